@@ -3,35 +3,41 @@ import { mkdir, mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { Program } from './programs';
 
-const KAFKA_VERSION = '4.4.0';
+export const KAFKA_VERSION = '4.4.0';
 const SLF4J_VERSION = '2.0.17';
 const COPY_DEPENDENCIES = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
+const LOGGING = [`org.slf4j:slf4j-api:${SLF4J_VERSION}`, `org.slf4j:slf4j-simple:${SLF4J_VERSION}`];
 
-const dependency = (group: string, artifact: string, version: string): string =>
-  `<dependency><groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version></dependency>`;
+export function kafkaClassPath(): Promise<string> {
+  return classPathOf(`kafka-${KAFKA_VERSION}`, [`org.apache.kafka:kafka_2.13:${KAFKA_VERSION}`]);
+}
 
-const POM = `<project xmlns="http://maven.apache.org/POM/4.0.0">
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>weir</groupId><artifactId>local-kafka</artifactId><version>0</version>
-  <dependencies>
-    ${dependency('org.apache.kafka', 'kafka_2.13', KAFKA_VERSION)}
-    ${dependency('org.slf4j', 'slf4j-api', SLF4J_VERSION)}
-    ${dependency('org.slf4j', 'slf4j-simple', SLF4J_VERSION)}
-  </dependencies>
-</project>
-`;
-
-/** Apache Kafka's class path. Maven fetches the jars once, into `.cache/` of the working directory. */
-export async function kafkaClassPath(): Promise<string> {
-  const jars = resolve('.cache', `kafka-${KAFKA_VERSION}`);
-  if (!existsSync(jars)) await fetchJars(jars);
+/**
+ * Of these artifacts, each `group:name:version`, and all that they need. Maven fetches the jars once, into
+ * `.cache/` of the working directory.
+ */
+export async function classPathOf(name: string, artifacts: string[]): Promise<string> {
+  const jars = resolve('.cache', name);
+  if (!existsSync(jars)) await fetchJars(jars, [...artifacts, ...LOGGING]);
   return join(jars, '*');
 }
 
-async function fetchJars(jars: string): Promise<void> {
+function pomOf(artifacts: string[]): string {
+  const dependencies = artifacts.map((artifact) => {
+    const [group, name, version] = artifact.split(':');
+    return `<dependency><groupId>${group}</groupId><artifactId>${name}</artifactId><version>${version}</version></dependency>`;
+  });
+  return `<project xmlns="http://maven.apache.org/POM/4.0.0">
+    <modelVersion>4.0.0</modelVersion>
+    <groupId>weir</groupId><artifactId>local-kafka</artifactId><version>0</version>
+    <dependencies>${dependencies.join('')}</dependencies>
+  </project>`;
+}
+
+async function fetchJars(jars: string, artifacts: string[]): Promise<void> {
   await mkdir('.cache', { recursive: true });
   const project = await mkdtemp(`${jars}-fetch-`);
-  await writeFile(join(project, 'pom.xml'), POM);
+  await writeFile(join(project, 'pom.xml'), pomOf(artifacts));
   await new Program(
     'Maven, fetching Kafka,',
     ['mvn', '--batch-mode', '--quiet', COPY_DEPENDENCIES, '-DoutputDirectory=jars', '-DincludeScope=runtime'],
