@@ -1,21 +1,20 @@
+import { canonical, composed, formatPath, isWindows, parsePath, rootDepth } from '@weir/shared/paths';
+
 export interface SplitDirectory {
   /** The root first. The others are joined to it by `separator`. */
   parts: string[];
   separator: '/' | '\\';
 }
 
-const LONG_PATH_PREFIX = /^\\\\\?\\(UNC\\)?/i;
-
 /** By the text alone: `..` stays, since its meaning depends on links. What is not absolute is one part. */
 export function splitDirectory(directory: string): SplitDirectory {
-  const text = directory.replace(LONG_PATH_PREFIX, (_, unc?: string) => (unc ? '\\\\' : ''));
-  if (/^[a-z]:[\\/]/i.test(text))
-    return { parts: [`${text.slice(0, 2)}\\`, ...namesIn(text.slice(3), /[\\/]/)], separator: '\\' };
-  if (/^[\\/]{2}/.test(text) && text.includes('\\')) {
-    const names = namesIn(text, /[\\/]/);
-    return { parts: [`\\\\${names.slice(0, 2).join('\\')}\\`, ...names.slice(2)], separator: '\\' };
-  }
-  return { parts: text.startsWith('/') ? ['/', ...namesIn(text, '/')] : [directory], separator: '/' };
+  const path = parsePath(directory);
+  if (!path) return { parts: [directory], separator: '/' };
+  if (!isWindows(path)) return { parts: ['/', ...path.names], separator: '/' };
+  const depth = rootDepth(path);
+  const root =
+    depth > 0 ? formatPath({ ...path, names: path.names.slice(0, depth) }) : /[a-z]:/i.exec(directory)![0];
+  return { parts: [`${root}\\`, ...path.names.slice(depth)], separator: '\\' };
 }
 
 export function joinDirectory({ parts: [root, ...names], separator }: SplitDirectory): string {
@@ -23,15 +22,11 @@ export function joinDirectory({ parts: [root, ...names], separator }: SplitDirec
 }
 
 export function foldedParts({ parts, separator }: SplitDirectory): string[] {
-  return parts.map((part) => (separator === '/' ? part : part.toLowerCase()).normalize('NFC'));
+  return parts.map((part) => composed(separator === '/' ? part : part.toLowerCase()));
 }
 
 /** Equal for spellings that share a node of the tree. */
 export function directoryKey(directory: string): string {
-  const split = splitDirectory(directory);
-  return joinDirectory({ ...split, parts: foldedParts(split) });
-}
-
-function namesIn(text: string, separator: string | RegExp): string[] {
-  return text.split(separator).filter((name) => name !== '' && name !== '.');
+  const path = parsePath(directory);
+  return path ? canonical(path) : composed(directory);
 }

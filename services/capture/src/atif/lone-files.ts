@@ -1,11 +1,12 @@
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { isWithin } from '@weir/shared/paths';
 import { lookupKey } from '@weir/shared/sealing';
 import type { FoundFile } from '../import/find-files';
 import type { JsonObject } from '../readers/dialect';
 import { episodeOf } from './episode';
 import { BadFile, readJson } from './json-file';
-import { continuationNumber, isWithin, referencesOf } from './references';
+import { continuationNumber, referencesOf } from './references';
 import type { Reading, Source } from './source';
 import { Thread } from './thread';
 import { isTrajectory, mayBeTrajectory } from './trajectory';

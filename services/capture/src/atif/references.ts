@@ -1,4 +1,4 @@
-import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { JsonObject } from '../readers/dialect';
 import { asList, asObject, asText, isObject } from '../readers/json';
 
@@ -11,11 +11,6 @@ export interface Reference {
   written?: string;
   /** The first that exists is the one. */
   paths: string[];
-}
-
-export function isWithin(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }
 
 /** N for `….cont-N.json`, and otherwise 0. */

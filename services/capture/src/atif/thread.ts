@@ -1,12 +1,13 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { FileNote } from '@weir/shared/api';
+import { isWithin } from '@weir/shared/paths';
 import type { JsonObject } from '../readers/dialect';
 import { redact } from '../redaction/redact';
 import type { Json } from '../runs/model/commands';
 import { MAX_PAYLOAD_BYTES } from '../runs/recording/clean-command';
 import { BadFile, MAX_DOCUMENT_BYTES } from './json-file';
-import { continuationOf, delegationsOf, fileReference, isWithin, type Reference } from './references';
+import { continuationOf, delegationsOf, fileReference, type Reference } from './references';
 import { readTrajectory, type Trajectory } from './trajectory';
 
 const MAX_DELEGATION_DEPTH = 256;

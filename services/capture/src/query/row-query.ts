@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf } from '@weir/shared/api';
+import { isAbsolutePath } from '@weir/shared/paths';
 import { PolicyQuestions, type PrivacyClass } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
 import {
@@ -13,7 +14,6 @@ import { lookupKey } from '@weir/shared/sealing';
 import { rowsByScope } from '@weir/shared/segments';
 import { type Caller, mayAccess, partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
-import { isAbsolutePath } from '../readers/paths/absolute-path';
 import { LineFilter } from './line-filter';
 import { hasShownRows, isWhollyShown, type SeenSegment, type Showing, shownStretches } from './seen-segment';
 import { SegmentOpener } from './segment-opener';

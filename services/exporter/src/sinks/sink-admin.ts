@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { InputOf, SinkInfo } from '@weir/shared/api';
 import { Notices } from '@weir/shared/notices';
+import { isAbsolutePath } from '@weir/shared/paths';
 import { Problem } from '@weir/shared/problems';
 import { SegmentReader } from '@weir/shared/row-store';
 import { type Caller, partitionsOf } from '@weir/shared/tenancy';
@@ -10,8 +11,6 @@ import { Reconciler } from '../restore/reconciler';
 import { Destinations } from './destinations';
 import { addSink, infoOf, removeSink, setPaused, sinkNamed } from './sink';
 import { SinkStore } from './sink-store';
-
-const ABSOLUTE = /^([\\/]|[a-z]:[\\/])/i;
 
 @Injectable()
 export class SinkAdmin {
@@ -27,7 +26,7 @@ export class SinkAdmin {
     { workspace, actor }: Caller,
     { from, name, target, ...options }: InputOf<'addSink'>,
   ): Promise<SinkInfo> {
-    const relative = options.only.find((directory) => !ABSOLUTE.test(directory));
+    const relative = options.only.find((directory) => !isAbsolutePath(directory));
     if (relative !== undefined)
       throw new Problem(400, 'invalid-directory', `${relative} is not an absolute path.`);
     const start =

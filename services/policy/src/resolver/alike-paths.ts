@@ -1,7 +1,7 @@
+import { folded, foldedKeys, parsePath } from '@weir/shared/paths';
 import type { Subject } from '@weir/shared/privacy';
 import { isGlob } from './globs';
 import type { PathTree } from './path-tree';
-import { folded, foldedKeys, parsePath } from './paths';
 import type { Speller, Spelling } from './spellings';
 import { DEEPEST_NAMES } from './system-paths';
 

@@ -1,7 +1,7 @@
+import { composed, foldedKeys, isWindows, type Path } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
 import { type Reason, strictest } from './causes';
 import { PathTree } from './path-tree';
-import { composed, foldedKeys, isWindows, type Path } from './paths';
 import type { Speller, Spelling } from './spellings';
 
 /** A rule, under one spelling of its directory. */

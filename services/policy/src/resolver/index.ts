@@ -1,4 +1,3 @@
-export { ruleDirectory } from './paths';
 export { Resolver } from './resolver';
 export type { Machine, Rules } from './rules';
 export { type Sighting, Sightings } from './sightings';

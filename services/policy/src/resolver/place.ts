@@ -1,12 +1,12 @@
 import { type Dirent, readlinkSync, type Stats } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
+import { folded, UNC_ROOT } from '@weir/shared/paths';
 import { type Cause, isStricter, knownClass } from '@weir/shared/privacy';
 import { type Reason, withNote } from './causes';
 import { entriesIn, entryAt, errorCode } from './files';
 import { mainCheckoutOf } from './git-worktree';
 import { MARKER_NAME, type MarkerText, readMarker } from './marker-file';
 import type { PathTree } from './path-tree';
-import { folded, UNC_ROOT } from './paths';
 import type { Identity, Sighting, Sightings } from './sightings';
 
 export interface Marker {

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import { foldedKeys, parsePath, type Path } from '@weir/shared/paths';
 import { type Reason, strictest } from './causes';
 import type { DirectoryJudge } from './directory-judge';
 import { namesIn } from './files';
 import { couldReach, isGlob } from './globs';
 import { PathTree } from './path-tree';
-import { foldedKeys, parsePath, type Path } from './paths';
 import type { Machine } from './rules';
 import type { Sightings } from './sightings';
 import type { Speller } from './spellings';

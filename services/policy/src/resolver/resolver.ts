@@ -1,3 +1,4 @@
+import { folded, parsePath } from '@weir/shared/paths';
 import {
   ANYWHERE,
   type Cause,
@@ -14,7 +15,6 @@ import { DirectoryJudge } from './directory-judge';
 import { DirectoryRules } from './directory-rules';
 import { alternatives, isGlob } from './globs';
 import type { PathTree } from './path-tree';
-import { folded, parsePath } from './paths';
 import { findCopies, findPrivateDirectories, type PrivateDirectories } from './private-directories';
 import { reachedFromAnywhere } from './rootless-paths';
 import type { Machine, Rules } from './rules';

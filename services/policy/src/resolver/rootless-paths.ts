@@ -1,7 +1,7 @@
+import { folded, withoutDots } from '@weir/shared/paths';
 import { ANYWHERE } from '@weir/shared/privacy';
 import { type Reason, strictest } from './causes';
 import { couldReach } from './globs';
-import { folded, withoutDots } from './paths';
 import type { PrivateDirectories } from './private-directories';
 
 /** A home in one of the usual layouts, as folded keys joined by `/`. */

@@ -1,6 +1,6 @@
+import { type Path, parsePath } from '@weir/shared/paths';
 import type { MarkerText } from './marker-file';
 import { PathTree } from './path-tree';
-import { type Path, parsePath } from './paths';
 
 /** Tells a directory from another that later takes its path. Inode numbers alone are reused. */
 export interface Identity {

@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
-import { Resolver, ruleDirectory } from './index';
+import { ruleDirectory } from '@weir/shared/paths';
+import { Resolver } from './index';
 import { rulesOf, Scratch } from './scratch.fixture';
 
 const [NFC, NFD] = ['caf\u00e9', 'cafe\u0301'];

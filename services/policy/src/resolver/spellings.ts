@@ -1,4 +1,12 @@
-import { composed, formatPath, isWindows, parsePath, type Path, rootDepth, withoutDots } from './paths';
+import {
+  composed,
+  formatPath,
+  isWindows,
+  parsePath,
+  type Path,
+  rootDepth,
+  withoutDots,
+} from '@weir/shared/paths';
 import { Place } from './place';
 import type { Sightings } from './sightings';
 

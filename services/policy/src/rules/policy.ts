@@ -1,7 +1,8 @@
 import type { ErasureTarget, InputOf, Rule, RuleTarget } from '@weir/shared/api';
+import { ruleDirectory } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
-import { ruleDirectory, type Rules } from '../resolver';
+import type { Rules } from '../resolver';
 
 export interface Policy extends Rules {
   redact: boolean;

@@ -1,5 +1,6 @@
 import { realpath } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isWithin } from '@weir/shared/paths';
 import { codeOf, Problem } from '@weir/shared/problems';
 import type { Settings } from '@weir/shared/settings';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
@@ -30,12 +31,12 @@ export function dirTarget(
   }
   const confinedTo = resolve(exportRoot, workspace.name);
   const path = resolve(confinedTo, target);
-  if (!isWithin(path, confinedTo)) throw outside(confinedTo);
+  if (!isWithin(confinedTo, path)) throw outside(confinedTo);
   return { path, confinedTo };
 }
 
 export async function checkConfined(path: string, { confinedTo }: DirTarget): Promise<void> {
-  if (confinedTo !== undefined && !isWithin(await followLinks(path), await followLinks(confinedTo)))
+  if (confinedTo !== undefined && !isWithin(await followLinks(confinedTo), await followLinks(path)))
     throw outside(confinedTo);
 }
 
@@ -47,10 +48,6 @@ async function followLinks(path: string): Promise<string> {
     if (codeOf(error) !== 'ENOENT') throw error;
     return join(await followLinks(dirname(path)), basename(path));
   }
-}
-
-function isWithin(path: string, directory: string): boolean {
-  return (path + sep).startsWith(directory + sep);
 }
 
 function outside(directory: string): Problem {

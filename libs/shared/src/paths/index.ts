@@ -26,6 +26,24 @@ export function parsePath(text: string): Path | undefined {
   return text.startsWith('//') ? split('//', text, '/') : undefined;
 }
 
+/** True for POSIX, drive and UNC paths, whatever this machine runs. */
+export function isAbsolutePath(text: string): boolean {
+  return parsePath(text) !== undefined;
+}
+
+/** Whether `path` is `folder` or lies beneath it, by the text alone. False unless both are absolute. */
+export function isWithin(folder: string, path: string): boolean {
+  const [outer, inner] = [parsePath(folder), parsePath(path)];
+  if (!outer || !inner) return false;
+  const keys = (one: Path): string[] => [rootKey(one), ...comparedNames(withoutDots(one))];
+  const innerKeys = keys(inner);
+  return keys(outer).every((key, at) => key === innerKeys[at]);
+}
+
+function comparedNames(path: Path): string[] {
+  return isWindows(path) ? path.names.map((name) => name.toLowerCase()) : path.names;
+}
+
 function split(root: string, text: string, separator: string | RegExp): Path {
   return { root, names: text.split(separator).filter((name) => name !== '' && name !== '.') };
 }
@@ -78,7 +96,10 @@ export function foldedKeys(path: Path): string[] {
 export function ruleDirectory(directory: string): string | undefined {
   const parsed = parsePath(directory);
   if (!parsed || directory.includes('\0')) return undefined;
-  const { root, names } = withoutDots(parsed);
-  const stored = isWindows(parsed) ? names.map((name) => name.toLowerCase()) : names;
-  return formatPath({ root, names: stored.map(composed) });
+  return canonical(withoutDots(parsed));
+}
+
+/** Equal for spellings that differ only in separators, Unicode form or, on Windows, letter case. */
+export function canonical(path: Path): string {
+  return formatPath({ root: path.root, names: comparedNames(path).map(composed) });
 }
