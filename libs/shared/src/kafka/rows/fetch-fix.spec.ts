@@ -57,3 +57,9 @@ it("reads Snappy in Java's framing", async () => {
   ]);
   expect(await decoded(batchOf(0, 1, body, CompressionTypes.Snappy))).toEqual([['0', 'in two blocks']]);
 });
+
+it('gives kafkajs an offset to move past for a batch that compaction has emptied', async () => {
+  expect(await decodeBatches(batchOf(8, 0, Buffer.alloc(0)))).toMatchObject([
+    { offset: '7', isControlRecord: true },
+  ]);
+});

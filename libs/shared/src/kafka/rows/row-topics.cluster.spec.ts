@@ -1,6 +1,9 @@
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { eventually } from '../../log/log.fixture';
+import { Connection, PRODUCER_OPTIONS } from '../connection/connection';
+import { ensureTopic } from '../connection/topics';
 import { capturedWarnings, closedAfterEach, testSettings, withAdmin } from '../kafka.fixture';
+import { inTopic } from './customer-topics';
 import { KafkaRowTopics } from './kafka-row-topics';
 
 const closed = closedAfterEach();
@@ -79,4 +82,40 @@ it('reads on for one workspace while others hang, fail or have no topic, and com
   }
   await eventually(async () => expect(await committed()).toEqual([3, 3, 3]));
   expect(Object.values(taken)).toEqual(Array(3).fill(['1', '2', '3']));
+});
+
+it('takes no message of an aborted transaction, however transactions overlap', async () => {
+  const settings = testSettings();
+  const topics = closed(new KafkaRowTopics(settings));
+  const topic = topics.inName(workspace('w'));
+  await ensureTopic(new Connection(settings), inTopic(settings.prefix, workspace('w')));
+  const kafka = new Kafka({ brokers: settings.brokers, logLevel: logLevel.NOTHING });
+  const [long, short] = ['long', 'short'].map((name) =>
+    kafka.producer({
+      ...PRODUCER_OPTIONS,
+      transactionalId: `${settings.prefix}.${name}`,
+      retry: { retries: 100, initialRetryTime: 50, maxRetryTime: 500 },
+    }),
+  );
+  const begin = async (producer, value) => {
+    const transaction = await producer.transaction();
+    await transaction.send({ topic, messages: [{ value }] });
+    return transaction;
+  };
+  try {
+    await Promise.all([long.connect(), short.connect()]);
+    await (await begin(short, 'before')).commit();
+    const outer = await begin(long, 'began first, aborted last');
+    await (await begin(short, 'began last, aborted first')).abort();
+    await outer.abort();
+    await (await begin(long, 'after')).commit();
+  } finally {
+    await Promise.all([long.disconnect(), short.disconnect()]);
+  }
+
+  const taken = [];
+  const take = async ({ messages }) => void taken.push(...messages.map(({ value }) => String(value)));
+  await closed(topics.readIn(take)).serve([workspace('w')]);
+  await eventually(() => expect(taken).toContain('after'));
+  expect(taken).toEqual(['before', 'after']);
 });
