@@ -17,7 +17,7 @@ export const EVENTS = {
   'kafka-login-refused': ['error', 'Kafka refused the login. Check WEIR_KAFKA_SASL_MECHANISM, _USERNAME and _PASSWORD.'],
   'kafka-untrusted': ['error', "Kafka's certificate is not trusted. Check WEIR_KAFKA_TLS_CA_FILE, and the names in WEIR_KAFKA_BROKERS."],
   'kafka-access-denied': ['error', 'Kafka denied access. Its ACLs must cover the topics and groups that begin with WEIR_KAFKA_PREFIX.'],
-  'topic-refused': ['warn', 'Kafka did not create an ingress topic, and will be asked again.'],
+  'topic-refused': ['warn', "Kafka refused to create a topic. Check the brokers' default replication and their topic policy."],
   'text-withheld': ['warn', 'Some code wrote free text, which is left out.'],
   'question-failed': ['error', "Another service's question met an unexpected error."],
   'request-failed': ['error', 'A request met an unexpected error.'],

@@ -1,4 +1,5 @@
 import './idle-fix';
+import './metadata-fix';
 import { setMaxListeners } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
@@ -12,6 +13,7 @@ import {
   Partitioners,
 } from 'kafkajs';
 import type { KafkaSettings } from '../kafka-settings';
+import { nextSeed, watchForSilence } from './seeds';
 
 /** The least that a default broker accepts. A killed member's partitions move on after this long. */
 export const SESSION_TIMEOUT_MS = 6000;
@@ -53,7 +55,7 @@ export class Connection {
 
   constructor({ brokers, prefix, ssl, sasl }: KafkaSettings) {
     this.config = {
-      brokers,
+      brokers: () => [nextSeed(brokers)],
       ssl,
       sasl,
       clientId: prefix,
@@ -123,6 +125,7 @@ export class Connection {
     const socket = ssl
       ? connectTls({ host, port, servername: isIP(host) ? undefined : host, ...ssl }, onConnect)
       : connect({ host, port }, onConnect);
+    watchForSilence(`${host}:${port}`, socket);
     this.sockets.add(socket);
     socket.once('close', () => this.sockets.delete(socket));
     return socket.setNoDelay(true).setKeepAlive(true, 60_000);

@@ -1,0 +1,14 @@
+// @ts-expect-error kafkajs has no types for its internals.
+import untypedMetadata from 'kafkajs/src/protocol/requests/metadata';
+
+type Exchange = (asked: { topics: string[] }) => { request: unknown; response: object };
+
+// kafkajs 2.2.4 asks about all topics before it creates one or joins a group, and fails if any partition of
+// any of them has no leader, though it be a stranger's. A request that names its topics still fails for those.
+const metadata = untypedMetadata as { protocol: (which: { version: number }) => Exchange };
+const { protocol } = metadata;
+metadata.protocol = (which) => (asked) => {
+  const { request, response } = protocol(which)(asked);
+  const parse = (reply: unknown): Promise<unknown> => Promise.resolve(reply);
+  return { request, response: asked.topics.length > 0 ? response : { ...response, parse } };
+};
