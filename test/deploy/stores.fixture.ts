@@ -56,7 +56,7 @@ export async function startSecurePostgres(dir: string, passwordIn: (secret: stri
   const { bootstrap, managed } = postgresExample.spec;
   await withClient(postgres.url, async (admin) => {
     for (const { name, login, passwordSecret, inRoles = [] } of managed.roles) {
-      const password = escapeLiteral(passwordIn(passwordSecret.name));
+      const password = login ? escapeLiteral(passwordIn(passwordSecret.name)) : 'NULL';
       await admin.query(`CREATE ROLE ${name} ${login ? 'LOGIN' : 'NOLOGIN'} PASSWORD ${password}`);
       for (const role of inRoles) await admin.query(`GRANT ${role} TO ${name}`);
     }

@@ -56,6 +56,10 @@ it("delivers a row, and erases a workspace, with no more rights than the example
   }
 });
 
+it("prepares a backup with no more rights than the example's", async () => {
+  expect(await weir().run('backup', 'prepare')).toMatchObject({ status: 0 });
+});
+
 it.each([
   ['a wrong password', () => ({ PGPASSWORD: 'mistaken' }), /password authentication failed/],
   [

@@ -28,7 +28,9 @@ spec:
       - { name: weir_policy, login: true, passwordSecret: { name: weir-database-policy } }
       - { name: weir_exporter, login: true, passwordSecret: { name: weir-database-exporter } }
       - { name: weir_vault, login: true, passwordSecret: { name: weir-database-vault } }
+      # For pg_dump. CloudNativePG takes back a membership that is not listed here.
+      - { name: weir_backup, login: false }
       - name: weir_migrate
         login: true
         passwordSecret: { name: weir-database-migrate }
-        inRoles: [weir_capture, weir_policy, weir_exporter, weir_vault]
+        inRoles: [weir_capture, weir_policy, weir_exporter, weir_vault, weir_backup]
