@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { captureMigrations } from '@weir/capture';
 import { exporterMigrations } from '@weir/exporter';
 import { policyMigrations } from '@weir/policy';
-import { Connection } from '@weir/shared/database';
+import { Connection, serverOptions } from '@weir/shared/database';
 import { CreateKeyring } from '@weir/shared/keyring';
 import { openEmbeddedPostgres } from '@weir/shared/pglite';
 import { messageOf, Problem } from '@weir/shared/problems';
@@ -35,16 +35,9 @@ export async function openEmbeddedDatabase(home: string, closers: Closers): Prom
 }
 
 export async function openClusterDatabase(closers: Closers): Promise<Connection> {
-  const driverOptions = {
-    connectionString: requiredSetting('WEIR_DATABASE_URL'),
-    max: 10,
-    connectionTimeoutMillis: 30_000,
-    keepAlive: true,
-    // A frozen process must not hold a partition's lock for ever.
-    idle_in_transaction_session_timeout: 60_000,
-  };
+  const options = serverOptions(requiredSetting('WEIR_DATABASE_URL'));
   try {
-    return closers.add(await Connection.open({ driverOptions, migrations }));
+    return closers.add(await Connection.open({ ...options, migrations }));
   } catch (error) {
     throw new Problem(
       503,

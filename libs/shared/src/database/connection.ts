@@ -13,6 +13,8 @@ export interface ConnectionOptions {
   /** Passed to the `pg` pool. */
   driverOptions: object;
   migrations: Migration[];
+  /** The statements that begin a transaction. */
+  begin?: string;
   /** Housekeeping for a database that does none itself. Runs between transactions. */
   afterCommit?: () => Promise<void>;
 }
@@ -24,10 +26,12 @@ export class Connection {
 
   constructor(
     readonly dataSource: DataSource,
+    readonly begin: string,
     readonly afterCommit: ConnectionOptions['afterCommit'],
   ) {}
 
-  static async open({ driverOptions, migrations, afterCommit }: ConnectionOptions): Promise<Connection> {
+  static async open(options: ConnectionOptions): Promise<Connection> {
+    const { driverOptions, migrations, begin = 'BEGIN', afterCommit } = options;
     const dataSource = new DataSource({
       type: 'postgres',
       driver: pg,
@@ -37,7 +41,7 @@ export class Connection {
       installExtensions: false,
       parseInt8: true,
     });
-    return new Connection(await dataSource.initialize(), afterCommit);
+    return new Connection(await dataSource.initialize(), begin, afterCommit);
   }
 
   /** Names of the migrations that have not been run. */

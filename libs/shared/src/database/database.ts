@@ -1,5 +1,6 @@
 import type { Provider } from '@nestjs/common';
 import pg from 'pg';
+import { codeOf } from '../problems';
 import type { ServiceName } from '../routes';
 import { binaryRows } from './binary-rows';
 import { Connection } from './connection';
@@ -13,6 +14,8 @@ export interface Transaction {
 
 /** The tenant of a transaction that may see no tenant's rows. */
 export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
+
+const READ_ONLY = '25006';
 
 /** One service's access: every statement runs under its role, for one workspace. */
 export class Database {
@@ -38,22 +41,27 @@ export class Database {
     const runner = this.connection.dataSource.createQueryRunner();
     const query = async <Row>(sql: string, parameters?: unknown[]): Promise<Row[]> =>
       (await runner.query(sql, parameters, true)).records as Row[];
+    const client = (): Promise<pg.Client> => runner.connect() as Promise<pg.Client>;
     let result: Result;
     try {
       await runner.query(
-        `BEGIN; SET LOCAL ROLE weir_${this.service}; SET LOCAL weir.workspace = ${pg.escapeLiteral(workspaceId)}`,
+        `${this.connection.begin}; SET LOCAL ROLE weir_${this.service}; SET LOCAL weir.workspace = ${pg.escapeLiteral(workspaceId)}`,
       );
       result = await work({
         workspaceId,
         query,
-        binaryRows: async (select) => binaryRows((await runner.connect()) as pg.ClientBase, select),
+        binaryRows: async (select) => binaryRows(await client(), select),
       });
-      await runner.query('COMMIT');
+      // After a statement that failed, PostgreSQL answers COMMIT by rolling back, and with no error.
+      if ((await (await client()).query('COMMIT')).command !== 'COMMIT')
+        throw new Error('The transaction went on after a failure, and was rolled back.');
       // The commit stands whatever happens here, and a fault shows in the next transaction.
       await this.connection.afterCommit?.().catch(() => undefined);
     } catch (error) {
       // A lost connection cannot roll back, and the first error is the one that explains it.
       await runner.query('ROLLBACK').catch(() => undefined);
+      // A failover has made this server a standby. A new connection finds the primary.
+      if (codeOf(error) === READ_ONLY) await (await client()).end();
       throw error;
     } finally {
       await runner.release();

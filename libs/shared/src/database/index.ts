@@ -2,3 +2,4 @@ export * from './bytea-array';
 export * from './connection';
 export * from './database';
 export * from './schema-sql';
+export * from './server-options';

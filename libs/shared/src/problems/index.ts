@@ -23,8 +23,11 @@ export function codeOf(error: unknown): string | undefined {
 
 /** ENOSPC and EDQUOT from the system, 53100 from PostgreSQL. */
 const DISK_FULL = ['ENOSPC', 'EDQUOT', '53100'];
-/** Refused or dropped connections, and PostgreSQL shutting down or starting up. */
-const DATABASE_DOWN = ['ECONNREFUSED', 'ECONNRESET', '57P01', '57P02', '57P03'];
+/** Lost connections, and a PostgreSQL that is stopping, starting, full, or read-only after a failover. */
+const DATABASE_DOWN = /^(ECONNREFUSED|ECONNRESET|ETIMEDOUT|EHOSTUNREACH|57P0[123]|53300|25006)$/;
+/** The driver and TypeORM give these no code. */
+const CONNECTION_LOST =
+  /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect|Query runner already released)/;
 
 /** Any error, in words for the person who has to act on it. */
 export function asProblem(error: unknown): Problem {
@@ -44,7 +47,7 @@ export function asProblem(error: unknown): Problem {
       'The workspace is being erased, so nothing can be stored in it.',
     );
   }
-  if (DATABASE_DOWN.includes(code)) {
+  if (DATABASE_DOWN.test(code) || CONNECTION_LOST.test(messageOf(error))) {
     return new Problem(
       503,
       'database-unavailable',
