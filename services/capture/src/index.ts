@@ -7,6 +7,7 @@ import { CreateQuotas } from './migrations/create-quotas';
 import { CreateRetention } from './migrations/create-retention';
 
 export { CaptureModule } from './capture.module';
+export { EarlyReader } from './import/reader-thread';
 export const captureMigrations: Migration[] = [
   CreateCapture,
   CreateAgentenv,

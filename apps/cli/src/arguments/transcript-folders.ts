@@ -8,6 +8,12 @@ const AGENTS = [
 ];
 type Agent = (typeof AGENTS)[number];
 
+export interface Sources {
+  paths: string[];
+  /** They are the agents' own folders, which the user did not name. */
+  found: boolean;
+}
+
 function defaultRoots({ defaults }: Agent): string[] {
   return defaults.map((folder) => join(homedir(), folder));
 }

@@ -1,4 +1,5 @@
 import { Problem } from '@weir/shared/problems';
+import type { Sources } from '../arguments/transcript-folders';
 import { Client } from '../client/client';
 import { type Host, remoteHost } from '../client/host';
 import { wrongUsage } from '../failures';
@@ -30,8 +31,8 @@ export class Context {
     return new Client(this.host, this.options().workspace);
   }
 
-  useHome(role: 'command' | 'watch'): HomeHost {
-    return (this.host = new HomeHost(role, (text) => this.output.note(text)));
+  useHome(role: 'command' | 'watch', expects?: Sources): HomeHost {
+    return (this.host = new HomeHost(role, (text) => this.output.note(text), expects));
   }
 
   /** Marks the command as one that did not do everything. */

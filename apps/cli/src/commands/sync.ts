@@ -37,6 +37,7 @@ export function addSyncCommands(program: Command, context: Context): void {
       }
       if (options.watch) return (await import('../watch/watch')).watch(context, sources, options);
 
+      context.useHome('command', sources);
       let imported: ImportResult | undefined;
       const { sink, failure } = await destinationOf(context, options, async () => {
         imported = await runImport(context, sources);
@@ -52,7 +53,9 @@ export function addSyncCommands(program: Command, context: Context): void {
     .argument('[path...]', PATHS_HELP, each(absolutePath))
     .option('--rescan', 'read files from their start, also lines that were ignored')
     .action(async (paths: string[], { rescan }: { rescan?: boolean }) => {
-      output.result(await runImport(context, { ...importSources(context, paths), rescan }), () => []);
+      const sources = importSources(context, paths);
+      context.useHome('command', sources);
+      output.result(await runImport(context, { ...sources, rescan }), () => []);
     });
 
   define(program, 'export', 'deliver to sinks until they have caught up', 'export archive')

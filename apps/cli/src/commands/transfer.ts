@@ -1,5 +1,5 @@
 import type { ExportResult, ImportResult, RequestOf, SinkFailure } from '@weir/shared/api';
-import { transcriptFolders } from '../arguments/transcript-folders';
+import { type Sources, transcriptFolders } from '../arguments/transcript-folders';
 import { wrongUsage } from '../failures';
 import { describeExport, describeFailure } from '../reports/export-report';
 import { describeImport, describeRejection, describeWarning } from '../reports/import-report';
@@ -8,11 +8,6 @@ import { capped, counted, size } from '../terminal/text';
 import type { Context } from './context';
 
 export const NO_SINKS = 'There are no sinks. Add one with "weir sink add NAME TARGET".';
-
-export interface Sources {
-  paths: string[];
-  found: boolean;
-}
 
 /** The paths that the user named, or else the agents' own folders. */
 export function importSources({ remoteUrl }: Context, named: string[]): Sources {

@@ -6,6 +6,8 @@ import { VERSION } from '../version';
 import { pause } from '../waiting';
 import type { Holder, HolderRole, Home, Lock } from './home';
 
+type EmbeddedOptions = import('@weir/server').EmbeddedOptions;
+
 export const LOOPBACK = '127.0.0.1';
 export const POLL_MS = 20;
 const PATIENCE_MS = 5000;
@@ -23,7 +25,7 @@ export async function startHolding(
   home: Home,
   lock: Lock,
   role: HolderRole,
-  address = { host: LOOPBACK, port: 0 },
+  options: Partial<Pick<EmbeddedOptions, 'host' | 'port' | 'expects'>> = {},
 ): Promise<Holding> {
   let server: import('@weir/server').RunningServer | undefined;
   const close = async (): Promise<void> => {
@@ -44,7 +46,9 @@ export async function startHolding(
       transcriptRoots: transcriptRoots(),
       deliversInBackground: role === 'serve' || role === 'watch',
       staysWarm: role === 'serve' || role === 'open',
-      ...address,
+      host: LOOPBACK,
+      port: 0,
+      ...options,
     });
     const { url } = server;
     home.publish({ id: randomUUID(), url, pid: process.pid, role, version: VERSION });

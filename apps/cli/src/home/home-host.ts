@@ -1,4 +1,5 @@
 import { Problem } from '@weir/shared/problems';
+import type { Sources } from '../arguments/transcript-folders';
 import type { Host } from '../client/host';
 import { Disconnected, type Endpoint } from '../client/request';
 import { VERSION } from '../version';
@@ -19,6 +20,7 @@ export class HomeHost implements Host {
   constructor(
     private readonly role: HolderRole,
     private readonly note: (text: string) => void,
+    private readonly expects?: Sources,
   ) {}
 
   async use<T>(work: (endpoint: Endpoint) => Promise<T>, isRepeatable: boolean): Promise<T> {
@@ -59,7 +61,7 @@ export class HomeHost implements Host {
     if (this.role === 'watch') this.askedToDeliver ??= home.tryAskToDeliver();
     const lock = this.holding ? undefined : home.tryHold();
     if (lock) {
-      this.holding = startHolding(home, lock, this.role);
+      this.holding = startHolding(home, lock, this.role, { expects: this.expects });
       this.holding.catch(() => (this.holding = undefined));
     }
     return this.holding;

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type DynamicModule, type Provider } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { CaptureModule } from '@weir/capture';
+import { CaptureModule, EarlyReader } from '@weir/capture';
 import { ExporterModule } from '@weir/exporter';
 import { PolicyModule } from '@weir/policy';
 import { Connection, Database } from '@weir/shared/database';
@@ -58,6 +58,7 @@ export interface Runtime extends Keys {
   switchboard: Switchboard;
   residue: Residue;
   readiness: Readiness;
+  earlyReader?: EarlyReader;
   /** Only in a cluster. */
   topics?: RowTopics;
   /** Where the policy service runs in another process. */
@@ -167,6 +168,7 @@ function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule {
     { provide: Shelf, useValue: new Shelf(settings.staysWarm) },
     ...(dataKey ? [{ provide: DataKey, useValue: dataKey }] : []),
     ...(vaultKeys ? [{ provide: MasterKeys, useValue: vaultKeys }] : []),
+    ...(runtime.earlyReader ? [{ provide: EarlyReader, useValue: runtime.earlyReader }] : []),
     ...(topics ? [{ provide: RowTopics, useValue: topics }] : []),
     ...(remotePolicy ? [{ provide: PolicyQuestions, useValue: remotePolicy }] : []),
     ...(remoteVault ? [{ provide: VaultQuestions, useValue: remoteVault }] : []),

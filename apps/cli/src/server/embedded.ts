@@ -1,6 +1,7 @@
 import { homedir, hostname, userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
+import { EarlyReader } from '@weir/capture';
 import { Database } from '@weir/shared/database';
 import { Egress } from '@weir/shared/egress';
 import { Switchboard } from '@weir/shared/erasure';
@@ -11,6 +12,7 @@ import { NO_LIMITS } from '@weir/shared/quotas';
 import { SERVICES } from '@weir/shared/routes';
 import { TableLog } from '@weir/shared/row-store';
 import type { Settings } from '@weir/shared/settings';
+import type { Sources } from '../arguments/transcript-folders';
 import { Application, type RunningServer } from './application';
 import { Closers } from './closers';
 import { openEmbeddedDatabase } from './databases';
@@ -29,20 +31,27 @@ export interface EmbeddedOptions {
   host: string;
   deliversInBackground: boolean;
   staysWarm?: boolean;
+  /** What the command is about to import. */
+  expects?: Sources;
 }
 
 /** All the services in this process, on PGlite. */
 export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> {
   // In a long import V8 would let garbage grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=100');
+  // The reader's heap is so small that the buffers it passes on would start a full collection every few megabytes.
+  setFlagsFromString('--initial-old-space-size=96');
   return Closers.around(async (closers): Promise<RunningServer> => {
+    const settings = embeddedSettings(options);
+    const { expects } = options;
+    const usual = { actor: settings.operatorName, machine: settings.machine!, redacts: true };
+    const earlyReader = expects && closers.add(new EarlyReader({ ...expects, settings: usual }));
     const keys = homeKeys(options.home);
     const egress = closers.add(new Egress(setting('WEIR_EGRESS_ALLOW')));
     const connection = await openEmbeddedDatabase(options.home, closers);
     await connection.migrate();
     await checkStore({ connection, services: SERVICES, dataKey: keys.dataKey, home: options.home }, closers);
     const log = closers.add(new TableLog(new Database(connection, 'exporter')));
-    const settings = embeddedSettings(options);
     const application = closers.add(
       await Application.create(SERVICES, {
         settings,
@@ -50,6 +59,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         ...keys,
         egress,
         log,
+        earlyReader,
         notices: new Notices(),
         readiness: new Readiness({ database: () => connection.dataSource.query('SELECT 1') }),
         switchboard: new Switchboard(),

@@ -4,9 +4,9 @@ import { DraftBuilder } from '../rows/draft-builder';
 import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
 import { type OpenFile, stampOf } from './open-file';
-import type { FileCursor, FileFormat, FilePart, ReadJob, SealingPart } from './reading';
+import type { FileCursor, FilePart, ReadSettings, SealingPart } from './reading';
 import { Rejections } from './rejections';
-import { type RowMaker, rowMaker } from './row-maker';
+import type { RowMaker } from './row-maker';
 
 const PART_BYTES = 4 * 1024 * 1024;
 
@@ -24,7 +24,6 @@ export function cutShortAt(line: number, file: OpenFile): Pick<FilePart, 'pendin
 export class FileReading {
   private history = new LineHistory();
   private splitter = new LineSplitter();
-  private readonly maker: RowMaker;
   private readonly builder: DraftBuilder;
   private readonly rejections: Rejections;
   private pending: FilePart['pending'];
@@ -32,12 +31,11 @@ export class FileReading {
 
   constructor(
     private readonly file: OpenFile,
-    format: FileFormat,
-    private readonly job: ReadJob,
+    private readonly maker: RowMaker,
+    private readonly settings: ReadSettings,
     private readonly bookmarks: Bookmarks,
   ) {
-    this.maker = rowMaker(format, file.path, job.machine);
-    this.builder = new DraftBuilder(job.actor);
+    this.builder = new DraftBuilder(settings.actor);
     this.rejections = new Rejections(file.path);
   }
 
@@ -85,7 +83,7 @@ export class FileReading {
   private take(line: Line): void {
     let parsed: ParsedLine | undefined;
     try {
-      parsed = parseLine(line, this.job.redacts);
+      parsed = parseLine(line, this.settings.redacts);
       this.builder.add(this.maker.rowOf(line, parsed, this.history.add(line)));
     } catch (error) {
       if (!(error instanceof BadLine)) throw error;

@@ -20,6 +20,7 @@ export interface FoundFile {
   isNamed: boolean;
   stamp: string;
   bytes: number;
+  createdMs: number;
 }
 
 export interface FoundTrial {
@@ -106,7 +107,7 @@ class Finder {
   }
 
   private take(path: string, stats: Stats, isNamed: boolean, where: Whereabouts): void {
-    const file = { path, isNamed, stamp: stampOf(stats), bytes: stats.size };
+    const file = { path, isNamed, stamp: stampOf(stats), bytes: stats.size, createdMs: stats.birthtimeMs };
     const keep = (files: Map<string, FoundFile>): unknown =>
       files.get(path)?.isNamed || files.set(path, file);
     if (TRANSCRIPT_NAME.test(path)) {

@@ -1,7 +1,8 @@
-import { parentPort } from 'node:worker_threads';
+import { parentPort, workerData } from 'node:worker_threads';
 import { Bookmarks } from './bookmarks';
+import { HeadStart } from './head-start';
 import { readFile } from './read-file';
-import type { Batch, FilePart, ReadJob, SealingPart } from './reading';
+import type { Batch, ExpectedImport, FilePart, ReadJob, SealingPart } from './reading';
 
 // The thread that reads, redacts, parses and seals, while the main thread stores.
 
@@ -13,14 +14,17 @@ const BATCH_PARTS = 1000;
 
 const port = parentPort!;
 const bookmarks = new Bookmarks();
+let headStart = workerData ? new HeadStart(workerData as ExpectedImport, bookmarks) : undefined;
 let batches: AsyncGenerator<Batch<SealingPart>> | undefined;
 let replies = Promise.resolve();
 
 async function* batchesOf(job: ReadJob): AsyncGenerator<Batch<SealingPart>> {
+  const begun = await headStart?.handOver(job);
+  headStart = undefined;
   let batch: SealingPart[] = [];
   let bytes = 0;
   for (const task of job.files) {
-    for await (const part of readFile(task, job, bookmarks)) {
+    for await (const part of begun?.get(task.path) ?? readFile(task, job, bookmarks)) {
       bytes += part.rowBytes;
       if (batch.push(part) < BATCH_PARTS && bytes < BATCH_BYTES) continue;
       yield { parts: batch, isLast: false };
@@ -39,7 +43,13 @@ async function reply(next: Promise<IteratorResult<Batch<SealingPart>>>): Promise
   const parts = await Promise.all(
     batch.value.parts.map(async (part): Promise<FilePart> => ({ ...part, drafts: await part.drafts })),
   );
-  port.postMessage({ ...batch.value, parts });
+  // A small body shares its memory with others, and has to be copied.
+  const bodies = parts.flatMap(({ drafts }) => drafts.map(({ body }) => body));
+  const movable = bodies.filter(({ length, buffer }) => length === buffer.byteLength);
+  port.postMessage(
+    { ...batch.value, parts },
+    movable.map(({ buffer }) => buffer as ArrayBuffer),
+  );
 }
 
 port.on('message', (request: WorkerRequest) => {

@@ -11,6 +11,7 @@ import { FilePlaces } from './file-places';
 import { findFiles } from './find-files';
 import { ImportAccount } from './import-account';
 import { ImportMarks } from './import-marks';
+import { noteImport } from './last-import';
 import { ReaderThread } from './reader-thread';
 
 /** Imports this machine's transcripts and trajectories. Each batch is stored in one transaction with the files' places. */
@@ -79,6 +80,7 @@ export class Importer {
     await this.marks.close(workspace, request.paths);
     await this.trajectories.import(caller, machine.name, found, request.rescan ?? false, account);
     await this.places.saveAlone(workspace.id, account.lastPlaces());
+    await noteImport(machine);
     return account.result();
   }
 }

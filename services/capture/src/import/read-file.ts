@@ -2,35 +2,20 @@ import { codeOf, messageOf } from '@weir/shared/problems';
 import type { Bookmarks } from './bookmarks';
 import { cutShortAt, FileReading } from './file-reading';
 import { OpenFile, stampOf } from './open-file';
-import type { FileTask, ReadJob, SealingPart } from './reading';
+import type { FileFormat, FileTask, ReadSettings, SealingPart } from './reading';
+import { rowMaker } from './row-maker';
 import { survey, type Survey } from './survey';
 
 /** The file's lines after its cursor, or all of them if what the cursor covers has changed. */
 export async function* readFile(
   task: FileTask,
-  job: ReadJob,
+  settings: ReadSettings,
   bookmarks: Bookmarks,
 ): AsyncGenerator<SealingPart> {
   let file: OpenFile | undefined;
   try {
     file = new OpenFile(task.path);
-    await file.verify();
-    const { cursor } = task;
-    const isPlaced = cursor !== undefined && !cursor.format.isUnplaced;
-    if (isPlaced && (yield* new FileReading(file, cursor.format, job, bookmarks).parts(cursor))) return;
-
-    const found = await survey(file, { home: job.machine.userHome }, job.redacts);
-    const { format } = found;
-    if (!format || (format.isUnplaced && !file.isIdle)) {
-      yield { ...emptyPart(task.path), bytesRead: file.stats.size, ...whyNotRead(file, found, task) };
-      return;
-    }
-    if (cursor && !isPlaced) {
-      // A session that was given up on has carried on, and may have named its cwd since.
-      const resumed = { ...cursor.format, firstCwd: format.firstCwd };
-      if (yield* new FileReading(file, resumed, job, bookmarks).parts(cursor)) return;
-    }
-    yield* new FileReading(file, format, job, bookmarks).parts();
+    yield* readOpenFile(file, task, settings, bookmarks);
   } catch (error) {
     // The clients move and delete their files; a moved one is found at its new place.
     if (codeOf(error) === 'ENOENT' && !task.isNamed) return;
@@ -39,6 +24,33 @@ export async function* readFile(
   } finally {
     file?.close();
   }
+}
+
+async function* readOpenFile(
+  file: OpenFile,
+  task: FileTask,
+  settings: ReadSettings,
+  bookmarks: Bookmarks,
+): AsyncGenerator<SealingPart> {
+  const readingAs = async (format: FileFormat): Promise<FileReading> =>
+    new FileReading(file, await rowMaker(format, file.path, settings.machine), settings, bookmarks);
+  await file.verify();
+  const { cursor } = task;
+  const isPlaced = cursor !== undefined && !cursor.format.isUnplaced;
+  if (isPlaced && (yield* (await readingAs(cursor.format)).parts(cursor))) return;
+
+  const found = await survey(file, { home: settings.machine.userHome }, settings.redacts);
+  const { format } = found;
+  if (!format || (format.isUnplaced && !file.isIdle)) {
+    yield { ...emptyPart(task.path), bytesRead: file.stats.size, ...whyNotRead(file, found, task) };
+    return;
+  }
+  if (cursor && !isPlaced) {
+    // A session that was given up on has carried on, and may have named its cwd since.
+    const resumed = { ...cursor.format, firstCwd: format.firstCwd };
+    if (yield* (await readingAs(resumed)).parts(cursor)) return;
+  }
+  yield* (await readingAs(format)).parts();
 }
 
 function emptyPart(path: string): SealingPart {

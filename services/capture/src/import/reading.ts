@@ -31,14 +31,25 @@ export interface FileTask {
   path: string;
   /** The user named this very file, so it is a fault if it is no transcript. */
   isNamed: boolean;
+  stamp: string;
   cursor?: FileCursor;
 }
 
-export interface ReadJob {
-  files: FileTask[];
+export interface ReadSettings {
   actor: string;
   machine: Machine;
   redacts: boolean;
+}
+
+export interface ReadJob extends ReadSettings {
+  files: FileTask[];
+}
+
+/** The request that a command is about to make, and the settings that it will probably have. */
+export interface ExpectedImport {
+  paths: string[];
+  found: boolean;
+  settings: ReadSettings;
 }
 
 /** Some of a file's lines, to be stored in one transaction with the place that they reach. */

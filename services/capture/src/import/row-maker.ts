@@ -7,9 +7,9 @@ import { BadLine, type ParsedLine } from '../lines/parse-line';
 import type { Dialect, JsonObject, LineFacts, LineReader } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { redact } from '../redaction/redact';
+import { isSentRow } from '../rows/is-sent-row';
 import type { Row } from '../rows/row';
 import { type LineIdentity, RowIds } from '../rows/row-id';
-import { isSentRow, sentRow } from '../rows/sent-row';
 import { SEARCHED } from '../rows/sent-scope';
 import { markOf } from '../usage/mark-of';
 import type { FileFormat } from './reading';
@@ -24,35 +24,12 @@ export interface RowMaker {
   save(): FileFormat;
 }
 
-export function rowMaker(format: FileFormat, path: string, machine: Machine): RowMaker {
+export async function rowMaker(format: FileFormat, path: string, machine: Machine): Promise<RowMaker> {
   const dialect = DIALECTS.find(({ source }) => source === format.source);
-  if (!dialect) return new SentRows(format, machine.userHome);
+  // Its schemas take longer to load than the rest of the reader.
+  if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine.userHome);
   const reader = dialect.open({ home: machine.userHome }, format.reader);
   return new TranscriptRows(dialect, reader, { ...format }, machine.name, ownTranscripts(path, machine));
-}
-
-class SentRows implements RowMaker {
-  private readonly ids = new RowIds();
-
-  constructor(
-    private readonly format: FileFormat,
-    private readonly home: string,
-  ) {}
-
-  rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row {
-    const row = sentRow(line, parsed, this.home);
-    // Unlike a request, a file may be read again, so a row without an id is known by its content.
-    return row.isNew
-      ? { ...row, ...this.ids.of(row.source, row.session, identity, parsed), isNew: false }
-      : row;
-  }
-
-  /** Each of these rows says for itself what it is about. */
-  salvage(): void {}
-
-  save(): FileFormat {
-    return this.format;
-  }
 }
 
 class TranscriptRows implements RowMaker {

@@ -3,7 +3,7 @@ import { type Line, LineSplitter } from '../lines/line-splitter';
 import { BadLine, mayStillGrow, parseLine } from '../lines/parse-line';
 import type { Dialect, JsonObject, LineReader, ReaderContext } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
-import { isSentRow } from '../rows/sent-row';
+import { isSentRow } from '../rows/is-sent-row';
 import { TRANSCRIPT_NAME } from './find-files';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';

@@ -69,7 +69,8 @@ class OpenDraft {
   private readonly redacted = new Map<number, string>();
   private readonly messageHashes: number[] = [];
   private readonly origins = new Set<string>();
-  private readonly scopePlaces = new Map<string, number>();
+  /** By the directory of a scope that is nothing more, and by the JSON of any other. */
+  private readonly scopePlaces = { plain: new Map<string, number>(), other: new Map<string, number>() };
   private readonly usage = new SummaryBuilder();
   private isAllNew = true;
   /** The members that seldom differ from one row to the next, spelt out once. */
@@ -115,11 +116,12 @@ class OpenDraft {
 
   private placeOf(scope: Scope): number {
     const isPlain = scope.cwd !== null && !scope.paths && !scope.retells && scope.summarises === undefined;
-    const name = isPlain ? `cwd:${scope.cwd}` : json(scope);
-    let place = this.scopePlaces.get(name);
+    const places = isPlain ? this.scopePlaces.plain : this.scopePlaces.other;
+    const name = isPlain ? scope.cwd! : json(scope);
+    let place = places.get(name);
     if (place === undefined) {
       place = this.index.scopes.push(scope) - 1;
-      this.scopePlaces.set(name, place);
+      places.set(name, place);
     }
     return place;
   }

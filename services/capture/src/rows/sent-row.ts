@@ -11,10 +11,6 @@ import { aboutSentRow } from './sent-scope';
 
 const MEMBERS = Object.keys(postedRow.shape);
 
-export function isSentRow({ source, session, data }: JsonObject): boolean {
-  return typeof source === 'string' && typeof session === 'string' && data !== undefined;
-}
-
 /** A line in Weir's own format, as a sender posts it or an export holds it. */
 export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
   refuseMisspelt(parsed.value);

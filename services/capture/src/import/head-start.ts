@@ -1,0 +1,76 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type { Bookmarks } from './bookmarks';
+import { findFiles, type FoundFile } from './find-files';
+import { lastImportMs } from './last-import';
+import { readFile } from './read-file';
+import type { ExpectedImport, FileTask, ReadJob, SealingPart } from './reading';
+
+/** As far as the reader may run ahead of the store at any other time. */
+const MAX_ROW_BYTES = 24 * 1024 * 1024;
+
+interface Begun {
+  file: FoundFile;
+  parts: SealingPart[];
+  rest: AsyncGenerator<SealingPart>;
+}
+
+/**
+ * Reads while the database is still opening, on the bet that a file made since the last import has no cursor.
+ * A reading is used only if it is just what the job asks for, so a lost bet costs time and nothing else.
+ */
+export class HeadStart {
+  private readonly begun = new Map<string, Begun>();
+  private readonly reading: Promise<void>;
+  private isOver = false;
+
+  constructor(
+    private readonly expected: ExpectedImport,
+    bookmarks: Bookmarks,
+  ) {
+    this.reading = this.read(bookmarks);
+  }
+
+  /** Stops, and gives the readings that serve this job, by path. */
+  async handOver({ files, ...settings }: ReadJob): Promise<Map<string, AsyncGenerator<SealingPart>>> {
+    this.isOver = true;
+    await this.reading;
+    const readings = new Map<string, AsyncGenerator<SealingPart>>();
+    for (const task of isDeepStrictEqual(settings, this.expected.settings) ? files : []) {
+      const begun = this.begun.get(task.path);
+      if (!begun || !serves(begun.file, task)) continue;
+      readings.set(task.path, resumed(begun));
+      this.begun.delete(task.path);
+    }
+    for (const { rest } of this.begun.values()) await rest.return(undefined);
+    this.begun.clear();
+    return readings;
+  }
+
+  private async read(bookmarks: Bookmarks): Promise<void> {
+    const { paths, found, settings } = this.expected;
+    const sinceMs = lastImportMs(settings.machine);
+    let rowBytes = 0;
+    for (const file of findFiles(paths, !found).files) {
+      if (file.createdMs <= sinceMs) continue;
+      const begun: Begun = { file, parts: [], rest: readFile(file, settings, bookmarks) };
+      this.begun.set(file.path, begun);
+      for (let next = await begun.rest.next(); !next.done; next = await begun.rest.next()) {
+        begun.parts.push(next.value);
+        rowBytes += next.value.rowBytes;
+        // Reads are synchronous, so the job can arrive only in such a turn.
+        await nextTurn();
+        if (this.isOver || rowBytes >= MAX_ROW_BYTES) return;
+      }
+    }
+  }
+}
+
+function serves({ stamp, isNamed }: FoundFile, task: FileTask): boolean {
+  return task.cursor === undefined && task.stamp === stamp && task.isNamed === isNamed;
+}
+
+async function* resumed({ parts, rest }: Begun): AsyncGenerator<SealingPart> {
+  yield* parts.splice(0);
+  yield* rest;
+}

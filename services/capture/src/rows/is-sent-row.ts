@@ -1,0 +1,5 @@
+import type { JsonObject } from '../readers/dialect';
+
+export function isSentRow({ source, session, data }: JsonObject): boolean {
+  return typeof source === 'string' && typeof session === 'string' && data !== undefined;
+}
