@@ -12,7 +12,7 @@ const folder = envPaths('weir', { suffix: '' }).cache;
 const usersCache = join(folder, `server-node${parseInt(process.versions.node)}.cache`);
 
 // Node.js 20 has none, and pg would then load all of `fetch` to learn whether it runs on Cloudflare.
-globalThis.navigator ??= { userAgent: 'Node.js' };
+if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js' } });
 
 const { exports: server, wasCached, makeCache } = loadWithCodeCache(bundle, [`${bundle}.cache`, usersCache]);
 if (!wasCached) keepCache();
