@@ -77,6 +77,9 @@ async function carryOut(context: Context, isDryRun: boolean | undefined, erasing
   if (process.stderr.isTTY) output.progress('Erasing…');
   const record = await erasing.erase();
   output.result(record, () => describe('Erased', record));
+  // It succeeds, so that it can be repeated, and so a slip in the name would look like an erasure.
+  if (Object.values(record.erased).every((count) => count === 0))
+    output.note(`Nothing was found of ${erasing.what}. Unless it was erased before, check its spelling.`);
 }
 
 function describe(

@@ -1,4 +1,5 @@
-import { dirname } from 'node:path';
+import { homedir } from 'node:os';
+import { dirname, sep } from 'node:path';
 import type { RuleTarget } from '@weir/shared/api';
 import type { PrivacyClass } from '@weir/shared/privacy';
 import { realPath } from '../arguments/paths';
@@ -33,8 +34,9 @@ export async function doubtsAbout(
 function spellingDoubts({ remoteUrl }: Context, dir: string): string[] {
   if (!remoteUrl && realPath(dir)) return [];
   if (/[*?]/.test(dir)) return ['Rules take no wildcards. Name a directory: its rule covers all beneath it.'];
-  // Where the parent is missing too, the path is more likely another machine's than a slip.
-  return !remoteUrl && realPath(dirname(dir)) ? [`${dir} does not exist here. Check its spelling.`] : [];
+  // Outside the home, a path whose parent is missing too is more likely another machine's than a slip.
+  const isMeantHere = !remoteUrl && (dir.startsWith(homedir() + sep) || realPath(dirname(dir)));
+  return isMeantHere ? [`${dir} does not exist here. Check its spelling.`] : [];
 }
 
 async function overruled({ api }: Context, dir: string, name: PrivacyClass): Promise<string[]> {

@@ -54,6 +54,7 @@ export function addSinkCommands(program: Command, context: Context): void {
         awaitsConsent: (leavesTheMachine(target) && !options.paused) || undefined,
         ...options,
       });
+      await remarkOnTwins(context, asked);
       const added = options.paused ? asked : await seekConsent(context, asked);
       output.result(added, () => [
         `Sink ${added.name} delivers to ${added.target}${added.paused ? ', once it is resumed' : ''}.`,
@@ -112,6 +113,16 @@ export function addSinkCommands(program: Command, context: Context): void {
     .action((name: string, scope: { dir?: string; session?: string }) =>
       backfill(context, { name, ...scope }),
     );
+}
+
+/** Sinks may share a target, but one that is added twice by mistake doubles every row there. */
+async function remarkOnTwins({ api, output }: Context, added: SinkInfo): Promise<void> {
+  const whatAndWhere = ({ target, endpoint, format, only, sources }: SinkInfo): string =>
+    JSON.stringify([target, endpoint, format, only, sources]);
+  // The sink is added by now, and a failure here must not suggest otherwise.
+  const sinks = await api.call('listSinks', {}).catch(() => []);
+  const twin = sinks.find((one) => one.id !== added.id && whatAndWhere(one) === whatAndWhere(added));
+  if (twin) output.note(`Sink ${twin.name} takes the same rows to the same place, so each may arrive twice.`);
 }
 
 function sinkCells({ id, name, target, format, flushSeconds, paused, only, sources }: SinkInfo): Cell[] {
