@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import { examplesOf, remarksOf, wordsOf } from '../../apps/cli/src/commands/define';
 import { newCommandLine } from '../../apps/cli/src/run';
 import { Output } from '../../apps/cli/src/terminal/output';
+import { table } from './table';
 
 export const CLI_PAGE = 'docs/cli.md';
 
@@ -19,6 +20,9 @@ export const FURTHER_READING: Record<string, string> = {
   rows: '[searching](searching.md)',
   usage: '[usage](usage.md)',
   run: '[runs](runs.md)',
+  receipts: '[receipts](sinks.md#receipts)',
+  token: '[tokens](api.md#workspaces-and-tokens)',
+  serve: '[the HTTP API](api.md), [cluster](cluster.md)',
   credential: '[the vault](vault.md)',
   vault: '[the vault](vault.md)',
   erase: '[erasure](erasure.md)',
@@ -54,16 +58,18 @@ export function cliPage(page: string): string {
     `${prose}${MARKER}`,
     '## Commands',
     table(['command', 'does', 'more in'], index),
-    ...commands.flatMap(everyCommand).flatMap(section),
+    ...commands.flatMap(section),
   ];
   return `${blocks.join('\n\n')}\n`;
 }
 
-function section(command: Command): string[] {
-  const words = wordsOf(command);
-  const heading = `${words.includes(' ') ? '####' : '###'} ${words}`;
-  if (command.commands.length > 0) return [heading];
+function section(group: Command): string[] {
+  const commands = everyCommand(group).filter((command) => command.commands.length === 0);
+  const examples = ['```sh', ...commands.flatMap(examplesOf), '```'].join('\n');
+  return [`### ${group.name()}`, commands.flatMap(listItem).join('\n'), examples];
+}
 
+function listItem(command: Command): string[] {
   const help = command.createHelp();
   const inputs = [
     ...command.registeredArguments
@@ -75,13 +81,11 @@ function section(command: Command): string[] {
         (option) =>
           [option.flags, help.optionDescription(option) + (option.mandatory ? ' (required)' : '')] as const,
       ),
-  ].map(([term, meaning]) => [`\`${term}\``, plain(meaning)]);
-  const usage = `${words} ${command.usage().replace('[options]', '').trim()}`.trim();
+  ].map(([term, meaning]) => `  - \`${term}\`: ${plain(meaning)}`);
+  const usage = `${wordsOf(command)} ${command.usage().replace('[options]', '').trim()}`.trim();
   return [
-    heading,
-    `\`${usage}\`: ${plain(`${command.description()}. ${remarksOf(command) ?? ''}`).trim()}`,
-    ...(inputs.length > 0 ? [table(['takes', 'meaning'], inputs)] : []),
-    ['```sh', ...examplesOf(command), '```'].join('\n'),
+    `- **\`${usage}\`**: ${plain(`${command.description()}. ${remarksOf(command) ?? ''}`).trim()}`,
+    ...inputs,
   ];
 }
 
@@ -90,10 +94,4 @@ function plain(text: string): string {
   return text
     .replace(/[<*_]/g, '\\$&')
     .replace(/"(weir [^"]+)"|--[a-z-]+/g, (option, line?: string) => `\`${line ?? option}\``);
-}
-
-function table(headings: string[], rows: string[][]): string {
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [line(headings), `|${'---|'.repeat(headings.length)}`, ...rows.map(line)].join('\n');
 }

@@ -1,0 +1,22 @@
+import { ROUTES, SERVICES } from '@weir/shared/routes';
+import { table } from './table';
+
+export const API_PAGE = 'docs/api.md';
+
+const MARKER =
+  '<!-- From here on, "npm run docs" writes this page from libs/shared/src/routes/routes.ts. -->';
+
+/** Keeps what stands before the marker in `page`, and lists the routes after it. */
+export function apiPage(page: string): string {
+  const [prose] = page.split(MARKER);
+  const sections = SERVICES.flatMap((name) => [
+    `## Routes of ${name}`,
+    table(
+      ['request', 'role', 'does'],
+      Object.values(ROUTES)
+        .filter(({ service }) => service === name)
+        .map(({ method, path, access, summary }) => [`\`${method} ${path}\``, access, summary]),
+    ),
+  ]);
+  return `${[`${prose}${MARKER}`, ...sections].join('\n\n')}\n`;
+}
