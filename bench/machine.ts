@@ -63,9 +63,18 @@ export class Machine {
     return this.node(WEIR, ...args);
   }
 
-  async node(...args: string[]): Promise<Finished> {
+  weirReading(input: string, ...args: string[]): Promise<Finished> {
+    return this.run([WEIR, ...args], input);
+  }
+
+  node(...args: string[]): Promise<Finished> {
+    return this.run(args);
+  }
+
+  private async run(args: string[], input?: string): Promise<Finished> {
     const started = performance.now();
     const child = this.spawn(args);
+    if (input !== undefined) child.stdin.end(input);
     const [stdout, stderr] = await Promise.all([
       text(child.stdout),
       text(child.stderr),

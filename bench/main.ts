@@ -6,6 +6,7 @@ import { SHAPES } from './corpus';
 import { FLOOD_ARGUMENT, runFlooder } from './flood';
 import { FLOOR_ARGUMENT, runFloor } from './floor';
 import type { Options } from './scenario';
+import { commands } from './scenarios/commands';
 import { consolePages } from './scenarios/console';
 import { deadSink } from './scenarios/dead-sink';
 import { floor } from './scenarios/floor';
@@ -13,6 +14,7 @@ import { longRun } from './scenarios/long-run';
 import { noisyNeighbour } from './scenarios/noisy-neighbour';
 import { proxy } from './scenarios/proxy';
 import { query } from './scenarios/query';
+import { routes } from './scenarios/routes';
 import { scale } from './scenarios/scale';
 import { sinks } from './scenarios/sinks';
 import { startup } from './scenarios/startup';
@@ -38,6 +40,8 @@ const SCENARIOS = {
   usage,
   console: consolePages,
   startup,
+  commands,
+  routes,
   watch,
   floor,
 };

@@ -20,6 +20,7 @@ interface Contents {
   /** Its files are gone. */
   corpus: Corpus;
   workDirectory: string;
+  privateDirectory: string;
   /** How many of the projects' files the sessions name. They are all on disk. */
   projectFiles: number;
   runRows: number;
@@ -47,6 +48,16 @@ export function recordedHome(scratch: string, options: Options): Promise<Recorde
   return (recorded ??= openHome(scratch, options));
 }
 
+/** For a scenario that changes what it holds. */
+export async function ownHome(directory: string, options: Options, runs = RUNS): Promise<Recorded> {
+  const machine = new Machine(directory, undefined, join(directory, 'home'));
+  return {
+    ...(await record(machine, directory, options, runs)),
+    machine,
+    serve: (use) => serve(machine, use),
+  };
+}
+
 async function openHome(scratch: string, options: Options): Promise<Recorded> {
   const { keep, shape, megabytes, seed } = options;
   // A scenario's own directory goes when it ends.
@@ -62,7 +73,7 @@ async function openHome(scratch: string, options: Options): Promise<Recorded> {
   return { ...contents, machine, serve: (use) => serve(machine, use) };
 }
 
-async function record(machine: Machine, directory: string, options: Options): Promise<Contents> {
+async function record(machine: Machine, directory: string, options: Options, runs = RUNS): Promise<Contents> {
   const places = directoriesIn(directory);
   const corpus = writeCorpus(join(directory, 'corpus'), options, places);
   const projectFiles = writeProjects(corpus);
@@ -70,18 +81,18 @@ async function record(machine: Machine, directory: string, options: Options): Pr
   const { stdout } = await machine.weir('import', corpus.directory, '--json');
   expectCount('rows imported', (JSON.parse(stdout) as { rows: number }).rows, corpus.lines);
   rmSync(corpus.directory, { recursive: true });
-  const rows = await serve(machine, recordRuns);
+  const rows = await serve(machine, (served) => recordRuns(served, runs));
   await machine.weir('sink', 'add', 'delivered', join(machine.home, 'delivered'));
   await machine.weir('export');
   await machine.weir('sink', 'add', 'out', machine.sink, '--paused');
-  return { corpus, workDirectory: places.workDirectory, projectFiles, runRows: rows - corpus.lines };
+  return { corpus, ...places, projectFiles, runRows: rows - corpus.lines };
 }
 
 /** Gives the number of rows that the home then holds. */
-async function recordRuns({ url, token, call }: Served): Promise<number> {
+async function recordRuns({ url, token, call }: Served, runs: number): Promise<number> {
   const weir = new Weir({ url, token });
   const manifest = await weir.publishManifest({ name: 'bench', version: '1', packs: [] });
-  for (let count = 0; count < RUNS; count++) {
+  for (let count = 0; count < runs; count++) {
     const episode = await (await weir.startRun({ manifest })).startEpisode();
     await episode.steps(Array.from({ length: RUN_STEPS }, (_, at) => ({ observation: at, reward: at % 2 })));
   }
