@@ -1,6 +1,8 @@
 import { once } from 'node:events';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { Command } from '../support';
 
 it('names every missing or invalid setting at once, quotes none, and connects to nothing', async () => {
@@ -32,4 +34,31 @@ it('names every missing or invalid setting at once, quotes none, and connects to
   expect(vault.stderr).toContain('WEIR_VAULT_KEY');
   expect(vault.stderr).not.toContain('WEIR_DATA_KEY');
   expect(connections).toBe(0);
+});
+
+describe('a command that opens a database, when a cluster is meant', () => {
+  let home: string;
+  beforeEach(() => void (home = mkdtempSync(join(tmpdir(), 'weir-settings-'))));
+  afterEach(() => rmSync(home, { recursive: true }));
+  const run = (env: Record<string, string>, line: string) =>
+    new Command({ HOME: home, WEIR_HOME: join(home, 'weir'), ...env }, home).run(...line.split(' '));
+
+  it('goes to the database that a file names, and leaves the home alone', async () => {
+    const server = createServer((socket) => socket.destroy());
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const file = join(home, 'url');
+    writeFileSync(file, `postgres://weir@127.0.0.1:${(server.address() as AddressInfo).port}/weir`);
+    const { status, stderr } = await run({ WEIR_DATABASE_URL_FILE: file }, 'migrate');
+    server.close();
+
+    expect([status, stderr]).toEqual([1, expect.stringContaining('cannot connect to WEIR_DATABASE_URL')]);
+    expect(readdirSync(home)).not.toContain('weir');
+  });
+
+  it.each(['restore mark', 'data-key rewrap'])('refuses to %s the home under WEIR_URL', async (line) => {
+    const { status, stderr } = await run({ WEIR_URL: 'http://127.0.0.1:1', WEIR_TOKEN: 'token' }, line);
+
+    expect([status, stderr]).toEqual([2, expect.stringContaining('Set WEIR_DATABASE_URL')]);
+    expect(readdirSync(home)).not.toContain('weir');
+  });
 });

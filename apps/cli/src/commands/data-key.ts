@@ -2,13 +2,14 @@ import type { Command } from 'commander';
 import { withProgress } from '../terminal/progress';
 import type { Context } from './context';
 import { define } from './define';
-import { holdDatabase } from './own-database';
+import { holdDatabase, refuseRemote } from './own-database';
 
 export function addDataKeyCommands(program: Command, context: Context): void {
   const { output } = context;
   const dataKey = define(program, 'data-key', 'manage the key that seals rows', 'data-key rewrap');
   define(dataKey, 'rewrap', 'move everything that is sealed to a new data key', 'data-key rewrap').action(
     async () => {
+      refuseRemote(context);
       const home = await holdDatabase(context);
       const moving = (await import('@weir/server')).rewrapDataKey(home);
       const report = await withProgress(output, moving, async () => 'Rewrapping...');

@@ -6,7 +6,7 @@ import { withProgress } from '../terminal/progress';
 import { capped, counted, moment } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
-import { holdDatabase, isCluster } from './own-database';
+import { holdDatabase, isCluster, refuseRemote } from './own-database';
 
 export function addRestoreCommands(program: Command, context: Context): void {
   const { output } = context;
@@ -35,6 +35,7 @@ export function addRestoreCommands(program: Command, context: Context): void {
     'say that the database went back in time, and hold every sink',
     'restore mark',
   ).action(async () => {
+    refuseRemote(context);
     const home = await holdDatabase(context);
     const held = await (await import('@weir/server')).markRestored(home);
     output.result({ held }, () => [
