@@ -1,6 +1,6 @@
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { type RouteName, ROUTES } from '@weir/shared/routes';
+import { type RouteName, ROUTES, WITHHELD_HEADER } from '@weir/shared/routes';
 import type { Host } from './host';
 import { readBody, readJson, request } from './request';
 
@@ -21,26 +21,40 @@ export class Client {
     private readonly workspace: string | undefined,
   ) {}
 
-  call<Name extends RouteName>(name: Name, input: RequestOf<Name>): Promise<ReplyOf<Name>> {
-    return this.host.use(async (endpoint) => {
-      const reply = await request(endpoint, ROUTES[name], input, this.workspace);
-      return (await readJson(endpoint.url, reply)) as ReplyOf<Name>;
-    }, !NOT_REPEATABLE.includes(name));
+  async call<Name extends RouteName>(name: Name, input: RequestOf<Name>): Promise<ReplyOf<Name>> {
+    return (await this.view(name, input)).reply;
+  }
+
+  /** A reply of the query read, with the number of things that the caller was not shown. */
+  view<Name extends RouteName>(
+    name: Name,
+    input: RequestOf<Name>,
+  ): Promise<{ reply: ReplyOf<Name>; withheld: number }> {
+    return this.send(name, input, async (url, message, withheld) => ({
+      reply: (await readJson(url, message)) as ReplyOf<Name>,
+      withheld,
+    }));
   }
 
   /** `consume` is called again, with the body from its start, if another process takes over meanwhile. */
   stream<Name extends RouteName, T>(
     name: Name,
     input: RequestOf<Name>,
-    consume: (body: AsyncIterable<Buffer>, headers: IncomingHttpHeaders) => Promise<T>,
+    consume: (body: AsyncIterable<Buffer>, withheld: number) => Promise<T>,
+  ): Promise<T> {
+    return this.send(name, input, (url, message, withheld) =>
+      consume(readBody(url, message), withheld).finally(() => message.destroy()),
+    );
+  }
+
+  private send<Name extends RouteName, T>(
+    name: Name,
+    input: RequestOf<Name>,
+    read: (url: string, message: IncomingMessage, withheld: number) => Promise<T>,
   ): Promise<T> {
     return this.host.use(async (endpoint) => {
-      const reply = await request(endpoint, ROUTES[name], input, this.workspace);
-      try {
-        return await consume(readBody(endpoint.url, reply), reply.headers);
-      } finally {
-        reply.destroy();
-      }
+      const message = await request(endpoint, ROUTES[name], input, this.workspace);
+      return read(endpoint.url, message, Number(message.headers[WITHHELD_HEADER] ?? 0));
     }, !NOT_REPEATABLE.includes(name));
   }
 }

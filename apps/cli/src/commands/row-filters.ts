@@ -19,7 +19,7 @@ export function addRowFilters(command: Command, parseWhen = parsePast): Command 
     .option('--until <when>', 'before this date, time or age', parseWhen);
 }
 
-export function noteWithheld(output: Output, rows: number, includeLocalOnly: unknown): void {
+export function noteWithheld(output: Output, count: number, includeLocalOnly: unknown, noun = 'row'): void {
   const advice = includeLocalOnly ? '' : ' --include-local-only shows those that are local-only.';
-  if (rows > 0) output.note(`${counted(rows, 'private row')} withheld.${advice}`);
+  if (count > 0) output.note(`${counted(count, `private ${noun}`)} withheld.${advice}`);
 }

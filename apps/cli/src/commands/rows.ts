@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
 import type { RequestOf } from '@weir/shared/api';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
 import { currentDirectory } from '../arguments/paths';
 import { wholeNumber } from '../arguments/values';
 import { ResumableLines } from '../client/resumable-lines';
@@ -32,9 +31,9 @@ async function printRows({ api, output }: Context, filters: RequestOf<'queryRows
     const withheld = await api.stream(
       'queryRows',
       { ...filters, from: currentDirectory() },
-      async (body, headers) => {
+      async (body, withheld) => {
         for await (const block of lines.read(body)) if (!(await print(block))) return 0;
-        return Number(headers[WITHHELD_HEADER] ?? 0);
+        return withheld;
       },
     );
     if (!hasRows)

@@ -1,13 +1,12 @@
 import type { Command } from 'commander';
-import type { RequestOf, RunSummary } from '@weir/shared/api';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
+import type { RequestOf } from '@weir/shared/api';
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { oneOf, wholeNumber } from '../arguments/values';
 import { wrongUsage } from '../failures';
-import { counted } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
+import { noteWithheld } from './row-filters';
 import { exportRuns } from './run-export';
 import { describeRun, describeRuns } from './run-report';
 
@@ -28,10 +27,12 @@ export function addRunCommands(program: Command, context: Context): void {
   withFilters(define(run, 'list', 'list runs, newest first', 'run list --model gpt-4o --since 7d'))
     .option('--include-local-only', PRIVATE_HELP)
     .action(async (filters: Filters) => {
-      const { runs, withheld } = await listRuns(context, { ...filters, from: currentDirectory() });
+      const { reply: runs, withheld } = await context.api.view('listRuns', {
+        ...filters,
+        from: currentDirectory(),
+      });
       output.result(runs, () => describeRuns(runs));
-      const advice = filters.includeLocalOnly ? '' : ' --include-local-only shows those that are local-only.';
-      if (withheld > 0) output.note(`${counted(withheld, 'private run')} withheld.${advice}`);
+      noteWithheld(output, withheld, filters.includeLocalOnly, 'run');
     });
 
   define(run, 'show <run>', 'show a run and its episodes', 'run show RUN')
@@ -62,7 +63,7 @@ export function addRunCommands(program: Command, context: Context): void {
       if (filter && !all) throw wrongUsage(`--${filter} narrows --all. It cannot be given with named runs.`);
       if (!all) return exportRuns(context, [...new Set(named)], sink, { withheld: 0, areNamed: true });
       // Asked from no directory, the list holds only runs that are not private.
-      const { runs, withheld } = await listRuns(context, filters);
+      const { reply: runs, withheld } = await context.api.view('listRuns', filters);
       await exportRuns(
         context,
         runs.map(({ id }) => id),
@@ -85,13 +86,4 @@ function withFilters(command: Command): Command {
     .option('--until <when>', 'started before this date, time or age', parsePast)
     .option('--pinned', 'pinned ones only')
     .option('--limit <number>', 'at most this many', wholeNumber());
-}
-
-function listRuns({ api }: Context, filters: Filters): Promise<{ runs: RunSummary[]; withheld: number }> {
-  return api.stream('listRuns', filters, async (body, headers) => {
-    const chunks: Buffer[] = [];
-    for await (const chunk of body) chunks.push(chunk);
-    const runs = JSON.parse(Buffer.concat(chunks).toString()) as RunSummary[];
-    return { runs, withheld: Number(headers[WITHHELD_HEADER] ?? 0) };
-  });
 }

@@ -1,7 +1,5 @@
-import { json } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import type { ListedSession, ReplyOf, RequestOf } from '@weir/shared/api';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
+import type { ListedSession, RequestOf } from '@weir/shared/api';
 import { absolutePath, currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { wholeNumber } from '../arguments/values';
@@ -36,13 +34,11 @@ async function printSessions({ api, output }: Context, filters: Filters): Promis
   let withheld = 0;
   for (let cursor: string | null | undefined; cursor !== null && sessions.length < filters.limit;) {
     const limit = Math.min(PAGE_SESSIONS, filters.limit - sessions.length);
-    const request = { ...filters, limit, cursor, from: currentDirectory() };
-    const page: ReplyOf<'listSessions'> = await api.stream('listSessions', request, (body, headers) => {
-      withheld = Number(headers[WITHHELD_HEADER] ?? 0);
-      return json(body) as Promise<ReplyOf<'listSessions'>>;
-    });
-    sessions.push(...page.sessions);
-    cursor = page.next;
+    const request: Filters = { ...filters, limit, cursor, from: currentDirectory() };
+    const page = await api.view('listSessions', request);
+    sessions.push(...page.reply.sessions);
+    cursor = page.reply.next;
+    withheld = page.withheld;
   }
   const heading = ['SESSION', 'LAST ACTIVE', 'ROWS', 'DIRECTORY', filters.grep ? 'MATCH' : 'TITLE'];
   const cells = sessions.map((one) => [

@@ -1,7 +1,5 @@
-import { json } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import type { RequestOf, UsageGrouping, UsageLine } from '@weir/shared/api';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { table } from '../terminal/text';
@@ -29,14 +27,7 @@ export function addUsageCommand(program: Command, context: Context): void {
 }
 
 async function printUsage({ api, output }: Context, options: Options): Promise<void> {
-  const { lines, withheld } = await api.stream(
-    'usage',
-    { ...options, from: currentDirectory() },
-    async (body, headers) => ({
-      lines: (await json(body)) as UsageLine[],
-      withheld: Number(headers[WITHHELD_HEADER] ?? 0),
-    }),
-  );
+  const { reply: lines, withheld } = await api.view('usage', { ...options, from: currentDirectory() });
   output.result(lines, () => describeUsage(lines, options));
   noteWithheld(output, withheld, options.includeLocalOnly);
 }
