@@ -9,7 +9,7 @@ import type { Context } from './context';
 const AT_ONCE = 32;
 /** So many failures in a row are the sink's, and thousands more would only take time. */
 const MAX_FAILURES_IN_A_ROW = 32;
-const ABOUT_EVERY_RUN = ['sink-not-found', 'sink-awaits-consent', 'runs-not-supported'];
+const ABOUT_EVERY_RUN = ['sink-not-found', 'sink-awaits-consent', 'runs-not-supported', 'restored'];
 /** Of a run that was listed but not named, these are no failure: it is private, or has been erased since. */
 const NOT_ALLOWED = ['run-withheld', 'run-not-found'];
 
