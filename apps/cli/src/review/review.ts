@@ -105,7 +105,7 @@ export class Review {
 
   /** Gives the words for the outcome, to be chosen once the listing shows it. */
   private async save(change: Change): Promise<() => string> {
-    const target = { kind: 'directory', target: this.spellingOfRule(change.directory) } as const;
+    const target = { kind: 'directory', target: change.directory } as const;
     try {
       const { loosened } = await (change.class
         ? this.api.call('setRule', { ...target, class: change.class })
@@ -130,13 +130,6 @@ export class Review {
     const node = everyNode(directoryTree(this.listing.directories)).find((one) => one.entry === entry);
     const hole = everyNode(node?.children ?? []).find((one) => one.entry?.class === 'full');
     return hole ? `, but ${hole.directory} is still full, by a deeper rule` : '';
-  }
-
-  /** The tree joins spellings of a directory, and a rule is stored under one of them. */
-  private spellingOfRule(directory: string): string {
-    const key = directoryKey(directory);
-    const causes = this.entryOf(directory)?.because ?? [];
-    return causes.find(({ by, at }) => by === 'rule' && at && directoryKey(at) === key)?.at ?? directory;
   }
 
   private entryOf(directory: string): DirectoryInfo | undefined {
