@@ -116,7 +116,11 @@ export default defineConfig(
   { files: PRODUCT, plugins: { '@nx': nx }, rules: moduleBoundaries([]) },
   {
     files: PRODUCT.flatMap((product) => TESTS.map((tests) => [product, tests])),
-    rules: moduleBoundaries(['/tools/cluster', '/libs/shared/src/.*\\.(fixture|contract)$']),
+    rules: moduleBoundaries([
+      '/tools/cluster',
+      '/test/support$',
+      '/libs/shared/src/.*\\.(fixture|contract)$',
+    ]),
   },
   { files: SERVER, ignores: TESTS, rules: { 'no-restricted-globals': ['error', NETWORK_GLOBALS] } },
   // The client runs in its user's program, not in Weir.

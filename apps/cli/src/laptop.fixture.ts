@@ -1,7 +1,5 @@
-// eslint-disable-next-line @nx/enforce-module-boundaries -- the black-box support belongs to no project
 import { claudeSession, eventually, jsonLines, Laptop } from '../../../test/support';
 
-// eslint-disable-next-line @nx/enforce-module-boundaries -- as above
 export * from '../../../test/support';
 
 /** Gives each test a machine of its own, and ends whatever the test left running on it. */
