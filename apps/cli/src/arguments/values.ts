@@ -9,10 +9,11 @@ export function oneOf<Word extends string>(words: readonly Word[]): (text: strin
   };
 }
 
-export function wholeNumber(max: number = Number.MAX_SAFE_INTEGER): (text: string) => number {
+export function wholeNumber({ least = 0, most = Number.MAX_SAFE_INTEGER } = {}): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) <= max) return Number(text);
-    const range = max < Number.MAX_SAFE_INTEGER ? ` from 0 to ${max}` : '';
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const range =
+      most < Number.MAX_SAFE_INTEGER ? ` from ${least} to ${most}` : least ? `, ${least} or more` : '';
     throw new InvalidArgumentError(`Give a whole number${range}.`);
   };
 }

@@ -26,7 +26,7 @@ export function addServeCommands(program: Command, context: Context): void {
 
   define(program, 'serve', 'serve the HTTP API and deliver to sinks, until interrupted', 'serve --port 7411')
     .argument('[service...]', `in cluster mode, some of: ${SERVICES.join(', ')}`, each(oneOf(SERVICES)))
-    .option('--port <number>', 'the port, or 0 for any free one', wholeNumber(65_535), DEFAULT_PORT)
+    .option('--port <number>', 'the port, or 0 for any free one', wholeNumber({ most: 65_535 }), DEFAULT_PORT)
     .option('--host <address>', 'the address to listen on', LOOPBACK)
     .action(async (named: ServiceName[], address: Address) => {
       // Node reads an empty host as every interface.

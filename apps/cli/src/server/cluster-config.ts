@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { resolve } from 'node:path';
+import { workspaceName } from '@weir/shared/api';
 import { Egress } from '@weir/shared/egress';
 import type { KafkaSettings } from '@weir/shared/kafka';
 import { LOG_LEVELS, type LogThreshold } from '@weir/shared/logging';
 import type { ServiceName } from '@weir/shared/routes';
 import { readAll, type Settings } from '@weir/shared/settings';
 import { invalidSetting, requiredSetting, setting } from './environment';
-import { exporterWorkspaces } from './exporter-workspaces';
 import { clusterKeys, type Keys } from './master-keys';
-import { exporterUrl } from './pass-on';
 import { CLUSTER_LIMITS, defaultLimit } from './quota-defaults';
 
 const DEFAULT_PARTITIONS = 4;
@@ -45,8 +44,8 @@ export function clusterConfig(
       // Each key alone too, so that one's fault does not hide the other's.
       eachKey: () => readAll(Object.fromEntries(services.map((name) => [name, () => clusterKeys([name])]))),
       keys: () => clusterKeys(services),
-      vaultUrl,
-      exporterUrl,
+      vaultUrl: () => addressOf('vault', /^https?:\/\//),
+      exporterUrl: () => addressOf('exporter', /^http:\/\//),
       egress: () => new Egress(setting('WEIR_EGRESS_ALLOW')),
       exportRoot: () => setting('WEIR_EXPORT_ROOT'),
       workspaces: exporterWorkspaces,
@@ -85,11 +84,21 @@ function token(name: string): string {
   throw invalidSetting(`${name} must have at least ${MIN_TOKEN_LENGTH} characters, and no spaces.`);
 }
 
-function vaultUrl(): URL | undefined {
-  const url = setting('WEIR_VAULT_URL');
+function addressOf(service: ServiceName, schemes: RegExp): URL | undefined {
+  const name = `WEIR_${service.toUpperCase()}_URL`;
+  const url = setting(name);
   if (url === undefined) return undefined;
-  if (/^https?:\/\//.test(url) && URL.canParse(url)) return new URL(url);
-  throw invalidSetting("WEIR_VAULT_URL must be the vault's own address, such as http://weir-vault:7411.");
+  if (schemes.test(url) && URL.canParse(url)) return new URL(url);
+  throw invalidSetting(`${name} must be the ${service}'s own address, such as http://weir-${service}:7411.`);
+}
+
+/** The workspaces that an exporter is dedicated to, or undefined for one of the shared pool. */
+function exporterWorkspaces(): string[] | undefined {
+  const names = setting('WEIR_EXPORTER_WORKSPACES')
+    ?.split(',')
+    .map((name) => name.trim());
+  if (!names || names.every((name) => workspaceName.safeParse(name).success)) return names;
+  throw invalidSetting('WEIR_EXPORTER_WORKSPACES must list names of workspaces, such as acme,globex.');
 }
 
 function logLevel(): LogThreshold {
