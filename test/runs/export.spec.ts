@@ -74,6 +74,20 @@ it('reports a missing or changed object, writes the first again and leaves the s
   expect(String(lab.read(receipt))).toBe('edited');
 });
 
+it('gives runs that are exported together each its own rows, and withholds only the private one', async () => {
+  const runs = await Promise.all(Array.from({ length: 8 }, (_, at) => lab.play(`run ${at}`)));
+  for (const { add } of runs) await add('later');
+  const [hidden, ...allowed] = runs.map(({ run }) => run);
+  await lab.restrict(hidden, 'local-only', 'session');
+
+  const [refusal, ...replies] = await Promise.all([hidden, ...allowed].map((run) => lab.ask(run)));
+  expect(answerOf(refusal)).toEqual([409, 'run-withheld']);
+  expect(replies.map(({ body }) => String(lab.read(body)))).toEqual(
+    await Promise.all(allowed.map(lab.recorded)),
+  );
+  expect(files()).toHaveLength(allowed.length);
+});
+
 it('writes plain JSON Lines beside a table', async () => {
   lab = await newExportLab(stage, { format: 'iceberg' });
   const { run } = await lab.play('first');

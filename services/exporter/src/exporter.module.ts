@@ -42,6 +42,7 @@ import { RestoreController } from './restore/restore.controller';
 import { DeliveryAnswers } from './retention/delivery-answers';
 import { RunExports } from './runs/run-exports';
 import { RunLedger } from './runs/run-ledger';
+import { RunReader } from './runs/run-reader';
 import { Destinations } from './sinks/destinations';
 import { SinkAdmin } from './sinks/sink-admin';
 import { SinkStore } from './sinks/sink-store';
@@ -76,6 +77,7 @@ import { SinksController } from './sinks/sinks.controller';
     FoundRows,
     Reconciler,
     RunLedger,
+    RunReader,
     RunExports,
     Drainer,
     Heads,

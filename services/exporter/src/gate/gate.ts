@@ -6,6 +6,7 @@ import {
   OpenImports,
   type Ruling,
   SegmentCatalog,
+  type SegmentFilter,
   type SegmentPage,
   SegmentReader,
   SegmentsChanged,
@@ -33,8 +34,8 @@ export interface Span {
   wantsOrigins?: true;
   /** Look again only at rows that the sink has withheld, and of those only at these. */
   backfill?: { dir?: string; session?: string };
-  /** Look only at the rows of this evaluation run. */
-  run?: string;
+  /** Look only at the rows of evaluation runs, and of those only at these segments. */
+  runs?: SegmentFilter;
 }
 
 /** What happens to the rows of one scope of a segment. */
@@ -60,6 +61,8 @@ export interface JudgedBatch {
 export interface Batch extends JudgedBatch {
   /** The allowed rows, and nothing else. */
   content: Buffer[];
+  /** The same, by segment. */
+  contentBySeq: Map<number, Buffer[]>;
 }
 
 /** `isRepeated` takes the segments from the catalog, in its own large pages. */
@@ -93,24 +96,24 @@ export class Gate {
       const lines = await this.segments.open(lane.workspace.id, wanted, carried).catch((error: unknown) => {
         throw error instanceof SegmentsChanged ? new Superseded() : error;
       });
-      const content = wanted.flatMap(({ seq, index, origins }, at) => {
+      const parts = wanted.map(({ seq, index, origins }, at) => {
         const rows = cutRows(lines[at]!, index, (scope) => allowed.get(seq)!.has(scope));
-        return span.wantsOrigins ? withOrigins(rows, origins) : rows;
+        return [seq, span.wantsOrigins ? withOrigins(rows, origins) : rows] as const;
       });
-      yield { ...batch, content };
+      yield { ...batch, content: parts.flatMap(([, rows]) => rows), contentBySeq: new Map(parts) };
     }
   }
 
   /** The decisions that `readRowsSince` would make now, without opening a row. */
   async *preview(lane: Lane, span: Span): AsyncGenerator<Decision[]> {
-    const isRepeated = !span.backfill && span.run === undefined;
+    const isRepeated = !span.backfill && !span.runs;
     for await (const { decisions } of this.judged(lane, { ...span, isRepeated })) yield decisions;
   }
 
   /** Goes no further than the start of an import that was interrupted. */
   private async *judged(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
     // What an import has yet to store can change the class only of a transcript's rows.
-    if (span.run !== undefined) return yield* this.judgedPages(lane, span);
+    if (span.runs) return yield* this.judgedPages(lane, span);
     const [unfinished] = (await this.openImports.list(lane.workspace.id))
       .map(({ paths, after }) => ({ paths, after: after[lane.partition]! }))
       .filter(({ after }) => after < span.through)
@@ -159,14 +162,12 @@ export class Gate {
 
   private async page(
     lane: Lane,
-    { after, through, backfill, run, isRepeated, batchBytes = BATCH_BYTES }: Reading,
+    { after, through, backfill, runs, isRepeated, batchBytes = BATCH_BYTES }: Reading,
   ): Promise<SegmentPage & Pick<JudgedBatch, 'withheldBefore'>> {
     const range = { partition: lane.partition, after, through };
     if (isRepeated) return this.catalog.page(lane.workspace.id, range);
-    if (run !== undefined) {
-      const page = await this.segments.page(lane.workspace.id, range, batchBytes, {
-        sessionKey: lookupKey(run),
-      });
+    if (runs) {
+      const page = await this.segments.page(lane.workspace.id, range, batchBytes, runs);
       return { ...page, segments: page.segments.filter(({ index }) => index.source === RUN_SOURCE) };
     }
     if (!backfill) return this.segments.page(lane.workspace.id, range, batchBytes);

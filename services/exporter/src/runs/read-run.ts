@@ -6,6 +6,9 @@ import { noSuchRun, runWithheld } from './refusals';
 /** A run this small is kept from the first reading. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 
+export type RunBatch = Pick<Batch, 'version' | 'decisions' | 'content'>;
+type Batches = AsyncIterable<RunBatch> | RunBatch[];
+
 export interface ReadRun extends Digest {
   rows: number;
   /** Of the oldest rules behind the decisions. */
@@ -14,7 +17,7 @@ export interface ReadRun extends Digest {
 }
 
 /** Hashes a run in one reading of `batches`. Each use of its content reads them again. */
-export async function readRun(batches: () => AsyncIterable<Batch>): Promise<ReadRun> {
+export async function readRun(batches: () => Batches): Promise<ReadRun> {
   const digester = new Digester();
   let kept: Buffer[] | undefined = [];
   let [rows, version] = [0, Infinity];
@@ -29,7 +32,7 @@ export async function readRun(batches: () => AsyncIterable<Batch>): Promise<Read
   return { ...digest, rows, version, content: kept ?? (() => readAgain(batches(), digest)) };
 }
 
-async function* allowed(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
+async function* allowed(batches: Batches): AsyncGenerator<RunBatch> {
   for await (const batch of batches) {
     const withheld = batch.decisions.find((decision) => decision.withheld)?.withheld;
     if (withheld) throw runWithheld(withheld);
@@ -38,7 +41,7 @@ async function* allowed(batches: AsyncIterable<Batch>): AsyncGenerator<Batch> {
 }
 
 /** Holds the last part back until the hash is known to be right, so that no other content arrives whole. */
-async function* readAgain(batches: AsyncIterable<Batch>, expected: Digest): AsyncGenerator<Buffer> {
+async function* readAgain(batches: Batches, expected: Digest): AsyncGenerator<Buffer> {
   const digester = new Digester();
   let last: Buffer | undefined;
   for await (const { content } of allowed(batches)) {

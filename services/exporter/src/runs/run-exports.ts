@@ -6,21 +6,20 @@ import type { Workspace } from '@weir/shared/tenancy';
 import { Fence } from '../delivery/fence';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded } from '../delivery/lease';
 import { exportIdOf } from '../delivery/pass-of';
-import { Gate } from '../gate/gate';
 import { sinkHeld } from '../restore/hold';
 import { type Archive, type Content, type Destination, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { folderOf, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { type ReadRun, readRun } from './read-run';
+import type { ReadRun } from './read-run';
 import { awaitsConsent, noSuchRun } from './refusals';
 import type { RunExport } from './run-events';
 import { RunLedger } from './run-ledger';
+import { RunReader } from './run-reader';
 import type { Standing } from './run-statements';
 
 /** It becomes part of a file's name. */
 const RUN_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const READ_BYTES = 2 * 1024 * 1024;
 
 /** Delivers one run as one object: gate, intent, fence, object, receipt. It moves no watermark. */
 @Injectable()
@@ -30,7 +29,7 @@ export class RunExports {
   constructor(
     private readonly sinks: SinkStore,
     private readonly destinations: Destinations,
-    private readonly gate: Gate,
+    private readonly reader: RunReader,
     private readonly ledger: RunLedger,
     private readonly fence: Fence,
   ) {}
@@ -54,13 +53,12 @@ export class RunExports {
     if (sink.heldSince) throw sinkHeld(sink);
     if (!RUN_ID.test(run)) throw noSuchRun();
     const { archive } = destination;
-    const { end, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
+    const { end, seqs, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
     const adopted = archive ? await this.adoptOrphans(workspace, archive, intents) : [];
     if (!end) throw noSuchRun();
 
     const lane = { workspace, sink, partition: end.partition };
-    const span = { run, after: 0, through: end.through, batchBytes: READ_BYTES };
-    const read = await readRun(() => this.gate.readRowsSince(lane, span));
+    const read = await this.reader.read(lane, run, end.through, seqs);
     const intent: RunExport = { sinkId: sink.id, ...end, receipt: receiptFor(sink, run, read) };
     const known = [...receipts, ...adopted].find(({ exportId }) => exportId === intent.receipt.exportId);
     if (known && (!archive || (await holds(archive, known)))) return known;

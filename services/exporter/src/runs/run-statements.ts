@@ -11,6 +11,9 @@ import {
   runExportEvents,
 } from './run-events';
 
+const SMALL_RUN_SEGMENTS = 32;
+const SMALL_RUN_BYTES = 512 * 1024;
+
 export interface RunAtSink {
   sinkId: string;
   run: string;
@@ -20,6 +23,8 @@ export interface RunAtSink {
 export interface Standing {
   /** Its last segment, if it has any. */
   end: Pick<RunExport, 'partition' | 'through'> | null;
+  /** Its segments in order, if it is small. */
+  seqs: number[] | null;
   receipts: Receipt[];
   intents: RunExport[];
   /** Another exporter is delivering it. */
@@ -37,6 +42,9 @@ export function readStandings(tx: Transaction, owner: string, all: RunAtSink[]):
     `SELECT open.*,
        (SELECT json_build_object('partition', partition, 'through', seq) FROM capture.segments
         WHERE ${ofRun} ORDER BY seq DESC LIMIT 1) AS "end",
+       (SELECT json_agg(seq ORDER BY seq) FROM (
+          SELECT seq, bytes FROM capture.segments WHERE ${ofRun} ORDER BY seq LIMIT ${SMALL_RUN_SEGMENTS + 1}) AS first
+        HAVING count(*) <= ${SMALL_RUN_SEGMENTS} AND sum(bytes) <= ${SMALL_RUN_BYTES}) AS seqs,
        (SELECT coalesce(json_agg(receipt), '[]') FROM exporter.run_receipts WHERE ${ofRun} AND sink_id = sink) AS receipts
      FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS asked (sink, key, place),
      LATERAL (SELECT coalesce(json_agg(export), '[]') AS intents,
