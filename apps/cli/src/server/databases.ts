@@ -30,7 +30,12 @@ export async function openEmbeddedDatabase(home: string, closers: Closers): Prom
   const postgres = closers.add(await openEmbeddedPostgres(embeddedDataDirectory(home)));
   const { driverOptions } = postgres;
   return closers.add(
-    await Connection.open({ driverOptions, migrations, afterCommit: () => postgres.maintain() }),
+    await Connection.open({
+      driverOptions,
+      migrations,
+      keepsPlans: true,
+      afterCommit: () => postgres.maintain(),
+    }),
   );
 }
 

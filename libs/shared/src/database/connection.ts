@@ -15,6 +15,8 @@ export interface ConnectionOptions {
   migrations: Migration[];
   /** The statements that begin a transaction. */
   begin?: string;
+  /** Whether a session is Weir's alone, as it is not behind a pooler, and so can keep prepared statements. */
+  keepsPlans?: boolean;
   /** Housekeeping for a database that does none itself. Runs between transactions. */
   afterCommit?: () => Promise<void>;
 }
@@ -28,10 +30,11 @@ export class Connection {
     readonly dataSource: DataSource,
     readonly begin: string,
     readonly afterCommit: ConnectionOptions['afterCommit'],
+    readonly keepsPlans = false,
   ) {}
 
   static async open(options: ConnectionOptions): Promise<Connection> {
-    const { driverOptions, migrations, begin = 'BEGIN', afterCommit } = options;
+    const { driverOptions, migrations, begin = 'BEGIN', afterCommit, keepsPlans } = options;
     const dataSource = new DataSource({
       type: 'postgres',
       driver: pg,
@@ -41,7 +44,7 @@ export class Connection {
       installExtensions: false,
       parseInt8: true,
     });
-    return new Connection(await dataSource.initialize(), begin, afterCommit);
+    return new Connection(await dataSource.initialize(), begin, afterCommit, keepsPlans);
   }
 
   /** Names of the migrations that have not been run. */

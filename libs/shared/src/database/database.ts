@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Provider } from '@nestjs/common';
 import pg from 'pg';
 import { codeOf } from '../problems';
@@ -10,6 +11,11 @@ export interface Transaction {
   query<Row = never>(sql: string, parameters?: unknown[]): Promise<Row[]>;
   /** For large values. */
   binaryRows(select: string): Promise<Buffer[][]>;
+  /**
+   * From here on each statement is planned once, whatever its parameters. Only for fixed statements on a few
+   * keys, which cost less to run than to plan.
+   */
+  reusePlans?: () => Promise<void>;
 }
 
 /** The tenant of a transaction that may see no tenant's rows. */
@@ -39,9 +45,16 @@ export class Database {
     work: (tx: Transaction) => Promise<Result>,
   ): Promise<Result> {
     const runner = this.connection.dataSource.createQueryRunner();
-    const query = async <Row>(sql: string, parameters?: unknown[]): Promise<Row[]> =>
-      (await runner.query(sql, parameters, true)).records as Row[];
     const client = (): Promise<pg.Client> => runner.connect() as Promise<pg.Client>;
+    let reusesPlans = false;
+    const query = async <Row>(text: string, values?: unknown[]): Promise<Row[]> =>
+      (reusesPlans
+        ? (await (await client()).query({ name: hash('sha256', text, 'base64'), text, values })).rows
+        : (await runner.query(text, values, true)).records) as Row[];
+    const reusePlans = async (): Promise<void> => {
+      await query('SET LOCAL plan_cache_mode = force_generic_plan');
+      reusesPlans = true;
+    };
     let result: Result;
     try {
       await runner.query(
@@ -50,6 +63,7 @@ export class Database {
       result = await work({
         workspaceId,
         query,
+        reusePlans: this.connection.keepsPlans ? reusePlans : undefined,
         binaryRows: async (select) => binaryRows(await client(), select),
       });
       // After a statement that failed, PostgreSQL answers COMMIT by rolling back, and with no error.

@@ -17,8 +17,13 @@ export class EventStore<Event extends { type: string }> {
   constructor(private readonly service: ServiceName) {}
 
   /** Keeps other writers of the stream out until the transaction ends. Returns its last sequence number. */
-  lock(tx: Transaction, stream: string): Promise<number> {
-    return this.append(tx, stream, []);
+  async lock(tx: Transaction, stream: string): Promise<number> {
+    const [head] = await tx.query<{ seq: number }>(
+      `INSERT INTO ${this.service}.streams AS known (stream, seq) VALUES ($1, 0)
+       ON CONFLICT (workspace_id, stream) DO UPDATE SET seq = known.seq RETURNING seq`,
+      [stream],
+    );
+    return head!.seq;
   }
 
   /** Returns the sequence number of the last event. */

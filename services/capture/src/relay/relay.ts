@@ -11,6 +11,7 @@ const PAGE_SEGMENTS = 64;
 const PAGE_BYTES = 8 * 1024 * 1024;
 /** Each holds a database connection while it waits for Kafka. A workspace takes one at most. */
 const PUBLISHERS = 3;
+const GATHER_MS = 50;
 
 export const UNPUBLISHED = `
   SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND starts_with(stream, 'rows-'))
@@ -67,7 +68,9 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
   wake(workspace: Workspace): void {
     if (!this.settings.deliversInBackground) return;
     this.due.set(workspace.id, workspace);
-    for (const publisher of this.publishers) publisher.wake();
+    // A log that carries no rows only wakes the sinks, and need not do that for every small commit.
+    if (this.log.maxBodyBytes === 0) this.publishers[0]!.wakeIn(GATHER_MS);
+    else for (const publisher of this.publishers) publisher.wake();
   }
 
   /** Finds what a crashed replica committed and did not publish. */
