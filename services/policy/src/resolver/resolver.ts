@@ -117,13 +117,9 @@ export class Resolver {
   private decide(kind: SubjectKind, value: string, spellings: Spelling[]): Verdict {
     switch (kind) {
       case 'source':
-        return verdictOf(
-          (this.sources ??= byFoldedName(this.rules.sources, 'source-rule')).get(folded(value)),
-        );
+        return verdictOf((this.sources ??= byName(this.rules.sources, 'source-rule')).get(nameKey(value)));
       case 'session':
-        return verdictOf(
-          (this.sessions ??= byFoldedName(this.rules.sessions, 'session-rule')).get(folded(value)),
-        );
+        return verdictOf((this.sessions ??= byName(this.rules.sessions, 'session-rule')).get(nameKey(value)));
       case 'nowhere':
         return verdictOf(this.fallback, this.scope !== undefined);
       case 'cwd':
@@ -222,11 +218,16 @@ function verdictOf(cause: Cause | undefined, isOutside = false): Verdict {
   return verdict;
 }
 
-function byFoldedName(rules: ReadonlyMap<string, PrivacyClass>, by: Cause['by']): Map<string, Reason> {
+/** A rule is kept without the space around its name, so a row's name must lose it too. */
+function nameKey(name: string): string {
+  return folded(name.trim());
+}
+
+function byName(rules: ReadonlyMap<string, PrivacyClass>, by: Cause['by']): Map<string, Reason> {
   const reasons = new Map<string, Reason>();
   for (const [at, name] of rules) {
     const reason: Reason = { by, at, class: knownClass(name) };
-    reasons.set(folded(at), strictest([reasons.get(folded(at)), reason]) ?? reason);
+    reasons.set(nameKey(at), strictest([reasons.get(nameKey(at)), reason]) ?? reason);
   }
   return reasons;
 }
