@@ -1,4 +1,5 @@
 import { copyFileSync } from 'node:fs';
+import { mockServer, recording } from '../../libs/shared/src/egress/mock-server.fixture';
 import { deliveredRows, Embedded, eventually, filesUnder, type Tenant } from '../support';
 import { idsOf, rowsNamed } from './installation';
 
@@ -6,6 +7,9 @@ const rows = rowsNamed('row', 4);
 let deployment: Embedded;
 let withSinks: Tenant;
 let withNone: Tenant;
+let withHook: Tenant;
+let receiver: Awaited<ReturnType<typeof mockServer>>;
+let status = 200;
 
 const add = ({ api, target }: Tenant, name: string, options = {}) =>
   api.call('POST', '/v1/sinks', { name, target: target(name), flushSeconds: 1, ...options });
@@ -13,7 +17,13 @@ const resume = ({ api }: Tenant, name: string) => api.call('POST', `/v1/sinks/${
 const delivered = ({ target }: Tenant, name: string) => idsOf(deliveredRows(target(name)));
 
 beforeAll(async () => {
-  deployment = await Embedded.start();
+  receiver = await mockServer(recording([], (reply) => reply.writeHead(status).end()));
+  deployment = await Embedded.start({ WEIR_EGRESS_ALLOW: `127.0.0.1:${receiver.port}` });
+  withHook = await deployment.tenant();
+  await withHook.api.call('POST', '/v1/sinks', { name: 'hook', target: receiver.origin });
+  status = 500;
+  await withHook.api.postRows([{ session: 'one' }]);
+  await withHook.api.call('POST', '/v1/exports', {});
   [withSinks, withNone] = [await deployment.tenant(), await deployment.tenant()];
   await add(withSinks, 'active');
   await add(withSinks, 'unwanted');
@@ -24,7 +34,7 @@ beforeAll(async () => {
   await deployment.restart();
   for (const { api } of [withSinks, withNone]) await api.postRows(rows);
 });
-afterAll(() => deployment?.stop());
+afterAll(() => Promise.all([deployment?.stop(), receiver.close()]));
 
 it('ends a hold without starting a sink that was paused, or that nobody had said yes to', async () => {
   await withSinks.api.call('POST', '/v1/sinks/unwanted/pause');
@@ -67,4 +77,14 @@ it('goes on delivering in the background after a hold that ended at once', async
   expect((await tenant.api.call('POST', '/v1/exports', {})).failed).toMatchObject([{ code: 'restored' }]);
   await resume(tenant, 'archive');
   await eventually(() => expect(delivered(tenant, 'archive')).toContain('second'));
+});
+
+it('settles a delivery that was in flight at the backup, once its rows have been sent again', async () => {
+  const preview = () => withHook.api.call('GET', '/v1/erasures/preview?kind=session&target=one');
+  expect(await preview()).toMatchObject({ copies: [], unconfirmed: [{ sink: 'hook' }] });
+  status = 200;
+  await resume(withHook, 'hook');
+  await withHook.api.call('POST', '/v1/exports', {});
+  const { copies, unconfirmed } = await preview();
+  expect([copies.length, unconfirmed]).toEqual([1, undefined]);
 });

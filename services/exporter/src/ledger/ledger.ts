@@ -96,10 +96,12 @@ export class Ledger {
       await alongside?.(tx);
       const event: RangePassed = { type: 'range-passed', at: new Date().toISOString(), ...pass };
       const eventSeq = await this.events.append(tx, streamOf(lane), [event]);
-      await tx.query(`DELETE FROM exporter.intents WHERE ${IN_LANE} AND location = $3`, [
-        ...laneOf(lane),
-        pass.location,
-      ]);
+      // By range too: an attempt from before a restore has another name.
+      await tx.query(
+        `DELETE FROM exporter.intents WHERE ${IN_LANE}
+         AND (location = $3 OR (pass ->> 'backfill' IS NULL AND (pass ->> 'from')::bigint <= $4))`,
+        [...laneOf(lane), pass.location, pass.through],
+      );
       return this.project(tx, lane, watermark, eventSeq, event);
     });
   }
