@@ -61,6 +61,7 @@ export class ExporterErasure {
   /** Every exporter, dedicated or not, lets go when it finds that the workspace has gone. */
   private async stop(workspace: Workspace): Promise<string[]> {
     this.notices.announce({ about: 'workspaces' });
+    this.shelf.forget(workspace.id);
     const { live, removed } = await this.sinks.load(workspace);
     return [...new Set([...live, ...removed].map((sink) => groupOf(this.settings, workspace, sink)))];
   }
