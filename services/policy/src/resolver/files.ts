@@ -43,15 +43,6 @@ export function readStart(path: string): Buffer | undefined {
   }
 }
 
-/** Empty if the directory cannot be listed. */
-export function namesIn(directory: string): string[] {
-  try {
-    return readdirSync(directory);
-  } catch {
-    return [];
-  }
-}
-
 /** Undefined if the directory cannot be listed. */
 export function entriesIn(directory: string): Dirent[] | undefined {
   try {

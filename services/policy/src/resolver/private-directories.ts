@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { foldedKeys, parsePath, type Path } from '@weir/shared/paths';
 import { type Reason, strictest } from './causes';
 import type { DirectoryJudge } from './directory-judge';
-import { namesIn } from './files';
+import { entriesIn } from './files';
 import { couldReach, isGlob } from './globs';
 import { PathTree } from './path-tree';
 import type { Machine } from './rules';
@@ -94,7 +94,8 @@ export function findPrivateDirectories(
 /** Weir's own data and this machine's transcripts, which hold copies of what is private. */
 export function findCopies({ weirHome, transcriptRoots }: Machine, speller: Speller): PrivateDirectories {
   const records = transcriptRoots.flatMap((root) => {
-    const databases = namesIn(root).filter((name) => name.includes('.sqlite'));
+    const names = entriesIn(root)?.map(({ name }) => name) ?? [];
+    const databases = names.filter((name) => name.includes('.sqlite'));
     return [...SESSION_RECORDS, ...databases].map((name) => join(root, name));
   });
   const found = new PrivateDirectories();

@@ -75,8 +75,7 @@ export class Resolver {
   }
 
   verdict(subject: Subject): Verdict {
-    const [kind, value] = splitSubject(subject);
-    return this.decide(kind, value, this.spell(kind, value));
+    return this.verdicts([subject])[0]!;
   }
 
   /** The class of a cwd: the deciding cause first, then the others that cover it. */
@@ -92,11 +91,6 @@ export class Resolver {
       (cause, index) => index === causes.findIndex(({ by, at }) => by === cause.by && at === cause.at),
     );
     return { class: deciding.class, because };
-  }
-
-  /** Records what a rule's directory is seen as now, so that the rule outlives a link. */
-  observe(directory: string): void {
-    this.speller.spellNamed(directory);
   }
 
   /** Empty for a relative path, and for a subject that is no path. */

@@ -77,7 +77,8 @@ export class Scratch {
 
   rule(directory: string, name: PrivacyClass): void {
     this.rules.directories.set(this.at(directory), name);
-    this.ask((resolver) => resolver.observe(this.at(directory)));
+    // A resolver sights the directories of its rules.
+    this.ask(() => undefined);
   }
 
   ask<T>(question: (resolver: Resolver) => T): T {

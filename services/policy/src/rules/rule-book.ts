@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/api';
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { PrivacyClass, Subject } from '@weir/shared/privacy';
 import type { Caller } from '@weir/shared/tenancy';
 import { Fence } from '../fence/fence';
 import { Resolving } from '../verdicts/resolving';
@@ -60,19 +60,16 @@ export class RuleBook {
     return { before, after: state };
   }
 
+  /** Asking also sights the rule's directory, so that the rule outlives a link on the way to it. */
   private async hasLoosened(
     workspaceId: string,
     { kind, target }: RuleTarget,
     before: Policy,
     after: Policy,
   ): Promise<boolean> {
+    const subject: Subject = `${kind === 'directory' ? 'cwd' : kind}:${target}`;
     const classUnder = (policy: Policy): Promise<PrivacyClass | null> =>
-      this.resolving.with(workspaceId, policy, (resolver) => {
-        if (kind !== 'directory') return resolver.verdict(`${kind}:${target}`).class;
-        // The rule must keep its meaning when a link on the way to its directory is removed.
-        resolver.observe(target);
-        return resolver.verdict(`cwd:${target}`).class;
-      });
+      this.resolving.with(workspaceId, policy, (resolver) => resolver.verdict(subject).class);
     return letsOut(await classUnder(before), await classUnder(after));
   }
 }
