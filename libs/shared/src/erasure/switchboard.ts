@@ -20,8 +20,6 @@ export interface RemoteServices {
   seal: ServiceSeal;
 }
 
-type Outcome<Answer> = { answer: Answer } | { refusal: [status: number, code: string, message: string] };
-
 /** Carries steps between the services: by a function call within a process, and over Kafka between two. */
 export class Switchboard {
   private readonly handlers = new Map<string, (payload: never) => Promise<unknown>>();
@@ -45,22 +43,14 @@ export class Switchboard {
     const questions = this.remote?.questions[service];
     if (!questions) return this.take(service, name, payload) as Promise<Answer>;
     const { seal } = this.remote;
-    const sealed = await questions.ask('step', seal.seal('step', [service, name, payload]));
-    const outcome = seal.open<Outcome<Answer>>('answer', sealed);
-    if ('refusal' in outcome) throw new Problem(...outcome.refusal);
-    return outcome.answer;
+    return seal.openAnswer(await questions.ask('step', seal.seal('step', [service, name, payload])));
   }
 
-  /** The other end of `ask`. A refusal travels as an answer, so that it keeps its code. */
+  /** The other end of `ask`. */
   async answer(sealed: string): Promise<string> {
     const { seal } = this.remote!;
     const [service, name, payload] = seal.open<[ServiceName, string, unknown]>('step', sealed);
-    try {
-      return seal.seal('answer', { answer: await this.take(service, name, payload) });
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      return seal.seal('answer', { refusal: [error.status, error.code, error.message] });
-    }
+    return seal.sealAnswer(this.take(service, name, payload));
   }
 
   private async take(service: ServiceName, name: string, payload: unknown): Promise<unknown> {

@@ -6,7 +6,6 @@ import type { ServiceSeal } from './service-seal';
 import { type CredentialRef, type SignAnswer, type SignQuestion, VaultQuestions } from './vault-questions';
 
 type Name = 'describe' | 'sign';
-type Outcome<Answer> = { answer: Answer } | { refusal: [status: number, code: string, message: string] };
 
 /** The vault in another process: small questions go over Kafka, and calls over HTTP. */
 export class RemoteVault extends VaultQuestions {
@@ -36,26 +35,18 @@ export class RemoteVault extends VaultQuestions {
   }
 
   private async ask<Answer>(name: Name, ...parts: unknown[]): Promise<Answer> {
-    const sealed = await this.questions.ask(name, this.seal.seal(name, parts));
-    const outcome = this.seal.open<Outcome<Answer>>('answer', sealed);
-    if ('refusal' in outcome) throw new Problem(...outcome.refusal);
-    return outcome.answer;
+    return this.seal.openAnswer(await this.questions.ask(name, this.seal.seal(name, parts)));
   }
 }
 
-/** The other end of `RemoteVault`'s questions. A refusal travels as an answer, so that it keeps its code. */
+/** The other end of `RemoteVault`'s questions. */
 export function vaultHandlers(
   vault: VaultQuestions,
   seal: ServiceSeal,
 ): Record<Name, (sealed: string) => Promise<string>> {
   const handler = (name: Name) => async (sealed: string) => {
     const [credential, question] = seal.open<[CredentialRef, SignQuestion]>(name, sealed);
-    try {
-      return seal.seal('answer', { answer: await vault[name](credential, question) });
-    } catch (error) {
-      if (!(error instanceof Problem)) throw error;
-      return seal.seal('answer', { refusal: [error.status, error.code, error.message] });
-    }
+    return seal.sealAnswer(vault[name](credential, question));
   };
   return { describe: handler('describe'), sign: handler('sign') };
 }

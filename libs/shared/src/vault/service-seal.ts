@@ -6,6 +6,7 @@ import { KEY_BYTES, seal, unseal } from '../sealing';
 const MAX_AGE_MS = 15 * 60_000;
 
 type Purpose = 'describe' | 'sign' | 'call' | 'step' | 'answer';
+type Outcome<Answer> = { answer: Answer } | { refusal: [status: number, code: string, message: string] };
 
 /**
  * Seals what the services and the vault say to each other, under a key that only they can derive.
@@ -23,6 +24,22 @@ export class ServiceSeal {
 
   seal(purpose: Purpose, value: unknown): string {
     return seal(this.keys[0]!, Buffer.from(JSON.stringify([Date.now(), value])), purpose).toString('base64');
+  }
+
+  /** A refusal travels as an answer, so that it keeps its code. */
+  async sealAnswer(work: Promise<unknown>): Promise<string> {
+    try {
+      return this.seal('answer', { answer: await work });
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      return this.seal('answer', { refusal: [error.status, error.code, error.message] });
+    }
+  }
+
+  openAnswer<Answer>(sealed: string): Answer {
+    const outcome = this.open<Outcome<Answer>>('answer', sealed);
+    if ('refusal' in outcome) throw new Problem(...outcome.refusal);
+    return outcome.answer;
   }
 
   open<Value>(purpose: Purpose, sealed: string): Value {
