@@ -75,6 +75,18 @@ export function advance({ seq, backfills, totals }: Watermark, pass: Pass, at: s
   };
 }
 
+/** Of all a sink's lanes. */
+export function totalsOf(watermarks: Watermark[]): Totals {
+  return watermarks
+    .map(({ totals }) => totals)
+    .reduce((sum, one) => ({
+      rows: sum.rows + one.rows,
+      bytes: sum.bytes + one.bytes,
+      withheldBy: addReasons(sum.withheldBy, one.withheldBy),
+      lastDeliveredAt: ((one.lastDeliveredAt ?? '') > (sum.lastDeliveredAt ?? '') ? one : sum).lastDeliveredAt,
+    }));
+}
+
 export function addReasons(counts: ReasonCounts, more: ReasonCounts, sign = 1): ReasonCounts {
   const sum = { ...counts };
   for (const [reason, rows] of Object.entries(more) as [WithholdingReason, number][]) {

@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { ReasonCounts } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import { Metrics, type Sample } from '@weir/shared/metrics';
 import { Settings } from '@weir/shared/settings';
 import { listWorkspaces, type Workspace } from '@weir/shared/tenancy';
-import { addReasons, countOf } from '../ledger/pass';
+import { countOf, totalsOf } from '../ledger/pass';
 import { Lag, type SinkLag } from './lag';
 
 const BACKLOG = `
@@ -42,16 +41,14 @@ export class SinkMetrics {
     const after = watermarks.map(({ seq }) => seq);
     const [{ rows, seconds, hasFailed } = CAUGHT_UP] =
       segments > 0 ? await this.database.query<typeof CAUGHT_UP>(id, BACKLOG, [after, sink.id]) : [];
-    const totals = watermarks.map((watermark) => watermark.totals);
-    const total = (member: 'rows' | 'bytes'): number => totals.reduce((sum, one) => sum + one[member], 0);
-    const withheldBy = totals.reduce<ReasonCounts>((sum, one) => addReasons(sum, one.withheldBy), {});
+    const totals = totalsOf(watermarks);
     const labels = { workspace: id, sink: sink.id };
     return [
       ['weir_sink_lag_rows', labels, rows],
       ['weir_sink_oldest_undelivered_age_seconds', labels, Math.max(seconds, 0)],
-      ['weir_sink_shipped_rows_total', labels, total('rows')],
-      ['weir_sink_shipped_bytes_total', labels, total('bytes')],
-      ['weir_sink_withheld_rows', labels, countOf(withheldBy)],
+      ['weir_sink_shipped_rows_total', labels, totals.rows],
+      ['weir_sink_shipped_bytes_total', labels, totals.bytes],
+      ['weir_sink_withheld_rows', labels, countOf(totals.withheldBy)],
       ['weir_sink_breaker_open', labels, Number(hasFailed && rows > 0 && !sink.paused)],
       ['weir_sink_paused', labels, Number(sink.paused)],
     ];

@@ -1,5 +1,5 @@
 import { Injectable, Optional } from '@nestjs/common';
-import type { ReasonCounts, ReplyOf, SinkStatus } from '@weir/shared/api';
+import type { ReplyOf, SinkStatus } from '@weir/shared/api';
 import { SegmentReader } from '@weir/shared/row-store';
 import { Settings } from '@weir/shared/settings';
 import { type Caller, mayAccess, partitionsOf, type Workspace } from '@weir/shared/tenancy';
@@ -7,7 +7,7 @@ import { RowTopics } from '@weir/shared/topics';
 import { Unserved } from '../assignment/unserved';
 import { Claims, type Waiting } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
-import { addReasons, countOf } from '../ledger/pass';
+import { countOf, totalsOf } from '../ledger/pass';
 import { sinkHeld } from '../restore/hold';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
@@ -65,8 +65,7 @@ export class StatusReport {
       workspace,
       watermarks.map(({ seq }) => seq),
     );
-    const totals = watermarks.map((watermark) => watermark.totals);
-    const withheldBy = totals.reduce<ReasonCounts>((sum, one) => addReasons(sum, one.withheldBy), {});
+    const { rows, bytes, withheldBy, lastDeliveredAt } = totalsOf(watermarks);
     return {
       name: sink.name,
       target: sink.target,
@@ -75,15 +74,11 @@ export class StatusReport {
         holdOf(sink) ??
         (backlog > 0 && waiting ? { ...waiting, nextTryAt: this.nextTryOf(sink, waiting) } : null),
       backlog,
-      rows: totals.reduce((sum, { rows }) => sum + rows, 0),
-      bytes: totals.reduce((sum, { bytes }) => sum + bytes, 0),
+      rows,
+      bytes,
       withheld: countOf(withheldBy),
       withheldBy,
-      lastDeliveredAt:
-        totals
-          .flatMap(({ lastDeliveredAt }) => lastDeliveredAt ?? [])
-          .sort()
-          .at(-1) ?? null,
+      lastDeliveredAt,
     };
   }
 }
