@@ -2,9 +2,10 @@ import { z } from 'zod';
 import { receipt } from './exporter';
 import { count, instant, nothing, path, workspaceName } from './fields';
 
-export const ERASURE_KINDS = ['session', 'directory', 'run', 'actor'] as const;
-
-const erasureTarget = z.strictObject({ kind: z.enum(ERASURE_KINDS), target: path });
+const erasureTarget = z.strictObject({
+  kind: z.enum(['session', 'directory', 'run', 'actor']),
+  target: path,
+});
 export type ErasureTarget = z.infer<typeof erasureTarget>;
 
 const erasureRecord = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { count, instant, nothing, sinkName } from './fields';
 
-export const CREDENTIAL_KINDS = ['s3', 'bearer', 'header', 'hmac'] as const;
+const CREDENTIAL_KINDS = ['s3', 'bearer', 'header', 'hmac'] as const;
 export type CredentialKind = (typeof CREDENTIAL_KINDS)[number];
 
 export const credentialName = sinkName;

@@ -21,7 +21,7 @@ export const SEALED_COLUMNS: Record<string, string> = {
 };
 
 /** Hashes, what is sealed under a segment's, a token's or the vault's key, and the list of keys itself. */
-export const OTHER_BINARY_COLUMNS = [
+const OTHER_BINARY_COLUMNS = [
   'capture.segments.body',
   'capture.segments.sealed_index',
   'capture.segments.sealed_usage',

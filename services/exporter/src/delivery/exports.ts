@@ -27,10 +27,7 @@ export class Exports {
     workspace: Workspace,
     { sink: name, since = new Date().toISOString() }: InputOf<'exportRows'>,
   ): Promise<ExportResult> {
-    const all =
-      name === undefined
-        ? (await this.sinks.load(workspace)).live
-        : [await this.sinks.named(workspace, name)];
+    const all = await this.sinks.namedOrAll(workspace, name);
     // Nobody chose a hold, so it must not pass for success.
     const leftOut = all.filter(({ paused, heldSince }) => paused && !heldSince && name === undefined);
     const sinks = all.filter((sink) => !leftOut.includes(sink));

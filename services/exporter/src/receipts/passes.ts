@@ -6,7 +6,6 @@ import type { Lane } from '../ledger/pass';
 import type { Sink } from '../sinks/sink';
 
 export interface RecordedPass {
-  partition: number;
   isBackfill: boolean;
   from: number;
   through: number;
@@ -15,7 +14,7 @@ export interface RecordedPass {
 }
 
 const SELECT = `
-  SELECT partition, is_backfill AS "isBackfill", from_seq AS "from", through_seq AS through,
+  SELECT is_backfill AS "isBackfill", from_seq AS "from", through_seq AS through,
     withheld_by AS "withheldBy", receipt
   FROM exporter.passes WHERE workspace_id = tenancy.tenant() AND sink_id = ANY($1)`;
 
@@ -23,10 +22,6 @@ const SELECT = `
 @Injectable()
 export class Passes {
   constructor(private readonly database: Database) {}
-
-  all(workspace: Workspace, sinks: readonly Sink[]): Promise<RecordedPass[]> {
-    return this.database.query(workspace.id, `${SELECT} ORDER BY at, event_seq`, [sinks.map(({ id }) => id)]);
-  }
 
   ofLane({ workspace, sink, partition }: Lane): Promise<RecordedPass[]> {
     return this.database.query(workspace.id, `${SELECT} AND partition = $2 ORDER BY event_seq`, [

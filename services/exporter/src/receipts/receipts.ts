@@ -22,24 +22,21 @@ export class Receipts {
 
   /** Reads back every object that can be, and checks that each lane's ranges join up from its start to its watermark. */
   async verify(workspace: Workspace, name: string | undefined): Promise<ReplyOf<'verifyReceipts'>> {
-    const sinks =
-      name === undefined
-        ? (await this.sinks.load(workspace)).live
-        : [await this.sinks.named(workspace, name)];
     const failed: VerificationFault[] = [];
     const unread: { sink: string; receipts: number }[] = [];
     let checked = 0;
-    for (const sink of sinks) {
+    for (const sink of await this.sinks.namedOrAll(workspace, name)) {
       // The watermarks first: passes recorded meanwhile only reach further.
       const watermarks = await this.ledger.watermarks(workspace, sink);
-      const passes = await this.passes.all(workspace, [sink]);
+      const ofRows: Receipt[][] = [];
       for (const partition of partitionsOf(workspace)) {
+        const passes = await this.passes.ofLane({ workspace, sink, partition });
         const gaps = gapsIn(passes, sink, partition, watermarks[partition]!.seq);
         failed.push(...gaps.map((reason) => ({ sink: sink.name, location: null, reason })));
+        ofRows.push(passes.flatMap(({ receipt }) => receipt ?? []));
       }
       const { archive } = this.destinations.open(workspace, sink);
-      const ofRuns = await this.runs.receiptsTo(workspace, [sink]);
-      const receipts = [...passes.flatMap((pass) => pass.receipt ?? []), ...ofRuns];
+      const receipts = [...ofRows.flat(), ...(await this.runs.receiptsTo(workspace, sink))];
       if (!archive) {
         unread.push({ sink: sink.name, receipts: receipts.length });
         continue;
@@ -58,7 +55,7 @@ export class Receipts {
 
 function gapsIn(passes: RecordedPass[], sink: Sink, partition: number, watermark: number): string[] {
   const ranges = passes
-    .filter((pass) => pass.partition === partition && !pass.isBackfill && pass.from <= pass.through)
+    .filter((pass) => !pass.isBackfill && pass.from <= pass.through)
     .sort((one, other) => one.from - other.from);
   const gaps: string[] = [];
   let reached = sink.start[partition]!;

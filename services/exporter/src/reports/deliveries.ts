@@ -26,10 +26,7 @@ export class Deliveries {
   ) {}
 
   async list(workspace: Workspace, query: InputOf<'listDeliveries'>): Promise<ReplyOf<'listDeliveries'>> {
-    const sinks =
-      query.sink === undefined
-        ? (await this.sinks.load(workspace)).live
-        : [await this.sinks.named(workspace, query.sink)];
+    const sinks = await this.sinks.namedOrAll(workspace, query.sink);
     const ids = sinks.map(({ id }) => id);
     const since = query.since === undefined ? undefined : new Date(query.since);
     const bucket = query.bucket ?? fitting(since ?? (await this.firstPass(workspace, ids)));

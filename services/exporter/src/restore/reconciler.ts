@@ -91,7 +91,7 @@ export class Reconciler {
   /** A run's object is named by its run, its number of rows and its hash. */
   private async reconcileRuns(workspace: Workspace, sink: Sink): Promise<void> {
     const { archive, objects } = this.destinations.openForRuns(workspace, sink);
-    const known = new Set((await this.runs.receiptsTo(workspace, [sink])).map(({ location }) => location));
+    const known = new Set((await this.runs.receiptsTo(workspace, sink)).map(({ location }) => location));
     const folder = folderOf(sink, 'runs');
     for (const name of await objects!.list(folder)) {
       const [, run, rows, hashEnd] = RUN_OBJECT.exec(name) ?? [];

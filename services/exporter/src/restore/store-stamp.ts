@@ -25,7 +25,7 @@ export interface HeldSink {
 }
 
 /** No copy keeps the time of change. That alone is not enough, because `chmod` moves it too. */
-export function isCopy(stamped: FileStamp, found: FileStamp): boolean {
+function isCopy(stamped: FileStamp, found: FileStamp): boolean {
   return (
     stamped.changedAt !== found.changedAt &&
     (stamped.inode !== found.inode || stamped.bornAt !== found.bornAt)

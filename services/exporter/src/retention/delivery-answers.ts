@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/database';
 import { Switchboard } from '@weir/shared/erasure';
 import { RUN_DELIVERIES, type RunDelivery, SINK_PLACES, type SinkPlace } from '@weir/shared/retention';
+import { RUN_SOURCE } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { Ledger } from '../ledger/ledger';
 import type { Sink } from '../sinks/sink';
@@ -77,5 +78,5 @@ export class DeliveryAnswers {
 }
 
 function takesRuns({ sources }: Sink): boolean {
-  return sources.length === 0 || sources.some((source) => source.toLowerCase() === 'agentenv');
+  return sources.length === 0 || sources.some((source) => source.toLowerCase() === RUN_SOURCE);
 }

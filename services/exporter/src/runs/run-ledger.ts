@@ -81,17 +81,13 @@ export class RunLedger {
   }
 
   /** Oldest first. */
-  receiptsTo(workspace: Workspace, sinks: readonly Sink[]): Promise<Receipt[]> {
-    return this.receiptsWith(
-      workspace,
-      'sink_id',
-      sinks.map(({ id }) => id),
+  async receiptsTo(workspace: Workspace, sink: Sink): Promise<Receipt[]> {
+    const found = await this.database.query<{ receipt: Receipt }>(
+      workspace.id,
+      'SELECT receipt FROM exporter.run_receipts WHERE workspace_id = tenancy.tenant() AND sink_id = $1 ORDER BY event_seq',
+      [sink.id],
     );
-  }
-
-  /** By the `lookupKey` of each run's id. Oldest first. */
-  receiptsOf(workspace: Workspace, sessionKeys: string[]): Promise<Receipt[]> {
-    return this.receiptsWith(workspace, 'session_key', sessionKeys);
+    return found.map(({ receipt }) => receipt);
   }
 
   /** Exports that are under way together share a transaction, which costs more than a small run's bytes. */
@@ -109,15 +105,6 @@ export class RunLedger {
       GROUP_EXPORTS,
     );
     return (workspace, job) => groups.submit(workspace.id, { workspace, job }, 1);
-  }
-
-  private async receiptsWith(workspace: Workspace, column: string, values: string[]): Promise<Receipt[]> {
-    const found = await this.database.query<{ receipt: Receipt }>(
-      workspace.id,
-      `SELECT receipt FROM exporter.run_receipts WHERE workspace_id = tenancy.tenant() AND ${column} = ANY($1) ORDER BY event_seq`,
-      [values],
-    );
-    return found.map(({ receipt }) => receipt);
   }
 
   private async holdFor(workspace: Workspace, intent: RunExport, ms: number): Promise<boolean> {

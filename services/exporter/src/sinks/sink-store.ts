@@ -28,6 +28,10 @@ export class SinkStore {
     return sinkNamed(await this.load(workspace), name);
   }
 
+  async namedOrAll(workspace: Workspace, name: string | undefined): Promise<readonly Sink[]> {
+    return name === undefined ? (await this.load(workspace)).live : [await this.named(workspace, name)];
+  }
+
   decide(
     workspace: Workspace,
     decision: (sinks: Sinks) => SinkEvent[],
