@@ -7,7 +7,7 @@ import { ExporterModule } from '@weir/exporter';
 import { PolicyModule } from '@weir/policy';
 import { Connection, Database } from '@weir/shared/database';
 import { Egress } from '@weir/shared/egress';
-import { Residue, Switchboard } from '@weir/shared/erasure';
+import { Residue } from '@weir/shared/erasure';
 import {
   AdmissionGuard,
   observeRequests,
@@ -27,6 +27,7 @@ import { type ServiceName, SERVICES } from '@weir/shared/routes';
 import { ImportLatch, Shelf } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import { Settings } from '@weir/shared/settings';
+import { Switchboard } from '@weir/shared/switchboard';
 import { RowTopics } from '@weir/shared/topics';
 import { Senders, VaultQuestions, VaultSenders } from '@weir/shared/vault';
 import { MasterKeys, VaultModule } from '@weir/vault';

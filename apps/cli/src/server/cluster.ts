@@ -1,9 +1,9 @@
-import { Switchboard } from '@weir/shared/erasure';
 import { Readiness } from '@weir/shared/http';
 import type { Answering } from '@weir/shared/kafka';
 import { logAsJson, report } from '@weir/shared/logging';
 import { Problem } from '@weir/shared/problems';
 import { type ServiceName, SERVICES } from '@weir/shared/routes';
+import { Switchboard } from '@weir/shared/switchboard';
 import { RemoteVault, ServiceSeal, vaultHandlers } from '@weir/shared/vault';
 import { Application, componentOf, type RunningServer } from './application';
 import { Closers } from './closers';

@@ -1,7 +1,7 @@
 import type { Provider } from '@nestjs/common';
 import type { AuditEntry, AuditFilter } from '../api';
 import { Database } from '../database';
-import { step, Switchboard } from '../erasure';
+import { step, Switchboard } from '../switchboard';
 import { readAudit } from './read-audit';
 
 export const AUDIT = step<{ workspaceId: string; filter: AuditFilter }, AuditEntry[]>('audit');

@@ -1,4 +1,3 @@
 export * from './residue';
 export * from './steps';
-export * from './switchboard';
 export * from './table-eraser';

@@ -1,7 +1,7 @@
 import type { ErasurePreview, ErasureRecord, ErasureTarget } from '../api';
 import type { DataClass } from '../controls';
+import { step } from '../switchboard';
 import type { Workspace } from '../tenancy';
-import { step } from './switchboard';
 
 // What policy, which leads an erasure, asks of the services.
 

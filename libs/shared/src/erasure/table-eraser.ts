@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { CONTROLS, tenantTablesOf } from '../controls';
 import { Database } from '../database';
 import { BULK_STREAMS } from '../events';
+import { Switchboard } from '../switchboard';
 import { COUNT_TABLES, type Counts, EMPTY_TABLES, FORGET_ACTOR } from './steps';
-import { Switchboard } from './switchboard';
 
 const BATCH_ROWS = 500;
 const STEP_MS = 1500;

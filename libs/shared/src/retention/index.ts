@@ -1,5 +1,5 @@
 import type { Gap } from '../api';
-import { step } from '../erasure';
+import { step } from '../switchboard';
 import type { Workspace } from '../tenancy';
 
 // What retention, in capture, asks of the exporter.

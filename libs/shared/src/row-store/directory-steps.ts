@@ -1,6 +1,6 @@
 import type { ReplyOf } from '../api';
-import { step } from '../erasure';
 import type { PrivacyClass } from '../privacy';
+import { step } from '../switchboard';
 
 // What capture asks of policy, to show the directories that rows were recorded in.
 

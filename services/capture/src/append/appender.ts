@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
-import { Switchboard, TIDY_SIGHTINGS } from '@weir/shared/erasure';
+import { TIDY_SIGHTINGS } from '@weir/shared/erasure';
 import { Metrics } from '@weir/shared/metrics';
 import {
   ERASED_SESSION,
@@ -13,6 +13,7 @@ import {
 import { lookupKey } from '@weir/shared/sealing';
 import { placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
+import { Switchboard } from '@weir/shared/switchboard';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../rows/draft';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { DirectoryInfo, ReplyOf } from '@weir/shared/api';
 import { directoryKey, directoryTree, everyNode } from '@weir/shared/directory-tree';
-import { Switchboard } from '@weir/shared/erasure';
 import { EXPLAIN_DIRECTORIES, LIST_DIRECTORY_RULES } from '@weir/shared/row-store';
 import { rowsByScope } from '@weir/shared/segments';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Caller } from '@weir/shared/tenancy';
 import { RowQuery } from '../query/row-query';
 

@@ -10,10 +10,10 @@ import {
   type Matches,
   REMOVE_ROWS,
   SCRUB_SESSIONS,
-  Switchboard,
 } from '@weir/shared/erasure';
 import { ImportLatch, Shelf } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { TrajectoryMemory } from '../atif/trajectory-memory';
 import { RowFinder } from './row-finder';

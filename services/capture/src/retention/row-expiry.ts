@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
-import { Switchboard } from '@weir/shared/erasure';
 import { SINK_PLACES } from '@weir/shared/retention';
+import { Switchboard } from '@weir/shared/switchboard';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEntry, AuditFilter } from '@weir/shared/api';
 import { AUDIT, readAudit } from '@weir/shared/audit';
 import { Database } from '@weir/shared/database';
-import { Switchboard } from '@weir/shared/erasure';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 

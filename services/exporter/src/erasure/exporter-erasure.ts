@@ -9,11 +9,11 @@ import {
   LIST_COPIES,
   type Matches,
   STOP_SINKS,
-  Switchboard,
 } from '@weir/shared/erasure';
 import { Notices } from '@weir/shared/notices';
 import { Shelf } from '@weir/shared/row-store';
 import { Settings } from '@weir/shared/settings';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { groupOf } from '../background/group-of';
 import { ReceiptList } from '../receipts/receipt-list';

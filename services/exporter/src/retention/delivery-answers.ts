@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/database';
-import { Switchboard } from '@weir/shared/erasure';
 import { RUN_DELIVERIES, type RunDelivery, SINK_PLACES, type SinkPlace } from '@weir/shared/retention';
 import { RUN_SOURCE } from '@weir/shared/segments';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { Ledger } from '../ledger/ledger';
 import type { Sink } from '../sinks/sink';

@@ -1,9 +1,9 @@
 import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { AUDIT, mergeAudit } from '@weir/shared/audit';
-import { Switchboard } from '@weir/shared/erasure';
 import { Input, Serves, Who } from '@weir/shared/http';
 import { SERVICES } from '@weir/shared/routes';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Caller } from '@weir/shared/tenancy';
 
 @Controller()

@@ -11,10 +11,10 @@ import {
   REMOVE_ROWS,
   SCRUB_SESSIONS,
   type SearchPlace,
-  Switchboard,
   TIDY_SIGHTINGS,
 } from '@weir/shared/erasure';
 import { SERVICES } from '@weir/shared/routes';
+import { Switchboard } from '@weir/shared/switchboard';
 import { type Caller, ERASED_ACTOR, type Workspace } from '@weir/shared/tenancy';
 import { Fence } from '../fence/fence';
 import { PolicyStore } from '../rules/policy-store';

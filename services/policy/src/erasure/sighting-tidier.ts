@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LIST_DIRECTORIES, Switchboard, TIDY_SIGHTINGS } from '@weir/shared/erasure';
+import { LIST_DIRECTORIES, TIDY_SIGHTINGS } from '@weir/shared/erasure';
 import type { Subject } from '@weir/shared/privacy';
 import { Settings } from '@weir/shared/settings';
+import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { Resolver } from '../resolver';
 import { PolicyStore } from '../rules/policy-store';

@@ -9,10 +9,10 @@ import {
   LIST_COPIES,
   Residue,
   STOP_SINKS,
-  Switchboard,
 } from '@weir/shared/erasure';
 import { Log } from '@weir/shared/log';
 import { SERVICES } from '@weir/shared/routes';
+import { Switchboard } from '@weir/shared/switchboard';
 import { ERASED_ACTOR, HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
 import { Fence } from '../fence/fence';
 import { changeSettings, listRules, setRule } from '../rules/policy';
