@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { PGlite } from '@electric-sql/pglite';
+import { syncPath } from '../disk';
 
 /** With page checksums, the first read of a page after a checkpoint would write all of it to the log. */
 const INITDB_PARAMS = ['--wal-segsize=4', '--no-data-checksums'];
@@ -26,7 +27,7 @@ export async function createDataDirectory(dataDir: string): Promise<void> {
     await (existsSync(template) ? unpack(await readFile(template), draft) : initdb(draft));
     await makePrivateAndDurable(draft);
     await rename(draft, dataDir);
-    await sync(dirname(draft));
+    await syncPath(dirname(draft));
   } finally {
     await rm(draft, { recursive: true, force: true });
   }
@@ -79,7 +80,7 @@ async function makePrivateAndDurable(root: string): Promise<void> {
   const { files, directories } = await listTree(root);
   const settle = (mode: number) => async (path: string) => {
     await chmod(join(root, path), mode);
-    await sync(join(root, path));
+    await syncPath(join(root, path));
   };
   await inGroups(files, settle(0o600));
   await inGroups(directories, settle(0o700));
@@ -102,14 +103,5 @@ async function inGroups<T>(items: T[], work: (item: T) => Promise<void>): Promis
     // All must have ended before a failure removes the draft.
     await Promise.allSettled(running);
     await Promise.all(running);
-  }
-}
-
-async function sync(path: string): Promise<void> {
-  const handle = await open(path, 'r');
-  try {
-    await handle.sync();
-  } finally {
-    await handle.close();
   }
 }

@@ -7,25 +7,20 @@ import type { Sink } from './sink';
 import type { SinkKind } from './sink-kind';
 import { webhookKind } from './webhook/webhook-kind';
 
-// prettier-ignore
-const KINDS: readonly SinkKind[] = [
-  dirKind,
-  webhookKind,
-  forwardKind,
-  s3Kind,
-  kafkaKind,
-];
+/** Of those that accept a target the last has it, as nearly anything could be a path. */
+const KINDS: readonly SinkKind[] = [dirKind, s3Kind, webhookKind, forwardKind, kafkaKind];
 
 export function kindOf({ kind }: Sink): SinkKind {
   return KINDS.find(({ name }) => name === kind)!;
 }
 
 export function kindFor(target: string): SinkKind {
-  const kind = KINDS.find((candidate) => candidate.accepts(target));
+  const kind = KINDS.findLast((candidate) => candidate.accepts(target));
   if (kind) return kind;
+  const forms = KINDS.map(({ form }) => form);
   throw new Problem(
     400,
     'invalid-target',
-    'A target is a path, s3://bucket/prefix, https://…, weir+https://… or kafka:NAME.',
+    `A target is ${forms.slice(0, -1).join(', ')} or ${forms.at(-1)}.`,
   );
 }

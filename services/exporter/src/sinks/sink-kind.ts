@@ -24,6 +24,8 @@ export type KindOption = 'format' | 'credential' | 'endpoint' | 'region';
 /** One folder's worth of sink. */
 export interface SinkKind {
   name: Sink['kind'];
+  /** How its target is written, for a message. */
+  form: string;
   accepts(target: string): boolean;
   takes: readonly KindOption[];
   /** Of rows in one delivery, where the gate's own bound is too much. */

@@ -7,8 +7,9 @@ import { dirTarget } from './dir-target';
 
 export const dirKind: SinkKind = {
   name: 'dir',
+  form: 'a path',
   // A drive letter is too short to be a scheme.
-  accepts: (target) => !/^([a-z][a-z0-9+.-]+:\/\/|kafka:)/i.test(target),
+  accepts: (target) => !/^[a-z][a-z0-9+.-]+:\/\//i.test(target),
   takes: ['format'],
   setUp: (sink, { workspace, settings }) => ({
     ...sink,

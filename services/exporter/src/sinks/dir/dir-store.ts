@@ -2,6 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { constants, createReadStream, existsSync, linkSync, renameSync, type Stats } from 'node:fs';
 import { access, type FileHandle, lstat, mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { syncPath } from '@weir/shared/disk';
 import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/problems';
 import {
   type Content,
@@ -76,7 +77,7 @@ export class DirStore implements ObjectStore {
         if (name.startsWith(prefixOf(location))) await rm(join(folder, name), { force: true });
       }
       const path = join(this.target.path, location);
-      if (existsSync(path)) await syncDirectory(dirname(path));
+      if (existsSync(path)) await syncPath(dirname(path));
     });
   }
 
@@ -107,7 +108,7 @@ export class DirStore implements ObjectStore {
       } finally {
         await rm(unfinished, { force: true });
       }
-      await syncDirectory(dirname(path));
+      await syncPath(dirname(path));
       return true;
     });
   }
@@ -127,7 +128,7 @@ export class DirStore implements ObjectStore {
     if (firstMade === undefined) return;
     // A new directory is durable only when the one that lists it is.
     for (let made = path; made.length >= firstMade.length; made = dirname(made))
-      await syncDirectory(dirname(made));
+      await syncPath(dirname(made));
   }
 
   private async explaining<Result>(work: () => Promise<Result>): Promise<Result> {
@@ -195,11 +196,4 @@ function publish(unfinished: string, path: string): boolean {
     renameSync(unfinished, path);
   }
   return true;
-}
-
-async function syncDirectory(path: string): Promise<void> {
-  // Windows cannot open a directory.
-  if (process.platform === 'win32') return;
-  const directory = await open(path, 'r');
-  await directory.sync().finally(() => directory.close());
 }

@@ -10,6 +10,7 @@ const DEFAULT_SOURCES = ['claude-code', 'codex'];
 
 export const forwardKind: SinkKind = {
   name: 'forward',
+  form: 'weir+https://…',
   accepts: (target) => /^weir\+https?:\/\//i.test(target),
   takes: ['credential'],
   // Little to repeat on a poor connection, and with the largest row still inside the other Weir's limit.

@@ -8,6 +8,7 @@ const NAME = /^[A-Za-z0-9][\w.-]{0,99}$/;
 
 export const kafkaKind: SinkKind = {
   name: 'kafka',
+  form: 'kafka:NAME',
   accepts: (target) => target.toLowerCase().startsWith(SCHEME),
   takes: [],
   setUp(sink, context) {

@@ -1,7 +1,7 @@
 import type { OutboundReply } from '@weir/shared/egress';
 import { codeOf, Problem } from '@weir/shared/problems';
 import { RetryLater } from '../destination';
-import { rejectionOf } from '../replies';
+import { isSuccess, rejectionOf } from '../replies';
 
 /** What was refused. */
 export interface Refused {
@@ -22,6 +22,11 @@ export function errorCodeIn(document: string): string | undefined {
   return /<Code>(\w{1,64})<\/Code>/.exec(document)?.[1];
 }
 
+/** S3 can answer 200 and then fail, with the error as the body. Only an object's own bytes are exempt. */
+export function hasSucceeded(reply: OutboundReply, document: string): boolean {
+  return isSuccess(reply) && !/<Error[\s>]/.test(document);
+}
+
 /** Quotes only the error's code and message: the rest of the document may repeat a session token. */
 export function failureOf(
   reply: OutboundReply,
@@ -30,6 +35,8 @@ export function failureOf(
 ): Problem {
   const code = errorCodeIn(document);
   const said = `The store answered ${reply.status}${code ? ` (${code})` : ''}`;
+  if (isSuccess(reply))
+    return new Problem(502, 'destination-unavailable', `${said}, with an error as its body.`);
   const home = regionIn(reply, document);
   if (home !== undefined && home !== region && reply.status !== 403 && reply.status < 404) {
     return new Problem(
@@ -49,7 +56,15 @@ export function failureOf(
     return denied(
       `${said}: the credential's key is wrong or has expired. "weir credential rotate" replaces it.`,
     );
-  if (code === 'AccessDenied') return denied(`${said}. The credential needs ${PERMISSIONS[method]}.`);
+  if (code === 'AccessDenied') {
+    // A bucket's own encryption key has a policy of its own.
+    const needed = /\bkms:\w{1,64}/.exec(document)?.[0];
+    return denied(
+      `${said}. The credential needs ${needed ? `${needed} on the bucket's key` : PERMISSIONS[method]}.`,
+    );
+  }
+  if (code === 'InvalidObjectState')
+    return denied(`${said}: the object is in an archive class. Restore it, for Weir to read it back.`);
   if (code === 'NotImplemented' && method === 'PUT')
     return noConditionalWrites(`does not take them (${code})`);
 

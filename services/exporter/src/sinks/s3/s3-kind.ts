@@ -10,10 +10,15 @@ import { parseTarget, uriOf } from './s3-target';
 
 export const s3Kind: SinkKind = {
   name: 's3',
+  form: 's3://bucket/prefix',
   accepts: (target) => /^s3:\/\//i.test(target),
   takes: ['format', 'credential', 'endpoint', 'region'],
   setUp(sink, _context, credential) {
     const target = parseTarget(sink.target);
+    if (sink.format === 'iceberg' && /[?#]/.test(sink.target)) {
+      const message = 'Readers of Iceberg cut an address at "?" or "#". Choose a prefix without them.';
+      throw new Problem(400, 'invalid-target', message);
+    }
     if (credential?.kind !== 's3') {
       throw new Problem(
         400,
@@ -28,7 +33,7 @@ export const s3Kind: SinkKind = {
 };
 
 function storeOf({ target, endpoint, region, format }: Sink, sender: Sender): S3Store {
-  // A table recovers from a failed commit by removing the data file.
-  const mustDelete = format === 'iceberg';
-  return new S3Store(parseTarget(target), { endpoint: endpoint!, region: region! }, sender, mustDelete);
+  // A table replaces its hint, and recovers from a failed commit by removing the data file.
+  const holdsTable = format === 'iceberg';
+  return new S3Store(parseTarget(target), { endpoint: endpoint!, region: region! }, sender, holdsTable);
 }

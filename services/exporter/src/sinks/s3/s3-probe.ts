@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Problem } from '@weir/shared/problems';
+import { codeOf, Problem } from '@weir/shared/problems';
 import type { ObjectStore, Permit } from '../destination';
 import { noConditionalWrites } from './s3-failures';
 
@@ -7,7 +7,7 @@ const FIRST = Buffer.from('Weir wrote this to check the bucket. It can be delete
 const SECOND = Buffer.from('This must not replace the first.\n');
 
 /** Tries all that a delivery and its recovery rely on, with an object beside `rows/`. */
-export async function probeStore(store: ObjectStore, mustDelete: boolean): Promise<void> {
+export async function probeStore(store: ObjectStore, holdsTable: boolean): Promise<void> {
   const location = `.weir-probe/${randomUUID()}`;
   // No row is sent, so no rule can end this permit.
   const permit: Permit = { signal: new AbortController().signal, check: () => undefined };
@@ -16,14 +16,25 @@ export async function probeStore(store: ObjectStore, mustDelete: boolean): Promi
     if (!(await store.create(location, [FIRST], permit))) throw noConditionalWrites('refuses them all');
     if (await store.create(location, [SECOND], permit)) throw noConditionalWrites('ignores the condition');
     if (!(await store.read(location))?.equals(FIRST)) throw notAStore('did not give back what was written');
+    if (holdsTable) await store.replace(location, [FIRST], permit).catch(throwNoReplacing);
   } catch (error) {
     await store.remove(location).catch(() => undefined);
     throw error;
   }
   // A credential that may not delete is otherwise a sound choice for an archive.
   await store.remove(location).catch((error: unknown) => {
-    if (mustDelete) throw error;
+    if (holdsTable) throw error;
   });
+}
+
+/** A bucket's policy can demand a condition on every write. */
+function throwNoReplacing(error: unknown): never {
+  if (codeOf(error) !== 'destination-denied') throw error;
+  throw new Problem(
+    422,
+    'target-unusable',
+    'The bucket lets no object be replaced, as an Iceberg table needs. Allow that under the prefix, or choose another format.',
+  );
 }
 
 function notAStore(fault: string): Problem {

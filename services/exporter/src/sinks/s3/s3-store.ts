@@ -15,7 +15,7 @@ import {
 import { isSuccess, startOf } from '../replies';
 import { sendContent, timeoutFor } from '../send-content';
 import { bucketUrl, type S3Endpoint } from './s3-endpoint';
-import { errorCodeIn, failureOf, isTransient } from './s3-failures';
+import { errorCodeIn, failureOf, hasSucceeded, isTransient } from './s3-failures';
 import { parseListing } from './s3-listing';
 import { probeStore } from './s3-probe';
 import { pathOf, type S3Target, uriOf } from './s3-target';
@@ -43,13 +43,13 @@ export class S3Store implements ObjectStore {
     private readonly target: S3Target,
     private readonly place: S3Endpoint,
     private readonly sender: Sender,
-    private readonly mustDelete = false,
+    private readonly holdsTable = false,
   ) {
     this.bucketUrl = bucketUrl(target.bucket, place.endpoint);
   }
 
   probe(): Promise<void> {
-    return probeStore(this, this.mustDelete);
+    return probeStore(this, this.holdsTable);
   }
 
   async create(location: string, content: Content, permit: Permit, known?: Digest): Promise<boolean> {
@@ -82,8 +82,9 @@ export class S3Store implements ObjectStore {
           url,
           maxReplyBytes: MAX_LISTING_BYTES,
         });
-        if (!isSuccess(reply)) throw this.failure('GET', reply, await startOf(reply));
-        return parseListing((await buffer(reply.body)).toString());
+        const document = (await buffer(reply.body)).toString();
+        if (!hasSucceeded(reply, document)) throw this.failure('GET', reply, document);
+        return parseListing(document);
       });
       names.push(...page.names);
       next = page.next;
@@ -102,8 +103,8 @@ export class S3Store implements ObjectStore {
   async remove(location: string): Promise<void> {
     await retrying(async () => {
       const reply = await this.sender.send(this.request('DELETE', location));
-      if (isSuccess(reply)) await startOf(reply);
-      else await this.expectAbsent('DELETE', reply);
+      const document = await startOf(reply);
+      if (!hasSucceeded(reply, document)) this.expectAbsent('DELETE', reply, document);
     });
   }
 
@@ -118,7 +119,7 @@ export class S3Store implements ObjectStore {
     const request = this.request('PUT', location, upload.permit, upload);
     const reply = await sendContent(this.sender, request, { ...upload.digest, content: upload.content });
     const document = await startOf(reply);
-    if (isSuccess(reply)) return true;
+    if (hasSucceeded(reply, document)) return true;
     if (reply.status === 412 && upload.isExclusive) return false;
     throw this.failure('PUT', reply, document);
   }
@@ -135,13 +136,12 @@ export class S3Store implements ObjectStore {
         maxReplyBytes,
         timeoutMs: timeoutFor(maxReplyBytes),
       });
-      return isSuccess(reply) ? take(reply.body) : this.expectAbsent('GET', reply);
+      return isSuccess(reply) ? take(reply.body) : this.expectAbsent('GET', reply, await startOf(reply));
     }, permit);
   }
 
   /** A 404 for a missing bucket, or from something that is no store, says nothing about the object. */
-  private async expectAbsent(method: string, reply: OutboundReply): Promise<undefined> {
-    const document = await startOf(reply);
+  private expectAbsent(method: string, reply: OutboundReply, document: string): undefined {
     if (errorCodeIn(document) !== 'NoSuchKey') throw this.failure(method, reply, document);
   }
 

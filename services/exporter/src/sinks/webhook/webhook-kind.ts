@@ -5,6 +5,7 @@ import { Webhook } from './webhook';
 
 export const webhookKind: SinkKind = {
   name: 'webhook',
+  form: 'https://…',
   accepts: (target) => /^https?:\/\//i.test(target),
   takes: ['credential'],
   // Receivers are often functions or gateways that take a few megabytes at most.
