@@ -39,6 +39,8 @@ spec:
     config:
       auto.create.topics.enable: false
       default.replication.factor: 3
+      # Each of Weir's processes waits for groups of its own to form.
+      group.initial.rebalance.delay.ms: 0
       min.insync.replicas: 2
       offsets.topic.replication.factor: 3
   entityOperator:
