@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, instant, label, nothing, path } from './fields';
+import { count, instant, label, list, nothing, path } from './fields';
 
 const ingestCounts = z.object({ rows: count, duplicates: count, ignored: count, redacted: count });
 export type IngestCounts = z.infer<typeof ingestCounts>;
@@ -62,8 +62,10 @@ export const postedRow = z.object({
   cwd: z.string().max(32_768).nullish(),
   time: z.union([z.string(), z.number()]).nullish(),
   type: z.string().max(512).nullish(),
-  paths: z.array(z.string().min(1).max(32_768)).nullish(),
-  origins: z.array(z.string().min(1).max(1024)).nullish().describe('Sessions that this one descends from'),
+  paths: list(z.string().min(1).max(32_768), 200_000).nullish(),
+  origins: list(z.string().min(1).max(1024), 200_000)
+    .nullish()
+    .describe('Sessions that this one descends from'),
   data: z.unknown().nonoptional('Required'),
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { WITHHOLDING_REASONS } from '../privacy';
-import { count, instant, label, nothing, path, sinkName } from './fields';
+import { count, instant, label, list, nothing, path, sinkName } from './fields';
 
 const FORMATS = ['jsonl', 'jsonl.gz', 'parquet', 'iceberg'] as const;
 const format = z.enum(FORMATS, `Choose one of ${FORMATS.join(', ')}`);
@@ -126,8 +126,8 @@ export const exporterSchemas = {
         .regex(/^[\w-]{1,64}$/, 'A region is up to 64 letters, digits, "-" or "_", such as eu-west-1')
         .optional(),
       from: z.enum(['start', 'now']).default('start'),
-      only: z.array(path).max(100).default([]),
-      sources: z.array(label).max(100).default([]),
+      only: list(path, 100).default([]),
+      sources: list(label, 100).default([]),
       flushSeconds: z
         .int('Give a whole number of seconds, from 1 to 86400 (a day)')
         .min(1)

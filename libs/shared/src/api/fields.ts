@@ -10,6 +10,17 @@ export const path = z
   .max(4096)
   .regex(/^[^\0]*$/, 'A path cannot hold a NUL character');
 export const label = z.string().min(1).max(512);
+
+/** Each bad item costs some 500 bytes to describe, so no more are looked at than it takes to refuse the list. */
+export function list<Item extends z.ZodType>(
+  item: Item,
+  most: number,
+): z.ZodType<z.output<Item>[], z.input<Item>[]> {
+  const start = (given: z.input<Item>[]): unknown =>
+    Array.isArray(given) && given.length > most ? given.slice(0, most + 1) : given;
+  return z.preprocess(start, z.array(item).max(most));
+}
+
 export const nothing = z.strictObject({});
 
 /** Safe as it stands in a file name, a URL, a topic and a consumer group. */

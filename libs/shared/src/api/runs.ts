@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, instant, label, path } from './fields';
+import { count, instant, label, list, path } from './fields';
 
 const DAY_SECONDS = 24 * 60 * 60;
 const MAX_STEPS = 100_000;
@@ -28,7 +28,7 @@ export const sentStep = z.strictObject({
   model: label.nullish(),
   metadata: z.unknown().optional(),
 });
-export const sentSteps = z.array(sentStep).max(MAX_STEPS);
+export const sentSteps = list(sentStep, MAX_STEPS);
 
 const recordedStep = z.object({ step: count.describe('From 1, within the episode') });
 const ended = z.object({
@@ -90,7 +90,7 @@ export const runSchemas = {
     input: z.strictObject({
       name: label,
       version,
-      packs: z.array(digest).max(10_000),
+      packs: list(digest, 10_000),
       spec: z.unknown().optional(),
     }),
     reply: z.object({ digest }),

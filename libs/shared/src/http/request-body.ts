@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import type { IncomingMessage } from 'node:http';
 import type { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { hasTooManyContainers, TOO_MANY_CONTAINERS } from '../json-bulk';
 import { codeOf, messageOf, Problem } from '../problems';
 
 const MIB = 1024 * 1024;
@@ -68,6 +69,8 @@ export async function readJson(source: AsyncIterable<Buffer>): Promise<Buffer> {
 /** No body at all counts as an empty object. */
 export function parseJson(body: Buffer): unknown {
   if (!isUtf8(body)) throw new Problem(400, 'invalid-body', 'The body is not UTF-8 text.');
+  if (hasTooManyContainers(body))
+    throw new Problem(413, 'request-too-large', `The request ${TOO_MANY_CONTAINERS}. Send it in parts.`);
   const text = body.toString();
   try {
     return text.trim() === '' ? {} : JSON.parse(text);

@@ -1,13 +1,16 @@
 import { isUtf8 } from 'node:buffer';
+import { bulkOf, closingQuote, MAX_CONTAINERS, TOO_MANY_CONTAINERS } from '@weir/shared/json-bulk';
 import { codeOf, messageOf } from '@weir/shared/problems';
 import { OpenFile } from '../import/open-file';
 import type { Json } from '../runs/model/commands';
 
 /** A document is parsed whole, so its size is bounded. */
 export const MAX_DOCUMENT_BYTES = 256 * 1024 * 1024;
+/** Parts of a document are walked and written out again, which takes stack. */
+const MAX_DEPTH = 1000;
 
 const BYTE_ORDER_MARK = Buffer.from('\uFEFF');
-const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, BACKSLASH] = [0x09, 0x0a, 0x0d, 0x20, 0x22, 0x5c];
+const [TAB, LINE_FEED, RETURN, SPACE, QUOTE] = [0x09, 0x0a, 0x0d, 0x20, 0x22];
 
 /** A file that cannot be imported. Its message never quotes the file. */
 export class BadFile extends Error {
@@ -50,6 +53,9 @@ export function readText(path: string): Buffer {
 
 export function readJson(path: string): JsonFile {
   const bytes = readText(path);
+  const { containers, depth } = bulkOf(bytes);
+  if (containers > MAX_CONTAINERS) throw new BadFile(path, `The file ${TOO_MANY_CONTAINERS}.`);
+  if (depth > MAX_DEPTH) throw new BadFile(path, `The file is nested more than ${MAX_DEPTH} deep.`);
   const text = bytes.toString();
   try {
     return { value: JSON.parse(text), json: compact(bytes) };
@@ -72,13 +78,15 @@ export function unlessBad<Result>(read: () => Result): Result | undefined {
 /** Removes the whitespace between the tokens of valid JSON, in place. */
 export function compact(json: Buffer): Json {
   let length = 0;
-  let isInString = false;
-  for (let at = 0; at < json.length; at++) {
-    const byte = json[at]!;
-    if (!isInString && (byte === SPACE || byte === LINE_FEED || byte === RETURN || byte === TAB)) continue;
-    json[length++] = byte;
-    if (byte === QUOTE) isInString = !isInString;
-    else if (byte === BACKSLASH) json[length++] = json[++at]!;
+  let start = 0;
+  for (let at = 0; at <= json.length; at++) {
+    const byte = json[at] ?? SPACE;
+    if (byte === QUOTE) at = closingQuote(json, at);
+    else if (byte === SPACE || byte === LINE_FEED || byte === RETURN || byte === TAB) {
+      if (at > start) json.copyWithin(length, start, at);
+      length += at - start;
+      start = at + 1;
+    }
   }
   return json.subarray(0, length);
 }

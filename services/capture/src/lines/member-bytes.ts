@@ -1,5 +1,6 @@
+import { closingQuote } from '@weir/shared/json-bulk';
+
 const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
 const COLON = 0x3a;
 const COMMA = 0x2c;
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
@@ -44,12 +45,6 @@ export function elementsOf(json: Buffer): Buffer[] {
     }
   }
   return parts;
-}
-
-function closingQuote(json: Buffer, opening: number): number {
-  let at = opening + 1;
-  while (at < json.length && json[at] !== QUOTE) at += json[at] === BACKSLASH ? 2 : 1;
-  return at;
 }
 
 function trimmed(json: Buffer, start: number, end: number): Buffer {

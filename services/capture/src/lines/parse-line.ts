@@ -1,4 +1,5 @@
 import { isAscii, isUtf8 } from 'node:buffer';
+import { hasTooManyContainers, TOO_MANY_CONTAINERS } from '@weir/shared/json-bulk';
 import type { JsonObject } from '../readers/dialect';
 import { redact } from '../redaction/redact';
 import { type Line, MAX_LINE_BYTES } from './line-splitter';
@@ -20,6 +21,7 @@ export interface ParsedLine {
 /** Redacts before it parses, so that nothing taken from the line can hold a secret either. */
 export function parseLine(line: Line, redacts: boolean): ParsedLine {
   if (line.isOversized) throw BadLine.oversized();
+  if (hasTooManyContainers(line.bytes)) throw new BadLine(`The line ${TOO_MANY_CONTAINERS}.`);
   // One character a byte: a plain copy, which turns back into the very same bytes.
   const original = line.bytes.toString('latin1');
   const text = redacts ? redact(original) : original;
@@ -42,7 +44,7 @@ export function parseLine(line: Line, redacts: boolean): ParsedLine {
 
 /** Whether a line that does not parse could be a record that its client has not finished writing. */
 export function mayStillGrow({ isTerminated, isOversized, bytes }: Line): boolean {
-  if (isTerminated || isOversized || bytes[0] !== 0x7b) return false;
+  if (isTerminated || isOversized || bytes[0] !== 0x7b || hasTooManyContainers(bytes)) return false;
   try {
     // As Latin-1, because it may stop in the middle of a character.
     JSON.parse(bytes.toString('latin1'));

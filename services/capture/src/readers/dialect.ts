@@ -23,6 +23,9 @@ export interface LineFacts {
   origins?: readonly string[];
 }
 
+/** What a line says of other sessions, with no lines before it. */
+export type Kinship = Pick<LineFacts, 'retells' | 'messageId' | 'summarises' | 'origins'>;
+
 /** Reads one file's lines, in order. */
 export interface LineReader {
   read(line: JsonObject): LineFacts;
@@ -42,7 +45,7 @@ export interface Dialect {
   source: string;
   /** True only for a line that no other format, and no other file of this client, would hold. */
   recognises(line: JsonObject): boolean;
-  /** Whether a line that arrives on its own, as another Weir's row, may retell its session. */
-  retells(line: JsonObject): boolean;
+  /** For a line that arrives on its own, as another Weir's row. */
+  kinship(line: JsonObject): Kinship;
   open(context: ReaderContext, saved?: unknown): LineReader;
 }

@@ -23,6 +23,10 @@ export function asId(value: unknown): string | undefined {
   return typeof value === 'number' ? String(value) : asText(value);
 }
 
+export function isAbsentOrText(value: unknown): boolean {
+  return value == null || typeof value === 'string';
+}
+
 /** The text inside the first `<tag>`, up to the end of the text if it is never closed. */
 export function insideTag(text: string, tag: string): string | undefined {
   const opening = text.indexOf(`<${tag}>`);

@@ -1,12 +1,16 @@
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
 import { RUN_SOURCE } from '@weir/shared/segments';
+import { BadLine } from '../lines/parse-line';
 import type { JsonObject } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
-import { absolutePath, impliedHome } from '../readers/paths';
+import { absolutePath, impliedHome, isAbsolutePath } from '../readers/paths';
 import type { Row } from './row';
 
 /** Ends an entry of a row's `paths` when everything beneath the directory was searched. */
 export const SEARCHED = '/**';
+/** Each relative path repeats the cwd, so many short ones under a long cwd would fill memory. */
+const LONG_CWD_CHARS = 512;
+const MAX_PATHS_UNDER_LONG_CWD = 64;
 
 interface Sent {
   source: string;
@@ -21,6 +25,14 @@ export function aboutSentRow(
   { source, cwd, paths, origins: stated, data }: Sent,
   home: string | undefined,
 ): Pick<Row, 'scope' | 'messageId' | 'origins'> {
+  if (
+    (cwd?.length ?? 0) > LONG_CWD_CHARS &&
+    paths.filter((path) => !isAbsolutePath(path)).length > MAX_PATHS_UNDER_LONG_CWD
+  ) {
+    throw new BadLine(
+      `With a cwd of over ${LONG_CWD_CHARS} characters, the limit is ${MAX_PATHS_UNDER_LONG_CWD} relative paths. Make them absolute.`,
+    );
+  }
   const homes = [cwd === null ? undefined : impliedHome(cwd), home].flatMap((one) => one ?? []);
   const subjects = new Set(
     paths.flatMap((path) => (homes.length > 0 ? homes : ['~']).map((one) => subjectOf(path, cwd, one))),
@@ -34,10 +46,9 @@ export function aboutSentRow(
   const dialect = DIALECTS.find((candidate) => candidate.source === source.toLowerCase());
   if (!dialect || typeof data !== 'object' || data === null) return { scope, origins: stated ?? undefined };
   // A title, summary or fork that another Weir passes on is still one here.
-  const { summarises, messageId, origins } = dialect.open({ home: homes[0] ?? '~' }).read(data as JsonObject);
-  const retells = dialect.retells(data as JsonObject) || undefined;
+  const { retells, summarises, messageId, origins } = dialect.kinship(data as JsonObject);
   return {
-    scope: { ...scope, retells, summarises },
+    scope: { ...scope, retells: retells || undefined, summarises },
     messageId,
     origins: stated ? [...stated, ...(origins ?? [])] : origins,
   };

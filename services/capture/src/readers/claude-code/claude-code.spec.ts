@@ -29,7 +29,7 @@ it.each([
   [line('progress', { toolUseID: 'made-up', data: { hookEvent: 'SessionStart' } }), false],
   [line('type-yet-to-come'), false],
 ])('knows whether %j retells', (given, retells) => {
-  expect([last(given).retells, claudeCode.retells(given)]).toEqual([retells, retells]);
+  expect([last(given).retells, claudeCode.kinship(given).retells]).toEqual([retells, retells]);
 });
 
 it('links summaries to messages, and forks to their origin', () => {

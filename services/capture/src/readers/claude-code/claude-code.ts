@@ -1,11 +1,11 @@
 import type { Dialect, JsonObject, LineFacts, LineReader } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isObject } from '../json';
+import { asList, asObject, asText, insideTag, isAbsentOrText, isObject } from '../json';
 import { looseFields, unescaped } from '../trail/loose-fields';
-import { salvageCall, salvageCwd, valuesOf } from '../trail/salvage';
+import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
 import { touchResultFields } from '../trail/tool-paths';
-import { type SavedTrail, Trail } from '../trail/trail';
-import { readContent, SHELL_ESCAPE } from './content';
+import { originsAmong, type SavedTrail, Trail } from '../trail/trail';
+import { isUsualContent, readContent, SHELL_ESCAPE } from './content';
 
 const SESSION_LINE_TYPES: ReadonlySet<unknown> = new Set(
   `user assistant system attachment progress queue-operation last-prompt ai-title custom-title agent-name tag
@@ -23,7 +23,12 @@ export const claudeCode: Dialect = {
     if (line.type === 'file-history-snapshot') return isObject(line.snapshot);
     return typeof line.sessionId === 'string' && (SESSION_LINE_TYPES.has(line.type) || 'parentUuid' in line);
   },
-  retells,
+  kinship: (line) => ({
+    retells: retells(line),
+    messageId: asText(line.uuid),
+    summarises: summarised(line),
+    origins: line.forkedFrom ? originsAmong([forkedFrom(line)], line.sessionId) : undefined,
+  }),
   open: (context, saved) => new ClaudeCodeReader(new Trail(context, saved as SavedTrail | undefined)),
 };
 
@@ -34,14 +39,30 @@ function retells(line: JsonObject): boolean {
   return isObject(attachment) && RETELLING_ATTACHMENT.test(asText(attachment.type) ?? '');
 }
 
+function summarised(line: JsonObject): string | undefined {
+  return line.type === 'summary' ? asText(line.leafUuid) : undefined;
+}
+
+function forkedFrom(line: JsonObject): unknown {
+  return asObject(line.forkedFrom)?.sessionId ?? line.forkedFrom;
+}
+
+/** Whether the members that say where a line was written, and which call it belongs to, have their usual types. */
+function isUsual({ type, cwd, parentToolUseID, message, toolUseResult }: JsonObject): boolean {
+  if (!isAbsentOrText(cwd) || !isAbsentOrText(parentToolUseID)) return false;
+  if (isObject(message)) return isUsualContent(message.content, toolUseResult != null);
+  return type !== 'user' && type !== 'assistant';
+}
+
 class ClaudeCodeReader implements LineReader {
   constructor(private readonly trail: Trail) {}
 
   read(line: JsonObject): LineFacts {
     const { trail } = this;
     trail.enterSession(line.sessionId);
-    if (line.forkedFrom) trail.addOrigin(asObject(line.forkedFrom)?.sessionId ?? line.forkedFrom);
+    if (line.forkedFrom) trail.addOrigin(forkedFrom(line));
     if (typeof line.cwd === 'string') trail.stateCwd(line.cwd);
+    if (!isUsual(line)) salvageOddLine(trail, line);
 
     if (isObject(line.message)) readContent(line.message.content, line, trail);
     else this.readRecord(line);
@@ -54,26 +75,26 @@ class ClaudeCodeReader implements LineReader {
       retells(line),
     );
     facts.messageId = asText(line.uuid);
-    if (line.type === 'summary') facts.summarises = asText(line.leafUuid);
+    facts.summarises = summarised(line);
     return facts;
   }
 
   salvage(text: string): void {
     const fields = [...looseFields(text)];
     const cwds = fields.filter(({ name }) => name === 'cwd' || name === 'relocatedCwd');
-    if (cwds.length > 0) salvageCwd(this.trail, cwds);
+    if (cwds.length > 0) salvageCwd(this.trail, text, cwds);
     const typed = insideTag(text, 'bash-input');
     if (typed !== undefined) {
       salvageCall(
         this.trail,
+        typed,
         [...cwds, { name: 'command', value: unescaped(typed), cut: false }],
         [SHELL_ESCAPE],
       );
     }
-    if (/"tool_use"|"input"\s?:/.test(text)) {
-      const ids = valuesOf(fields, 'id').filter((id) => !id.startsWith('msg_'));
-      salvageCall(this.trail, fields, ids);
-    }
+    const isCall = /"tool_use"|"input"\s?:/.test(text);
+    const ids = isCall ? valuesOf(fields, 'id').filter((id) => !id.startsWith('msg_')) : [];
+    salvageCall(this.trail, text, fields, ids);
   }
 
   save(): SavedTrail {

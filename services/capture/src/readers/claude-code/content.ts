@@ -15,16 +15,36 @@ const OUTPUT_FILE = /[\\/](?:tasks[\\/]([\w-]+)\.output|tool-results[\\/]([\w-]+
 const NAMED_FILE =
   /^(?:<ide_opened_file>The user opened the file (.+) in the IDE|<ide_selection>The user selected the lines \d+ to \d+ from (.+):$|\[Image:? source: (.+)\]|Base directory for this skill: (.+))/m;
 
+/** `mcp_tool_use` is a `tool_use` too. The usual types come first, because comparing them costs least. */
+function kindOf(type: string): string {
+  if (type === 'tool_use' || type === 'tool_result' || type === 'text' || type === 'thinking') return type;
+  return /tool_(?:use|result)$/.exec(type)?.[0] ?? type;
+}
+
+/** Text, or blocks that each have a type. `hasResult` says that one of them must be a call's result. */
+export function isUsualContent(content: unknown, hasResult: boolean): boolean {
+  if (!Array.isArray(content)) return typeof content === 'string' && !hasResult;
+  let lacksResult = hasResult;
+  for (const block of content) {
+    if (!isObject(block) || typeof block.type !== 'string') return false;
+    const kind = kindOf(block.type);
+    if (kind === 'tool_result') lacksResult = false;
+    else if (kind === 'tool_use' && !(asText(block.name) && isObject(block.input))) return false;
+  }
+  return !lacksResult;
+}
+
 /** Reads a message's content, which is text or a list of blocks. */
 export function readContent(content: unknown, line: JsonObject, trail: Trail): void {
   const isReply = line.type === 'assistant';
   if (typeof content === 'string' && !isReply) readUserText(content, trail);
   for (const block of isObject(content) ? [content] : asList(content)) {
     if (!isObject(block) || typeof block.type !== 'string') continue;
-    if (block.type === 'text') {
+    const kind = kindOf(block.type);
+    if (kind === 'text') {
       if (!isReply && typeof block.text === 'string') readUserText(block.text, trail);
-    } else if (block.type.endsWith('tool_use')) readCall(block, trail);
-    else if (block.type.endsWith('tool_result')) readResult(block, line.toolUseResult, trail);
+    } else if (kind === 'tool_use') readCall(block, trail);
+    else if (kind === 'tool_result') readResult(block, line.toolUseResult, trail);
     else if (!isReply) touchResultFields(block, trail.line);
   }
   if (typeof line.toolUseResult === 'object') touchResultFields(line.toolUseResult, trail.line);

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../dialect';
-import { asId, asList, asObject, asText } from '../json';
-import { touchPatchedFiles, touchPathsInCode } from '../paths/paths-in-text';
-import type { Places } from '../paths/places';
+import { asId, asList, asObject, asText, isObject } from '../json';
+import { touchPatchedFiles, touchPathsInCode, touchUntraced } from '../paths/paths-in-text';
+import { MAX_TRACED_CHARS, type Places } from '../paths/places';
 import { looseFields, unescaped } from '../trail/loose-fields';
 import { touchLooseFields } from '../trail/salvage';
 import { touchArguments } from '../trail/tool-paths';
@@ -9,12 +9,20 @@ import type { Trail } from '../trail/trail';
 
 const STILL_RUNNING = /(?:Process|Script) running with (session|cell) ID ([\w-]+)/;
 const POLL_IN_SCRIPT = /session_id["']?\s{0,8}:\s{0,8}["']?([\w-]+)/g;
-const TOOL_ITEMS: ReadonlySet<unknown> = new Set(
-  'CommandExecution FileChange McpToolCall DynamicToolCall ImageView'.split(' '),
-);
+/** These belong to a call, whether or not they name it. */
+const OF_A_CALL =
+  /^(?:(?:CommandExecution|FileChange|McpToolCall|DynamicToolCall|ImageView)$|exec_command_|patch_apply_|mcp_tool_call_)/;
 /** These run at the provider, so there is no call in the transcript. */
 const HOSTED = /^(?:web_search|image_generation)/;
 const MAX_SCRIPT_ID_CHARS = 256;
+
+/** Whether an item names its call, and a call its tool and arguments, in the usual way. */
+export function isUsualItem(item: JsonObject): boolean {
+  if (item.call_id != null && asId(item.call_id) === undefined) return false;
+  if (item.type !== 'function_call' && item.type !== 'custom_tool_call') return true;
+  const args = item.arguments ?? item.input;
+  return typeof item.name === 'string' && (typeof args === 'string' || isObject(args));
+}
 
 /** Follows Codex's tool calls to the outputs and events that belong to them. */
 export class CodexCalls {
@@ -33,7 +41,7 @@ export class CodexCalls {
     else if (type.endsWith('_call') && type !== 'view_image_tool_call')
       this.readCall(id ?? asId(item.id), item);
     else if (id !== undefined) this.readEvent(id, type, item);
-    else if (TOOL_ITEMS.has(type)) this.readEvent(asId(item.id), type, item);
+    else if (OF_A_CALL.test(type)) this.readEvent(asId(item.id), type, item);
   }
 
   private readCall(id: string | undefined, call: JsonObject): void {
@@ -54,6 +62,7 @@ export class CodexCalls {
   }
 
   private readScript(code: string, places: Places): void {
+    if (code.length > MAX_TRACED_CHARS) return touchUntraced(code, places);
     touchPathsInCode(code, places);
     if (code.includes('*** ')) touchPatchedFiles(unescaped(code), places);
     touchLooseFields([...looseFields(code)], places);
@@ -103,9 +112,9 @@ export class CodexCalls {
   }
 }
 
-/** Arguments come as JSON in a string, unless they are a patch, a script or malformed. */
+/** Arguments come as JSON in a string, unless they are a patch, a script, malformed or too long. */
 function parsed(args: unknown): unknown {
-  if (typeof args !== 'string' || !/^\s{0,8}\{/.test(args)) return args;
+  if (typeof args !== 'string' || args.length > MAX_TRACED_CHARS || !/^\s{0,8}\{/.test(args)) return args;
   try {
     return JSON.parse(args);
   } catch {

@@ -128,7 +128,7 @@ it('retells in compactions and in output of unknown calls', () => {
     event('web_search_end', { call_id: 'w' }),
   );
   expect(facts.map(({ retells }) => retells)).toEqual([true, true, false, false]);
-  expect([compacted, event('token_count')].map(codex.retells)).toEqual([true, false]);
+  expect([compacted, event('token_count')].map((line) => codex.kinship(line).retells)).toEqual([true, false]);
 });
 
 describe('after a rejected line', () => {

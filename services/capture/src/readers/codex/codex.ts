@@ -1,12 +1,12 @@
 import type { Dialect, JsonObject, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isObject } from '../json';
+import { asList, asObject, asText, insideTag, isAbsentOrText, isObject } from '../json';
 import { touchShellPaths } from '../shell/touch-shell-paths';
 import { looseFields } from '../trail/loose-fields';
-import { salvageCall, salvageCwd, valuesOf } from '../trail/salvage';
+import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
 import { touchResultFields } from '../trail/tool-paths';
-import { type SavedTrail, Trail } from '../trail/trail';
-import { CodexCalls } from './calls';
+import { originsAmong, type SavedTrail, Trail } from '../trail/trail';
+import { CodexCalls, isUsualItem } from './calls';
 import { environmentCwds, worldCwds } from './stated-cwds';
 import { Turn, type SavedTurn } from './turn';
 
@@ -32,12 +32,38 @@ export const codex: Dialect = {
     if (WRAPPER_TYPES.has(line.type)) return isObject(line.payload);
     return line.record_type === 'state' || (isLegacyHeader(line) && 'instructions' in line);
   },
-  retells,
+  kinship(line) {
+    const meta = typeOf(line) === 'session_meta' ? (asObject(line.payload) ?? line) : undefined;
+    return { retells: retells(line), origins: meta && originsAmong(threadsIn(meta), meta.id) };
+  },
   open: (context, saved) => new CodexReader(context, saved as SavedCodex | undefined),
 };
 
 function isLegacyHeader(line: JsonObject): boolean {
   return line.type === undefined && typeof line.id === 'string' && 'timestamp' in line;
+}
+
+function typeOf(line: JsonObject): string {
+  return isLegacyHeader(line) ? 'session_meta' : (asText(line.type) ?? asText(line.record_type) ?? 'unknown');
+}
+
+/** A header's own thread, and those that it was forked or spawned from. */
+function threadsIn(meta: JsonObject): unknown[] {
+  const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
+  return [meta.id, meta.forked_from_id, meta.parent_thread_id, spawn?.parent_thread_id, meta.session_id];
+}
+
+/** Whether the members that say where a turn runs, and which call a line belongs to, have their usual types. */
+function isUsual(line: JsonObject): boolean {
+  const { type, payload } = line;
+  if (!WRAPPER_TYPES.has(type) && payload === undefined) return isAbsentOrText(type) && isUsualItem(line);
+  if (typeof type !== 'string' || !isObject(payload)) return false;
+  if (type === 'turn_context') return typeof payload.cwd === 'string';
+  if (type === 'session_meta') return isAbsentOrText(payload.cwd);
+  return (
+    (type !== 'response_item' && type !== 'event_msg') ||
+    (typeof payload.type === 'string' && isUsualItem(payload))
+  );
 }
 
 function retells(line: JsonObject): boolean {
@@ -59,9 +85,8 @@ class CodexReader implements LineReader {
   read(line: JsonObject): LineFacts {
     const payload = asObject(line.payload);
     const item = payload ?? line;
-    const type = isLegacyHeader(line)
-      ? 'session_meta'
-      : (asText(line.type) ?? asText(line.record_type) ?? 'unknown');
+    const type = typeOf(line);
+    if (!isUsual(line)) salvageOddLine(this.trail, line);
     let unplaced = false;
     if (type === 'session_meta') this.readMeta(item);
     else if (type === 'turn_context')
@@ -90,9 +115,8 @@ class CodexReader implements LineReader {
     for (const origin of valuesOf(fields, 'forked_from_id')) trail.addOrigin(origin);
 
     const isCall = types.some((type) => /_call$|^exec_command_|^CommandExecution$/.test(type));
-    if (isCall || fields.some(({ name }) => name === 'arguments')) {
-      salvageCall(trail, fields, valuesOf(fields, 'call_id'));
-    }
+    const hasArguments = fields.some(({ name }) => name === 'arguments' || name === 'input');
+    salvageCall(trail, text, fields, isCall || hasArguments ? valuesOf(fields, 'call_id') : []);
 
     const statesCwd = types.some((type) => type === 'turn_context' || type === 'session_meta');
     const cwds = fields.flatMap((field) => {
@@ -100,7 +124,7 @@ class CodexReader implements LineReader {
       if (field.name !== 'text') return [];
       return environmentCwds(field.value).map((value) => ({ value, cut: !field.value.includes('</cwd>') }));
     });
-    if (statesCwd || cwds.length > 0) salvageCwd(trail, cwds);
+    if (statesCwd || cwds.length > 0) salvageCwd(trail, text, cwds);
   }
 
   save(): SavedCodex {
@@ -111,16 +135,7 @@ class CodexReader implements LineReader {
   private readMeta(meta: JsonObject): void {
     const { trail } = this;
     if (trail.session === undefined) trail.enterSession(meta.id);
-    const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
-    for (const id of [
-      meta.id,
-      meta.forked_from_id,
-      meta.parent_thread_id,
-      spawn?.parent_thread_id,
-      meta.session_id,
-    ]) {
-      trail.addOrigin(id);
-    }
+    for (const id of threadsIn(meta)) trail.addOrigin(id);
     if (typeof meta.cwd === 'string') this.moveTo([meta.cwd], 'announced');
   }
 

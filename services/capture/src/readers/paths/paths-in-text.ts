@@ -21,12 +21,19 @@ export function touchPathsInCode(code: string, places: Places, base = places.bas
   for (const [, joined = ''] of code.matchAll(FROM_HOME))
     places.touch(['~', ...joined.split(/['"]/).filter((_, at) => at % 2 === 1)].join('/'));
   for (const [, quoted, bare] of code.matchAll(QUOTED_OR_BARE)) {
+    if (places.full) return;
     places.touch(quoted ?? bare ?? '', base);
     // The literal may be a command line rather than one path with spaces.
     if (quoted?.includes(' ')) {
       for (const word of quoted.split(' ')) if (isExplicitPath(word)) places.touch(word, base);
     }
   }
+}
+
+/** For a command or a script that is too long to take apart. */
+export function touchUntraced(code: string, places: Places): void {
+  touchPathsInCode(code, places);
+  places.searchEverything();
 }
 
 export function touchPatchedFiles(patch: string, places: Places, base = places.base): void {

@@ -7,6 +7,10 @@ import { directoryBefore, expandHome, impliedHome, rootedPath, rootOf } from './
 export const MAX_PATH_CHARS = 4096;
 /** Room for some 20,000 paths. A line that names more counts as a search of the whole disk. */
 const MAX_CHARS_PER_LINE = 2_000_000;
+/** What the shortest path counts for, so that a line has at most 100,000. */
+const LEAST_CHARS_PER_PATH = 20;
+/** Of one command or script, whose parts take a hundred times its size. No model writes as much at once. */
+export const MAX_TRACED_CHARS = 1_000_000;
 
 /** What a call was about, as the lines that carry its results inherit it. */
 export interface Reach {
@@ -68,9 +72,13 @@ export class Places {
   touchAnywhere(end: string): void {
     const names = posix.normalize(`/${end.slice(0, MAX_PATH_CHARS).replaceAll('\\', '/')}`).slice(1);
     // With no name to go by, it would be taken for every private directory.
-    if (this.full || !/^[^*?[{$]/.test(names)) return;
-    this.add(ANYWHERE + names, false);
-    this.spend(names);
+    if (/^[^*?[{$]/.test(names)) this.add(ANYWHERE + names, false);
+  }
+
+  /** For what is too large to follow. */
+  searchEverything(from = '/'): void {
+    this.keep(rootOf(this.cwd ?? from), true);
+    this.retells = true;
   }
 
   /** A path that is only known up to `index` may lead anywhere below the directory before that. */
@@ -80,7 +88,7 @@ export class Places {
 
   absorb(reach: Reach | undefined): void {
     if (!reach || reach.retells) this.retells = true;
-    if (!reach) return;
+    if (!reach || this.full) return;
     if (reach.cwd !== undefined) this.add(reach.cwd, false);
     for (const path of reach.touched ?? NONE) this.add(path, false);
     for (const path of reach.searched ?? NONE) this.add(path, true);
@@ -104,18 +112,16 @@ export class Places {
     // The transcript may come from another machine.
     const otherHome = rooted.startsWith('~') && this.cwd !== undefined && impliedHome(this.cwd);
     if (otherHome) this.add(expandHome(rooted, otherHome), searched);
-    this.spend(rooted);
-  }
-
-  private spend(path: string): void {
-    this.chars += path.length;
-    if (this.chars > MAX_CHARS_PER_LINE) {
-      this.add(rootOf(this.cwd ?? path), true);
-      this.retells = true;
-    }
   }
 
   private add(path: string, searched: boolean): void {
+    if (this.full) return;
+    this.keep(path, searched);
+    this.chars += Math.max(path.length, LEAST_CHARS_PER_PATH);
+    if (this.full) this.searchEverything(path);
+  }
+
+  private keep(path: string, searched: boolean): void {
     if (searched) (this.searchedPaths ??= new Set()).add(path);
     if (path !== this.cwd) (this.touchedPaths ??= new Set()).add(path);
   }

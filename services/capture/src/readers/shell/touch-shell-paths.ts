@@ -1,6 +1,6 @@
 import { isWindowsPath } from '../paths/absolute-path';
-import { touchPatchedFiles, touchPathsInCode } from '../paths/paths-in-text';
-import type { Places } from '../paths/places';
+import { touchPatchedFiles, touchPathsInCode, touchUntraced } from '../paths/paths-in-text';
+import { MAX_TRACED_CHARS, type Places } from '../paths/places';
 import { type Command, commandOf, parseShell, type Script, type Word } from './parse-shell';
 import * as programs from './programs';
 import { ShellScope } from './shell-scope';
@@ -22,11 +22,13 @@ interface Upstream {
 export function touchShellPaths(command: string | readonly string[], places: Places): void {
   const scope = new ShellScope(places, places.base);
   if (typeof command === 'string') readSource(command, scope, 0);
+  else if (command.length > MAX_TRACED_CHARS) touchUntraced(command.join(' '), places);
   else readCommand(commandOf(command.map((text) => ({ text, expands: false }))), scope, {}, 0);
 }
 
 function readSource(source: string, scope: ShellScope, depth: number): void {
-  if (depth > MAX_SHELLS_WITHIN_SHELLS) touchPathsInCode(source, scope.places, scope.base);
+  if (source.length > MAX_TRACED_CHARS) touchUntraced(source, scope.places);
+  else if (depth > MAX_SHELLS_WITHIN_SHELLS) touchPathsInCode(source, scope.places, scope.base);
   else readScript(parseShell(source, isWindowsPath(scope.places.cwd ?? '')), scope, depth);
 }
 
@@ -186,8 +188,8 @@ function readListing(program: string, args: Word[], scope: ShellScope, depth: nu
   if (program.startsWith('fd')) named.shift();
   const trees = named.length > 0 ? named : [HERE];
   const run = action < 0 ? [] : args.slice(action + 1);
-  const reads = run.some((word) => readsContents(programs.programName(word)));
-  for (const tree of trees) scope.file(tree, reads || walksTrees(program, own));
+  const searches = run.some((word) => readsContents(programs.programName(word))) || walksTrees(program, own);
+  for (const tree of trees) scope.file(tree, searches);
   if (depth < MAX_SHELLS_WITHIN_SHELLS) {
     const words = run.filter(({ text }) => !/^(?:\{\}|[;+])$/.test(text));
     readCommand(commandOf(words, true), scope.subshell(), {}, depth + 1);

@@ -36,8 +36,9 @@ function endOfString(text: string, start: number): number {
   return at;
 }
 
+/** An escape that was cut off is dropped. */
 export function unescaped(text: string): string {
-  return text.replace(/\\(?:u([\da-fA-F]{4})|([^]))/g, (_, code: string | undefined, char: string) =>
+  return text.replace(/\\(?:u([\da-fA-F]{4})|([^]?))/g, (_, code: string | undefined, char: string) =>
     code === undefined ? (ESCAPES[char] ?? char) : String.fromCharCode(parseInt(code, 16)),
   );
 }

@@ -1,14 +1,38 @@
+import type { JsonObject } from '../dialect';
 import { isAbsolutePath } from '../paths/absolute-path';
-import { isExplicitPath } from '../paths/paths-in-text';
+import { isExplicitPath, touchPathsInCode } from '../paths/paths-in-text';
 import type { Places } from '../paths/places';
-import { type LooseField, looseFields } from './loose-fields';
+import { type LooseField, looseFields, unescaped } from './loose-fields';
 import { touchArgument, WORKDIR_NAMES } from './tool-paths';
-import { DAMAGED_CALLS, type Trail } from './trail';
+import type { Trail } from './trail';
 
 const MAX_CALL_IDS = 16;
 
+/**
+ * A line whose members are not of the usual types may have moved the session, made a call or carried any call's
+ * output. Comes before the line's calls are recorded.
+ */
+export function salvageOddLine(trail: Trail, line: JsonObject): void {
+  const places = trail.newPlaces();
+  for (const unread: unknown[] = [line]; unread.length > 0 && !places.full;) {
+    const value = unread.pop();
+    if (typeof value === 'string') {
+      if (isExplicitPath(value) && !value.includes('\n')) places.touch(value);
+      touchPathsInCode(value, places);
+    } else if (typeof value === 'object' && value !== null) {
+      for (const member of Object.values(value)) unread.push(member);
+    }
+  }
+  places.retells = true;
+  trail.suspect(places);
+}
+
 /** A rejected line seems to have moved the session, to one of these directories or to an unknown one. */
-export function salvageCwd(trail: Trail, candidates: readonly Omit<LooseField, 'name'>[]): void {
+export function salvageCwd(
+  trail: Trail,
+  text: string,
+  candidates: readonly Omit<LooseField, 'name'>[],
+): void {
   const places = trail.newPlaces();
   places.retells = candidates.length === 0;
   for (const { value, cut } of candidates) {
@@ -16,12 +40,19 @@ export function salvageCwd(trail: Trail, candidates: readonly Omit<LooseField, '
     if (cut) places.searchFrom(value, value.length);
     else places.touch(value);
   }
+  if (places.retells) touchPathsInCode(unescaped(text), places);
   trail.suspect(places);
 }
 
-/** A rejected line seems to have made a call. Its results inherit whatever can still be read of it. */
-export function salvageCall(trail: Trail, fields: readonly LooseField[], ids: readonly string[]): void {
+/** A rejected line may have made a call. Its results inherit whatever can still be read of it. */
+export function salvageCall(
+  trail: Trail,
+  text: string,
+  fields: readonly LooseField[],
+  ids: readonly string[],
+): void {
   const places = trail.newPlaces();
+  touchPathsInCode(unescaped(text), places);
   touchLooseFields(fields, places);
   // Codex writes arguments as JSON or JavaScript inside a string.
   for (const { name, value } of fields) {
@@ -36,10 +67,8 @@ export function salvageCall(trail: Trail, fields: readonly LooseField[], ids: re
     if (known) places.absorb(known);
     trail.calls.record(id, places.toReach());
   }
-  if (ids.length === 0 || ids.length > MAX_CALL_IDS) {
-    places.absorb(trail.calls.find(DAMAGED_CALLS));
-    trail.calls.record(DAMAGED_CALLS, places.toReach());
-  }
+  // The damage may be in the id itself.
+  trail.suspectCall(places);
 }
 
 /** Which directory belongs to which command cannot be told, so each command is read in each of the first few. */

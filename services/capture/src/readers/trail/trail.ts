@@ -1,6 +1,6 @@
 import type { LineFacts, ReaderContext } from '../dialect';
 import { asText, NONE } from '../json';
-import { isAbsolutePath, rootedPath, rootOf } from '../paths/absolute-path';
+import { isAbsolutePath, rootedPath } from '../paths/absolute-path';
 import { MAX_PATH_CHARS, Places, type Reach } from '../paths/places';
 import { CallLedger, type SavedCalls, sizeInChars } from './call-ledger';
 
@@ -15,11 +15,21 @@ export interface SavedTrail {
 }
 
 /** Stands for the id of calls in rejected lines, which any result without a known call may belong to. */
-export const DAMAGED_CALLS = '?';
+const DAMAGED_CALLS = '?';
 
 const MAX_ID_CHARS = 1024;
 const MAX_ORIGINS = 64;
 const MAX_DOUBT_CHARS = 8192;
+
+function sessionId(id: unknown): string | undefined {
+  return asText(id)?.slice(0, MAX_ID_CHARS);
+}
+
+/** The sessions among `ids` that are not the line's own. */
+export function originsAmong(ids: readonly unknown[], own: unknown): string[] | undefined {
+  const origins = new Set(ids.flatMap((id) => sessionId(id) ?? []).filter((id) => id !== sessionId(own)));
+  return origins.size > 0 ? [...origins] : undefined;
+}
 
 /** What both clients' readers carry from line to line: the session, the cwd and the calls under way. */
 export class Trail {
@@ -58,14 +68,14 @@ export class Trail {
 
   enterSession(id: unknown): void {
     if (id === this.session) return;
-    const session = asText(id)?.slice(0, MAX_ID_CHARS);
+    const session = sessionId(id);
     if (session === undefined || session === this.session) return;
     this.session = session;
     this.origins = undefined;
   }
 
   addOrigin(id: unknown): void {
-    const origin = asText(id)?.slice(0, MAX_ID_CHARS);
+    const origin = sessionId(id);
     if (origin === undefined || origin === this.session || this.origins?.includes(origin)) return;
     this.origins = [...(this.origins ?? NONE), origin].slice(-MAX_ORIGINS);
   }
@@ -80,12 +90,13 @@ export class Trail {
 
   suspect(places: Places): void {
     if (this.doubt) places.absorb(this.doubt);
-    const reach = places.toReach();
-    const anywhere = rootOf(this.cwd ?? '/');
-    this.doubt =
-      sizeInChars(reach) > MAX_DOUBT_CHARS
-        ? { touched: [anywhere], searched: [anywhere], retells: true }
-        : reach;
+    this.doubt = this.bounded(places);
+  }
+
+  /** Any result whose call is unknown may be about these places. */
+  suspectCall(places: Places): void {
+    places.absorb(this.calls.find(DAMAGED_CALLS));
+    this.calls.record(DAMAGED_CALLS, this.bounded(places));
   }
 
   /** The line makes a call that is about these places. */
@@ -124,5 +135,13 @@ export class Trail {
   save(): SavedTrail {
     const { session, origins, cwd, doubt } = this;
     return { version: 1, session, origins, cwd, doubt, calls: this.calls.save() };
+  }
+
+  private bounded(places: Places): Reach {
+    const reach = places.toReach();
+    if (sizeInChars(reach) <= MAX_DOUBT_CHARS) return reach;
+    const anywhere = this.newPlaces();
+    anywhere.searchEverything();
+    return anywhere.toReach();
   }
 }
