@@ -6,6 +6,7 @@
 
 export const QUOTE = String.raw`(?:\\*["']|\\+u002[27])`;
 export const BLANK = String.raw`(?: |\\+t)`;
+export const EQUALS = String.raw`(?:=|\\+u003[dD])`;
 export const SLASH = String.raw`\\*/`;
 export const COLOUR = String.raw`(?:\\+u001[bB]\[[0-9;]{0,24}[mK])`;
 
@@ -33,10 +34,19 @@ export function characterAt(text: string, at: number): Character {
   return { value: CONTROL_ESCAPES[value] ?? value, end: next + 1, depth };
 }
 
-/** Where the run of accepted characters that starts at `from` ends. */
+/** Every kind of value may hold these, so they are passed without asking. */
+export function isLetterOrDigit(code: number): boolean {
+  return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || (code >= 0x30 && code <= 0x39);
+}
+
+/** Where the run of letters, digits and accepted characters that starts at `from` ends. */
 export function endOfRun(text: string, from: number, accepts: (character: Character) => boolean): number {
   let at = from;
   while (at < text.length) {
+    if (isLetterOrDigit(text.charCodeAt(at))) {
+      at++;
+      continue;
+    }
     const character = characterAt(text, at);
     if (!accepts(character)) break;
     at = character.end;
@@ -51,7 +61,7 @@ export function skip(text: string, at: number, pattern: RegExp): number {
 }
 
 export function isBase64({ value }: Character): boolean {
-  return /[A-Za-z0-9+/=]/.test(value);
+  return isLetterOrDigit(value.charCodeAt(0)) || value === '+' || value === '/' || value === '=';
 }
 
 export function isInLine({ value }: Character): boolean {
@@ -75,7 +85,9 @@ const AFTER_SEPARATOR = new RegExp(
 );
 const INSIDE_ESCAPE = /(?<=\\)[bfnrtu]/y;
 /** Near the start of a string there is less to go by, so the run must also go on for longer than a token. */
-const AFTER_BASE64_RUN = /(?<=([\w+/\\-]{47}[+/_-]))|(?<="([\w+/-]{7,46}[+/_-]))[\w+/-]{512}/y;
+const AFTER_BASE64_RUN = /(?<=([\w+/\\-]{47}[+/_-]))|(?<=(?:"|base64,)([\w+/-]{7,46}[+/_-]))[\w+/-]{512}/y;
+const AT_START_OF_VALUE = /(?<=(?:"|base64,)[\w+/-]{0,7})/y;
+const LONG_RUN = /[\w+/-]{512}/y;
 
 export function startsWord(text: string, at: number): boolean {
   AFTER_SEPARATOR.lastIndex = INSIDE_ESCAPE.lastIndex = AFTER_BASE64_RUN.lastIndex = at;
@@ -84,6 +96,14 @@ export function startsWord(text: string, at: number): boolean {
   const run = AFTER_BASE64_RUN.exec(text);
   const before = run?.[1] ?? run?.[2];
   return before === undefined || /\\[nrt]/.test(before) || !looksLikeBase64(before);
+}
+
+/** At the very start of base64, only what follows a token's shape can show that it is there by chance. */
+export function opensBase64(text: string, start: number, end: number): boolean {
+  AT_START_OF_VALUE.lastIndex = start;
+  if (!AT_START_OF_VALUE.test(text)) return false;
+  const runEnd = skip(text, end, LONG_RUN);
+  return runEnd > end && looksLikeBase64(text.slice(end, runEnd));
 }
 
 /** Tells random base64, where two letters in five are capitals, from paths and prose. */

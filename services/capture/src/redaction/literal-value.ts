@@ -1,4 +1,11 @@
-import { type Character, characterAt, endOfRun, isInLine, mayEndString } from './escaped-text';
+import {
+  type Character,
+  characterAt,
+  endOfRun,
+  isInLine,
+  isLetterOrDigit,
+  mayEndString,
+} from './escaped-text';
 
 const REFERENCE =
   /^(?:\$[{(A-Z_]|\$[a-z_]+$|\$\d$|\{\{|[#%]?\{[\w.[\]]*\}|%[(\w]+[%)]|%[sdv]$|<[\w -]+(?:>|$)|`)/;
@@ -55,6 +62,13 @@ export function headsIn(text: string, accepts: (character: Character) => boolean
     if (starts[first] !== from) [first, next] = [starts.length, from];
     if (first >= HEAD_CHARACTERS) [decoded, starts, first] = [decoded.slice(first), starts.slice(first), 0];
     while (starts.length - first < HEAD_CHARACTERS) {
+      const plainStart = next;
+      while (starts.length - first < HEAD_CHARACTERS && isLetterOrDigit(text.charCodeAt(next)))
+        starts.push(next++);
+      if (next > plainStart) {
+        decoded += text.slice(plainStart, next);
+        continue;
+      }
       const character = characterAt(text, next);
       if (!accepts(character)) break;
       decoded += character.value;

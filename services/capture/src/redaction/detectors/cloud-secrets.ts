@@ -1,11 +1,15 @@
 import { type Detector, spansAt } from '../detector';
-import { BLANK, COLOUR, type Character, QUOTE, endOfRun, isBase64 } from '../escaped-text';
+import { BLANK, COLOUR, type Character, EQUALS, QUOTE, endOfRun, isBase64 } from '../escaped-text';
 import { headsIn } from '../literal-value';
 
 const NAMES = [
   { kind: 'aws-secret-key', name: 'secret[_ -]?access[_ -]?key|aws[_-]?secret[_-]?key', shortest: 40 },
   { kind: 'aws-session-token', name: 'session[_-]?token|(?:aws_|x-amz-)security[_-]token', shortest: 40 },
-  { kind: 'azure-key', name: 'AccountKey|SharedAccessKey|(?<=[?&;]|u0026)sig(?==)', shortest: 40 },
+  {
+    kind: 'azure-key',
+    name: `AccountKey|SharedAccessKey|(?<=[?&;]|u0026)sig(?=${EQUALS})`,
+    shortest: 40,
+  },
   { kind: 'npm-token', name: '_authToken', shortest: 20 },
 ];
 
@@ -27,6 +31,8 @@ export const cloudSecrets: Detector = {
     ['(?:Access ?|Account|Secret)K', 'ey'],
     ['(?:[Ss]ession|_auth)T', 'oken'],
     ['sig='],
+    // Where an encoder has escaped `=`, the padding is the only rare character.
+    [String.raw`sig\\+u003d[\w%]{40,130}%`, '3[Dd]'],
   ],
   find(text) {
     const headAt = headsIn(text, isEncoded);

@@ -1,5 +1,14 @@
 import { type Cue, type Detector, type Span, spansAt } from '../detector';
-import { BLANK, COLOUR, characterAt, endOfRun, isInLine, mayBeJsonSyntax, skip } from '../escaped-text';
+import {
+  BLANK,
+  COLOUR,
+  EQUALS,
+  characterAt,
+  endOfRun,
+  isInLine,
+  mayBeJsonSyntax,
+  skip,
+} from '../escaped-text';
 import {
   endOfQuoted,
   type HeadAt,
@@ -24,7 +33,6 @@ const WORDS: Cue[] = [
 const PADDING = `(?:${BLANK}|${COLOUR}){0,16}`;
 /** The first test spares a run that is too long from being tried at every length. */
 const REST_OF_NAME = '(?![A-Z0-9_]{49})[A-Z0-9_]{0,48}(?![A-Z0-9_])';
-const EQUALS = String.raw`(?:=|\\+u003[dD])`;
 const ANY_WORD = `(?:${WORDS.map((word) => word.join('')).join('|')})`;
 const ASSIGNMENT = new RegExp(`${ANY_WORD}${REST_OF_NAME}(?<=([A-Z0-9_]{1,80}))(${PADDING})${EQUALS}`, 'g');
 const AFTER_EQUALS = new RegExp(PADDING, 'y');

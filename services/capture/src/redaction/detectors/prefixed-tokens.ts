@@ -1,5 +1,5 @@
 import { type Cue, type Detector, spansAt } from '../detector';
-import { SLASH, skip, startsWord } from '../escaped-text';
+import { opensBase64, SLASH, skip, startsWord } from '../escaped-text';
 
 const ALNUM = '[A-Za-z0-9]';
 const URL_SAFE = '[A-Za-z0-9_-]';
@@ -63,8 +63,10 @@ export const prefixedTokens: Detector = {
       if (match.index !== previousEnd && !startsWord(text, match.index)) return undefined;
       const index = match.indexOf(match[0], 1) - 1;
       const [shape, tail] = [SHAPES[index], TAILS[index]];
-      previousEnd = tail ? skip(text, end, tail) : end;
-      return shape && { start: match.index, end: previousEnd, kind: shape.kind };
+      const tokenEnd = tail ? skip(text, end, tail) : end;
+      if (opensBase64(text, match.index, tokenEnd)) return undefined;
+      previousEnd = tokenEnd;
+      return shape && { start: match.index, end: tokenEnd, kind: shape.kind };
     });
   },
 };

@@ -60,7 +60,10 @@ function endOfBlock(text: string, body: number, nextBegin: number): number | und
 /** A block that is spread over several strings is replaced in each, and what joins them stays. */
 function* piecesBetweenQuotes(text: string, from: number, to: number): Generator<Span> {
   for (let start = from; start < to;) {
-    const end = endOfRun(text, start, (character) => character.value !== '"' && character.end <= to);
+    const end = Math.min(
+      to,
+      endOfRun(text, start, (character) => character.value !== '"' && character.end <= to),
+    );
     if (!mayBeJsonSyntax(text.slice(start, end))) yield { start, end, kind: 'private-key' };
     start = characterAt(text, end).end;
   }
