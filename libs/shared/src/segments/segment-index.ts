@@ -1,4 +1,5 @@
 import type { Subject } from '../privacy';
+import { Problem } from '../problems';
 
 /** The source of an evaluation run's rows. Their session is the run's id. */
 export const RUN_SOURCE = 'agentenv';
@@ -30,6 +31,32 @@ export interface SegmentIndex {
   runs: Run[];
   /** The earliest and latest time of a row, if any has one. */
   times?: [first: string, last: string];
+}
+
+/** A seal shows who wrote a segment, not that its parts fit. One that does not could let out the wrong rows. */
+export class DamagedSegment extends Problem {
+  constructor() {
+    super(
+      500,
+      'damaged-segment',
+      'Some stored rows do not match their index. Restore the database from a backup.',
+    );
+  }
+}
+
+export function isSoundIndex({ scopes, runs }: SegmentIndex): boolean {
+  const isScope = (scope: Scope | undefined): boolean =>
+    (scope?.cwd === null || typeof scope?.cwd === 'string') &&
+    (scope.paths === undefined ||
+      (Array.isArray(scope.paths) && scope.paths.every((path) => typeof path === 'string')));
+  const isRun = (run: Run): boolean =>
+    Array.isArray(run) &&
+    run.length === 3 &&
+    run.every(Number.isInteger) &&
+    run[0] in scopes &&
+    run[1] > 0 &&
+    run[2] > 0;
+  return Array.isArray(scopes) && Array.isArray(runs) && scopes.every(isScope) && runs.every(isRun);
 }
 
 /** Where the rows were written, if that bears on their class. */
@@ -69,7 +96,9 @@ export function cutRows(
       start = end + bytes;
     }
     end += bytes;
+    if (lines[end - 1] !== 0x0a) throw new DamagedSegment();
   }
+  if (end !== lines.length) throw new DamagedSegment();
   if (end > start) stretches.push(lines.subarray(start, end));
   return stretches;
 }

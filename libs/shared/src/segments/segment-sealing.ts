@@ -7,7 +7,7 @@ import {
   constants,
 } from 'node:zlib';
 import { seal, unseal } from '../sealing';
-import type { SegmentIndex } from './segment-index';
+import { DamagedSegment, isSoundIndex, type SegmentIndex } from './segment-index';
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
@@ -32,9 +32,12 @@ export async function sealBody(key: Uint8Array, lines: Buffer): Promise<Buffer> 
 }
 
 export async function openBody(key: Uint8Array, body: Uint8Array, bytes: number): Promise<Buffer> {
-  return (bytes < SMALL_BYTES ? brotliDecompressSync : decompress)(unseal(key, body, BODY), {
+  const lines = await (bytes < SMALL_BYTES ? brotliDecompressSync : decompress)(unseal(key, body, BODY), {
     chunkSize: fitting(bytes),
+    maxOutputLength: fitting(bytes),
   });
+  if (lines.length !== bytes) throw new DamagedSegment();
+  return lines;
 }
 
 export function sealIndex(key: Uint8Array, index: SegmentIndex): Buffer {
@@ -42,5 +45,7 @@ export function sealIndex(key: Uint8Array, index: SegmentIndex): Buffer {
 }
 
 export function openIndex(key: Uint8Array, sealed: Uint8Array): SegmentIndex {
-  return JSON.parse(unseal(key, sealed, INDEX).toString()) as SegmentIndex;
+  const index = JSON.parse(unseal(key, sealed, INDEX).toString()) as SegmentIndex;
+  if (!isSoundIndex(index)) throw new DamagedSegment();
+  return index;
 }
