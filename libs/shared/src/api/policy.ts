@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instant, nothing, path, privacyClass, workspaceName } from './fields';
+import { instant, list, nothing, path, privacyClass, workspaceName } from './fields';
 import { limits } from './quotas';
 import { credentialName } from './vault';
 
@@ -83,11 +83,7 @@ export const policySchemas = {
       role: z.enum(ROLES),
       actor: actor.optional(),
       expiresAt: instant.optional(),
-      credentials: z
-        .array(credentialName)
-        .max(64)
-        .optional()
-        .describe('Those that it may use through the proxy'),
+      credentials: list(credentialName, 64).optional().describe('Those that it may use through the proxy'),
     }),
     reply: tokenInfo.extend({ token: z.string() }),
   },

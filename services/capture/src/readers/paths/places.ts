@@ -79,6 +79,7 @@ export class Places {
   searchEverything(from = '/'): void {
     this.keep(rootOf(this.cwd ?? from), true);
     this.retells = true;
+    this.chars = Infinity;
   }
 
   /** A path that is only known up to `index` may lead anywhere below the directory before that. */

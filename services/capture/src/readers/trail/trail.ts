@@ -63,7 +63,10 @@ export class Trail {
   }
 
   newPlaces(): Places {
-    return new Places(this.cwd, this.context.home);
+    const places = new Places(this.cwd, this.context.home);
+    // Or each further call in the line would be followed at the same cost.
+    if (this.found?.full) places.searchEverything();
+    return places;
   }
 
   enterSession(id: unknown): void {
