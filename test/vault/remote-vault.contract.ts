@@ -72,6 +72,22 @@ export function describeRemoteVault(mode: { deployment: Cluster }) {
       expect(desk.origin.seen).toEqual([]);
     });
 
+    it('sends nothing once a sender that gave the go-ahead has been told of its abort', async () => {
+      await desk.add();
+      const pid = mode.deployment.services.pid('vault');
+      const lease = new AbortController();
+      const overtaken = new Error('overtaken');
+      const beforeSend = jest.fn(() => {
+        if (beforeSend.mock.calls.length !== 2) return;
+        process.kill(pid, 'SIGSTOP');
+        setImmediate(() => lease.abort(overtaken));
+      });
+      const sent = send({ beforeSend, signal: lease.signal }).finally(() => process.kill(pid, 'SIGCONT'));
+      await expect(sent).rejects.toBe(overtaken);
+      await text((await send({ body: [Buffer.from('later')] })).body);
+      expect(desk.origin.seen.map(({ body }) => String(body))).toEqual(['later']);
+    });
+
     it("aborts its request with the sender's signal", async () => {
       await desk.add();
       const lease = new AbortController();

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { PassThrough, Readable } from 'node:stream';
 import { json } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutboundReply, OutboundRequest, Signing } from '../egress';
 import { codeOf, messageOf, Problem } from '../problems';
 import type { ServiceSeal } from './service-seal';
@@ -18,6 +19,9 @@ export interface CallOrder {
   bodyBytes: number | undefined;
 }
 
+/** How long after asking the vault still acts on a go-ahead. Less than the second by which a lease is given up early. */
+export const GO_AHEAD_VALID_MS = 750;
+const SENDING_MS = 100;
 const CONNECT_MS = 10_000;
 /** The vault keeps the request's own time limits. This only ends the wait for a vault that is frozen. */
 const SILENCE_MS = 11 * 60_000;
@@ -52,7 +56,8 @@ export async function callThroughVault(
     timeout: CONNECT_MS,
     signal,
   });
-  const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+  let goAheadEndsAt = 0;
+  const answered = new Promise<IncomingMessage>((resolve, reject) => {
     outgoing.setTimeout(SILENCE_MS, () => outgoing.destroy(new Error('it timed out')));
     outgoing.on('response', resolve).on('error', (error) => reject(failure(error)));
     stream?.on('error', (error) => outgoing.destroy(error));
@@ -60,6 +65,7 @@ export async function callThroughVault(
       if (statusCode === 100) return void stream?.pipe(outgoing, { end: false });
       try {
         beforeSend?.();
+        goAheadEndsAt = performance.now() + GO_AHEAD_VALID_MS + SENDING_MS;
         outgoing.write('!');
       } catch (error) {
         outgoing.destroy();
@@ -68,6 +74,11 @@ export async function callThroughVault(
     });
     outgoing.flushHeaders();
     for (const part of parts ?? []) outgoing.write(part);
+  });
+  const incoming = await answered.catch(async (error: unknown) => {
+    // A busy vault reads the go-ahead before it sees the hang-up, so the caller must keep its lease until then.
+    await sleep(Math.max(0, goAheadEndsAt - performance.now()));
+    throw error;
   });
 
   const head = incoming.headers[CALL_HEADER];

@@ -3,13 +3,11 @@ import { Controller, NotFoundException, Post, Req, Res } from '@nestjs/common';
 import type { OutboundRequest } from '@weir/shared/egress';
 import { Problem } from '@weir/shared/problems';
 import { Settings } from '@weir/shared/settings';
-import { CALL_HEADER, CALL_PATH, type CallOrder, ServiceSeal } from '@weir/shared/vault';
+import { CALL_HEADER, CALL_PATH, type CallOrder, GO_AHEAD_VALID_MS, ServiceSeal } from '@weir/shared/vault';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Calls } from './calls';
 import { relayReply, whileConnected } from './relay-reply';
 
-/** Less than the second by which a sender gives up its lease early. */
-const GO_AHEAD_VALID_MS = 750;
 const MAX_ASKS = 5;
 
 /** The other end of `callThroughVault`. */
