@@ -1,3 +1,4 @@
+import { hostname } from 'node:os';
 import { Readiness } from '@weir/shared/http';
 import type { Answering } from '@weir/shared/kafka';
 import { logAsJson, report } from '@weir/shared/logging';
@@ -34,7 +35,8 @@ export function startCluster({ services, port, host }: ClusterOptions): Promise<
       serveQuestions,
     } = await import('@weir/shared/kafka');
     const config = clusterConfig(services, host, () => kafkaSettingsFrom(process.env));
-    const { kafka, settings, keys } = config;
+    const { settings, keys } = config;
+    const kafka = { ...config.kafka, seat: port === 0 ? settings.instanceId : `${hostname()}-${port}` };
     logAsJson(componentOf(services, settings), config.logLevel);
     const egress = closers.add(config.egress);
 

@@ -8,6 +8,8 @@ export interface KafkaSettings {
   brokers: string[];
   /** Begins the name of every topic, so that several Weirs can share one Kafka cluster. */
   prefix: string;
+  /** Names a place that one process holds at a time, and that its replacement takes over. */
+  seat?: string;
   ssl?: ConnectionOptions;
   sasl?: SASLOptions;
 }

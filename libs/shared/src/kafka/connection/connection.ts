@@ -48,17 +48,19 @@ export const PRODUCER_OPTIONS = {
 export class Connection {
   readonly config: KafkaConfig;
   readonly kafka: Kafka;
+  /** Whether its client id is this process's alone. */
+  readonly hasSeat: boolean;
   private readonly ending = new AbortController();
   private readonly sockets = new Set<Socket>();
   private readonly goodbyes: (() => Promise<void>)[] = [];
   private severed = false;
 
-  constructor({ brokers, prefix, ssl, sasl }: KafkaSettings) {
+  constructor({ brokers, prefix, seat, ssl, sasl }: KafkaSettings) {
     this.config = {
       brokers: () => [nextSeed(brokers)],
       ssl,
       sasl,
-      clientId: prefix,
+      clientId: seat ? `${prefix}-${seat}` : prefix,
       connectionTimeout: 5000,
       requestTimeout: 15_000,
       retry: RETRY,
@@ -66,6 +68,7 @@ export class Connection {
       logLevel: logLevel.NOTHING,
       socketFactory: (args): Socket => this.openSocket(args),
     };
+    this.hasSeat = seat !== undefined;
     this.kafka = new Kafka(this.config);
     setMaxListeners(0, this.ended);
   }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Connection } from './connection';
+import { dismissPredecessors } from './predecessors';
 
 const POLL_MS = 50;
 const PATIENCE_MS = 10_000;
@@ -33,6 +34,7 @@ export async function onceReady<T>(request: () => Promise<T>): Promise<T> {
 
 /** kafkajs crashes a consumer that joins while its coordinator is still loading. */
 export async function untilJoinable(connection: Connection, group: string): Promise<void> {
-  await connection.withAdmin((admin) => onceReady(() => admin.describeGroups([group])));
+  const { groups } = await connection.withAdmin((admin) => onceReady(() => admin.describeGroups([group])));
+  await dismissPredecessors(connection, group, groups[0]?.members ?? []);
   connection.ended.throwIfAborted();
 }
