@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../problems';
 import type { ServiceName } from '../routes';
 import type { ServiceSeal } from '../vault';
 
-/** A piece of work that one service asks of another. It must be safe to repeat, and take a few seconds at most. */
+/** A piece of work that one service asks of another. It must be safe to repeat. */
 export interface Step<Payload, Answer> {
   name: string;
   /** Never set: it carries the types. */
@@ -20,9 +22,17 @@ export interface RemoteServices {
   seal: ServiceSeal;
 }
 
+/** The reply to a step that has not ended. Its asker asks again, and the step is not begun again. */
+const STILL_WORKING = 'still-working';
+/** Well within a question's timeout. */
+const STILL_WORKING_MS = 2000;
+const ANSWER_KEPT_MS = 10_000;
+
 /** Carries steps between the services: by a function call within a process, and over Kafka between two. */
 export class Switchboard {
   private readonly handlers = new Map<string, (payload: never) => Promise<unknown>>();
+  /** By the id that their asker gave them. */
+  private readonly underWay = new Map<string, Promise<string>>();
 
   constructor(private readonly remote?: RemoteServices) {}
 
@@ -43,14 +53,23 @@ export class Switchboard {
     const questions = this.remote?.questions[service];
     if (!questions) return this.take(service, name, payload) as Promise<Answer>;
     const { seal } = this.remote;
-    return seal.openAnswer(await questions.ask('step', seal.seal('step', [service, name, payload])));
+    const question = [service, name, payload, randomUUID()];
+    for (;;) {
+      const reply = await questions.ask('step', seal.seal('step', question));
+      if (reply !== STILL_WORKING) return seal.openAnswer(reply);
+    }
   }
 
-  /** The other end of `ask`. */
+  /** The other end of `ask`. An older version gives its steps no id, and cannot ask again. */
   async answer(sealed: string): Promise<string> {
     const { seal } = this.remote!;
-    const [service, name, payload] = seal.open<[ServiceName, string, unknown]>('step', sealed);
-    return seal.sealAnswer(this.take(service, name, payload));
+    const [service, name, payload, id] = seal.open<[ServiceName, string, unknown, string?]>('step', sealed);
+    const begin = (): Promise<string> => seal.sealAnswer(this.take(service, name, payload));
+    if (id === undefined) return begin();
+    const forget = (): unknown => setTimeout(() => this.underWay.delete(id), ANSWER_KEPT_MS).unref();
+    const answer = this.underWay.get(id) ?? begin().finally(forget);
+    this.underWay.set(id, answer);
+    return Promise.race([answer, sleep(STILL_WORKING_MS, STILL_WORKING, { ref: false })]);
   }
 
   private async take(service: ServiceName, name: string, payload: unknown): Promise<unknown> {
