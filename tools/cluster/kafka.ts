@@ -10,6 +10,7 @@ export interface LocalKafka {
   /** Those that ask for TLS and SCRAM-SHA-512, and heed ACLs. Empty unless `SecureListener` was given. */
   secureBrokers: string[];
   readonly pid: number | undefined;
+  signal(signal: 'SIGSTOP' | 'SIGCONT'): void;
   stop(signal?: NodeJS.Signals): Promise<void>;
   /** Stops the broker if it runs, and starts it on the same ports. `wipe` makes it a new, empty cluster. */
   restart(options?: { wipe?: boolean }): Promise<void>;
@@ -76,6 +77,7 @@ export async function startKafka(dir: string, secure?: SecureListener): Promise<
     get pid() {
       return broker?.pid;
     },
+    signal: (signal) => broker?.signal(signal),
     stop: async (signal) => broker?.stop(signal),
     restart,
   };

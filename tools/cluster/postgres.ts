@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { createHash, randomBytes } from 'node:crypto';
 import { chown, copyFile, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from 'pg';
 import type { Certificate } from './certificate';
 import { findPostgresPrograms, outputOf } from './installed-tools';
@@ -10,7 +11,11 @@ import { freePort, LOOPBACK, Program } from './programs';
 export interface LocalPostgres {
   /** The superuser's. Services get theirs from `createDatabase`. */
   url: string;
-  pid: number | undefined;
+  readonly pid: number | undefined;
+  /** Keeps the data. A `crash` is kill -9 of all the server's processes. */
+  halt(how: 'cleanly' | 'crash'): Promise<void>;
+  /** After `halt`, on the same port. */
+  resume(): Promise<void>;
   /** Also deletes the data. */
   stop(): Promise<void>;
 }
@@ -48,10 +53,23 @@ export async function startPostgres(dir: string, certificate?: Certificate): Pro
 
     const port = await freePort();
     const url = `postgres://postgres:${password}@${LOOPBACK}:${port}/postgres`;
-    const server = run('postgres', '-h', LOOPBACK, '-p', String(port), '-k', '', '-N', '300');
-    await server.becomesReady(() => withClient(url, async () => true));
+    let server: Program;
+    const resume = (): Promise<void> => {
+      server = run('postgres', '-h', LOOPBACK, '-p', String(port), '-k', '', '-N', '300');
+      return server.becomesReady(() => withClient(url, async () => true));
+    };
     // SIGTERM would wait for every client to leave.
-    return { url, pid: server.pid, stop: () => server.stop('SIGINT').then(removeHome) };
+    const halt: LocalPostgres['halt'] = (how) => (how === 'crash' ? crash(server) : server.stop('SIGINT'));
+    await resume();
+    return {
+      url,
+      get pid() {
+        return server.pid;
+      },
+      halt,
+      resume,
+      stop: () => halt('cleanly').then(removeHome),
+    };
   } catch (error) {
     await removeHome();
     throw error;
@@ -76,6 +94,17 @@ export async function createDatabase(adminUrl: string): Promise<string> {
   return Object.assign(url, { username: LOGIN, password, pathname: `/${database}` }).href;
 }
 
+/** Each backend leads a process group of its own, and a new server refuses to start while one is left. */
+async function crash(server: Program): Promise<void> {
+  // Paused, it neither starts a backend nor reaps one, so these ids stay its children's.
+  server.signal('SIGSTOP');
+  const backends = outputOf('pgrep', '-P', String(server.pid)).split('\n').filter(Boolean);
+  for (const pid of backends) process.kill(Number(pid), 'SIGKILL');
+  while (backends.length > 0 && /^[^Z]/m.test(outputOf('ps', '-o', 'stat=', '-p', backends.join())))
+    await sleep(20);
+  await server.stop('SIGKILL');
+}
+
 async function requireTls(
   data: string,
   { file, keyFile }: Certificate,
@@ -96,7 +125,8 @@ export async function withClient<T>(
   connectionString: string,
   work: (client: Client) => Promise<T>,
 ): Promise<T> {
-  const client = new Client({ connectionString });
+  // A lost connection also fails the query that is under way, or the next.
+  const client = new Client({ connectionString }).on('error', () => undefined);
   try {
     await client.connect();
     return await work(client);

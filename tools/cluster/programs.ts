@@ -77,6 +77,8 @@ export class Program {
   /** Resolves once the process is gone. One that ignores the signal is killed. */
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     this.child.kill(signal);
+    // A paused process hears nothing but SIGKILL.
+    this.child.kill('SIGCONT');
     const force = setTimeout(() => this.child.kill('SIGKILL'), STOP_TIMEOUT_MS);
     await this.ended;
     clearTimeout(force);

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { serviceForPath, type ServiceName, SERVICES } from '@weir/shared/routes';
 import { openFrontDoor } from './front-door';
 import { freePort, LOOPBACK, Program } from './programs';
+import { ServiceProcess } from './service-process';
 
 export interface ServicesOptions {
   brokers: string[];
@@ -32,10 +33,12 @@ export interface LocalServices {
   kill(service: ServiceName, signal?: NodeJS.Signals): Promise<void>;
   /** Starts the service on its port unless it runs, and resolves once it is ready. */
   start(service: ServiceName): Promise<void>;
+  /** The one behind the front door. */
+  process(service: ServiceName): ServiceProcess;
+  /** Starts a further process, which gets no requests from the front door. `stop` ends it too. */
+  addReplica(service: ServiceName): Promise<ServiceProcess>;
   stop(): Promise<void>;
 }
-
-const PROBE_TIMEOUT_MS = 5000;
 
 /** Migrates, then runs each service of the working directory's build as a process, behind one address. */
 export async function startServices(options: ServicesOptions): Promise<LocalServices> {
@@ -65,7 +68,7 @@ export async function startServices(options: ServicesOptions): Promise<LocalServ
         env: {
           ...inheritedEnv(),
           ...serviceEnv,
-          [logName === 'vault' ? 'WEIR_DATA_KEY' : 'WEIR_VAULT_KEY']: undefined,
+          [args[1] === 'vault' ? 'WEIR_DATA_KEY' : 'WEIR_VAULT_KEY']: undefined,
         },
       },
     );
@@ -73,7 +76,10 @@ export async function startServices(options: ServicesOptions): Promise<LocalServ
   await mkdir(shared.WEIR_EXPORT_ROOT, { recursive: true });
   await weir('migrate', 'migrate').succeeds();
 
-  const programs = new Map<ServiceName, Program>();
+  const processOn = (port: number, service: ServiceName, name: string = service): ServiceProcess =>
+    new ServiceProcess(name, port, () => weir(name, 'serve', service, '--port', String(port)));
+  const processes = SERVICES.map((service) => processOn(ports[service], service));
+  const first = (service: ServiceName): ServiceProcess => processes[SERVICES.indexOf(service)]!;
   const door = await openFrontDoor(
     (pathname) => {
       const name = serviceForPath(pathname);
@@ -82,38 +88,36 @@ export async function startServices(options: ServicesOptions): Promise<LocalServ
     SERVICES.map((name) => ({ name, port: ports[name] })),
   );
 
-  async function start(service: ServiceName): Promise<void> {
-    let program = programs.get(service);
-    if (!program?.running) program = weir(service, 'serve', service, '--port', String(ports[service]));
-    programs.set(service, program);
-    await program.becomesReady(() => isReady(ports[service]));
-  }
-
-  async function kill(service: ServiceName, signal: NodeJS.Signals = 'SIGKILL'): Promise<void> {
-    if (signal === 'SIGSTOP' || signal === 'SIGCONT') programs.get(service)?.signal(signal);
-    else await programs.get(service)?.stop(signal);
+  async function addReplica(service: ServiceName): Promise<ServiceProcess> {
+    const port = await freePort();
+    const replica = processOn(port, service, `${service}-${port}`);
+    processes.push(replica);
+    await replica.start();
+    return replica;
   }
 
   async function stop(): Promise<void> {
-    await Promise.all([door.close(), ...SERVICES.map((service) => kill(service, 'SIGTERM'))]);
+    await Promise.all([door.close(), ...processes.map((each) => each.kill('SIGTERM'))]);
   }
 
   try {
-    await Promise.all(SERVICES.map(start));
+    await Promise.all(processes.map((each) => each.start()));
   } catch (error) {
     await stop();
     throw error;
   }
-  const env = { WEIR_URL: door.url, WEIR_TOKEN: serviceEnv.WEIR_OPERATOR_TOKEN, ...shared };
-  const ending = (service: ServiceName): Promise<string> => programs.get(service)!.whenEnded();
-  return { env, serviceEnv, ports, ending, pid: (service) => programs.get(service)?.pid, kill, start, stop };
-}
-
-async function isReady(port: number): Promise<boolean> {
-  const signal = AbortSignal.timeout(PROBE_TIMEOUT_MS);
-  const response = await fetch(`http://${LOOPBACK}:${port}/readyz`, { signal });
-  await response.body?.cancel();
-  return response.ok;
+  return {
+    env: { WEIR_URL: door.url, WEIR_TOKEN: serviceEnv.WEIR_OPERATOR_TOKEN, ...shared },
+    serviceEnv,
+    ports,
+    pid: (service) => first(service).pid,
+    ending: (service) => first(service).ending(),
+    kill: (service, signal) => first(service).kill(signal),
+    start: (service) => first(service).start(),
+    process: first,
+    addReplica,
+    stop,
+  };
 }
 
 /** The caller's own Weir settings belong to some other Weir, apart from where it may send. */
