@@ -28,6 +28,7 @@ const COMMANDS = {
   test: (args) => builtTool('tools/test/main.ts', args),
   cluster: (args) => builtTool('tools/cluster/main.ts', args),
   bench: (args) => builtTool('bench/main.ts', args),
+  chaos: (args) => builtTool('test/chaos/main.ts', args),
   docs: () => [ensureTool('tools/docs/main.ts')],
   screenshot: (args) => builtTool('tools/docs/screenshot.ts', args),
   lint(args) {
