@@ -17,14 +17,22 @@ export interface Docket {
   subjects: Subject[];
   /** The lists below name subjects by these, which are far quicker to look up. A later docket adds to them. */
   numbers: Map<Subject, number>;
-  /** For each index: its session, and all that it descends from. */
-  ancestries: string[][];
-  /** For each index: its source and those sessions. */
-  identities: number[][];
-  /** For each index: each scope's own place and paths, and then `END_OF_SCOPE`. */
-  places: number[][];
+  /** One for each index. */
+  entries: Entry[];
   /** By the key of each session that some row retells. */
   wholes: Map<string, number[]>;
+}
+
+interface Entry {
+  sessionKey: string;
+  /** All the sessions that its own descends from. */
+  origins: string[];
+  /** Its session or one of those has been erased. */
+  isErased: boolean;
+  /** Its source, its session and those. */
+  identity: number[];
+  /** Each scope's own place and paths, and then `END_OF_SCOPE`. */
+  places: number[];
 }
 
 export const END_OF_SCOPE = -1;
@@ -66,30 +74,37 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     return numbers.set(subject, numbers.size).size - 1;
   };
 
-  const added = indexes.slice(earlier?.indexes.length);
-  const ancestries = indexes.map(({ session }) => ancestryOf(session, sessions));
-  const identities = indexes.map(({ source }, at) =>
-    earlier?.ancestries[at]?.length === ancestries[at]!.length
-      ? earlier.identities[at]!
-      : [numberOf(`source:${source}`), ...lineageOf(ancestries[at]!).map(numberOf)],
-  );
   const homeOf = memoised((cwd): Subject => `cwd:${cwd}`);
-  const places = (earlier?.places ?? []).concat(
-    added.map(({ scopes }) => {
-      const list: number[] = [];
-      for (const scope of scopes) {
-        const home = ownPlaceOf(scope, homeOf);
-        if (home) list.push(numberOf(home));
-        if (scope.paths) for (const path of scope.paths) list.push(numberOf(path));
-        list.push(END_OF_SCOPE);
-      }
-      return list;
-    }),
-  );
+  const placesIn = ({ scopes }: SegmentIndex): number[] => {
+    const list: number[] = [];
+    for (const scope of scopes) {
+      const home = ownPlaceOf(scope, homeOf);
+      if (home) list.push(numberOf(home));
+      if (scope.paths) for (const path of scope.paths) list.push(numberOf(path));
+      list.push(END_OF_SCOPE);
+    }
+    return list;
+  };
+  const entries = indexes.map((index, at): Entry => {
+    const ancestry = ancestryOf(index.session, sessions);
+    const keys = ancestry.map(sessions.keyOf);
+    const origins = ancestry.slice(1);
+    const before = earlier?.entries[at];
+    return {
+      sessionKey: keys[0]!,
+      origins,
+      isErased: keys.some((key) => sessions.facts.get(key)?.erased === 'wholly'),
+      identity:
+        before?.origins.length === origins.length
+          ? before.identity
+          : [numberOf(`source:${index.source}`), ...lineageOf(ancestry).map(numberOf)],
+      places: before?.places ?? placesIn(index),
+    };
+  });
 
   const retold = new Set(earlier?.wholes.keys());
   for (const keys of sessions.byMessage.values()) for (const key of keys) retold.add(key);
-  for (const { session, scopes } of added)
+  for (const { session, scopes } of indexes.slice(earlier?.indexes.length))
     if (scopes.some(({ retells }) => retells)) retold.add(sessions.keyOf(session));
   const wholes = new Map<string, number[]>();
   for (const key of retold) {
@@ -98,7 +113,7 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     const isSame = facts === earlier?.sessions.facts.get(key) && facts?.origins.length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
   }
-  return { indexes, sessions, subjects, numbers, ancestries, identities, places, wholes };
+  return { indexes, sessions, subjects, numbers, entries, wholes };
 }
 
 export function memoised<Value>(compute: (text: string) => Value): (text: string) => Value {
@@ -109,11 +124,6 @@ export function memoised<Value>(compute: (text: string) => Value): (text: string
 /** A rule on a session covers all that descends from it. */
 function lineageOf(ancestry: string[]): Subject[] {
   return ancestry.map((member): Subject => `session:${member}`);
-}
-
-/** So does its erasure. */
-export function isErased(ancestry: string[], { facts, keyOf }: Sessions): boolean {
-  return ancestry.some((member) => facts.get(keyOf(member))?.erased === 'wholly');
 }
 
 function ancestryOf(session: string, { facts, keyOf }: Sessions): string[] {

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { PolicyQuestions, type Subject, type VerdictsQuestion } from '../privacy';
 import type { SegmentIndex } from '../segments';
 import { askVerdicts } from './ask-verdicts';
-import { END_OF_SCOPE, isErased, isPlaced } from './docket';
+import { END_OF_SCOPE, isPlaced } from './docket';
 import { Dockets, type Unsaved } from './dockets';
 import { ALLOWED, type Ruling, rulingOn, stricter, strictest } from './ruling';
 
@@ -25,6 +25,7 @@ export interface Judgement {
   origins: string[][];
 }
 
+const LOST: Ruling = { class: 'ignore' };
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };
 
 /**
@@ -39,7 +40,7 @@ export class Judge {
   ) {}
 
   async judge(workspaceId: string, indexes: SegmentIndex[], options: JudgeOptions = {}): Promise<Judgement> {
-    const { sessions, subjects, numbers, ancestries, identities, places, wholes } =
+    const { sessions, subjects, numbers, entries, wholes } =
       options.isRepeated && indexes.length > 0
         ? await this.dockets.kept(workspaceId, indexes)
         : await this.dockets.fresh(workspaceId, indexes, options.unsaved);
@@ -53,18 +54,19 @@ export class Judge {
 
     const notable = new Array<Ruling | undefined>(numbers.size).fill(undefined);
     for (const [subject, verdict] of verdicts) notable[numbers.get(subject)!] = rulingOn(subject, verdict);
-    const ruleOn = (some: number[]): Ruling =>
-      some.reduce((ruling, one) => stricter(ruling, notable[one]), ALLOWED);
+    const ruleOn = (some: number[]): Ruling => {
+      let ruling = ALLOWED;
+      for (const one of some) ruling = stricter(ruling, notable[one]);
+      return ruling;
+    };
     const unplaced: Ruling = { class: 'local-only', reason: 'no-directory', outside: options.within && true };
-    const retellings = new Map(
-      [...wholes].map(([key, about]) => {
-        const facts = sessions.facts.get(key);
-        const hasLost = facts?.erased === 'wholly' || (facts?.erased && !options.alone);
-        if (hasLost) return [key, asRetold({ class: 'ignore' })];
-        const whole = ruleOn(about);
-        return [key, asRetold(facts?.unplaced ? strictest([whole, unplaced]) : whole)];
-      }),
-    );
+    const retellings = new Map<string, Ruling>();
+    for (const [key, about] of wholes) {
+      const facts = sessions.facts.get(key);
+      const hasLost = facts?.erased === 'wholly' || (facts?.erased && !options.alone);
+      const whole = hasLost ? LOST : stricter(ruleOn(about), facts?.unplaced && unplaced);
+      retellings.set(key, asRetold(whole));
+    }
     const summaryOf = (message: string): Ruling[] => {
       const keys = [...sessions.byMessage.get(message)!];
       if (keys.length === 0) return [{ class: 'local-only', reason: 'unknown-session' }];
@@ -73,21 +75,20 @@ export class Judge {
       return [...keys.map((key) => retellings.get(key)!), ...(arePlaced ? [] : [asRetold(unplaced)])];
     };
     const rulings = indexes.map((index, at) => {
-      if (isErased(ancestries[at]!, sessions)) return index.scopes.map(() => ERASED);
-      const identity = ruleOn(identities[at]!);
-      const ownSession = retellings.get(sessions.keyOf(index.session));
-      const list = places[at]!;
+      const { sessionKey, isErased, identity, places } = entries[at]!;
+      if (isErased) return index.scopes.map(() => ERASED);
+      const onIdentity = ruleOn(identity);
+      const ownSession = retellings.get(sessionKey);
       let next = 0;
       return index.scopes.map((scope) => {
-        let ruling = identity;
-        for (let one; (one = list[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, notable[one]);
+        let ruling = onIdentity;
+        for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, notable[one]);
         if (scope.unplaced) ruling = stricter(ruling, unplaced);
         if (scope.retells) ruling = stricter(ruling, ownSession);
         return scope.summarises === undefined ? ruling : strictest([ruling, ...summaryOf(scope.summarises)]);
       });
     });
-    const origins = ancestries.map((ancestry) => ancestry.slice(1));
-    return { version, rulings, origins };
+    return { version, rulings, origins: entries.map(({ origins }) => origins) };
   }
 
   /** Tells whether a cwd of these indexes is at or under `directory`, in any spelling. With none, all are. */
