@@ -6,7 +6,7 @@ import { type Docket, docketOf, grownFrom, sortedDocketOf, startsWith } from './
 import { MessageIndex, type MessageList } from './message-index';
 import { type FactsBySession, mergeFacts, readSessionFacts } from './session-facts';
 import { sessionsBehind } from './sessions-behind';
-import { Shelf } from './shelf';
+import { Shelf, snapshotOf } from './shelf';
 
 /** What capture has learnt from rows that it has not stored yet. */
 export interface Unsaved {
@@ -60,12 +60,17 @@ export class Dockets {
   }
 
   private async refreshed(tx: Transaction, indexes: SegmentIndex[]): Promise<Docket> {
-    // Before the facts, so that a change in between outdates them.
-    const stamps = (await tx.query<Stamps>(STAMPS))[0]!;
     const kept = this.shelf.dockets.get(indexes[0]!);
     const earlier = kept && startsWith(indexes, kept.docket.indexes) ? kept.docket : undefined;
-    const areFactsSame = kept?.stamps.facts === stamps.facts && kept.stamps.messages === stamps.messages;
-    if (areFactsSame && earlier?.indexes.length === indexes.length) return earlier;
+    const isSamePage = earlier?.indexes.length === indexes.length;
+    // Both before the facts, so that a change in between outdates them.
+    const snapshot = await snapshotOf(tx);
+    if (isSamePage && kept?.snapshot === snapshot) return earlier;
+    const stamps = (await tx.query<Stamps>(STAMPS))[0]!;
+    if (isSamePage && kept?.stamps.facts === stamps.facts && kept.stamps.messages === stamps.messages) {
+      kept.snapshot = snapshot;
+      return earlier;
+    }
 
     const unchanged = unchangedKeys(kept?.stamps, stamps);
     const known = (key: string): boolean => unchanged.has(key) && kept!.docket.sessions.facts.has(key);
@@ -90,7 +95,7 @@ export class Dockets {
       sessions,
       earlier && grownFrom(sessions, earlier) ? earlier : undefined,
     );
-    this.shelf.dockets.set(indexes[0]!, { stamps, docket });
+    this.shelf.dockets.set(indexes[0]!, { snapshot, stamps, docket });
     return docket;
   }
 }

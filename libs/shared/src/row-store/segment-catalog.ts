@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database';
 import { type SegmentPage, type SegmentRange, SegmentReader, type StoredSegment } from './segment-reader';
-import { Shelf, SHELF_INDEX_BYTES } from './shelf';
+import { Shelf, SHELF_INDEX_BYTES, snapshotOf } from './shelf';
 
 const PAGE_SEGMENTS = 20_000;
 /** A narrow range, because a database without statistics sorts all of it before it takes a page. */
@@ -34,17 +34,22 @@ export class SegmentCatalog {
     private readonly shelf: Shelf,
   ) {}
 
-  /** The range's first segments. One that has not changed is the same object each time, and must be left as it is. */
+  /** The range's first segments. What has not changed is the same object each time, and must be left as it is. */
   page(workspaceId: string, { partition, after, through }: SegmentRange): Promise<SegmentPage> {
     return this.shelf.turns.take(workspaceId, async () => {
+      const name = `${workspaceId} ${partition} ${after}`;
+      const snapshot = await this.database.transaction(workspaceId, snapshotOf);
+      const kept = this.shelf.pages.get(name);
+      if (kept?.snapshot === snapshot && kept.askedThrough === through) return kept.page;
+
       const listed = await this.database.query<Listed>(workspaceId, LIST, [partition, after, through]);
       let size = 0;
       const taken = listed.filter((one) => size < PAGE_INDEX_BYTES && (size += one.size));
-      const name = `${workspaceId} ${partition} ${after}`;
-      const segments = await this.refreshed(workspaceId, partition, taken, this.shelf.pages.get(name));
-      this.shelf.pages.set(name, segments, { size: size + 1 });
+      const byStamp = await this.refreshed(workspaceId, partition, taken, kept?.byStamp);
       const isCut = taken.length < listed.length || taken.length === PAGE_SEGMENTS;
-      return { segments: [...segments.values()], through: isCut ? taken.at(-1)!.seq : through };
+      const page = { segments: [...byStamp.values()], through: isCut ? taken.at(-1)!.seq : through };
+      this.shelf.pages.set(name, { snapshot, askedThrough: through, page, byStamp }, { size: size + 1 });
+      return page;
     });
   }
 

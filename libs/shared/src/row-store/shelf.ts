@@ -1,23 +1,41 @@
 import { LRUCache } from 'lru-cache';
 import { Turns } from '../chores';
+import type { Transaction } from '../database';
 import type { SegmentIndex } from '../segments';
 import type { Docket } from './docket';
 import type { Stamps } from './dockets';
-import type { StoredSegment } from './segment-reader';
+import type { SegmentPage, StoredSegment } from './segment-reader';
 
 /** Of sealed indexes, which take about four times as much once opened. */
 export const SHELF_INDEX_BYTES = 64 * 1024 * 1024;
 const KEPT_MS = 10 * 60 * 1000;
+
+export interface KeptPage {
+  snapshot: string;
+  /** The end of the range that was asked for. */
+  askedThrough: number;
+  page: SegmentPage;
+  byStamp: Map<string, StoredSegment>;
+}
+
+/**
+ * It stays the same until any transaction that writes has ended, in any process. What was read after it still holds
+ * for as long, so take it first.
+ */
+export async function snapshotOf(tx: Transaction): Promise<string> {
+  return (await tx.query<{ snapshot: string }>('SELECT pg_current_snapshot()::text AS snapshot'))[0]!
+    .snapshot;
+}
 
 /**
  * What the services of one process have opened of the store, for the next time. It holds no verdict, and each
  * use asks the tables what still holds.
  */
 export class Shelf {
-  /** Segments by their stamps, under names that start with the workspace's id. */
-  readonly pages: LRUCache<string, Map<string, StoredSegment>>;
+  /** Under names that start with the workspace's id. */
+  readonly pages: LRUCache<string, KeptPage>;
   /** By the first index of a page, so that they go with it. */
-  readonly dockets = new WeakMap<SegmentIndex, { stamps: Stamps; docket: Docket }>();
+  readonly dockets = new WeakMap<SegmentIndex, { snapshot: string; stamps: Stamps; docket: Docket }>();
   /** By workspace id, so that readers who come together open each thing once. */
   readonly turns = new Turns();
 
@@ -25,7 +43,7 @@ export class Shelf {
   constructor(staysWarm = false) {
     this.pages = new LRUCache({
       maxSize: SHELF_INDEX_BYTES,
-      ...(staysWarm ? {} : { ttl: KEPT_MS, ttlAutopurge: true }),
+      ...(staysWarm ? {} : { ttl: KEPT_MS, ttlAutopurge: true, updateAgeOnGet: true }),
     });
   }
 
