@@ -92,10 +92,11 @@ async function record(machine: Machine, directory: string, options: Options, run
 async function recordRuns({ url, token, call }: Served, runs: number): Promise<number> {
   const weir = new Weir({ url, token });
   const manifest = await weir.publishManifest({ name: 'bench', version: '1', packs: [] });
-  for (let count = 0; count < runs; count++) {
+  const recordOne = async (): Promise<void> => {
     const episode = await (await weir.startRun({ manifest })).startEpisode();
     await episode.steps(Array.from({ length: RUN_STEPS }, (_, at) => ({ observation: at, reward: at % 2 })));
-  }
+  };
+  await Promise.all(Array.from({ length: runs }, recordOne));
   return (JSON.parse((await call('GET', '/v1/status')).text) as { rows: number }).rows;
 }
 
