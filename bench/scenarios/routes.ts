@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ERASURE_KINDS, type ReplyOf, type RequestOf } from '@weir/shared/api';
+import type { ReplyOf, RequestOf } from '@weir/shared/api';
 import { AUTHORITY_HEADER, encodeRequest, type RouteName, ROUTES } from '@weir/shared/routes';
 import { addRows, addRun, compareHomes, FEW, ROUNDS, type Timings } from '../growth';
 import { type Recorded, type Served, untilIdle } from '../recorded';
@@ -151,7 +151,7 @@ async function manageAccess({ time }: Stage, name: string): Promise<void> {
 
 /** Each of these is timed once. */
 async function remove({ time, home, served }: Stage): Promise<void> {
-  for (const kind of ERASURE_KINDS) {
+  for (const kind of ['session', 'directory', 'run', 'actor'] as const) {
     const target = kind === 'run' ? await addRun(served) : (await addRows(served, home))[kind];
     const { erased } = await time('erase', { kind, target }, { variant: `a small ${kind}` });
     if (kind === 'run') expectCount('runs erased', erased.protocol_run ?? 0, 1);
