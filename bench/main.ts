@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir, totalmem } from 'node:os';
 import { join } from 'node:path';
-import { Argument, Command, InvalidArgumentError, Option } from 'commander';
+import { Argument, Command, Option } from 'commander';
+import { wholeNumber } from '../apps/cli/src/arguments/values';
 import { SHAPES } from './corpus';
 import { FLOOD_ARGUMENT, runFlooder } from './flood';
 import { FLOOR_ARGUMENT, runFloor } from './floor';
@@ -49,13 +50,6 @@ const SCENARIOS = {
 type Name = keyof typeof SCENARIOS;
 type Flags = Omit<Options, 'megabytes'> & { mb: number };
 
-function wholeNumber(least: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number, ${least} or more.`);
-  };
-}
-
 async function run(names: Name[], { mb, ...flags }: Flags): Promise<void> {
   const hardware = `${cpus()[0]?.model}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`${hardware}, ${process.platform} ${process.arch}, Node ${process.version}`);
@@ -80,11 +74,21 @@ if (mode === FLOOR_ARGUMENT) {
 } else {
   new Command('npm run bench --')
     .addArgument(new Argument('[scenario...]').choices(Object.keys(SCENARIOS)).default(['sync', 'startup']))
-    .option('--mb <n>', 'size of the corpus; scale also runs ten times this', wholeNumber(1), 200)
+    .option('--mb <n>', 'size of the corpus; scale also runs ten times this', wholeNumber({ least: 1 }), 200)
     .addOption(new Option('--shape <shape>', 'kind of corpus').choices(Object.keys(SHAPES)).default('mixed'))
-    .option('--seed <n>', 'seed of the corpus', wholeNumber(0), 1)
-    .option('--seconds <n>', 'how long watch, tenants and noisy-neighbour measure', wholeNumber(1), 120)
-    .option('--trajectories <n>', 'how many ATIF trajectories to import and export', wholeNumber(1), 5000)
+    .option('--seed <n>', 'seed of the corpus', wholeNumber(), 1)
+    .option(
+      '--seconds <n>',
+      'how long watch, tenants and noisy-neighbour measure',
+      wholeNumber({ least: 1 }),
+      120,
+    )
+    .option(
+      '--trajectories <n>',
+      'how many ATIF trajectories to import and export',
+      wholeNumber({ least: 1 }),
+      5000,
+    )
     .option('--keep <directory>', 'keep the home of query, usage and console there, and use it again')
     .action(run)
     .parseAsync()
