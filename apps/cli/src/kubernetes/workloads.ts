@@ -3,7 +3,7 @@ import type { ServiceName } from '@weir/shared/routes';
 export const PORT = 7411;
 export const NAMESPACE = 'weir';
 /** An overlay's `images` replaces it. */
-export const IMAGE = 'weir';
+const IMAGE = 'weir';
 
 export type Labels = Record<string, string>;
 

@@ -3,13 +3,12 @@ import { type ReactNode, useState } from 'react';
 
 interface FoldProps {
   summary: ReactNode;
-  startsOpen?: boolean;
   /** Called only while it is open, so that what is folded costs nothing. */
   children: () => ReactNode;
 }
 
-export function Fold({ summary, startsOpen = false, children }: FoldProps): ReactNode {
-  const [isOpen, setOpen] = useState(startsOpen);
+export function Fold({ summary, children }: FoldProps): ReactNode {
+  const [isOpen, setOpen] = useState(false);
   return (
     <details className="fold" open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>

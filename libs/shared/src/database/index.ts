@@ -3,3 +3,4 @@ export * from './connection';
 export * from './database';
 export * from './schema-sql';
 export * from './server-options';
+export * from './uuid';

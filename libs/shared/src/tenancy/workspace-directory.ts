@@ -1,4 +1,4 @@
-import { type Database, NO_WORKSPACE } from '../database';
+import { type Database, isUuid, NO_WORKSPACE } from '../database';
 import { HOME_WORKSPACE, type Workspace } from './workspace';
 
 const SELECT =
@@ -18,7 +18,7 @@ export async function findWorkspaceById(
   database: Database,
   id: string,
 ): Promise<ListedWorkspace | undefined> {
-  if (!/^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(id)) return undefined;
+  if (!isUuid(id)) return undefined;
   const sql = `${SELECT} WHERE id = $1 AND erased_at IS NULL`;
   return (await database.query<ListedWorkspace>(NO_WORKSPACE, sql, [id]))[0];
 }

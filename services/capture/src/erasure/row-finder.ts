@@ -4,7 +4,7 @@ import { Database } from '@weir/shared/database';
 import type { Counts, Found, MatchedRows, SearchPlace } from '@weir/shared/erasure';
 import { Judge, SEGMENT_KEY } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { openIndex, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
+import { openIndex, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -107,7 +107,7 @@ export class RowFinder {
   ): Promise<boolean[][]> {
     if (kind === 'actor' || kind === 'run') {
       return indexes.map(({ actor, source, scopes }) =>
-        scopes.map(() => (kind === 'actor' ? actor === target : source === 'agentenv')),
+        scopes.map(() => (kind === 'actor' ? actor === target : source === RUN_SOURCE)),
       );
     }
     const { rulings } = await this.judge.judge(workspaceId, indexes, { alone: { kind, target } });

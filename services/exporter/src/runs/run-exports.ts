@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { InputOf, Receipt } from '@weir/shared/api';
 import { Turns } from '@weir/shared/chores';
+import { isUuid } from '@weir/shared/database';
 import type { Workspace } from '@weir/shared/tenancy';
 import { Fence } from '../delivery/fence';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded } from '../delivery/lease';
@@ -17,9 +18,6 @@ import type { RunExport } from './run-events';
 import { RunLedger } from './run-ledger';
 import { RunReader } from './run-reader';
 import type { Standing } from './run-statements';
-
-/** It becomes part of a file's name. */
-const RUN_ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 
 /** Delivers one run as one object: gate, intent, fence, object, receipt. It moves no watermark. */
 @Injectable()
@@ -51,7 +49,8 @@ export class RunExports {
     // A pause stops only the stream of rows, so that a sink can serve for runs alone.
     if (sink.awaitsConsent) throw awaitsConsent(sink);
     if (sink.heldSince) throw sinkHeld(sink);
-    if (!RUN_ID.test(run)) throw noSuchRun();
+    // It becomes part of a file's name.
+    if (!isUuid(run)) throw noSuchRun();
     const { archive } = destination;
     const { end, seqs, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
     const adopted = archive ? await this.adoptOrphans(workspace, archive, intents) : [];

@@ -1,10 +1,5 @@
 import { hash } from 'node:crypto';
 
-/** Anything else cannot have been issued, and would be an error in a `uuid` parameter. */
-export function isId(text: string): boolean {
-  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/.test(text);
-}
-
 /** An id for a run or an episode that depends on `parts` alone: a UUID of version 8. */
 export function derivedId(...parts: string[]): string {
   return hash('sha256', JSON.stringify(parts)).replace(

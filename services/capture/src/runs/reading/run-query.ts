@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, RunSummary } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
+import { Database, isUuid } from '@weir/shared/database';
 import { Judge, type Ruling } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { type Caller, mayAccess } from '@weir/shared/tenancy';
 import { RowQuery } from '../../query/row-query';
 import { RunDetails } from '../details';
-import { isId } from '../model/ids';
 import { runNotFound, runWithheld } from '../model/refusals';
 import { indexOfRun } from '../model/run-rows';
 import type { RunLabels } from '../model/state';
@@ -87,7 +86,7 @@ export class RunQuery {
   async visible(caller: Caller, input: InputOf<'showRun'>): Promise<RunSummary> {
     const workspaceId = caller.workspace.id;
     const shown = await this.rows.classesShownTo(caller, input);
-    const [run] = await this.summaries.ofRuns(workspaceId, [input.id].filter(isId));
+    const [run] = await this.summaries.ofRuns(workspaceId, [input.id].filter(isUuid));
     if (!run || run.actor !== (onlyActor(caller) ?? run.actor)) throw runNotFound();
     const [ruling] = await this.rulingsOn(workspaceId, [run]);
     if (!shown.includes(ruling!.class)) throw runWithheld();

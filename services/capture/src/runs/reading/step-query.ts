@@ -8,6 +8,7 @@ import { RowQuery, type Viewer } from '../../query/row-query';
 import { scopedLines } from '../../query/seen-segment';
 import { SegmentOpener } from '../../query/segment-opener';
 import { dataOf, timeOf, typeOf } from '../../rows/row-head';
+import type { Place } from '../model/events';
 import { RunQuery } from './run-query';
 
 const PAGE_STRETCHES = 1000;
@@ -24,11 +25,6 @@ const stretchesIn = (trace: string): string => `(
   WHERE ${OF_EPISODE} AND (seq, line) >= ($2, $3) ORDER BY seq, line LIMIT ${PAGE_STRETCHES})`;
 const REWARD_STRETCHES = stretchesIn('reward');
 const ALL_STRETCHES = `${stretchesIn('observation')} UNION ${REWARD_STRETCHES} ORDER BY seq, line LIMIT ${PAGE_STRETCHES}`;
-
-interface Place {
-  seq: number;
-  line: number;
-}
 
 type Asked = Viewer & { id: string; number: number };
 

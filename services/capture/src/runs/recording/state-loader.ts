@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@weir/shared/database';
+import { Database, isUuid, type Transaction } from '@weir/shared/database';
 import type { SegmentIndex } from '@weir/shared/segments';
 import { holdContent } from '../../content/global-content';
 import { RunDetails } from '../details';
 import type { Command } from '../model/commands';
-import { isId } from '../model/ids';
 import { indexOfRun } from '../model/run-rows';
 import type { Episode, Run, RunLabels, RunState } from '../model/state';
 
@@ -56,7 +55,7 @@ export class StateLoader {
 
   /** The stored runs that the commands name, by the id that names them. A run's place never changes. */
   async homesOf(workspaceId: string, commands: Command[]): Promise<Map<string, SegmentIndex>> {
-    const ids = commands.flatMap((command) => (opensRun(command) ? [] : targetOf(command))).filter(isId);
+    const ids = commands.flatMap((command) => (opensRun(command) ? [] : targetOf(command))).filter(isUuid);
     if (ids.length === 0) return new Map();
     type Home = { wanted: string; id: string; sealed_labels: Buffer };
     const homes = await this.database.transaction(workspaceId, async (tx) => {
