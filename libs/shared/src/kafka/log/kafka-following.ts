@@ -1,8 +1,9 @@
 import { Mutex } from 'async-mutex';
 import type { Consumer, EachBatchPayload } from 'kafkajs';
 import type { Follower, Following, LogEntry } from '../../log';
-import { type Connection, CONSUMER_OPTIONS, HEARTBEAT_MS } from '../connection/connection';
-import { errorTypeOf, untilJoinable } from '../connection/readiness';
+import { openConsumer } from '../connection/clients';
+import { type Connection, HEARTBEAT_MS } from '../connection/connection';
+import { errorTypeOf } from '../connection/readiness';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic, type Topic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
@@ -63,12 +64,8 @@ export class KafkaFollowing implements Following {
 
   private async join(connection: Connection): Promise<void> {
     await ensureTopic(connection, this.topic);
-    await untilJoinable(connection, this.group);
-    const consumer = connection.kafka.consumer({ ...CONSUMER_OPTIONS, ...FETCH_BYTES, groupId: this.group });
-    connection.watch(consumer);
-    connection.onDispose(() => consumer.disconnect());
+    const consumer = await openConsumer(connection, { ...FETCH_BYTES, groupId: this.group });
     this.trackAssignments(connection, consumer);
-    await consumer.connect();
     await consumer.subscribe({ topic: this.topic.name, fromBeginning: true });
     await consumer.run({ autoCommit: false, eachBatch: (payload) => this.handOver(payload, connection) });
   }

@@ -1,14 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { KafkaJSDeleteGroupsError, Message, Producer } from 'kafkajs';
+import type { KafkaJSDeleteGroupsError, Message } from 'kafkajs';
 import { type Follower, type Following, Log, type LogEntry } from '../../log';
 import { messageOf, Problem } from '../../problems';
 import type { Workspace } from '../../tenancy';
-import {
-  ALL_REPLICAS,
-  type Connection,
-  PRODUCER_OPTIONS,
-  SESSION_TIMEOUT_MS,
-} from '../connection/connection';
+import { openProducer, type Send } from '../connection/clients';
+import { type Connection, SESSION_TIMEOUT_MS } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { inRequests } from '../connection/requests';
 import { ensureTopic, type Topic } from '../connection/topics';
@@ -21,7 +17,7 @@ const GROUP_ID_NOT_FOUND = 69;
 const FORGET_PATIENCE_MS = SESSION_TIMEOUT_MS + 2000;
 
 interface Publisher {
-  producer: Producer;
+  send: Send;
   knownTopics: Set<string>;
 }
 
@@ -73,16 +69,11 @@ export class KafkaLog extends Log {
   }
 
   private send(topic: Topic, messages: Message[]): Promise<void> {
-    return this.publisher.use(async ({ producer, knownTopics }, connection) => {
-      // Outside the `try`: one workspace's unusable topic must not cost the others their connection.
+    return this.publisher.use(async ({ send, knownTopics }, connection) => {
+      // Its failure does not end the connection: one workspace's unusable topic must not cost the others theirs.
       if (!knownTopics.has(topic.name)) await ensureTopic(connection, topic);
       knownTopics.add(topic.name);
-      try {
-        await producer.send({ topic: topic.name, messages, acks: ALL_REPLICAS });
-      } catch (error) {
-        connection.end(error);
-        throw error;
-      }
+      await send(topic.name, messages);
     });
   }
 
@@ -101,10 +92,7 @@ export class KafkaLog extends Log {
 }
 
 async function openPublisher(connection: Connection): Promise<Publisher> {
-  const producer = connection.kafka.producer(PRODUCER_OPTIONS);
-  connection.onDispose(() => producer.disconnect());
-  await producer.connect();
-  return { producer, knownTopics: new Set() };
+  return { send: await openProducer(connection), knownTopics: new Set() };
 }
 
 function throwUnavailable(error: unknown): never {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import type { KafkaMessage, Producer } from 'kafkajs';
+import type { KafkaMessage } from 'kafkajs';
 import { z } from 'zod';
 import { type Notice, Notices } from '../../notices';
-import { ALL_REPLICAS, type Connection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
-import { untilJoinable } from '../connection/readiness';
+import { openConsumer, openProducer, type Send } from '../connection/clients';
+import type { Connection } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic, type Topic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
@@ -19,7 +19,7 @@ const NOTICE: z.ZodType<Notice> = z.union([
 export class KafkaNotices extends Notices {
   private readonly sender = randomUUID();
   private readonly topic: Topic;
-  private readonly producer: Reconnecting<Producer>;
+  private readonly producer: Reconnecting<Send>;
   private readonly consumer: Reconnecting<void>;
   private readonly sending = new Set<Promise<void>>();
 
@@ -52,22 +52,12 @@ export class KafkaNotices extends Notices {
 
   private send(notice: Notice): Promise<void> {
     const messages = [{ partition: 0, key: this.sender, value: JSON.stringify(notice) }];
-    return this.producer.use(async (producer, connection) => {
-      await producer
-        .send({ topic: this.topic.name, messages, acks: ALL_REPLICAS })
-        .catch((error: unknown) => {
-          connection.end(error);
-          throw error;
-        });
-    });
+    return this.producer.use((send) => send(this.topic.name, messages));
   }
 
-  private async open(connection: Connection): Promise<Producer> {
+  private async open(connection: Connection): Promise<Send> {
     await ensureTopic(connection, this.topic);
-    const producer = connection.kafka.producer(PRODUCER_OPTIONS);
-    connection.onDispose(() => producer.disconnect());
-    await producer.connect();
-    return producer;
+    return openProducer(connection);
   }
 
   /** Alone in a group that commits nothing, so the broker removes it once the process has gone. */
@@ -76,16 +66,12 @@ export class KafkaNotices extends Notices {
     const ends = await ensureTopic(connection, this.topic);
     // One part longer than a sink's group, so that no tenant's names can match it.
     const groupId = `${topic}.listener.${randomUUID()}`;
-    await untilJoinable(connection, groupId);
-    const consumer = connection.kafka.consumer({ ...CONSUMER_OPTIONS, groupId });
-    connection.watch(consumer);
-    connection.onDispose(() => consumer.disconnect());
+    const consumer = await openConsumer(connection, { groupId });
     consumer.on(consumer.events.GROUP_JOIN, () => {
       // Left to kafkajs, "latest" would be fixed only after the listeners have looked at the store.
       for (const { partition, offset } of ends) consumer.seek({ topic, partition, offset });
       this.tellListeners({ about: 'workspaces' });
     });
-    await consumer.connect();
     await consumer.subscribe({ topic });
     await consumer.run({
       autoCommit: false,

@@ -6,8 +6,8 @@ import { report } from '../../logging';
 import { messageOf } from '../../problems';
 import type { Workspace } from '../../tenancy';
 import type { Ingress, InMessage, InStart, TakeBatch } from '../../topics';
-import { Connection, CONSUMER_OPTIONS } from '../connection/connection';
-import { untilJoinable } from '../connection/readiness';
+import { openConsumer } from '../connection/clients';
+import { Connection } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
@@ -123,13 +123,9 @@ export class KafkaIngress implements Ingress {
     const topics = (this.subscribed = await this.createTopics(connection));
     if (topics.length === 0) return;
     const groupId = `${this.settings.prefix}.in`;
-    await untilJoinable(connection, groupId);
-    const consumer = connection.kafka.consumer({ ...CONSUMER_OPTIONS, ...FETCH, groupId });
-    connection.watch(consumer);
-    connection.onDispose(() => consumer.disconnect());
+    const consumer = await openConsumer(connection, { ...FETCH, groupId });
     consumer.on(consumer.events.GROUP_JOIN, () => this.generation++);
     connection.ended.addEventListener('abort', () => this.generation++);
-    await consumer.connect();
     await consumer.subscribe({ topics, fromBeginning: true });
     await consumer.run({
       autoCommit: false,
