@@ -21,6 +21,7 @@ it('keeps every promise, and recovers by itself, when faults overlap under load'
     dir,
     rounds: ROUNDS.map((names) => names.map((name) => FAULTS.find((fault) => fault.name === name))),
     seed: 1,
+    minutes: 8,
     patience: new Patience(),
     tell: () => undefined,
   }).finally(() => rmSync(dir, { recursive: true }));

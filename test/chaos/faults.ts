@@ -64,7 +64,7 @@ function fault(name: string, share: number, subject: string, inject: Fault['inje
 function restartKafka(name: string, signal: 'SIGTERM' | 'SIGKILL', wipe = false): Fault {
   return fault(name, 1, 'kafka', async ({ stage: { servers, patience } }) => {
     await servers.kafka.stop!(signal);
-    await patience.sleep(0);
+    patience.throwIfEnded();
     await servers.kafka.restart!({ wipe });
   });
 }

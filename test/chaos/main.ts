@@ -18,6 +18,7 @@ const KEPT_LOGS = join(cache, 'chaos');
 interface Flags {
   faults: number;
   seed: number;
+  minutes: number;
   only?: string[];
 }
 
@@ -28,7 +29,7 @@ function wholeNumber(least: number, most: number): (text: string) => number {
   };
 }
 
-async function main({ faults, seed, only = [''] }: Flags): Promise<void> {
+async function main({ faults, seed, minutes, only = [''] }: Flags): Promise<void> {
   const kinds = FAULTS.filter(({ name }) => only.some((text) => name.includes(text)));
   if (kinds.length === 0)
     throw new Error(`No fault has such a name. They are:\n${FAULTS.map(({ name }) => name).join('\n')}`);
@@ -55,11 +56,13 @@ async function main({ faults, seed, only = [''] }: Flags): Promise<void> {
     console.error('Starting PostgreSQL, Kafka and the services…');
     const postgres = await startPostgres(dir);
     stops.push(() => postgres.stop());
+    patience.throwIfEnded();
     const kafka = await startKafka(dir);
     stops.push(() => kafka.stop('SIGKILL'));
+    patience.throwIfEnded();
     const rounds = planRounds(kinds, faults, new Random(seed));
     const servers = { kafka, postgres };
-    const outcome = await runChaos({ servers, dir, rounds, seed, patience, tell: console.error });
+    const outcome = await runChaos({ servers, dir, rounds, seed, minutes, patience, tell: console.error });
     if (isInterrupted) throw new Error('Interrupted.');
     report(outcome, seed);
     if (outcome.findings.length > 0) keepLogs(dir);
@@ -89,6 +92,7 @@ function keepLogs(dir: string): void {
 void new Command('npm run chaos --')
   .option('--faults <n>', 'how many faults to inject', wholeNumber(1, MOST_FAULTS), 100)
   .option('--seed <n>', 'seed of the faults and the load', wholeNumber(0, 2 ** 32), 1)
+  .option('--minutes <n>', 'inject no more after this long, and check', wholeNumber(1, 240), 30)
   .option('--only <text...>', 'only faults with one of these in their name')
   .action(main)
   .parseAsync()

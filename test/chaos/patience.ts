@@ -17,8 +17,8 @@ export class Patience {
     this.ended.catch(() => undefined);
   }
 
-  get hasEnded(): boolean {
-    return this.ending.signal.aborted;
+  throwIfEnded(): void {
+    this.ending.signal.throwIfAborted();
   }
 
   end(reason: unknown): void {
@@ -27,7 +27,7 @@ export class Patience {
 
   async sleep(ms: number): Promise<void> {
     await sleep(ms);
-    this.ending.signal.throwIfAborted();
+    this.throwIfEnded();
   }
 
   /** Repeats `attempt` until it resolves. `what` completes "Gave up waiting for". */
@@ -38,7 +38,7 @@ export class Patience {
       PATIENCE_MS,
     ).unref();
     try {
-      for (this.ending.signal.throwIfAborted(); ; await this.sleep(retryMs)) {
+      for (this.throwIfEnded(); ; await this.sleep(retryMs)) {
         try {
           return await attempt();
         } catch (error) {

@@ -21,6 +21,8 @@ export interface Options {
   dir: string;
   rounds: Round[];
   seed: number;
+  /** After this long no further round begins. */
+  minutes: number;
   patience: Patience;
   tell(progress: string): void;
 }
@@ -82,14 +84,18 @@ class Run {
 
   private async play(): Promise<void> {
     const { stage } = this;
-    const random = new Random(this.options.seed);
+    const { rounds, seed, minutes } = this.options;
+    const random = new Random(seed);
     const fork = (): Random => new Random(random.below(2 ** 32));
     const customers = await Promise.all(WORKSPACES.map((name) => Customer.signUp(name, stage, fork())));
     this.customers = customers;
 
     let isLoaded = true;
     const strikeAll = async (): Promise<void> => {
-      for (const round of [[], [], [], ...this.options.rounds]) await this.strike(round, fork);
+      const endsAt = now() + minutes * 60_000;
+      for (const round of [[], [], [], ...rounds]) if (now() < endsAt) await this.strike(round, fork);
+      const left = rounds.flat().length - this.result.faults;
+      if (left > 0) this.result.findings.push(`${left} faults were left out, after ${minutes} minutes.`);
       await Promise.all(customers.map((customer) => untilKafkaCarriesRows(stage, customer)));
       isLoaded = false;
     };
