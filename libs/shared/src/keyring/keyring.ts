@@ -40,7 +40,7 @@ export async function checkDataKey(tx: Transaction, dataKey: DataKey): Promise<v
 /** Keeps a rewrap from retiring the key that this process seals with. */
 export function keepKeyInUse(database: Database, dataKey: DataKey): { close(): Promise<void> } {
   const beat = (): Promise<void> => database.transaction(NO_WORKSPACE, (tx) => announce(tx, dataKey));
-  const chore = new Chore('data key', beat, KEY_HEARTBEAT_MS);
+  const chore = new Chore('keyring', beat, KEY_HEARTBEAT_MS);
   chore.wakeIn(KEY_HEARTBEAT_MS);
   return { close: () => chore.stop() };
 }

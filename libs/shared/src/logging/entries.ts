@@ -26,7 +26,7 @@ export const EVENTS = {
 
 export type EventName = keyof typeof EVENTS;
 
-const TASKS = ['relay', 'ingress', 'retention', 'erasure', 'idempotency', 'exporter', 'sink', 'metrics'];
+const TASKS = 'relay ingress retention erasure idempotency keyring exporter sink metrics'.split(' ');
 const ROUTE_LABELS = new Set([
   ...Object.values(ROUTES).map(({ method, path }) => `${method} ${path}`),
   'other',
