@@ -3,7 +3,7 @@ import type { Following, Log } from '@weir/shared/log';
 import { asProblem, Problem } from '@weir/shared/problems';
 import type { SegmentReader } from '@weir/shared/row-store';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
-import type { Drainer, Failure } from '../delivery/drainer';
+import type { Drain, Drainer, Failure } from '../delivery/drainer';
 import type { Heads } from '../delivery/heads';
 import { BATCH_BYTES } from '../gate/gate';
 import type { Claims } from '../ledger/claims';
@@ -12,6 +12,9 @@ import { RetryLater } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
 import { Inbox } from './inbox';
 import { SinkBreaker } from './sink-breaker';
+
+/** Between two flushes, how often a stream of entries makes a runner ask the store whether a batch is full. */
+const LOOK_MS = 200;
 
 export interface RunnerParts {
   /** How often the store is compared with the watermarks, in case the log has lost something. */
@@ -102,8 +105,11 @@ export class SinkRunner {
         this.chore.wake();
       },
       onEntries: (partition, entries) => {
-        this.chore.wake();
-        return this.inbox.add(partition, entries);
+        const room = this.inbox.add(partition, entries);
+        const dueInMs = this.inbox.isFull ? 0 : this.flushAt - performance.now();
+        if (dueInMs > 0) this.chore.wakeIn(Math.min(dueInMs, LOOK_MS));
+        else this.chore.wake();
+        return room;
       },
     });
   }
@@ -172,14 +178,15 @@ export class SinkRunner {
       .toSorted((one, other) => turnOf(one) - turnOf(other))
       .map((partition) => ({ workspace, sink, partition }));
 
+    const drainOf = (partition: number): Drain => ({
+      through: targets[partition]!,
+      carried: this.inbox.bodies(partition),
+      signal: this.stopping.signal,
+      onBatch: (bytes) => (this.breaker.batchBytes = bytes),
+    });
     let failure: Failure | undefined;
     const attempt = async (): Promise<void> => {
-      failure = await this.parts.drainer.drainEach(lanes, (partition) => ({
-        through: targets[partition]!,
-        carried: this.inbox.bodies(partition),
-        signal: this.stopping.signal,
-        onBatch: (bytes) => (this.breaker.batchBytes = bytes),
-      }));
+      failure = await this.parts.drainer.drainEach(lanes, drainOf, this.stuck !== undefined);
       if (failure && !(failure.error instanceof SinkPaused)) throw failure.error;
     };
     const isThrough = await this.breaker.fire(attempt);

@@ -14,7 +14,10 @@ import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
 import { pack } from './pack';
 import { passOf } from './pass-of';
 import { readAhead } from './read-ahead';
+import { SpareHands } from './spare-hands';
 
+/** Each holds two batches, so they are counted for the process and not for each sink. */
+const SPARE_LANES = 3;
 const FAULTS_OF_A_LANE = ['no-verdict', 'import-unfinished', 'foreign-object', 'superseded', 'row-too-large'];
 
 export interface Failure {
@@ -43,6 +46,7 @@ export interface Drain {
 @Injectable()
 export class Drainer {
   private readonly turns = new Turns();
+  private readonly spareHands = new SpareHands(SPARE_LANES);
 
   constructor(
     private readonly gate: Gate,
@@ -53,20 +57,28 @@ export class Drainer {
   ) {}
 
   /**
-   * A sink's lanes, one after another. Gives the last failure. It goes on past a fault of one lane's own,
-   * and stops at any other, which each lane would meet only after reading and encoding a batch.
+   * Some lanes of one sink. It goes on past a fault of one lane's own, and starts no lane after any other, which
+   * each would meet only after reading and encoding a batch. For that reason a sink that `hasFailed` last time
+   * goes one lane at a time.
    */
-  async drainEach(lanes: Lane[], drainOf: (partition: number) => Drain): Promise<Failure | undefined> {
+  async drainEach(
+    lanes: Lane[],
+    drainOf: (partition: number) => Drain,
+    hasFailed = false,
+  ): Promise<Failure | undefined> {
     let failure: Failure | undefined;
-    for (const lane of lanes) {
+    const isStopped = (): boolean => !!failure && !FAULTS_OF_A_LANE.includes(asProblem(failure.error).code);
+    const work = async (lane: Lane): Promise<void> => {
+      if (isStopped()) return;
       try {
         const drain = drainOf(lane.partition);
         await this.turns.take(`${lane.sink.id} ${lane.partition}`, () => this.drainInTurn(lane, drain));
       } catch (error) {
-        failure = { lane, error };
-        if (!FAULTS_OF_A_LANE.includes(asProblem(error).code)) break;
+        if (!isStopped()) failure = { lane, error };
       }
-    }
+    };
+    if (hasFailed || !lanes.every(isIndependent)) for (const lane of lanes) await work(lane);
+    else await this.spareHands.share(lanes, work);
     return failure;
   }
 
@@ -142,4 +154,9 @@ export class Drainer {
   private async watermark({ workspace, sink, partition }: Lane): Promise<Watermark> {
     return (await this.ledger.watermarks(workspace, sink))[partition]!;
   }
+}
+
+/** A table's lanes would contend for its next version, and a receiver is sent one request at a time. */
+function isIndependent({ sink }: Lane): boolean {
+  return (sink.kind === 'dir' || sink.kind === 's3') && sink.format !== 'iceberg';
 }
