@@ -2,19 +2,19 @@ import { createHash, type Hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { IngestCounts } from '@weir/shared/api';
 import { Batcher } from '@weir/shared/chores';
-import { Database, type Transaction } from '@weir/shared/database';
+import { Database } from '@weir/shared/database';
 import { IdempotencyRecords, type KeyedRequest, KeyTaken, replyAgain } from '@weir/shared/idempotency';
 import { PolicyQuestions } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
 import type { Caller, Workspace } from '@weir/shared/tenancy';
-import { Appender, type AppendOptions } from '../append/appender';
-import { addCounts } from '../append/sort-rows';
+import { Appender } from '../append/appender';
 import { type Line, LineSplitter } from '../lines/line-splitter';
 import { BadLine, parseLine } from '../lines/parse-line';
 import type { Draft } from '../rows/draft';
 import { DraftBuilder } from '../rows/draft-builder';
 import { sentRow } from '../rows/sent-row';
 import { Pacer } from './pacer';
+import { type Sending, SharedAppends } from './shared-appends';
 
 /** How much of a request is held before it is compressed. */
 const UNSEALED_BYTES = 16 * 1024 * 1024;
@@ -30,14 +30,19 @@ export class Ingester {
     const { redact } = await this.policy.verdicts({ workspaceId: ids[0]!, subjects: [] });
     return ids.map(() => redact);
   }, Infinity);
+  private readonly appends: SharedAppends;
 
   constructor(
-    private readonly appender: Appender,
+    appender: Appender,
     private readonly policy: PolicyQuestions,
     private readonly database: Database,
     private readonly idempotency: IdempotencyRecords,
     private readonly pacer: Pacer,
-  ) {}
+  ) {
+    this.appends = new SharedAppends((workspace, drafts, options) =>
+      pacer.store(workspace, () => appender.append(workspace, drafts, options)),
+    );
+  }
 
   /** With `withBody`, an idempotency record commits with the rows, and a repeat rolls back. */
   async ingest(
@@ -69,25 +74,12 @@ export class Ingester {
   async store(
     workspace: Workspace,
     draft: (redacts: boolean, paced: Paced) => Promise<Draft[]>,
-    beforeCommit?: (tx: Transaction, total: IngestCounts) => Promise<void>,
+    beforeCommit?: Sending['beforeCommit'],
   ): Promise<IngestCounts> {
-    const total: IngestCounts = { rows: 0, duplicates: 0, ignored: 0, redacted: 0 };
     await this.pacer.giveWay(workspace);
     const redact = await this.redacts.submit(workspace.id, workspace.id, 1);
     const drafts = await draft(redact, (bytes, work) => this.pacer.read(workspace, bytes, work));
-    const options: AppendOptions = {
-      ignored: 'forget',
-      waiting: new Map(),
-      beforeCommit: async (tx, sorted) => {
-        const waitsFor = sorted.find(({ pending }) => pending > 0)?.waitsFor;
-        if (waitsFor) throw new Problem(503, 'no-verdict', `${waitsFor} Nothing was stored.`);
-        for (const tally of sorted) addCounts(total, tally);
-        await beforeCommit?.(tx, total);
-      },
-    };
-    const bytes = drafts.reduce((sum, one) => sum + one.bytes, 0);
-    await this.pacer.store(workspace, bytes, () => this.appender.append(workspace, drafts, options));
-    return total;
+    return this.appends.append({ workspace, drafts, beforeCommit });
   }
 }
 

@@ -23,19 +23,6 @@ it('goes on with a workspace after one of its requests is refused', async () => 
   expect(parse).toHaveBeenCalledTimes(1);
 });
 
-it("stores small appends side by side, and one workspace's large ones in turn", async () => {
-  const pacer = new Pacer();
-  const begun: string[] = [];
-  const store = (workspace, bytes: number) =>
-    void pacer.store(workspace, bytes, () => new Promise(() => begun.push(workspace.name)));
-  for (let count = 0; count < 3; count++) {
-    store(noisy, 4 * MIB);
-    store(quiet, 1000);
-  }
-  await nextTurn();
-  expect(begun.sort()).toEqual(['noisy', 'quiet', 'quiet', 'quiet']);
-});
-
 it("does one piece of a busy workspace's work at a time, compression included", async () => {
   const pacer = new Pacer();
   const work = jest.fn(() => new Promise(() => {}));
@@ -56,8 +43,8 @@ describe('a busy workspace', () => {
   it("neither reads nor stores while a quiet one's rows are on their way", async () => {
     await pacer.giveWay(quiet);
     const work = jest.fn(async () => {});
-    const waiting = [pacer.read(noisy, MIB, work), pacer.store(noisy, MIB, work)];
-    await pacer.store(quiet, 100, async () => void (now += 50));
+    const waiting = [pacer.read(noisy, MIB, work), pacer.store(noisy, work)];
+    await pacer.store(quiet, async () => void (now += 50));
     now += 50;
     await nextTurn();
     expect([work.mock.calls.length, pacer.pausedMs(noisy.id), pacer.pausedMs(quiet.id)]).toEqual([0, 10, 0]);
@@ -70,7 +57,7 @@ describe('a busy workspace', () => {
   it('is never paused when it is alone, or beside another busy one', async () => {
     const other = { ...quiet, id: 'other' };
     await pacer.read(other, 2 * MIB, () => {});
-    for (const workspace of [noisy, other]) await pacer.store(workspace, MIB, async () => {});
+    for (const workspace of [noisy, other]) await pacer.store(workspace, async () => {});
     expect([noisy, other].map(({ id }) => pacer.pausedMs(id))).toEqual([0, 0]);
   });
 

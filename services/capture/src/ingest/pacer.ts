@@ -10,14 +10,11 @@ const WINDOW_MS = 2000;
 const PAUSE_MS = 60;
 /** However many quiet workspaces there are, pauses take this share of the time. Only so much is saved up. */
 const PAUSES = { share: 0.5, savedMs: 500 };
-/** A workspace has up to a mebibyte on its way into the store, or one append of any size. */
-const STORING = { places: 64, bytesEach: 16 * 1024 };
 
 /** Shares the process between workspaces, so that one's flood is not in the way of another's few rows. */
 @Injectable()
 export class Pacer {
   private readonly reading = new Turns();
-  private readonly storing = new Turns(STORING.places);
   /** Bytes by workspace id. */
   private window = { endsAt: 0, sent: new Map<string, number>(), sentBefore: new Map<string, number>() };
   private readonly pause = { forId: '', until: 0, savedMs: PAUSES.savedMs, savedAt: 0 };
@@ -45,15 +42,12 @@ export class Pacer {
     });
   }
 
-  /** Small appends run side by side, and a workspace's large ones in turn. */
-  store<Result>(workspace: Workspace, bytes: number, append: () => Promise<Result>): Promise<Result> {
-    const work = async (): Promise<Result> => {
-      await this.giveWay(workspace);
-      const result = await append();
-      if (!this.isBusy(workspace.id)) this.pauseOthers(workspace.id);
-      return result;
-    };
-    return this.storing.take(workspace.id, work, Math.ceil(bytes / STORING.bytesEach));
+  /** A quiet workspace pauses the busy ones again afterwards, for its rows to be delivered. */
+  async store<Result>(workspace: Workspace, append: () => Promise<Result>): Promise<Result> {
+    await this.giveWay(workspace);
+    const result = await append();
+    if (!this.isBusy(workspace.id)) this.pauseOthers(workspace.id);
+    return result;
   }
 
   private pauseOthers(forId: string): void {
