@@ -1,14 +1,13 @@
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Chore } from '@weir/shared/chores';
 import { Database, type Transaction } from '@weir/shared/database';
-import { Log, type LogEntry } from '@weir/shared/log';
+import { Log } from '@weir/shared/log';
 import { Notices, ROWS_NOTICE_MS, SAFETY_POLL_MS } from '@weir/shared/notices';
 import { Settings } from '@weir/shared/settings';
-import { countInEach, listWorkspaces, partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { countInEach, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
 import { Pacer } from '../ingest/pacer';
+import { nextPage } from './next-page';
 
-const PAGE_SEGMENTS = 64;
-const PAGE_BYTES = 8 * 1024 * 1024;
 /** Each holds a database connection while it waits for Kafka. A workspace takes one at most. */
 const PUBLISHERS = 3;
 const GATHER_MS = 50;
@@ -16,26 +15,6 @@ const GATHER_MS = 50;
 export const UNPUBLISHED = `
   SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND starts_with(stream, 'rows-'))
     - (SELECT coalesce(sum(seq), 0) FROM capture.relay_positions WHERE workspace_id = tenancy.tenant())`;
-
-/** Takes from the partitions in turn until the page is full, and reads only the bodies that it takes. */
-const NEXT_PAGE = `
-  SELECT partition, seq, session_key AS "sessionKey", CASE WHEN length(body) <= $2 THEN body END AS body, waiting
-  FROM (
-    SELECT *, count(*) OVER () AS waiting, sum(carried) OVER (ORDER BY turn, partition) - carried AS before
-    FROM unnest($1::int[]) AS wanted (number),
-    LATERAL (
-      SELECT coalesce(max(seq), 0) AS published FROM capture.relay_positions
-      WHERE workspace_id = tenancy.tenant() AND partition = number
-    ) AS start,
-    LATERAL (
-      SELECT partition, seq, session_key, body, seq - published AS turn,
-        CASE WHEN length(body) <= $2 THEN length(body) ELSE 0 END AS carried
-      FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = number AND seq > published
-      ORDER BY seq LIMIT ${PAGE_SEGMENTS}
-    ) AS next
-  ) AS page WHERE before < ${PAGE_BYTES} ORDER BY partition, seq`;
-
-type Unpublished = Omit<LogEntry, 'body'> & { body: Buffer | null; waiting: number };
 
 /** Publishes to the log what the store has committed, in order and at least once. */
 @Injectable()
@@ -121,26 +100,18 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
     await tx.query(
       "SELECT pg_advisory_xact_lock(hashtextextended('relay ' || tenancy.tenant(), 0)), set_config('synchronous_commit', 'off', true)",
     );
-    const found = await tx.query<Unpublished>(NEXT_PAGE, [partitionsOf(workspace), this.log.maxBodyBytes]);
-    if (found.length === 0) return false;
+    const { entries, hasMore } = await nextPage(tx, workspace, this.log.maxBodyBytes);
+    if (entries.length === 0) return false;
 
     this.announce(workspace);
-    await this.log.publish(
-      workspace,
-      found.map(({ partition, seq, sessionKey, body }) => ({
-        partition,
-        seq,
-        sessionKey,
-        body: body ?? undefined,
-      })),
-    );
+    await this.log.publish(workspace, entries);
     await tx.query(
       `INSERT INTO capture.relay_positions (partition, seq)
        SELECT partition, max(seq) FROM unnest($1::int[], $2::bigint[]) AS published (partition, seq) GROUP BY partition
        ON CONFLICT (workspace_id, partition) DO UPDATE SET seq = excluded.seq`,
-      [found.map(({ partition }) => partition), found.map(({ seq }) => seq)],
+      [entries.map(({ partition }) => partition), entries.map(({ seq }) => seq)],
     );
-    return found.length >= PAGE_SEGMENTS || found.length < found[0]!.waiting;
+    return hasMore;
   }
 }
 
