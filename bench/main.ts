@@ -8,11 +8,13 @@ import { FLOOD_ARGUMENT, runFlooder } from './flood';
 import { FLOOR_ARGUMENT, runFloor } from './floor';
 import type { Options } from './scenario';
 import { commands } from './scenarios/commands';
+import { connect } from './scenarios/connect';
 import { consolePages } from './scenarios/console';
 import { deadSink } from './scenarios/dead-sink';
 import { floor } from './scenarios/floor';
 import { longRun } from './scenarios/long-run';
 import { noisyNeighbour } from './scenarios/noisy-neighbour';
+import { pipeline } from './scenarios/pipeline';
 import { proxy } from './scenarios/proxy';
 import { query } from './scenarios/query';
 import { routes } from './scenarios/routes';
@@ -29,6 +31,8 @@ import { watch } from './scenarios/watch';
 const SCENARIOS = {
   sync,
   sinks,
+  connect,
+  pipeline,
   'dead-sink': deadSink,
   'long-run': longRun,
   steps,
@@ -79,7 +83,7 @@ if (mode === FLOOR_ARGUMENT) {
     .option('--seed <n>', 'seed of the corpus', wholeNumber(), 1)
     .option(
       '--seconds <n>',
-      'how long watch, tenants and noisy-neighbour measure',
+      'how long watch, tenants, pipeline and noisy-neighbour measure',
       wholeNumber({ least: 1 }),
       120,
     )

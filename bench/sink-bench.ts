@@ -20,7 +20,7 @@ export type NewSink = () => Promise<{ options: object; tidy?: () => unknown }>;
 export interface Bench {
   scratch: string;
   corpus: Corpus;
-  atEnd(cleanUp: () => unknown): void;
+  atEnd: (cleanUp: () => unknown) => void;
 }
 
 export function clientOf(url: string, token: string): Call {
@@ -71,7 +71,11 @@ export function directories(parent: string, format = 'jsonl'): NewSink {
 }
 
 /** From resuming a new sink until it holds the whole corpus. */
-export async function secondsToDeliver(call: Call, { lines }: Corpus, newSink: NewSink): Promise<number> {
+export async function secondsToDeliver(
+  call: Call,
+  { lines }: Pick<Corpus, 'lines'>,
+  newSink: NewSink,
+): Promise<number> {
   const [sink, { options, tidy }] = [newName(), await newSink()];
   await call('POST', '/v1/sinks', { name: sink, paused: true, ...options });
   const [since, started] = [new Date().toISOString(), performance.now()];
@@ -90,13 +94,20 @@ export function onOneServer(...parts: ((bench: Bench, call: Call) => Promise<voi
   return async (scratch, options) => {
     const corpus = writeCorpus(join(scratch, 'corpus'), options);
     reportCorpus(corpus);
-    const cleanUps: (() => unknown)[] = [];
-    const bench: Bench = { scratch, corpus, atEnd: (cleanUp) => cleanUps.unshift(cleanUp) };
-    try {
+    await withCleanUps(async (atEnd) => {
+      const bench: Bench = { scratch, corpus, atEnd };
       const { call } = await serve(bench, 'home', corpus);
       for (const part of parts) await part(bench, call);
-    } finally {
-      for (const cleanUp of cleanUps) await cleanUp();
-    }
+    });
   };
+}
+
+/** What `work` gives to `atEnd` runs when it has ended, the last first. */
+export async function withCleanUps(work: (atEnd: Bench['atEnd']) => Promise<void>): Promise<void> {
+  const cleanUps: (() => unknown)[] = [];
+  try {
+    await work((cleanUp) => cleanUps.unshift(cleanUp));
+  } finally {
+    for (const cleanUp of cleanUps) await cleanUp();
+  }
 }

@@ -1,14 +1,15 @@
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { createDatabase, missingClusterTools, startKafka, startPostgres } from '../tools/cluster';
 import { LOOPBACK } from '../tools/cluster/programs';
 import { type LocalServices, startServices } from '../tools/cluster/start-services';
 import { root } from '../tools/run/paths';
 import { type Options, report, type Scenario } from './scenario';
-import { type Bench, type Call, clientOf, listen, newName } from './sink-bench';
+import { type Bench, type Call, clientOf, listen, newName, withCleanUps } from './sink-bench';
 
 const PATIENCE_MS = 60_000;
 
-export interface ClusterBench extends Pick<Bench, 'atEnd'> {
+export interface ClusterBench extends Pick<Bench, 'scratch' | 'atEnd'> {
   services: LocalServices;
   operator: Call;
 }
@@ -19,26 +20,36 @@ export interface Tenant {
   call: Call;
 }
 
-/** Runs `measure` on a cluster of its own, with default settings. */
-export function onOneCluster(measure: (bench: ClusterBench, options: Options) => Promise<void>): Scenario {
-  return async (dir, options) => {
-    const missing = missingClusterTools().join(', ');
-    if (missing) return report('cluster', `left out: this machine lacks ${missing}`);
-    process.chdir(root);
-    const cleanUps: (() => unknown)[] = [];
-    const atEnd = (cleanUp: () => unknown): unknown => cleanUps.unshift(cleanUp);
-    const kept = <Part extends { stop(): unknown }>(part: Part): Part => (atEnd(() => part.stop()), part);
-    try {
-      const databaseUrl = await createDatabase(kept(await startPostgres(dir)).url);
-      const { brokers } = kept(await startKafka(dir));
-      const env = { WEIR_EGRESS_ALLOW: `${LOOPBACK}/32` };
-      const services = kept(await startServices({ brokers, databaseUrl, dir, env }));
-      const operator = clientOf(services.env.WEIR_URL, services.env.WEIR_TOKEN);
-      await measure({ services, operator, atEnd }, options);
-    } finally {
-      for (const cleanUp of cleanUps) await cleanUp();
-    }
-  };
+/** For a scenario that sends more than a workspace's default rate. */
+export const NO_RATE_LIMIT = { WEIR_QUOTA_RATE: '10GB' };
+
+/** With default settings but for `settings`. Undefined, and says so, where it cannot run. */
+export async function startCluster(
+  { scratch, atEnd }: Pick<Bench, 'scratch' | 'atEnd'>,
+  settings: Record<string, string> = {},
+): Promise<ClusterBench | undefined> {
+  const missing = missingClusterTools().join(', ');
+  if (missing) return void report('cluster', `LEFT OUT: install ${missing}`);
+  process.chdir(root);
+  const dir = join(scratch, 'cluster');
+  const kept = <Part extends { stop(): unknown }>(part: Part): Part => (atEnd(() => part.stop()), part);
+  const databaseUrl = await createDatabase(kept(await startPostgres(dir)).url);
+  const { brokers } = kept(await startKafka(dir));
+  const env = { WEIR_EGRESS_ALLOW: `${LOOPBACK}/32`, ...settings };
+  const services = kept(await startServices({ brokers, databaseUrl, dir, env }));
+  return { scratch, atEnd, services, operator: clientOf(services.env.WEIR_URL, services.env.WEIR_TOKEN) };
+}
+
+/** Runs `measure` on a cluster of its own. */
+export function onOneCluster(
+  measure: (bench: ClusterBench, options: Options) => Promise<void>,
+  settings?: Record<string, string>,
+): Scenario {
+  return (scratch, options) =>
+    withCleanUps(async (atEnd) => {
+      const bench = await startCluster({ scratch, atEnd }, settings);
+      if (bench) await measure(bench, options);
+    });
 }
 
 export async function newTenant({ services, operator }: ClusterBench): Promise<Tenant> {

@@ -1,8 +1,5 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createDatabase, missingClusterTools, startKafka, startPostgres } from '../../tools/cluster';
-import { startServices } from '../../tools/cluster/start-services';
-import { root } from '../../tools/run/paths';
 import { Bucket, findMinio, startS3 } from '../../tools/s3';
 import type { Corpus } from '../corpus';
 import { jsonlFiles } from '../files';
@@ -10,7 +7,6 @@ import { medians, megabytes, ratio, report, seconds } from '../scenario';
 import {
   type Bench,
   type Call,
-  clientOf,
   directories,
   listen,
   newName,
@@ -19,6 +15,7 @@ import {
   secondsToDeliver,
   serve,
 } from '../sink-bench';
+import { NO_RATE_LIMIT, startCluster } from '../tenant-bench';
 
 const FORMATS = ['jsonl', 'jsonl.gz', 'parquet', 'iceberg'];
 
@@ -77,25 +74,11 @@ async function forward(bench: Bench, call: Call): Promise<void> {
 
 /** A cluster reads no transcripts, so it is sent what the embedded Weir delivers. */
 async function inACluster(bench: Bench, embeddedCall: Call): Promise<void> {
-  const missing = missingClusterTools().join(', ');
-  if (missing) return report('kafka', `LEFT OUT: install ${missing}`);
-  const [rows, dir] = [join(bench.scratch, 'rows'), join(bench.scratch, 'cluster')];
+  const rows = join(bench.scratch, 'rows');
   await secondsToDeliver(embeddedCall, bench.corpus, async () => ({ options: { target: rows } }));
-
-  const postgres = await startPostgres(dir);
-  bench.atEnd(() => postgres.stop());
-  const kafka = await startKafka(dir);
-  bench.atEnd(() => kafka.stop('SIGKILL'));
-  const databaseUrl = await createDatabase(postgres.url);
-  process.chdir(root);
-  const services = await startServices({
-    brokers: kafka.brokers,
-    databaseUrl,
-    dir,
-    env: { WEIR_QUOTA_RATE: '10GB' },
-  });
-  bench.atEnd(() => services.stop());
-  const call = clientOf(services.env.WEIR_URL, services.env.WEIR_TOKEN);
+  const cluster = await startCluster(bench, NO_RATE_LIMIT);
+  if (!cluster) return;
+  const { services, operator: call } = cluster;
   for (const file of jsonlFiles(rows)) await call('POST', '/v1/rows', readFileSync(file));
 
   const deliver = (newSink: NewSink) => () => secondsToDeliver(call, bench.corpus, newSink);
