@@ -73,6 +73,24 @@ it.each([
   expect(bodies.map((lines) => JSON.parse(lines.toString()).id)).toEqual(left);
 });
 
+it('removes many whole segments with as few statements as one, and frees their bytes', async () => {
+  const statementsFor = async (seqs: number[]) =>
+    capture.transaction(id, async (tx) => {
+      const spies = [jest.spyOn(tx, 'query'), jest.spyOn(tx, 'binaryRows')];
+      const cuts = seqs.map((seq) => ({ partition: 0, seq }));
+      const { rows } = await new RowRemover(dataKey, writer, new KnownRows(dataKey)).removeRows(tx, cuts);
+      expect(rows).toBe(2 * seqs.length);
+      return spies.flatMap(({ mock }) => mock.calls).length;
+    });
+  const storedBytes = async () => (await capture.query(id, 'SELECT bytes FROM capture.usage'))[0]['bytes'];
+  const bytesOfOne = await storedBytes();
+  for (let more = 0; more < 5; more++) await append();
+
+  expect(await statementsFor([1, 2, 4, 6])).toBe(await statementsFor([3]));
+  expect(await capture.query(id, 'SELECT seq FROM capture.segments')).toEqual([{ seq: 5 }]);
+  expect(await storedBytes()).toBe(bytesOfOne);
+});
+
 it('lets a workspace be emptied only once it is closed, and from then on refuses every write', async () => {
   const empty = () => capture.query(id, "SELECT tenancy.erase_rows('capture.events', 10) AS erased");
   await expect(empty()).rejects.toThrow(/not being erased/);

@@ -20,7 +20,9 @@ export async function askVerdicts(
 ): Promise<{ version: number; verdicts: Map<Subject, Verdict> }> {
   const verdicts = new Map<Subject, Verdict>();
   let version = Infinity;
-  for (const question of policy.isLocal ? localQuestionsOf(subjects) : questionsOf(subjects)) {
+  // A rule on a session says nothing of paths, and each one that is asked about is looked up on the disk.
+  const asked = alone?.kind === 'session' ? subjects.filter((one) => one.startsWith('session:')) : subjects;
+  for (const question of policy.isLocal ? localQuestionsOf(asked) : questionsOf(asked)) {
     const answer = await policy.verdicts({ workspaceId, subjects: question, within, alone });
     if (answer.verdicts.length !== question.length) {
       throw new Problem(503, 'policy-unavailable', 'The policy service left part of a question unanswered.');

@@ -19,7 +19,23 @@ export interface Cut {
   scopes?: number[];
 }
 
-const THE_SEGMENT = 'workspace_id = tenancy.tenant() AND partition = $1 AND seq = $2';
+/** A segment as the table has it. */
+interface Stored {
+  sessionKey: string;
+  bytes: number;
+  key: Buffer;
+  sealedIndex: Buffer;
+  body: Buffer;
+  sealedUsage: Buffer;
+}
+
+interface Removed {
+  sessionKey: string;
+  source: string;
+  ids: string[];
+}
+
+const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
 
 /** The one way out of the store, for erasure and retention. What is gone already is passed over. */
 @Injectable()
@@ -57,21 +73,21 @@ export class RowRemover {
   /**
    * Removes rows for good: sent or imported again, they are ignored. Survivors are sealed under a new key,
    * which leaves the log's copy unreadable. Not for a run's segments, whose traces point at lines.
+   * The segments are in memory together, so give a page at a time.
    */
   async removeRows(tx: Transaction, cuts: Cut[]): Promise<{ rows: number; sessionKeys: string[] }> {
-    await this.writer.lock(
-      tx,
-      cuts.map(({ partition }) => partition),
-    );
+    const partitions = [...new Set(cuts.map(({ partition }) => partition))];
+    await this.writer.lock(tx, partitions);
     const gone: GoneRows = new Map();
     let rows = 0;
-    for (const cut of cuts) {
-      const removed = await this.cut(tx, cut);
-      if (!removed) continue;
-      const lists = gone.get(removed.sessionKey) ?? [];
-      gone.set(removed.sessionKey, lists);
-      lists.push(removed);
-      rows += removed.ids.length;
+    for (const partition of partitions) {
+      const ofPartition = cuts.filter((cut) => cut.partition === partition);
+      for (const removed of await this.cut(tx, partition, ofPartition)) {
+        const lists = gone.get(removed.sessionKey) ?? [];
+        gone.set(removed.sessionKey, lists);
+        lists.push(removed);
+        rows += removed.ids.length;
+      }
     }
     await this.knownRows.erase(tx, gone);
     return { rows, sessionKeys: [...gone.keys()] };
@@ -85,44 +101,34 @@ export class RowRemover {
     );
   }
 
-  private async cut(
-    tx: Transaction,
-    { partition, seq, scopes }: Cut,
-  ): Promise<{ sessionKey: string; source: string; ids: string[] } | undefined> {
-    type Found = { session_key: string; bytes: number; sealed_usage: Buffer | null } & Record<
-      'wrapped_key' | 'sealed_index' | 'body',
-      Buffer
-    >;
-    const [found] = await tx.query<Found>(
-      `SELECT session_key, bytes, wrapped_key, sealed_index, body, sealed_usage FROM capture.segments WHERE ${THE_SEGMENT}`,
-      [partition, seq],
-    );
-    if (!found) return undefined;
-    const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, found.wrapped_key);
-    const before = openIndex(key, found.sealed_index);
-    const goes = (scope: number): boolean => scopes?.includes(scope) ?? true;
-    const { index, lines, rows, ids } = cutSegment(
-      before,
-      await openBody(key, found.body, found.bytes),
-      goes,
-    );
-    if (ids.length === 0) return undefined;
+  /** Only a segment that keeps some rows takes a statement of its own. */
+  private async cut(tx: Transaction, partition: number, cuts: Cut[]): Promise<Removed[]> {
+    const segments = await this.read(tx, partition, cuts);
+    const removed: Removed[] = [];
+    const emptied: number[] = [];
+    let freedBytes = 0;
+    for (const { seq, scopes } of cuts) {
+      const found = segments.get(seq);
+      if (!found) continue;
+      const before = openIndex(found.key, found.sealedIndex);
+      const goes = (scope: number): boolean => scopes?.includes(scope) ?? true;
+      const body = await openBody(found.key, found.body, found.bytes);
+      const { index, lines, rows, ids } = cutSegment(before, body, goes);
+      if (ids.length === 0) continue;
 
-    let freedBytes = found.bytes;
-    if (rows === 0) {
-      await tx.query(`DELETE FROM capture.segments WHERE ${THE_SEGMENT}`, [partition, seq]);
-    } else {
+      removed.push({ sessionKey: found.sessionKey, source: index.source, ids });
+      freedBytes += found.bytes;
+      if (rows === 0) {
+        emptied.push(seq);
+        continue;
+      }
       const keeps = scopeOfRows(before).map((scope) => !goes(scope));
-      const sealed = await sealRows(
-        index,
-        rows,
-        lines,
-        keepMarks(openSummary(key, found.sealed_usage), keeps),
-      );
+      const marks = keepMarks(openSummary(found.key, found.sealedUsage), keeps);
+      const sealed = await sealRows(index, rows, lines, marks);
       freedBytes -= sealed.bytes;
       await tx.query(
         `UPDATE capture.segments SET rows = $3, bytes = $4, wrapped_key = $5, sealed_index = $6, body = $7,
-           sealed_usage = $8 WHERE ${THE_SEGMENT}`,
+           sealed_usage = $8 WHERE ${THE_PARTITION} AND seq = $2`,
         [
           ...[partition, seq, rows, sealed.bytes],
           this.dataKey.seal(tx.workspaceId, SEGMENT_KEY, sealed.key),
@@ -132,10 +138,35 @@ export class RowRemover {
         ],
       );
     }
-    await tx.query(
-      'UPDATE capture.usage SET bytes = greatest(bytes - $2, 0) WHERE workspace_id = tenancy.tenant() AND partition = $1',
-      [partition, freedBytes],
+    await tx.query(`DELETE FROM capture.segments WHERE ${THE_PARTITION} AND seq = ANY($2)`, [
+      partition,
+      emptied,
+    ]);
+    await tx.query(`UPDATE capture.usage SET bytes = greatest(bytes - $2, 0) WHERE ${THE_PARTITION}`, [
+      partition,
+      freedBytes,
+    ]);
+    return removed;
+  }
+
+  private async read(tx: Transaction, partition: number, cuts: Cut[]): Promise<Map<number, Stored>> {
+    const found = await tx.binaryRows(
+      `SELECT seq, session_key, bytes, wrapped_key, sealed_index, body, coalesce(sealed_usage, '')
+       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
+         AND seq = ANY('{${cuts.map(({ seq }) => BigInt(seq)).join()}}')`,
     );
-    return { sessionKey: found.session_key, source: index.source, ids };
+    return new Map(
+      found.map(([seq, sessionKey, bytes, wrappedKey, sealedIndex, body, sealedUsage]) => [
+        Number(seq!.readBigInt64BE()),
+        {
+          sessionKey: sessionKey!.toString(),
+          bytes: bytes!.readInt32BE(),
+          key: this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey!),
+          sealedIndex: sealedIndex!,
+          body: body!,
+          sealedUsage: sealedUsage!,
+        },
+      ]),
+    );
   }
 }

@@ -76,6 +76,8 @@ export class RowsErasure {
         // Saved before anything is removed, because afterwards nobody could tell what it was.
         const [found, more] = await this.find(workspace, target, begunAt, next.after);
         if (!found.next) return { next: { ...of, stage: 'scrub', after: '' }, record };
+        if (found.cuts.length + found.runs.length === 0)
+          return { next: { ...next, after: found.next }, record };
         const matches = { cuts: found.cuts, runs: found.runs };
         return {
           next: { ...of, stage: 'remove', matches, after: found.next },
