@@ -2,7 +2,12 @@ import { TABLES } from '@weir/shared/controls';
 import type { Connection } from '@weir/shared/database';
 import { Residue } from '@weir/shared/erasure';
 
-const NAMES = TABLES.map(({ name }) => name).join(', ');
+/** Rewriting even an empty table syncs several files. One with no page but its indexes' first holds no old byte. */
+const TABLES_WITH_PAGES = `
+  SELECT string_agg(oid::regclass::text, ', ') AS names FROM pg_class
+  WHERE oid = ANY($1::text[]::regclass[]) AND (
+    pg_relation_size(oid) > 0 OR pg_relation_size(reltoastrelid) > 0
+    OR EXISTS (SELECT FROM pg_index WHERE indrelid = pg_class.oid AND pg_relation_size(indexrelid) > 8192))`;
 
 /** The data key lies beside the embedded database, so a deleted row left in its files could still be read. */
 export class EmbeddedResidue extends Residue {
@@ -11,17 +16,21 @@ export class EmbeddedResidue extends Residue {
   }
 
   async purge(): Promise<void> {
+    const { dataSource } = this.connection;
+    const [{ names }] = await dataSource.query<[{ names: string }]>(TABLES_WITH_PAGES, [
+      TABLES.map(({ name }) => name),
+    ]);
     const statements = [
       // The planner keeps samples of each column.
       "DELETE FROM pg_statistic WHERE starelid >= 'tenancy.workspaces'::regclass",
       // A plain vacuum frees the space and leaves the bytes.
-      `VACUUM (FULL, ANALYZE) ${NAMES}`,
+      `VACUUM (FULL, ANALYZE) ${names}`,
       'VACUUM FULL pg_statistic',
       // A checkpoint removes the log's files before the current one.
       'SELECT pg_switch_wal()',
       'CHECKPOINT',
     ];
-    for (const statement of statements) await this.connection.dataSource.query(statement);
+    for (const statement of statements) await dataSource.query(statement);
   }
 
   removeTopics(): Promise<void> {
