@@ -130,6 +130,13 @@ describe('the checker', () => {
     expect(kindsIn(events, 'at-least-once')).toEqual(['id-reused']);
   });
 
+  it("reports a copy of an erased row that the erasure's record leaves out", () => {
+    const events = [post(10), sent(20), erase(30, 'directory', '/a'), END];
+    const given = (copies: string[]) => check({ sinks: { out: 'once' }, events, copies }).violations;
+    expect(given([])).toMatchObject([{ kind: 'copy-unlisted' }]);
+    expect(given(['object-20'])).toEqual([]);
+  });
+
   it('passes no sink that was not watched', () => {
     expect(check({ sinks: { out: 'once' }, events: [] }).violations).toMatchObject([
       { kind: 'watermark-stuck' },

@@ -19,7 +19,7 @@ export interface Verdict {
 }
 
 /** Holds a history to docs/guarantees.md. It knows nothing of how Weir works. */
-export function check({ sinks, events }: History): Verdict {
+export function check({ sinks, events, copies }: History): Verdict {
   const rules = new Rules(only('rule', events));
   const fates = fatesOf(events, rules);
   const verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, arrived: 0 } };
@@ -34,6 +34,7 @@ export function check({ sinks, events }: History): Verdict {
     const findings = [
       ...wrongDeliveries(deliveries, promise === 'once', fates, rules),
       ...wrongArrivals(deliveries, own, fates, verdict.rows),
+      ...(copies ? unlistedCopies(deliveries, fates, new Set(copies)) : []),
       ...wrongWatermarks(only('watermark', own)),
     ];
     for (const [kind, message] of findings) verdict.violations.push({ kind, sink, message });
@@ -134,6 +135,20 @@ function* wrongArrivals(
         'sent-after-passed',
         `Row ${id} was passed by ${passedBy}, and came unasked in ${named(arrival)}.`,
       ];
+  }
+}
+
+function* unlistedCopies(
+  deliveries: Delivery[],
+  fates: Map<string, Fate>,
+  listed: Set<string>,
+): Generator<Finding> {
+  for (const delivery of deliveries.filter(({ id }) => !listed.has(id))) {
+    const erased = delivery.rows.find(({ id }) =>
+      fates.get(id)?.erasedBefore({ ...delivery, begun: Infinity }),
+    );
+    if (erased)
+      yield ['copy-unlisted', `${named(delivery)} holds the erased row ${erased.id}, and no record says so.`];
   }
 }
 

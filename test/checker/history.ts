@@ -87,6 +87,8 @@ export interface History {
   sinks: Record<string, 'once' | 'at-least-once'>;
   /** In any order. */
   events: Event[];
+  /** If given: the ids of the deliveries that the erasures' records list, as copies or as unconfirmed. */
+  copies?: string[];
 }
 
 export interface Violation {
@@ -98,6 +100,7 @@ export interface Violation {
     | 'id-reused'
     | 'past-rule'
     | 'past-erasure'
+    | 'copy-unlisted'
     | 'ignored-but-sent'
     | 'sent-after-passed'
     | 'watermark-went-back'

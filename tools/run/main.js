@@ -29,6 +29,7 @@ const COMMANDS = {
   cluster: (args) => builtTool('tools/cluster/main.ts', args),
   bench: (args) => builtTool('bench/main.ts', args),
   chaos: (args) => builtTool('test/chaos/main.ts', args),
+  simulate: (args) => builtTool('test/simulation/main.ts', args),
   docs: () => [ensureTool('tools/docs/main.ts')],
   screenshot: (args) => builtTool('tools/docs/screenshot.ts', args),
   lint(args) {

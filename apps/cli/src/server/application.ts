@@ -36,7 +36,7 @@ import type { Keys } from './master-keys';
 import { passOnToExporter } from './pass-on';
 import { RequestDrain } from './request-drain';
 
-const MODULES = {
+export const MODULES = {
   capture: CaptureModule,
   policy: PolicyModule,
   exporter: ExporterModule,
@@ -150,7 +150,7 @@ export function componentOf(services: readonly ServiceName[], { exporterWorkspac
   return services.length === SERVICES.length ? 'all' : services.join('+');
 }
 
-function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule {
+export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule {
   const { settings, connection, dataKey, vaultKeys, egress, log, topics, remotePolicy, remoteVault } =
     runtime;
   const providers: Provider[] = [

@@ -1,0 +1,80 @@
+import type { Verdict } from '@weir/shared/privacy';
+import { KnownRows } from '../../services/capture/src/append/known-rows';
+import { Courier } from '../../services/exporter/src/delivery/courier';
+import { Fence as ExportersFence } from '../../services/exporter/src/delivery/fence';
+import { Ledger } from '../../services/exporter/src/ledger/ledger';
+import { Fence } from '../../services/policy/src/fence/fence';
+import { PolicyStore } from '../../services/policy/src/rules/policy-store';
+import { PolicyAnswers } from '../../services/policy/src/verdicts/policy-answers';
+import { wrap } from './engine/virtual-globals';
+
+/** A mistake that the simulation must notice, put into the real class. */
+export interface Bug {
+  /** The violation that counts as catching it. */
+  shows: string;
+  /** Returns what takes it out again. */
+  plant(): () => void;
+}
+
+const nothing = async (): Promise<undefined> => undefined;
+
+export const BUGS: Record<string, Bug> = {
+  'commit-before-delivery': {
+    shows: 'lost',
+    plant() {
+      const { deliver } = Courier.prototype;
+      return wrap(Courier, 'deliver', async (_, args, courier) => {
+        const receipt = await courier['ledger'].record(args[0], args[1]);
+        const ledger = { value: { intend: nothing, record: nothing } };
+        await deliver.apply(Object.create(courier, { ledger }), args);
+        return receipt;
+      });
+    },
+  },
+  'no-advance-past-withheld-tail': {
+    shows: 'watermark-stuck',
+    plant: () =>
+      wrap(Courier, 'deliver', async (real, args) => (args[1].receipt ? real(...args) : undefined)),
+  },
+  'cached-verdict': {
+    shows: 'past-rule',
+    // Each subject keeps its first verdict. The version is fresh, so the lease cannot tell.
+    plant() {
+      const cache = new Map<string, Verdict>();
+      return wrap(PolicyAnswers, 'verdicts', async (real, [question]) => {
+        const answer = await real(question);
+        if (question.alone) return answer;
+        const verdicts = question.subjects.map((subject, at) => cache.get(subject) ?? answer.verdicts[at]!);
+        question.subjects.forEach((subject, at) => cache.set(subject, verdicts[at]!));
+        return { ...answer, verdicts };
+      });
+    },
+  },
+  'no-lease': { shows: 'past-rule', plant: () => wrap(Fence, 'hold', async () => true) },
+  'rule-does-not-wait': { shows: 'past-rule', plant: () => wrap(Fence, 'waitForLeasesBefore', nothing) },
+  'permit-never-ends': {
+    shows: 'past-rule',
+    plant: () =>
+      wrap(ExportersFence, 'write', (real, [rules, renewClaim, work]) =>
+        real(rules, renewClaim, () => work({ signal: new AbortController().signal, check() {} })),
+      ),
+  },
+  'no-adoption': {
+    shows: 'watermark-stuck',
+    plant: () => wrap(Courier, 'adoptOrphans', (_, [lane], courier) => courier['ledger'].intents(lane)),
+  },
+  'no-intent': { shows: 'watermark-stuck', plant: () => wrap(Ledger, 'intend', nothing) },
+  'no-duplicate-check': { shows: 'doubled', plant: () => wrap(KnownRows, 'save', nothing) },
+  'erased-rows-forgotten': {
+    shows: 'past-erasure',
+    plant: () => wrap(KnownRows, 'erasedIn', () => () => false),
+  },
+  'erasure-does-not-hold': {
+    shows: 'copy-unlisted',
+    plant: () =>
+      wrap(PolicyStore, 'lock', async (real, args) => {
+        const { version, state } = await real(...args);
+        return { version, state: { ...state, erasing: [] } };
+      }),
+  },
+};

@@ -1,0 +1,64 @@
+import { hash } from 'node:crypto';
+import { Turns } from '@weir/shared/chores';
+import { s3Kind } from '../../services/exporter/src/sinks/s3/s3-kind';
+import { webhookKind } from '../../services/exporter/src/sinks/webhook/webhook-kind';
+import { check, type Verdict } from '../checker';
+import type { Bug } from './bugs';
+import type { Postgres } from './engine/postgres';
+import { Random } from './engine/random';
+import { replace, virtualise, wrap } from './engine/virtual-globals';
+import { spyOnRaces } from './spies';
+import { Story } from './story';
+import { World } from './world/world';
+
+export interface Outcome {
+  violations: { kind: string; message: string }[];
+  rows: Verdict['rows'];
+  hits: World['hits'];
+  trace: string[];
+  /** Of the trace and the history. */
+  digest: string;
+}
+
+export async function simulate(seed: number, postgres: Postgres, bug?: Bug): Promise<Outcome> {
+  await postgres.empty();
+  const world = new World(seed);
+  const { scheduler } = world;
+  // A few rows then make several batches.
+  const batchBytes = world.random.pick([undefined, 1, 600]);
+  const crash = (error: Error): void => world.complain('unexpected-error', `Uncaught: ${error.stack}`);
+  process.on('unhandledRejection', crash);
+  const undoings = [
+    () => void process.off('unhandledRejection', crash),
+    virtualise(scheduler, new Random(`weir ${seed}`)),
+    replace(process.stderr, {
+      write: (line: string) => world.note(`logs ${line.replace(/^\S+ /, '').trim()}`),
+    }),
+    ...[s3Kind, webhookKind].map((kind) => replace(kind, { batchBytes })),
+    // A module's own variables are the one thing that the processes here would share.
+    wrap(Turns, 'take', (real, [name, ...rest]) => real(`${scheduler.current.name} ${name}`, ...rest)),
+    ...spyOnRaces(world),
+    ...(bug ? [bug.plant()] : []),
+  ];
+
+  let verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, arrived: 0 } };
+  try {
+    await scheduler.run(async () => void (verdict = check(await new Story(world, postgres).play())));
+  } catch (error) {
+    crash(error as Error);
+  } finally {
+    for (const undo of undoings.reverse()) undo();
+  }
+
+  // A fault is no excuse for an error that Weir cannot name.
+  const unnamed = world.trace.find((line) => line.includes('Weir met an unexpected error'));
+  if (unnamed) world.complain('unexpected-error', unnamed);
+  const { hits, trace, events, complaints } = world;
+  return {
+    violations: [...verdict.violations, ...complaints],
+    rows: verdict.rows,
+    hits,
+    trace,
+    digest: hash('sha256', JSON.stringify([trace, events])).slice(0, 16),
+  };
+}
