@@ -4,14 +4,15 @@ import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Pass } from '../ledger/pass';
 import { holdSinks } from '../restore/hold';
-import { foreignObject } from '../sinks/destination';
+import { digestOf, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
-import { rowsIn } from '../sinks/formats/formats';
+import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { sinkNamed } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { Fence } from './fence';
 import { Superseded } from './lease';
 import type { PackedBatch } from './pack';
+import { withReceipt } from './pass-of';
 
 /** Makes one delivery exactly once: intent, object, receipt. The caller holds the lane's claim. */
 @Injectable()
@@ -25,8 +26,13 @@ export class Courier {
   ) {}
 
   async deliver(lane: Lane, pass: Pass, { version, content }: PackedBatch): Promise<Receipt | undefined> {
+    const destination = this.destinations.open(lane.workspace, lane.sink);
+    if (!pass.receipt && destination.mayLandLate && (await this.wasTried(lane, pass))) {
+      // The earlier try could yet appear, with rows that now count as withheld. An empty object takes its name.
+      content = await FORMATS[lane.sink.format].encode([]);
+      pass = withReceipt(lane, pass, digestOf(content), 0);
+    }
     if (pass.receipt) {
-      const destination = this.destinations.open(lane.workspace, lane.sink);
       const location = (await destination.archive?.locate?.(pass.location)) ?? pass.location;
       const receipt = { ...pass.receipt, location };
       pass = { ...pass, receipt };
@@ -61,10 +67,15 @@ export class Courier {
     return this.ledger.intents(lane);
   }
 
+  private async wasTried(lane: Lane, { location }: Pass): Promise<boolean> {
+    return (await this.ledger.intents(lane)).some((intent) => intent.location === location);
+  }
+
   /** A delivery that no intent accounts for shows that the store has gone back in time. */
   private async explainStranger({ workspace, sink }: Lane, location: string): Promise<Error> {
-    const content = await this.destinations.open(workspace, sink).objects?.read(location);
-    if (!(await rowsIn(sink.format, content))) return foreignObject(location, 'is not what Weir wrote');
+    const { objects, mayLandLate } = this.destinations.open(workspace, sink);
+    if (!(await rowsIn(sink.format, await objects?.read(location), mayLandLate)))
+      return foreignObject(location, 'is not what Weir wrote');
     // Only this workspace's, because whoever can write to one bucket must not stop other tenants.
     const { state } = await this.sinks.decide(workspace, (sinks) =>
       sinkNamed(sinks, sink.name).era === sink.era ? holdSinks(sinks, new Date()) : [],

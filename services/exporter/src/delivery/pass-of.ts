@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import type { ReasonCounts } from '@weir/shared/api';
 import { countOf, type Lane, type Pass } from '../ledger/pass';
+import type { Digest } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import { folderOf } from '../sinks/sink';
 import type { PackedBatch } from './pack';
@@ -38,22 +39,14 @@ export function passOf(lane: Lane, batch: PackedBatch, backfill: number | undefi
     releasedBy: withheldBefore && releasedBy,
     withheld,
   };
-  if (sent === 0) return pass;
+  return sent === 0 ? pass : withReceipt(lane, pass, batch.digest, sent);
+}
 
-  const { contentHash, byteCount } = batch.digest;
-  const exportId = exportIdOf(location, contentHash);
-  return {
-    ...pass,
-    receipt: {
-      exportId,
-      sink: lane.sink.name,
-      location,
-      contentHash,
-      byteCount,
-      rows: sent,
-      withheld: countOf(withheldBy),
-    },
-  };
+export function withReceipt({ sink }: Lane, pass: Pass, digest: Digest, rows: number): Pass {
+  const { location, withheldBy } = pass;
+  const exportId = exportIdOf(location, digest.contentHash);
+  const receipt = { exportId, sink: sink.name, location, ...digest, rows, withheld: countOf(withheldBy) };
+  return { ...pass, receipt };
 }
 
 /** With the content in it, a retry that a new rule has changed is a new delivery. */

@@ -5,7 +5,7 @@ import type { Copies, MatchedRows, Matches } from '@weir/shared/erasure';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import type { Pass } from '../ledger/pass';
 import { FoundRows } from '../restore/found-rows';
-import { holdersOf } from './holders';
+import { holdersOf, intentsHolding } from './holders';
 
 type Unconfirmed = NonNullable<Copies['unconfirmed']>;
 type Recorded = Pass & { at?: string };
@@ -76,12 +76,11 @@ export class CopyFinder {
       partition,
       cuts.map(({ seq }) => seq),
     ]);
-    return [...new Set(found.map(({ sink_id }) => sink_id))].flatMap((sinkId) =>
-      holdersOf(
-        found.filter(({ sink_id }) => sink_id === sinkId).map(({ pass }) => pass),
-        cuts,
-      ),
-    );
+    return [...new Set(found.map(({ sink_id }) => sink_id))].flatMap((sinkId) => {
+      const own = found.filter(({ sink_id }) => sink_id === sinkId).map(({ pass }) => pass);
+      const [passes, intents] = [own.filter(({ at }) => at), own.filter(({ at }) => !at)];
+      return [...holdersOf(passes, cuts), ...intentsHolding(intents, passes, cuts)];
+    });
   }
 
   private async runExports(tx: Transaction, runs: string[]): Promise<Required<Copies>> {

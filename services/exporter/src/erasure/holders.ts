@@ -23,6 +23,18 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Match
   });
 }
 
+/** Which intents would have sent any. Each follows the passes before it, and changes nothing for those after. */
+export function intentsHolding<Intent extends LanePass>(
+  intents: Intent[],
+  passes: LanePass[],
+  cuts: MatchedRows[],
+): Intent[] {
+  return intents.filter((intent) => {
+    const before = passes.filter(({ backfill = 0 }) => backfill < (intent.backfill ?? 0));
+    return holdersOf([...before, intent], cuts).at(-1) === intent;
+  });
+}
+
 function firstFrom(cuts: MatchedRows[], seq: number): number {
   let [low, high] = [0, cuts.length];
   while (low < high) {

@@ -21,6 +21,9 @@ import {
 
 const REPLAY_PAGE_EVENTS = 500;
 
+/** Any other intent stays until its own bytes have a receipt: they may have arrived, and an erasure must say so. */
+const IS_CHECKABLE = "pass ->> 'isUncheckable' IS NULL";
+
 const streamOf = ({ sink, partition }: Lane): string => `passes-${sink.id}-${partition}`;
 
 type RangePassed = Pass & { type: 'range-passed'; at: string };
@@ -46,20 +49,21 @@ export class Ledger {
     return this.database.transaction(lane.workspace.id, async (tx) => {
       await this.checkTurn(tx, lane, pass);
       await this.checkActive(tx, lane.sink);
-      // Nothing could ever settle this intent. If the delivery fails, its rows stay for the next backfill.
-      if (pass.backfill !== undefined && !canBeReadBack) return;
+      const intent = { ...pass, isUncheckable: !canBeReadBack || undefined };
       await tx.query(
         `INSERT INTO exporter.intents (sink_id, partition, location, content_hash, saved_at, pass)
          VALUES ($1, $2, $3, $4, now(), $5)
          ON CONFLICT (workspace_id, sink_id, partition, location, content_hash)
          DO UPDATE SET saved_at = now(), pass = excluded.pass`,
-        [...laneOf(lane), pass.location, pass.receipt!.contentHash, JSON.stringify(pass)],
+        [...laneOf(lane), pass.location, pass.receipt!.contentHash, JSON.stringify(intent)],
       );
     });
   }
 
+  /** Those that a next attempt can settle. A failed backfill's rows stay for the next, under an intent of its own. */
   async intents(lane: Lane): Promise<Pass[]> {
-    const sql = `SELECT pass FROM exporter.intents WHERE ${IN_LANE}`;
+    const sql = `SELECT pass FROM exporter.intents WHERE ${IN_LANE} AND (${IS_CHECKABLE} OR (pass ->> 'backfill' IS NULL
+                 AND (pass ->> 'from')::bigint > (SELECT coalesce(max(seq), 0) FROM exporter.watermarks WHERE ${IN_LANE})))`;
     return (await this.database.query<{ pass: Pass }>(lane.workspace.id, sql, laneOf(lane))).map(
       ({ pass }) => pass,
     );
@@ -99,8 +103,9 @@ export class Ledger {
       // By range too: an attempt from before a restore has another name.
       await tx.query(
         `DELETE FROM exporter.intents WHERE ${IN_LANE}
-         AND (location = $3 OR (pass ->> 'backfill' IS NULL AND (pass ->> 'from')::bigint <= $4))`,
-        [...laneOf(lane), pass.location, pass.through],
+         AND (location = $3 OR (pass ->> 'backfill' IS NULL AND (pass ->> 'from')::bigint <= $4))
+         AND (${IS_CHECKABLE} OR (location = $3 AND content_hash = $5))`,
+        [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash],
       );
       return this.project(tx, lane, watermark, eventSeq, event);
     });

@@ -19,7 +19,7 @@ import { FoundRows } from './found-rows';
 const ROWS_OBJECT = /^p(\d+)-(r[0-9a-f]+-)?(backfill-)?\d{12}(\.\d+)?\.(jsonl|jsonl\.gz|parquet)$/;
 const RUN_OBJECT = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-(\d{9})-([0-9a-f]{12})\.jsonl$/;
 
-type Readable = Required<Pick<Destination, 'archive' | 'objects'>>;
+type Readable = Required<Pick<Destination, 'archive' | 'objects'>> & Pick<Destination, 'mayLandLate'>;
 
 /** Learns from a destination what a restored store has forgotten. It can be cut short, and run again. */
 @Injectable()
@@ -37,7 +37,7 @@ export class Reconciler {
 
   /** Gives a receipt to each of a held sink's objects that has none. False if it cannot be read back. */
   async reconcile(workspace: Workspace, sink: Sink): Promise<boolean> {
-    const { archive, objects } = this.destinations.open(workspace, sink);
+    const { archive, objects, mayLandLate } = this.destinations.open(workspace, sink);
     if (!archive || !objects) return false;
     await this.turns.take(sink.id, async () => {
       const folder = posix.dirname(`${folderOf(sink)}/${FORMATS[sink.format].fileName('name')}`);
@@ -45,7 +45,11 @@ export class Reconciler {
       for (const partition of partitionsOf(workspace)) {
         const own = names.filter((name) => ROWS_OBJECT.exec(name)?.[1] === String(partition));
         const locations = own.sort().map((name) => `${folder}/${name}`);
-        await this.reconcileLane({ workspace, sink, partition }, { archive, objects }, locations);
+        await this.reconcileLane(
+          { workspace, sink, partition },
+          { archive, objects, mayLandLate },
+          locations,
+        );
       }
       await this.reconcileRuns(workspace, sink);
     });
@@ -69,12 +73,16 @@ export class Reconciler {
   }
 
   /** Its range is empty: the segments that it was made from may be gone, and their numbers given to others. */
-  private async adopt(lane: Lane, { archive, objects }: Readable, location: string): Promise<void> {
+  private async adopt(
+    lane: Lane,
+    { archive, objects, mayLandLate }: Readable,
+    location: string,
+  ): Promise<void> {
     const { workspace, sink, partition } = lane;
     const digest = await archive.digest(location);
     // A table's data file that was never committed.
     if (!digest) return archive.recover(location);
-    const rows = await rowsIn(sink.format, await objects.read(location));
+    const rows = await rowsIn(sink.format, await objects.read(location), mayLandLate);
     if (!rows) throw foreignObject(location, 'is not what Weir wrote');
 
     const marks = this.found.marksOf(workspace, rows);

@@ -36,6 +36,8 @@ export interface Destination<Bytes extends Content = Buffer[]> {
   readonly archive?: Archive;
   /** What lies under the archive, for finding the deliveries that a restored store has forgotten. */
   readonly objects?: Pick<ObjectStore, 'list' | 'read'>;
+  /** A delivery that failed can still appear later, for as long as its location is free. */
+  readonly mayLandLate?: boolean;
 }
 
 export interface Archive {
@@ -49,6 +51,8 @@ export interface Archive {
 
 /** A directory or a bucket. A format makes a destination of it. */
 export interface ObjectStore extends Archive {
+  /** It may finish a write after the writer has given up. */
+  readonly mayLandLate?: boolean;
   probe(): Promise<void>;
   /**
    * Makes a durable object appear, whole or not at all. Returns false, changing nothing, if there is one

@@ -20,5 +20,6 @@ export function plainObjects(store: ObjectStore): Destination<Content> {
     deliver: (parcel, permit) => store.create(parcel.location, parcel.content, permit, parcel),
     archive: store,
     objects: store,
+    mayLandLate: store.mayLandLate,
   };
 }

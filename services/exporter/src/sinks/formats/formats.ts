@@ -43,7 +43,9 @@ export const FORMATS: Record<SinkInfo['format'], Format> = {
 export async function rowsIn(
   format: SinkInfo['format'],
   content: Buffer | undefined,
+  mayBeEmpty = false,
 ): Promise<DeliveredRow[] | undefined> {
+  if (mayBeEmpty && content?.equals(Buffer.concat(await FORMATS[format].encode([])))) return [];
   const rows = content && (await FORMATS[format].decode(content).catch(() => undefined));
   const isWhole = ({ id, source, session, data }: DeliveredRow): boolean =>
     [id, source, session, data].every((cell) => typeof cell === 'string');

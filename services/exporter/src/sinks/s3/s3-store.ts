@@ -37,6 +37,7 @@ interface Upload {
 }
 
 export class S3Store implements ObjectStore {
+  readonly mayLandLate = true;
   private readonly bucketUrl: string;
 
   constructor(
