@@ -3,6 +3,7 @@ import { KnownRows } from '../../services/capture/src/append/known-rows';
 import { Courier } from '../../services/exporter/src/delivery/courier';
 import { Fence as ExportersFence } from '../../services/exporter/src/delivery/fence';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
+import { Destinations } from '../../services/exporter/src/sinks/destinations';
 import { Fence } from '../../services/policy/src/fence/fence';
 import { PolicyStore } from '../../services/policy/src/rules/policy-store';
 import { PolicyAnswers } from '../../services/policy/src/verdicts/policy-answers';
@@ -25,7 +26,7 @@ export const BUGS: Record<string, Bug> = {
       const { deliver } = Courier.prototype;
       return wrap(Courier, 'deliver', async (_, args, courier) => {
         const receipt = await courier['ledger'].record(args[0], args[1]);
-        const ledger = { value: { intend: nothing, record: nothing } };
+        const ledger = { value: { intend: nothing, record: nothing, intents: async () => [] } };
         await deliver.apply(Object.create(courier, { ledger }), args);
         return receipt;
       });
@@ -64,6 +65,18 @@ export const BUGS: Record<string, Bug> = {
     plant: () => wrap(Courier, 'adoptOrphans', (_, [lane], courier) => courier['ledger'].intents(lane)),
   },
   'no-intent': { shows: 'watermark-stuck', plant: () => wrap(Ledger, 'intend', nothing) },
+  'doubtful-request-forgotten': {
+    shows: 'copy-unlisted',
+    plant: () =>
+      wrap(Ledger, 'intend', async (real, [lane, pass, canBeReadBack]) =>
+        pass.backfill && !canBeReadBack ? undefined : real(lane, pass, true),
+      ),
+  },
+  'late-object-not-shut-out': {
+    shows: 'doubled',
+    plant: () =>
+      wrap(Destinations, 'open', (real, args) => Object.assign(real(...args), { mayLandLate: false })),
+  },
   'no-duplicate-check': { shows: 'doubled', plant: () => wrap(KnownRows, 'save', nothing) },
   'erased-rows-forgotten': {
     shows: 'past-erasure',

@@ -87,6 +87,16 @@ export class Clients {
     return this.setRule({ kind, target: random.pick(targets) }, random.pick(CLASSES));
   }
 
+  /** A rule on rows that are likely to be on their way. */
+  closeIn(): Promise<void> {
+    const { random } = this.world;
+    const { source, cwd } = random.pick(this.posted.slice(-3));
+    const rule = random.chance(0.4)
+      ? { kind: 'source' as const, target: source }
+      : { kind: 'directory' as const, target: random.pick(['/', cwd ?? '/']) };
+    return this.setRule(rule, 'local-only');
+  }
+
   async liftRules(): Promise<void> {
     await Promise.all(Array.from(this.rules.values(), (rule) => this.setRule(rule, null)));
   }
@@ -94,7 +104,8 @@ export class Clients {
   async erase(): Promise<void> {
     const { random, events } = this.world;
     const kind = random.pick(['directory', 'session'] as const);
-    const target = random.pick(kind === 'session' ? SESSIONS : DIRECTORIES);
+    const { session, cwd } = random.pick(this.posted.slice(-6));
+    const target = kind === 'session' ? session : (cwd ?? random.pick(DIRECTORIES));
     const tries: Erasure[] = [];
     this.underWay.erasure++;
     while (tries.at(-1)?.outcome !== 'returned') {

@@ -72,6 +72,9 @@ export class Story {
       await this.until('the backfills', () => this.underWay.size === 0);
     }
 
+    // Its record must name every copy that the faults have left.
+    if (world.hits.has('reply from a sink lost') || hasLateRequests) await clients.erase();
+
     const { failed } = await this.inService('exporter', (there) =>
       there.get(Receipts).verify(caller.workspace, undefined),
     );
@@ -121,14 +124,12 @@ export class Story {
     const { random, scheduler } = world;
     let erasuresLeft = random.pick([0, 1, 1, 2]);
     let ambushesLeft = random.between(0, 3);
-    const restrict = (): Promise<void> =>
-      random.chance(0.4) && erasuresLeft-- > 0 ? clients.erase() : clients.changeRule();
+    const eraseOr = (otherwise: () => Promise<void>): Promise<void> =>
+      random.chance(0.4) && erasuresLeft-- > 0 ? clients.erase() : otherwise();
     const actions = [
       ...Array<() => Promise<unknown>>(5).fill(() => clients.post()),
       () => clients.postWithKey(),
-      () => clients.changeRule(),
-      restrict,
-      restrict,
+      ...Array<() => Promise<unknown>>(3).fill(() => eraseOr(() => clients.changeRule())),
       () => clients.export(random.pick(this.sinks)),
       () => clients.backfill(random.pick(this.sinks)),
       async () => {
@@ -136,9 +137,9 @@ export class Story {
         if (victim && !this.database.isBusy) world.hazard('crash at any moment', victim);
       },
     ];
-    world.ambush = () => {
-      if (!random.chance(0.25) || ambushesLeft-- <= 0) return false;
-      scheduler.after(0, () => this.begin(restrict()), scheduler.outside);
+    world.ambush = (share) => {
+      if (!random.chance(share) || ambushesLeft-- <= 0) return false;
+      scheduler.after(0, () => this.begin(eraseOr(() => clients.closeIn())), scheduler.outside);
       return true;
     };
 

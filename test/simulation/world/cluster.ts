@@ -1,6 +1,5 @@
 import type { Provider } from '@nestjs/common';
 import { Database } from '@weir/shared/database';
-import { Switchboard } from '@weir/shared/erasure';
 import { Metrics } from '@weir/shared/metrics';
 import { Notices } from '@weir/shared/notices';
 import { PolicyQuestions } from '@weir/shared/privacy';
@@ -9,6 +8,7 @@ import { NO_LIMITS } from '@weir/shared/quotas';
 import { TableLog } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import type { Settings } from '@weir/shared/settings';
+import { Switchboard } from '@weir/shared/switchboard';
 import { Senders, ServiceSeal, VaultQuestions } from '@weir/shared/vault';
 import { MODULES, type Runtime, runtimeModule } from '../../../apps/cli/src/server/application';
 import { QUESTION_TIMEOUT_MS } from '../../../libs/shared/src/kafka/questions/question-topics';

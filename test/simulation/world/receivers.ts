@@ -50,7 +50,7 @@ export class Receivers extends Senders {
     // From here on nothing can call the request back.
     const begun = world.instant();
     const isLate = isWrite && world.strikes('request reaches a sink after its sender gave up');
-    if (isLate) world.ambush();
+    if (isLate) world.ambush(0.6);
     return new Promise((resolve, reject) => {
       request.signal?.addEventListener('abort', () => reject(request.signal!.reason));
       const reply = (action: () => void): unknown => scheduler.after(world.latencyMs(), action, sender);
@@ -92,6 +92,7 @@ export class Receivers extends Senders {
       return [412];
     }
     this.objects.set(key, content);
+    if (content.length === 0) this.world.hit('empty object took the name of a doubtful one');
     if (key.endsWith('.jsonl')) this.receive('bucket', key, content, begun);
     else this.world.note(`the bucket stores ${key}`);
     if (key.endsWith('.metadata.json'))

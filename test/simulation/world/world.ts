@@ -25,7 +25,7 @@ export const FAULTS = {
   'sink unreachable': 0.15,
   'sink answers 503': 0.15,
   'reply from a sink lost': 0.3,
-  'request reaches a sink after its sender gave up': 0.15,
+  'request reaches a sink after its sender gave up': 0.3,
 } as const;
 export type Fault = keyof typeof FAULTS;
 
@@ -42,6 +42,7 @@ export const RACES = [
   'lane taken from an exporter at work',
   'object adopted after a lost receipt',
   'object was there already',
+  'empty object took the name of a doubtful one',
   'webhook saw a delivery again',
   'posted rows were duplicates',
   'wholly withheld range passed',
@@ -65,7 +66,7 @@ export class World {
   /** Faults strike only while this is set. */
   isStormy = false;
   /** Called in the middle of a delivery. True if it has started something to race with that. */
-  ambush = (): boolean => false;
+  ambush: (chance: number) => boolean = () => false;
   private readonly chances: Record<string, number>;
   private readonly slowness: number;
   private outages = 0;
@@ -95,7 +96,7 @@ export class World {
 
   /** The same, for a step of a delivery. */
   ambushedMs(): number {
-    return this.isStormy && this.ambush() ? this.random.between(100, 2500) : this.latencyMs();
+    return this.isStormy && this.ambush(0.15) ? this.random.between(100, 2500) : this.latencyMs();
   }
 
   strikes(fault: Fault): boolean {
