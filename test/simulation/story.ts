@@ -13,18 +13,19 @@ import { Watermarks } from './watermarks';
 import { Cluster, type Service } from './world/cluster';
 import { DatabaseServer } from './world/database';
 import { readTable } from './world/read-table';
-import { Receivers, WEBHOOK_URL } from './world/receivers';
+import { type Receivers, WEBHOOK_URL } from './world/receivers';
 import type { World } from './world/world';
 
 const SINKS = {
   bucket: { target: 's3://bucket', credential: 'key' },
   table: { target: 's3://bucket', credential: 'key', format: 'iceberg' },
+  folder: { target: 'archive' },
   hook: { target: WEBHOOK_URL },
 };
 type SinkName = keyof typeof SINKS;
 // prettier-ignore
 const SETS_OF_SINKS: SinkName[][] = [
-  ['bucket'], ['bucket'], ['bucket'], ['bucket'], ['hook'], ['hook'], ['bucket', 'hook'], ['table'],
+  ['bucket'], ['bucket'], ['bucket'], ['folder'], ['folder'], ['hook'], ['hook'], ['table'], ['folder', 'hook'],
 ];
 
 /** With no faults left, this is ample for the longest wait of a breaker, a lease and a lost notice. */
@@ -35,7 +36,6 @@ const LATEST_MESSAGE_MS = 8000;
 /** One seed: Weir is set up, used in a storm of faults, and then left to recover. */
 export class Story {
   private readonly database: DatabaseServer;
-  private readonly receivers: Receivers;
   private readonly cluster: Cluster;
   private readonly sinks: SinkName[];
   private readonly underWay = new Set<Promise<unknown>>();
@@ -43,10 +43,11 @@ export class Story {
   constructor(
     private readonly world: World,
     postgres: Postgres,
+    private readonly receivers: Receivers,
+    exportRoot: string,
   ) {
     this.database = new DatabaseServer(world, postgres);
-    this.receivers = new Receivers(world);
-    this.cluster = new Cluster(world, this.database, this.receivers);
+    this.cluster = new Cluster(world, this.database, receivers, exportRoot);
     this.sinks = world.random.pick(SETS_OF_SINKS);
   }
 

@@ -44,6 +44,7 @@ export class Cluster {
     private readonly world: World,
     private readonly database: DatabaseServer,
     private readonly senders: Senders,
+    private readonly exportRoot: string,
   ) {
     const { random } = world;
     this.log = new SimulatedLog(world);
@@ -151,9 +152,9 @@ export class Cluster {
       machine: undefined,
       operatorToken: OPERATOR_TOKEN,
       operatorName: 'operator',
-      exportRoot: undefined,
+      exportRoot: this.exportRoot,
       partitions: this.partitions,
-      quotas: { rate: NO_LIMITS.rate, size: NO_LIMITS.size },
+      quotas: NO_LIMITS,
       deliversInBackground: true,
       instanceId,
       logPrefix: 'weir',

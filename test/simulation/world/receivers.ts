@@ -100,7 +100,7 @@ export class Receivers extends Senders {
     return [200];
   }
 
-  private receive(sink: string, id: string, content: Buffer, begun: number): void {
+  receive(sink: string, id: string, content: Buffer, begun: number): void {
     const { world } = this;
     const lines = content.toString().split('\n').slice(0, -1);
     const rows = lines.map((line) => known(JSON.parse(line)));
