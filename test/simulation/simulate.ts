@@ -6,7 +6,6 @@ import { webhookKind } from '../../services/exporter/src/sinks/webhook/webhook-k
 import { check, type Verdict } from '../checker';
 import type { Bug } from './bugs';
 import type { Postgres } from './engine/postgres';
-import { Random } from './engine/random';
 import { replace, virtualise, wrap } from './engine/virtual-globals';
 import { spyOnRaces } from './spies';
 import { Story } from './story';
@@ -35,7 +34,7 @@ export async function simulate(seed: number, postgres: Postgres, bug?: Bug): Pro
   process.on('unhandledRejection', crash);
   const undoings = [
     () => void process.off('unhandledRejection', crash),
-    virtualise(scheduler, new Random(`weir ${seed}`)),
+    virtualise(scheduler, seed),
     replace(process.stderr, {
       write: (line: string) => world.note(`logs ${line.replace(/^\S+ /, '').trim()}`),
     }),

@@ -64,9 +64,9 @@ export class Story {
     await this.storm(clients);
     // Unasked, because an export on request would hide a background that has stalled.
     await this.until('the sinks to catch up', () => watermarks.areAtHeads);
-    const hasLateRequests = world.hits.has('request reaches a sink after its sender gave up');
+    const hasLateRequests = world.hits.has('request reaches a sink late');
     if (hasLateRequests) await world.scheduler.sleep(LATEST_MESSAGE_MS);
-    if (watermarks.areAtHeads && world.random.chance(0.6)) {
+    if (watermarks.areAtHeads && (hasLateRequests || world.random.chance(0.6))) {
       // What was withheld must still be there, once, and what was erased or ignored must not.
       await clients.liftRules();
       for (const sink of sinks) this.begin(this.backfill(clients, sink));

@@ -1,5 +1,3 @@
-import type { Random } from './random';
-
 const realImmediate = setImmediate;
 /** Far more than any seed needs. */
 const MOST_TASKS = 50_000;
@@ -35,8 +33,6 @@ export class Scheduler {
   nowMs = 0;
   /** The next to run is last. */
   private readonly tasks: Task[] = [];
-
-  constructor(private readonly random: Random) {}
 
   after(ms: number, action: () => void, owner = this.current): Task {
     return this.enqueue({ atMs: this.nowMs + ms, owner, action });
@@ -74,7 +70,7 @@ export class Scheduler {
       this.nowMs = Math.max(this.nowMs, task.atMs);
       if (task.owner.frozenUntil > this.nowMs) {
         // What fell due meanwhile comes in any order, so a reply can overtake the timer that should have ended its wait.
-        this.enqueue(Object.assign(task, { atMs: task.owner.frozenUntil + this.random.between(0, 3) }));
+        this.enqueue(Object.assign(task, { atMs: task.owner.frozenUntil + (task.atMs % 4) }));
         continue;
       }
       this.current = task.owner;

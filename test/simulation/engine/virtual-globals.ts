@@ -1,7 +1,7 @@
 import crypto from 'node:crypto';
 import timers from 'node:timers/promises';
 import zlib from 'node:zlib';
-import type { Random } from './random';
+import { Random } from './random';
 import type { Scheduler, Task } from './scheduler';
 
 const EPOCH_MS = Date.UTC(2030, 0, 1);
@@ -48,7 +48,11 @@ class Timer {
  * Puts Node's clocks, timers and random numbers in the hands of a seed, and returns what puts them back. PostgreSQL
  * runs in this process and asks `Date` for the time, so `now()` in SQL is virtual too.
  */
-export function virtualise(scheduler: Scheduler, random: Random): () => void {
+export function virtualise(scheduler: Scheduler, seed: number): () => void {
+  // One each, so that a library which draws some only once in a process does not shift the others.
+  const [sleeps, floats, integers, ids] = ['sleeps', 'floats', 'integers', 'ids'].map(
+    (use) => new Random(`${use} ${seed}`),
+  ) as [Random, Random, Random, Random];
   const now = (): number => EPOCH_MS + Math.floor(scheduler.nowMs);
   const timer =
     (repeats: boolean) =>
@@ -59,7 +63,7 @@ export function virtualise(scheduler: Scheduler, random: Random): () => void {
     new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       signal?.addEventListener('abort', () => reject(signal.reason));
-      scheduler.after(ms && Math.max(ms, random.between(0, OVERSLEEP_MS)), () => resolve(value));
+      scheduler.after(ms && Math.max(ms, sleeps.between(0, OVERSLEEP_MS)), () => resolve(value));
     });
   // The thread pool answers when it pleases.
   const inline =
@@ -70,7 +74,7 @@ export function virtualise(scheduler: Scheduler, random: Random): () => void {
   const undoings = [
     replace(Date, { now }),
     replace(performance, { now: () => UPTIME_MS + scheduler.nowMs }),
-    replace(Math, { random: () => random.next() }),
+    replace(Math, { random: () => floats.next() }),
     replace(globalThis, {
       Date: new Proxy(Date, {
         construct: (Real, args) => Reflect.construct(Real, args.length > 0 ? args : [now()]),
@@ -85,11 +89,11 @@ export function virtualise(scheduler: Scheduler, random: Random): () => void {
     replace(timers, { setTimeout: sleep, setImmediate: (value: unknown) => sleep(0, value) }),
     replace(zlib, { deflateRaw: inline(zlib.deflateRawSync), inflateRaw: inline(zlib.inflateRawSync) }),
     replace(crypto, {
-      randomBytes: (count: number) => random.bytes(count),
+      // Keys and nonces stay random, because nothing may depend on them.
       randomInt: (one: number, other?: number) =>
-        other === undefined ? random.between(0, one - 1) : random.between(one, other - 1),
+        other === undefined ? integers.between(0, one - 1) : integers.between(one, other - 1),
       randomUUID: () =>
-        random
+        ids
           .bytes(15)
           .toString('hex')
           .replace(/(.{8})(.{4})(.{3})(.{3})/, '$1-$2-4$3-8$4-'),

@@ -49,19 +49,19 @@ export class Receivers extends Senders {
 
     // From here on nothing can call the request back.
     const begun = world.instant();
-    const isLate = isWrite && world.strikes('request reaches a sink after its sender gave up');
+    const isLate = isWrite && world.strikes('request reaches a sink late');
     if (isLate) world.ambush(0.6);
     return new Promise((resolve, reject) => {
       request.signal?.addEventListener('abort', () => reject(request.signal!.reason));
       const reply = (action: () => void): unknown => scheduler.after(world.latencyMs(), action, sender);
       const arrive = (): void => {
         const [status, body = ''] = world.strikes('sink answers 503') ? [503] : this.answer(request, begun);
-        if (isLate) return;
         if (isWrite && world.strikes('reply from a sink lost')) reply(() => reject(broken()));
         else reply(() => resolve({ status, headers: {}, body: Readable.from([Buffer.from(body)]) }));
       };
-      if (isLate) reply(() => reject(broken()));
-      scheduler.after(isLate ? random.between(100, 8000) : world.latencyMs(), arrive, scheduler.outside);
+      // Otherwise the sender waits for as long as its permit lasts.
+      if (isLate && random.chance(0.4)) reply(() => reject(broken()));
+      scheduler.after(isLate ? random.between(1000, 8000) : world.latencyMs(), arrive, scheduler.outside);
       if (isWrite) world.hazard('crash after sending to a sink');
     });
   }

@@ -27,7 +27,7 @@ export const FAULTS = {
   'sink unreachable': 0.15,
   'sink answers 503': 0.15,
   'reply from a sink lost': 0.3,
-  'request reaches a sink after its sender gave up': 0.3,
+  'request reaches a sink late': 0.3,
 } as const;
 export type Fault = keyof typeof FAULTS;
 
@@ -59,7 +59,7 @@ const MOST_OUTAGES = 4;
 /** One seed's time, chance and record. */
 export class World {
   readonly random: Random;
-  readonly scheduler: Scheduler;
+  readonly scheduler = new Scheduler();
   readonly events: Event[] = [];
   readonly trace: string[] = [];
   readonly hits = new Map<Fault | Race, number>();
@@ -76,7 +76,6 @@ export class World {
 
   constructor(seed: number) {
     const random = (this.random = new Random(`world ${seed}`));
-    this.scheduler = new Scheduler(random);
     this.slowness = random.pick([10, 30, 60]);
     // With every fault in every seed, the common ones would keep the rest from mattering.
     this.chances = Object.fromEntries(
