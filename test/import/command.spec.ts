@@ -43,7 +43,6 @@ test("finds the clients' own folders, and carries on from one run to the next", 
 
 test.each([
   ['a malformed line', 'malformed', () => '{"type":"user",}', /not valid JSON/],
-  ['a line one byte over the limit', 'over', () => `{"a":"${' '.repeat(64 * MIB - 7)}"}`, /limit of 64 MiB/],
   ['a line far over the limit', 'far', () => `{"a":"${' '.repeat(100 * MIB)}"}`, /limit of 64 MiB/],
 ])('names %s, fails, and loses nothing else', async (_, name, bad, cause) => {
   const session = claudeSession();

@@ -28,7 +28,7 @@ export function parsePath(text: string): Path | undefined {
 
 /** True for POSIX, drive and UNC paths, whatever this machine runs. */
 export function isAbsolutePath(text: string): boolean {
-  return parsePath(text) !== undefined;
+  return text[0] === '/' || parsePath(text) !== undefined;
 }
 
 /** Whether `path` is `folder` or lies beneath it, by the text alone. False unless both are absolute. */

@@ -13,7 +13,7 @@ import type { Thread, ThreadStep } from './thread';
 const MAX_NAME_LENGTH = 512;
 
 /** What a trial's other files, or a lone file's place, say about an episode. */
-export interface EpisodeFacts {
+interface EpisodeFacts {
   /** The trial's folder, or the lone file. */
   path: string;
   /** Files are named from here. */

@@ -23,7 +23,7 @@ export class BadFile extends Error {
   }
 }
 
-export interface JsonFile {
+interface JsonFile {
   value: unknown;
   /** As it was spelt, less the whitespace between tokens. */
   json: Json;

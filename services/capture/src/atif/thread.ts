@@ -12,7 +12,7 @@ import { readTrajectory, type Trajectory } from './trajectory';
 
 const MAX_DELEGATION_DEPTH = 256;
 
-export interface ThreadDocument {
+interface ThreadDocument {
   trajectory: Trajectory;
   /** From 1, in the order in which the thread reaches them. */
   number: number;

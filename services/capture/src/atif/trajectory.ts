@@ -52,7 +52,7 @@ export function readTrajectory(path: string): Trajectory {
   throw new BadFile(path, reason);
 }
 
-export function trajectoryOf(file: string, value: unknown, json: Json, depth = 0): Trajectory {
+function trajectoryOf(file: string, value: unknown, json: Json, depth = 0): Trajectory {
   const bad = (fault: string): BadFile =>
     new BadFile(file, `${depth === 0 ? 'The' : 'An embedded'} trajectory is not valid ATIF: ${fault}.`);
   if (!isObject(value)) throw bad('it is not an object');

@@ -1,7 +1,7 @@
 import { pipeline, Readable } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 import { codeOf, messageOf } from '@weir/shared/problems';
-import { Decompress, ZstdErrorCode } from 'fzstd';
+import { isEarlyZstdEnd, WindowTooLarge, zstdDecoder } from '@weir/shared/zstd';
 
 export type Chunks = Iterable<Buffer> | AsyncIterable<Buffer>;
 
@@ -38,7 +38,7 @@ export const COMPRESSIONS: readonly Compression[] = [
     chunkBytes: 1024,
     *expand(stored, mustBeWhole) {
       const output: Buffer[] = [];
-      const decoder = new Decompress((data) => output.push(Buffer.from(data)));
+      const decoder = zstdDecoder((data) => output.push(Buffer.from(data)));
       for (const chunk of stored) {
         decoder.push(chunk);
         yield* output.splice(0);
@@ -46,7 +46,7 @@ export const COMPRESSIONS: readonly Compression[] = [
       if (mustBeWhole) decoder.push(new Uint8Array(), true);
       yield* output;
     },
-    isEarlyEnd: (error) => (error as { code?: unknown }).code === ZstdErrorCode.UnexpectedEOF,
+    isEarlyEnd: isEarlyZstdEnd,
   },
 ];
 
@@ -60,7 +60,7 @@ export async function isCutShort(compression: Compression, stored: Iterable<Buff
     return false;
   } catch (error) {
     if (compression.isEarlyEnd(error)) return true;
-    if ((error as NodeJS.ErrnoException).syscall) throw error;
+    if ((error as NodeJS.ErrnoException).syscall || error instanceof WindowTooLarge) throw error;
     throw new Error(`its ${compression.name} data is damaged (${messageOf(error)})`, { cause: error });
   }
 }

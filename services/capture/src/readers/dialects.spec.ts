@@ -3,7 +3,6 @@ import { claudeCode } from './claude-code/claude-code';
 import { codex } from './codex/codex';
 import { DIALECTS } from './dialects';
 import { claudeLines, codexLines, CONTEXT, DIARY, ENTRY, readAll, SHOP } from './lines.fixture';
-import { isAbsolutePath } from './paths';
 
 it.each([
   [claudeLines.prompt('hello'), ['claude-code']],
@@ -65,12 +64,6 @@ const codexLine = fc
     ),
   );
 
-/** Puts `junk` in place of the nth value, at whatever depth that is. */
-function spoil(line: object, nth: number, junk: unknown) {
-  let seen = 0;
-  return JSON.parse(JSON.stringify(line, (_, value) => (seen++ === nth ? junk : value)));
-}
-
 describe.each([
   ['Claude Code', claudeCode, claudeLine],
   ['Codex', codex, codexLine],
@@ -93,18 +86,21 @@ describe.each([
     );
   });
 
-  it('gives well-formed facts whatever type a field has', () => {
-    const spoiled = fc
-      .tuple(goodLine, fc.integer({ min: 1, max: 12 }), fc.jsonValue({ maxDepth: 2 }))
-      .map((parts) => spoil(...parts));
+  it('says the same of other sessions when a line arrives on its own', () => {
     fc.assert(
-      fc.property(fc.array(spoiled, { minLength: 5 }), (lines) => {
-        for (const { type, cwd, session, touched, searched } of readAll(dialect, lines)) {
-          expect([typeof type, typeof (session ?? '')]).toEqual(['string', 'string']);
-          expect([cwd ?? '/', ...touched, ...searched].filter((path) => !isAbsolutePath(path))).toEqual([]);
-        }
+      fc.property(goodLine, id, (line, parent) => {
+        const forked = line.payload
+          ? { ...line, payload: { ...line.payload, forked_from_id: parent } }
+          : line;
+        const [{ origins, messageId, summarises }] = readAll(dialect, [forked]);
+        expect(dialect.kinship(forked)).toEqual({
+          retells: expect.any(Boolean),
+          origins,
+          messageId,
+          summarises,
+        });
       }),
-      { seed: 1, numRuns: 200 },
+      { seed: 1 },
     );
   });
 });

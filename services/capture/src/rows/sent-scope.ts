@@ -1,9 +1,10 @@
+import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
 import { RUN_SOURCE } from '@weir/shared/segments';
 import { BadLine } from '../lines/parse-line';
 import type { JsonObject } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
-import { absolutePath, impliedHome, isAbsolutePath } from '../readers/paths';
+import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
 import type { Row } from './row';
 
 /** Ends an entry of a row's `paths` when everything beneath the directory was searched. */

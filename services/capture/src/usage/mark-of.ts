@@ -1,6 +1,7 @@
 import type { UsageCounts } from '@weir/shared/api';
+import { threadsIn } from '../readers/codex/codex';
 import type { JsonObject } from '../readers/dialect';
-import { asObject, asText, isObject } from '../readers/json';
+import { asText, isObject } from '../readers/json';
 import { asModel, asTokens, digestOf, type Mark, NO_TOKENS } from './mark';
 
 type Marker = (line: JsonObject, session: string, rowId: string) => Mark | undefined;
@@ -57,8 +58,7 @@ function codexMark({ type, payload }: JsonObject, session: string): Mark | undef
 
 function headerMark(meta: JsonObject, session: string): Mark {
   if ((asText(meta.id) ?? session) !== session) return plain('header', birthOf(meta.id));
-  const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
-  const parent = [meta.forked_from_id, meta.parent_thread_id, spawn?.parent_thread_id, meta.session_id]
+  const parent = threadsIn(meta)
     .map(asText)
     .find((id) => id !== undefined && id !== session);
   return plain(parent === undefined ? 'start' : 'fork', 0, digestOf(parent));

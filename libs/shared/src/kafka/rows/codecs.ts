@@ -1,9 +1,9 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
-import { Decompress } from 'fzstd';
 import { CompressionCodecs, CompressionTypes } from 'kafkajs';
 import * as lz4 from 'lz4js';
 import * as snappy from 'snappyjs';
+import { zstdDecoder } from '../../zstd';
 import { MAX_BATCH_BYTES } from './customer-topics';
 
 /** Java's clients wrap Snappy blocks in this framing. Others send one bare block. */
@@ -11,6 +11,8 @@ const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 const XERIAL_HEADER_BYTES = 16;
 /** The largest LZ4 block, by which the library's estimate can be over. */
 const LZ4_BLOCK_BYTES = 4 * 1024 * 1024;
+/** Each zstd block costs as much as its window. This allows the largest batch with a window of 8 MiB. */
+const MAX_ZSTD_WORK_BYTES = 8 * 1024 ** 3;
 
 type Expand = (compressed: Buffer) => Buffer | Promise<Buffer>;
 
@@ -55,8 +57,12 @@ function expandLz4(input: Buffer): Buffer {
 function expandZstd(input: Buffer): Buffer {
   const parts: Uint8Array[] = [];
   let bytes = 0;
-  const stream = new Decompress((part) => {
-    if ((bytes += part.length) > MAX_BATCH_BYTES) throw new RangeError('The batch is too large.');
+  let workBytes = 0;
+  const stream = zstdDecoder((part, windowBytes) => {
+    bytes += part.length;
+    workBytes += windowBytes;
+    if (bytes > MAX_BATCH_BYTES || workBytes > MAX_ZSTD_WORK_BYTES)
+      throw new RangeError('The batch is too large.');
     parts.push(part);
   });
   stream.push(input, true);

@@ -2,6 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { CompressionTypes } from 'kafkajs';
 import Record from 'kafkajs/src/protocol/recordBatch/record/v0';
 import { compress } from 'snappyjs';
+import { zstdFrame } from '../../zstd/zstd.fixture';
 import { MAX_BATCH_BYTES } from './customer-topics';
 import { decodeBatches } from './fetch-fix';
 
@@ -30,6 +31,7 @@ it.each([
     () =>
       batchOf(2, 1, gzipSync(recordOf(Buffer.alloc(MAX_BATCH_BYTES)), { level: 1 }), CompressionTypes.GZIP),
   ],
+  ['too large', () => batchOf(2, 1, zstdFrame(24, Array(200_000).fill('x')), CompressionTypes.ZSTD)],
 ])('stands in for a batch that is %s, and reads on', async (words, bad) => {
   expect(await decoded(bad(), batchOf(3, 1, recordOf('next')))).toEqual([
     ['2', expect.stringContaining(words)],

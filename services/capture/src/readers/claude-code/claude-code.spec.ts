@@ -118,6 +118,25 @@ it('lets the whole session judge output whose call is unknown', () => {
   expect(last(call('p', 'TaskOutput', { task_id: 'gone' }), result('p')).retells).toBe(true);
 });
 
+it.each([
+  ['a result in no block', [prompt('text', { toolUseResult: { stdout: 'text' } })]],
+  ['a result whose type is a list', [prompt([{ type: ['tool_result'], tool_use_id: 't1' }])]],
+  ['a message that is text', [line('user', { message: 'text' })]],
+  ['progress whose call is no id', [line('progress', { parentToolUseID: true })]],
+  ['the result of a call with no name', [call('t2', null, { bash_id: 'b' }), result('t2')]],
+])('lets the whole session judge %s', (_, lines) => {
+  expect(last(readEntry, ...lines).retells).toBe(true);
+});
+
+it('counts a command that is too long to take apart as a search of everything', () => {
+  const command = (length: number) => `cat ${ENTRY} #`.padEnd(length, 'x');
+  const [within, past] = [1e6, 1e6 + 1].map((length) =>
+    last(call('t', 'Bash', { command: command(length) })),
+  );
+  expect(within).toMatchObject({ touched: [ENTRY], searched: [], retells: false });
+  expect(past).toMatchObject({ touched: [ENTRY, '/'], searched: ['/'], retells: true });
+});
+
 describe('after a rejected line', () => {
   it('suspects its cwd until the next is stated', () => {
     const facts = read(

@@ -131,6 +131,34 @@ it('retells in compactions and in output of unknown calls', () => {
   expect([compacted, event('token_count')].map((line) => codex.kinship(line).retells)).toEqual([true, false]);
 });
 
+const readEntry = call('c', 'exec_command', { cmd: `cat ${ENTRY}` });
+const changed = (line, fields) => ({ ...line, payload: { ...line.payload, ...fields } });
+
+it.each([
+  ['a list for a cwd', [changed(turn(SHOP), { cwd: [DIARY] }), message('assistant', 'text')], DIARY],
+  ['a turn with no type', [{ ...turn(DIARY), type: {} }, message('assistant', 'text')], DIARY],
+  ['a list for a payload', [{ ...turn(SHOP), payload: [{ cwd: DIARY }] }, output('c')], DIARY],
+  ['a call with no type', [changed(readEntry, { type: null }), output('c')], ENTRY],
+  [
+    'a damaged call id',
+    [`${JSON.stringify(changed(readEntry, { call_id: 'c\uFFFD' }))}}`, output('c')],
+    ENTRY,
+  ],
+  ['a call that has lost its start', [`md: \\"cat ${ENTRY}\\"}"}}`, output('c')], ENTRY],
+  [
+    'a cwd with a stretch doubled',
+    [`{"type":"turn_context","payload":{"cwd":"wd":"${DIARY}"}}`, output('c')],
+    DIARY,
+  ],
+])('judges what follows %s by the paths that it spells, and by the whole session', (_, lines, path) => {
+  expect(last(...lines)).toMatchObject({ touched: expect.arrayContaining([path]), retells: true });
+});
+
+it('lets the whole session judge output that does not say whose it is', () => {
+  const outputs = [event('exec_command_end', { call_id: null }), changed(output('c'), { type: false })];
+  expect(outputs.map((line) => last(readEntry, line).retells)).toEqual([true, true]);
+});
+
 describe('after a rejected line', () => {
   const reply = message('assistant', 'ok');
 

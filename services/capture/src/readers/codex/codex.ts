@@ -48,7 +48,7 @@ function typeOf(line: JsonObject): string {
 }
 
 /** A header's own thread, and those that it was forked or spawned from. */
-function threadsIn(meta: JsonObject): unknown[] {
+export function threadsIn(meta: JsonObject): unknown[] {
   const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
   return [meta.id, meta.forked_from_id, meta.parent_thread_id, spawn?.parent_thread_id, meta.session_id];
 }

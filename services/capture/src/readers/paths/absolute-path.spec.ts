@@ -1,4 +1,4 @@
-import { absolutePath, isAbsolutePath } from '.';
+import { absolutePath } from './absolute-path';
 
 it.each([
   ['/a//b/./c/', '/w', '/a/b/c'],
@@ -24,9 +24,4 @@ it.each([
   ['', '/w', undefined],
 ])('reads %p in %p as %p', (path, cwd, expected) => {
   expect(absolutePath(path, cwd, '/home/ada')).toBe(expected);
-});
-
-it('knows absolute paths of either kind on any host', () => {
-  const absolute = ['/a', 'C:\\a', 'c:/a', '\\\\nas\\share'];
-  expect([...absolute, 'a', 'C:a', '~/a', '\\a', ''].filter(isAbsolutePath)).toEqual(absolute);
 });

@@ -1,18 +1,15 @@
+import { isAbsolutePath } from '@weir/shared/paths';
+
 const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\[^\\/])/i;
 const HOME_PREFIX =
   /^(?:~|\$HOME|\$\{HOME\}|\$\{?(?:env:)?USERPROFILE\}?|\$env:HOME|%USERPROFILE%|%HOMEPATH%)(?=[\\/]|$)/i;
-const OTHER_HOME = /^~([a-z_][\w.-]*)(?=\/)/i;
+const OTHER_HOME = /^~[a-z_][\w.-]*\//i;
 const URL_SCHEME = /^[a-z][a-z\d+.-]{1,30}:\/\//i;
 const UNTIDY = /\/\/|(?:^|\/)\.(?:\/|$)|\/$/;
 const USER_HOME = /^(?:(?:\/var)?\/home\/[^/]+|\/Users\/[^/]+|\/root(?=\/|$)|[a-z]:[\\/]Users[\\/][^\\/]+)/i;
 
 export function isWindowsPath(path: string): boolean {
   return !path.startsWith('/') && WINDOWS_ROOT.test(path);
-}
-
-/** True for POSIX, drive and UNC paths, whatever this machine runs. */
-export function isAbsolutePath(path: string): boolean {
-  return path.startsWith('/') || WINDOWS_ROOT.test(path);
 }
 
 export function isUrl(text: string): boolean {
@@ -39,8 +36,7 @@ export function rootedPath(path: string, base: string | undefined): string | und
   if (WINDOWS_ROOT.test(path)) return tidyWindows(path);
   const home = HOME_PREFIX.exec(path)?.[0];
   if (home) return join('~', path.slice(home.length).replaceAll('\\', '/'));
-  const user = OTHER_HOME.exec(path)?.[1];
-  if (user) return join('~/..', path.slice(1));
+  if (OTHER_HOME.test(path)) return join('~/..', path.slice(1));
   if (isUrl(path)) return fromFileUrl(path);
   if (base === undefined) return undefined;
   return join(path.startsWith('\\') && isWindowsPath(base) ? rootOf(base) : base, path);

@@ -31,7 +31,7 @@ const SEARCH_OPTION_WITH_VALUE =
 const RIPGREP_OPTION_WITH_VALUE =
   /^(?:-[a-zA-Z]{0,3}[gtT]|-[MjdrE]|--(?:colors?|max-columns|max-filesize|threads|encoding|engine|type-add|sortr))$/;
 
-export interface Operands {
+interface Operands {
   files: Word[];
   /** Values of options, which may name files too. */
   options: Word[];

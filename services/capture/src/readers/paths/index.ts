@@ -1,1 +1,0 @@
-export { absolutePath, impliedHome, isAbsolutePath } from './absolute-path';
