@@ -18,6 +18,9 @@ import { type Sending, SharedAppends } from './shared-appends';
 
 /** How much of a request is held before it is compressed. */
 const UNSEALED_BYTES = 16 * 1024 * 1024;
+/** Each is judged on its own, and takes some 600 bytes meanwhile. A long one counts as several. */
+const MAX_PATHS = 1_000_000;
+const CHARS_PER_PATH = 128;
 
 /** Runs `work`, which goes through that many bytes, when it is the workspace's turn. */
 type Paced = (bytes: number, work: () => unknown) => Promise<void>;
@@ -93,9 +96,18 @@ async function draftsOf(
   const splitter = new LineSplitter();
   const builder = new DraftBuilder(actor);
   const drafts: Draft[][] = [];
+  let paths = 0;
   const add = (line: Line): void => {
     try {
-      builder.add(sentRow(line, parseLine(line, redacts)));
+      const row = sentRow(line, parseLine(line, redacts));
+      for (const path of row.scope.paths ?? []) paths += Math.ceil(path.length / CHARS_PER_PATH);
+      if (paths > MAX_PATHS)
+        throw new Problem(
+          413,
+          'request-too-large',
+          'The request is over the limit of a million paths. Send it in parts.',
+        );
+      builder.add(row);
     } catch (error) {
       if (!(error instanceof BadLine)) throw error;
       throw new Problem(400, 'invalid-row', `Line ${line.number}: ${error.message} Nothing was stored.`, {
