@@ -100,12 +100,13 @@ export class Ledger {
       await alongside?.(tx);
       const event: RangePassed = { type: 'range-passed', at: new Date().toISOString(), ...pass };
       const eventSeq = await this.events.append(tx, streamOf(lane), [event]);
+      const rangeStart = pass.backfill === undefined ? pass.from : null;
       // By range too: an attempt from before a restore has another name.
       await tx.query(
         `DELETE FROM exporter.intents WHERE ${IN_LANE}
          AND (location = $3 OR (pass ->> 'backfill' IS NULL AND (pass ->> 'from')::bigint <= $4))
-         AND (${IS_CHECKABLE} OR (location = $3 AND content_hash = $5))`,
-        [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash],
+         AND (${IS_CHECKABLE} OR (content_hash = $5 AND (location = $3 OR (pass ->> 'from')::bigint = $6)))`,
+        [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash, rangeStart],
       );
       return this.project(tx, lane, watermark, eventSeq, event);
     });
