@@ -57,6 +57,11 @@ export function describeReplay(stage: Stage) {
       await team.backfill();
       await team.export();
       expect(team.texts().filter(Boolean).sort()).toEqual(['sent', 'withheld']);
+
+      // The backfill's event must undo what an earlier one, replayed with it, left for a backfill.
+      const backfilled = await answersOf(team);
+      await weir.json('replay', '--workspace', team.name);
+      expect(await answersOf(team)).toEqual(backfilled);
     });
 
     it('loses and repeats nothing while steps arrive and a sink delivers', async () => {

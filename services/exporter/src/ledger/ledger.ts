@@ -9,15 +9,8 @@ import { sinkHeld } from '../restore/hold';
 import { noSuchSink, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { Claims, IN_LANE, laneOf } from './claims';
-import {
-  advance,
-  firstWatermark,
-  follows,
-  type Lane,
-  type Pass,
-  type Watermark,
-  type WithheldScopes,
-} from './pass';
+import { firstWatermark, follows, type Lane, type Pass, type Watermark, type WithheldScopes } from './pass';
+import { project, type RangePassed, receiptOf } from './project';
 
 const REPLAY_PAGE_EVENTS = 500;
 
@@ -25,8 +18,6 @@ const REPLAY_PAGE_EVENTS = 500;
 const IS_CHECKABLE = "pass ->> 'isUncheckable' IS NULL";
 
 const streamOf = ({ sink, partition }: Lane): string => `passes-${sink.id}-${partition}`;
-
-type RangePassed = Pass & { type: 'range-passed'; at: string };
 
 /** What each sink has passed, what it is about to deliver, and what it has left for a backfill. */
 @Injectable()
@@ -108,7 +99,8 @@ export class Ledger {
          AND (${IS_CHECKABLE} OR (content_hash = $5 AND (location = $3 OR (pass ->> 'from')::bigint = $6)))`,
         [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash, rangeStart],
       );
-      return this.project(tx, lane, watermark, eventSeq, event);
+      await project(tx, lane, watermark, [{ seq: eventSeq, event }]);
+      return receiptOf(event);
     });
   }
 
@@ -119,10 +111,8 @@ export class Ledger {
       await tx.query(`DELETE FROM exporter.${table} WHERE ${IN_LANE}`, laneOf(lane));
     let watermark = firstWatermark(lane);
     for (let after = 0; after < head; after += REPLAY_PAGE_EVENTS) {
-      for (const { seq, event } of await this.events.read(tx, streamOf(lane), after, REPLAY_PAGE_EVENTS)) {
-        await this.project(tx, lane, watermark, seq, event);
-        watermark = advance(watermark, event, event.at);
-      }
+      const page = await this.events.read(tx, streamOf(lane), after, REPLAY_PAGE_EVENTS);
+      watermark = await project(tx, lane, watermark, page);
     }
   }
 
@@ -160,48 +150,6 @@ export class Ledger {
     if (sink.paused) throw new SinkPaused(sink);
     // It was held and resumed since the caller looked.
     if (sink.era !== era) throw new Superseded();
-  }
-
-  private async project(
-    tx: Transaction,
-    lane: Lane,
-    before: Watermark,
-    eventSeq: number,
-    event: RangePassed,
-  ): Promise<Receipt | undefined> {
-    const { seq, backfills, totals } = advance(before, event, event.at);
-    const receipt = event.receipt && { ...event.receipt, deliveredAt: event.at };
-    await tx.query(
-      `INSERT INTO exporter.watermarks (sink_id, partition, seq, backfills, totals) VALUES ($1, $2, $3, $4, $5)
-       ON CONFLICT (workspace_id, sink_id, partition) DO UPDATE SET seq = $3, backfills = $4, totals = $5`,
-      [...laneOf(lane), seq, backfills, totals],
-    );
-    await tx.query(
-      `INSERT INTO exporter.passes (sink_id, partition, event_seq, at, is_backfill, from_seq, through_seq, withheld_by, receipt)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-      [
-        ...laneOf(lane),
-        eventSeq,
-        event.at,
-        event.backfill !== undefined,
-        event.from,
-        event.through,
-        event.withheldBy,
-        receipt,
-      ],
-    );
-    const seqs = Object.keys(event.withheld);
-    if (seqs.length === 0) return receipt;
-    await tx.query(`DELETE FROM exporter.withheld WHERE ${IN_LANE} AND seq = ANY($3)`, [
-      ...laneOf(lane),
-      seqs,
-    ]);
-    await tx.query(
-      `INSERT INTO exporter.withheld (sink_id, partition, seq, scopes)
-       SELECT $1, $2, key::bigint, value FROM json_each($3) WHERE value::text <> '{}'`,
-      [...laneOf(lane), event.withheld],
-    );
-    return receipt;
   }
 }
 
