@@ -45,9 +45,8 @@ export function describeServiceKills(mode: Mode, victims: ServiceName[]) {
         await untilAtWork();
         await sleep(random.below(300));
         const { broken } = counts;
-        await mode.crash(victim);
-        // A kill that broke no request did not land in the middle of anything.
-        await eventually(() => expect(counts.broken).toBeGreaterThan(broken));
+        // Down until a request has broken: a question can outwait a quick restart, and then nothing is tried.
+        await mode.crash(victim, () => eventually(() => expect(counts.broken).toBeGreaterThan(broken)));
       }
       await untilAtWork();
     } finally {

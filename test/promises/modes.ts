@@ -14,7 +14,11 @@ export function embeddedMode(): Mode & { deployment: Embedded } {
     get deployment() {
       return embedded;
     },
-    crash: () => embedded.kill().then(() => embedded.restart()),
+    crash: (_, whileDown) =>
+      embedded
+        .kill()
+        .then(whileDown)
+        .then(() => embedded.restart()),
     async breakVerdicts(cwd) {
       // Reading this is an I/O error, even for root.
       symlinkSync('/proc/self/mem', join(cwd, '.hypignore'));
@@ -32,7 +36,11 @@ export function clusterMode(): Mode & { deployment: Cluster } {
     get deployment() {
       return cluster;
     },
-    crash: (service) => cluster.services.kill(service).then(() => cluster.services.start(service)),
+    crash: (service, whileDown) =>
+      cluster.services
+        .kill(service)
+        .then(whileDown)
+        .then(() => cluster.services.start(service)),
     async breakVerdicts() {
       await cluster.services.kill('policy');
       return {

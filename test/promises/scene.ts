@@ -9,7 +9,7 @@ export const DIARY = '/home/ada/diary';
 export interface Mode {
   readonly deployment: Deployment;
   /** kill -9, and a new process. */
-  crash(service: ServiceName): Promise<void>;
+  crash(service: ServiceName, whileDown?: () => Promise<unknown>): Promise<void>;
   /** Leaves `cwd` with no verdict until `restore`. `reason` is what a user should be told. */
   breakVerdicts(cwd: string): Promise<{ reason: RegExp; restore(): Promise<void> }>;
   /** Everything that Weir keeps for itself. */
