@@ -7,8 +7,8 @@ import type { Appender } from '../append/appender';
 import { addCounts, type Tally } from '../append/sort-rows';
 import type { Draft } from '../rows/draft';
 
-/** An append takes no more requests once it has this much. Sorting its rows holds up the event loop. */
-const GROUP_BYTES = 2 * 1024 * 1024;
+/** An append takes no more requests once it has this much. A flood can be paused only between two. */
+const GROUP_BYTES = 1024 * 1024;
 
 /** One request's rows, to be stored all or none. */
 export interface Sending {
