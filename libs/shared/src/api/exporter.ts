@@ -126,8 +126,8 @@ export const exporterSchemas = {
         .regex(/^[\w-]{1,64}$/, 'A region is up to 64 letters, digits, "-" or "_", such as eu-west-1')
         .optional(),
       from: z.enum(['start', 'now']).default('start'),
-      only: list(path, 100).default([]),
-      sources: list(label, 100).default([]),
+      only: list(path, 100).prefault([]),
+      sources: list(label, 100).prefault([]),
       flushSeconds: z
         .int('Give a whole number of seconds, from 1 to 86400 (a day)')
         .min(1)
