@@ -123,6 +123,7 @@ it.each([
   ['a result whose type is a list', [prompt([{ type: ['tool_result'], tool_use_id: 't1' }])]],
   ['a message that is text', [line('user', { message: 'text' })]],
   ['progress whose call is no id', [line('progress', { parentToolUseID: true })]],
+  ['progress that names no call', [line('progress', { parentToolUseID: null })]],
   ['the result of a call with no name', [call('t2', null, { bash_id: 'b' }), result('t2')]],
 ])('lets the whole session judge %s', (_, lines) => {
   expect(last(readEntry, ...lines).retells).toBe(true);

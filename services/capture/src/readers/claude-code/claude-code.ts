@@ -106,7 +106,8 @@ class ClaudeCodeReader implements LineReader {
     const { trail } = this;
     touchResultFields(line, trail.line);
     const detail = asObject(line.attachment) ?? asObject(line.data) ?? line;
-    this.inheritFromCall(asText(line.parentToolUseID) ?? asText(detail.toolUseID ?? line.toolUseID), detail);
+    const call = asText(line.parentToolUseID) ?? asText(detail.toolUseID ?? line.toolUseID);
+    if (call !== undefined || line.type === 'progress') this.inheritFromCall(call, detail);
     const task = asText(detail.taskId ?? detail.shellId);
     if (task !== undefined && line.type === 'attachment') trail.inherit(trail.calls.findRunning(task));
     readContent(detail.prompt ?? line.content, line, trail);
@@ -118,7 +119,6 @@ class ClaudeCodeReader implements LineReader {
   }
 
   private inheritFromCall(id: string | undefined, detail: JsonObject): void {
-    if (id === undefined) return;
     const call = this.trail.calls.find(id);
     // Hooks that belong to no call, such as SessionStart and Stop, make up an id.
     const event = asText(detail.hookEvent);

@@ -138,6 +138,7 @@ it.each([
   ['a list for a cwd', [changed(turn(SHOP), { cwd: [DIARY] }), message('assistant', 'text')], DIARY],
   ['a turn with no type', [{ ...turn(DIARY), type: {} }, message('assistant', 'text')], DIARY],
   ['a list for a payload', [{ ...turn(SHOP), payload: [{ cwd: DIARY }] }, output('c')], DIARY],
+  ['a turn that has lost its start', [`:"${DIARY}","model":"m"}}`, message('assistant', 'text')], DIARY],
   ['a call with no type', [changed(readEntry, { type: null }), output('c')], ENTRY],
   [
     'a damaged call id',

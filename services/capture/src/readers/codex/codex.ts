@@ -22,6 +22,7 @@ const RETELLING_TYPES: ReadonlySet<unknown> = new Set(
   `compacted compaction compaction_summary context_compaction context_compacted ContextCompaction
   thread_name_updated thread_goal_updated ghost_snapshot turn_diff`.split(/\s+/),
 );
+const QUOTED_PATH = /"(?:\/|\\\\|[a-z]:[\\/]|file:)/i;
 const INSTRUCTIONS_FOR = '# AGENTS.md instructions for ';
 
 /** Reads both layouts: items wrapped as `{timestamp, type, payload}`, and the bare items of older clients. */
@@ -118,7 +119,10 @@ class CodexReader implements LineReader {
     const hasArguments = fields.some(({ name }) => name === 'arguments' || name === 'input');
     salvageCall(trail, text, fields, isCall || hasArguments ? valuesOf(fields, 'call_id') : []);
 
-    const statesCwd = types.some((type) => type === 'turn_context' || type === 'session_meta');
+    // A line that has lost its type may have been a turn's context.
+    const statesCwd =
+      types.some((type) => type === 'turn_context' || type === 'session_meta') ||
+      (types.length === 0 && QUOTED_PATH.test(text));
     const cwds = fields.flatMap((field) => {
       if (field.name === 'cwd') return statesCwd || !isCall ? [field] : [];
       if (field.name !== 'text') return [];
