@@ -17,7 +17,10 @@ export function step<Payload, Answer = void>(name: string): Step<Payload, Answer
 
 /** The services that run in other processes. */
 export interface RemoteServices {
-  questions: Partial<Record<ServiceName, { ask(name: 'step', sealed: string): Promise<string> }>>;
+  /** Questions with one key go to one replica. */
+  questions: Partial<
+    Record<ServiceName, { ask(name: 'step', sealed: string, key: string): Promise<string> }>
+  >;
   /** Access to Kafka must not be enough to erase anything. */
   seal: ServiceSeal;
 }
@@ -53,9 +56,9 @@ export class Switchboard {
     const questions = this.remote?.questions[service];
     if (!questions) return this.take(service, name, payload) as Promise<Answer>;
     const { seal } = this.remote;
-    const question = [service, name, payload, randomUUID()];
+    const id = randomUUID();
     for (;;) {
-      const reply = await questions.ask('step', seal.seal('step', question));
+      const reply = await questions.ask('step', seal.seal('step', [service, name, payload, id]), id);
       if (reply !== STILL_WORKING) return seal.openAnswer(reply);
     }
   }

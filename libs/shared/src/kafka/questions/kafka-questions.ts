@@ -44,12 +44,15 @@ export class KafkaQuestions {
     });
   }
 
-  /** Rejects with a 503 `<service>-unavailable`, whatever went wrong. */
-  async ask<T>(name: string, payload: unknown): Promise<T> {
+  /**
+   * Rejects with a 503 `<service>-unavailable`, whatever went wrong. Replicas take questions in turn, but those
+   * with one `key` go to the same.
+   */
+  async ask<T>(name: string, payload: unknown, key?: string): Promise<T> {
     const message = asMessage({ name, payload });
     if (!message) throw this.unavailable(`the question is over the limit of ${MAX_JSON_BYTES} bytes`);
     if (this.breaker.halfOpen && !this.breaker.pendingClose) await this.awaitTrial();
-    const reply = await this.breaker.fire(message).catch((error: unknown) => {
+    const reply = await this.breaker.fire({ ...message, key }).catch((error: unknown) => {
       throw this.unavailable(BREAKER_REASONS[codeOf(error) ?? ''] ?? messageOf(error));
     });
     if (reply.failure !== undefined) throw this.unavailable(reply.failure);

@@ -52,6 +52,15 @@ it('gives each of more clients than partitions its own replies, as others come a
   await Promise.all(visits);
 });
 
+it('takes questions with one key to one replica, and others to each in turn', async () => {
+  await Promise.all(['one', 'two'].map((name) => serve({ who: async () => name })));
+  const client = newClient();
+  const answerers = async (key?: string) =>
+    new Set(await Promise.all(Array.from({ length: 8 }, () => client.ask('who', null, key)))).size;
+  await eventually(async () => expect(await answerers()).toBe(2));
+  expect(await answerers('key')).toBe(1);
+});
+
 it('reports failed questions without their content, and goes on asking', async () => {
   await serve({
     refuse: () => Promise.reject(new Problem(404, 'not-found', 'There is no such workspace.')),
