@@ -26,7 +26,6 @@ interface Served<Result> extends Span {
 
 /** What users do, each call written into the history. They try again, as a rule, after a failure or a lost reply. */
 export class Clients {
-  readonly underWay = { rule: 0, erasure: 0 };
   private readonly posted: Row[] = [];
   private readonly rules = new Map<string, Pick<RuleChange, 'kind' | 'target'>>();
   private rowCount = 0;
@@ -43,14 +42,12 @@ export class Clients {
     const fresh = Array.from({ length: random.between(1, 4) }, () => this.newRow());
     const rows = [...fresh, ...this.posted.filter(() => random.chance(0.08))];
     this.posted.push(...fresh);
-    await this.persist(async () => {
-      const served = await this.serve('capture', `post ${rows.map(describe).join(' ')}`, (capture) =>
-        capture.get(Ingester).ingest(this.caller, bodyOf(rows)),
-      );
-      if (served.value?.duplicates) this.world.hit('posted rows were duplicates');
-      this.world.events.push({ type: 'post', rows, outcome: outcomeOf(served), ...spanOf(served) });
-      return served.isDone;
-    });
+    await this.send(rows);
+  }
+
+  /** As a sender would that has lost its place. */
+  postAllAgain(): Promise<void> {
+    return this.send([...this.posted]);
   }
 
   /** Rows with no ids, which only their Idempotency-Key keeps from being stored twice. */
@@ -97,6 +94,10 @@ export class Clients {
     return this.setRule(rule, 'local-only');
   }
 
+  closeEverything(): Promise<void> {
+    return this.setRule({ kind: 'directory', target: '/' }, 'local-only');
+  }
+
   async liftRules(): Promise<void> {
     await Promise.all(Array.from(this.rules.values(), (rule) => this.setRule(rule, null)));
   }
@@ -107,7 +108,7 @@ export class Clients {
     const { session, cwd } = random.pick(this.posted.slice(-6));
     const target = kind === 'session' ? session : (cwd ?? random.pick(DIRECTORIES));
     const tries: Erasure[] = [];
-    this.underWay.erasure++;
+    this.world.underWay.erasure++;
     while (tries.at(-1)?.outcome !== 'returned') {
       if (tries.length > 0) await this.world.scheduler.sleep(random.between(100, 6000));
       const served = await this.serve('policy', `erase ${kind} ${target}`, (policy) =>
@@ -121,7 +122,7 @@ export class Clients {
         ...spanOf(served),
       });
     }
-    this.underWay.erasure--;
+    this.world.underWay.erasure--;
     events.push(...tries.map((one) => ({ ...one, ended: tries.at(-1)!.ended })));
   }
 
@@ -144,6 +145,17 @@ export class Clients {
     return outcome === 'returned';
   }
 
+  private async send(rows: Row[]): Promise<void> {
+    await this.persist(async () => {
+      const served = await this.serve('capture', `post ${rows.map(describe).join(' ')}`, (capture) =>
+        capture.get(Ingester).ingest(this.caller, bodyOf(rows)),
+      );
+      if (served.value?.duplicates) this.world.hit('posted rows were duplicates');
+      this.world.events.push({ type: 'post', rows, outcome: outcomeOf(served), ...spanOf(served) });
+      return served.isDone;
+    });
+  }
+
   private async setRule(rule: Pick<RuleChange, 'kind' | 'target'>, value: Class | null): Promise<void> {
     const { kind, target } = rule;
     this.rules.set(`${kind} ${target}`, rule);
@@ -152,11 +164,11 @@ export class Clients {
       return value ? book.set(this.caller, { ...rule, class: value }) : book.unset(this.caller, rule);
     };
     await this.persist(async () => {
-      this.underWay.rule++;
+      this.world.underWay.rule++;
       const served = await this.serve('policy', `rule ${kind} ${target} ${value}`, (policy) =>
         change(policy.get(RuleBook)),
       );
-      this.underWay.rule--;
+      this.world.underWay.rule--;
       const outcome = served.value ? 'returned' : 'unknown';
       this.world.events.push({ type: 'rule', ...rule, class: value, outcome, ...spanOf(served) });
       return served.isDone || served.code === 'rule-not-found';

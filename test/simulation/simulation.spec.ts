@@ -38,7 +38,7 @@ describe('200 seeds of the simulation', () => {
     const [{ hits, rows }] = run.reports;
     expect(Object.keys(hits).length).toBeGreaterThan(30);
     expect(Object.keys(hits).filter((name) => hits[name].seeds === 0)).toEqual([]);
-    expect(rows.owed).toBeGreaterThan(1000);
+    expect(rows.owed).toBeGreaterThan(800);
     expect(rows.withheld).toBeGreaterThan(300);
   });
 

@@ -49,6 +49,8 @@ export function spyOnRaces(world: World): (() => void)[] {
     wrap(SegmentReader, 'open', async (real, args) => {
       // The rows have their verdicts, and are not read yet.
       await scheduler.sleep(world.ambushedMs());
+      if (world.isStormy && world.random.chance(0.6))
+        for (let waits = 0; waits < 20 && world.underWay.erasure > 0; waits++) await scheduler.sleep(500);
       return real(...args).catch((error: unknown) => {
         if (error instanceof SegmentsChanged)
           world.hit('rows erased between their verdict and their reading');

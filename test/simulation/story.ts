@@ -57,8 +57,8 @@ export class Story {
     const watermarks = await this.watch(caller);
     const clients = new Clients(world, this.cluster, caller);
     this.receivers.onRows = () => {
-      if (clients.underWay.rule > 0) world.hit('rows arrived while a rule change waited');
-      if (clients.underWay.erasure > 0) world.hit('rows arrived while an erasure waited');
+      if (world.underWay.rule > 0) world.hit('rows arrived while a rule change waited');
+      if (world.underWay.erasure > 0) world.hit('rows arrived while an erasure waited');
     };
 
     await this.storm(clients);
@@ -126,7 +126,9 @@ export class Story {
     let erasuresLeft = random.pick([0, 1, 1, 2]);
     let ambushesLeft = random.between(0, 3);
     const eraseOr = (otherwise: () => Promise<void>): Promise<void> =>
-      random.chance(0.4) && erasuresLeft-- > 0 ? clients.erase() : otherwise();
+      random.chance(0.4) && erasuresLeft-- > 0
+        ? clients.erase().then(() => clients.postAllAgain())
+        : otherwise();
     const actions = [
       ...Array<() => Promise<unknown>>(5).fill(() => clients.post()),
       () => clients.postWithKey(),
@@ -138,10 +140,14 @@ export class Story {
         if (victim && !this.database.isBusy) world.hazard('crash at any moment', victim);
       },
     ];
-    world.ambush = (share) => {
-      if (!random.chance(share) || ambushesLeft-- <= 0) return false;
+    world.ambush = () => {
+      if (!random.chance(0.15) || ambushesLeft-- <= 0) return false;
       scheduler.after(0, () => this.begin(eraseOr(() => clients.closeIn())), scheduler.outside);
       return true;
+    };
+    world.onLateRequest = () => {
+      if (random.chance(0.6))
+        scheduler.after(0, () => this.begin(clients.closeEverything()), scheduler.outside);
     };
 
     world.isStormy = true;

@@ -50,7 +50,7 @@ export class Receivers extends Senders {
     // From here on nothing can call the request back.
     const begun = world.instant();
     const isLate = isWrite && world.strikes('request reaches a sink late');
-    if (isLate) world.ambush(0.6);
+    if (isLate) world.onLateRequest();
     return new Promise((resolve, reject) => {
       request.signal?.addEventListener('abort', () => reject(request.signal!.reason));
       const reply = (action: () => void): unknown => scheduler.after(world.latencyMs(), action, sender);

@@ -7,7 +7,7 @@ export const FAULTS = {
   'crash at any moment': 0.5,
   'crash after a commit': 0.02,
   'crash after sending to a sink': 0.15,
-  'crash with a file half-written': 0.1,
+  'crash with a file half-written': 0.3,
   'freeze past a lease': 0.03,
   'transaction refused': 0.02,
   'transaction rolled back at its end': 0.04,
@@ -23,10 +23,10 @@ export const FAULTS = {
   'log message late': 0.3,
   'log wiped': 0.1,
   'notice lost': 0.3,
-  'disk error': 0.02,
+  'disk error': 0.04,
   'sink unreachable': 0.15,
   'sink answers 503': 0.15,
-  'reply from a sink lost': 0.3,
+  'reply from a sink lost': 0.45,
   'request reaches a sink late': 0.3,
 } as const;
 export type Fault = keyof typeof FAULTS;
@@ -65,10 +65,13 @@ export class World {
   readonly hits = new Map<Fault | Race, number>();
   /** Wrongs that only someone inside can see. */
   readonly complaints: { kind: string; message: string }[] = [];
+  readonly underWay = { rule: 0, erasure: 0 };
   /** Faults strike only while this is set. */
   isStormy = false;
   /** Called in the middle of a delivery. True if it has started something to race with that. */
-  ambush: (chance: number) => boolean = () => false;
+  ambush = (): boolean => false;
+  /** Called when a request to a sink has been held up on its way. */
+  onLateRequest = (): void => undefined;
   private readonly chances: Record<string, number>;
   private readonly slowness: number;
   private outages = 0;
@@ -97,7 +100,7 @@ export class World {
 
   /** The same, for a step of a delivery. */
   ambushedMs(): number {
-    return this.isStormy && this.ambush(0.15) ? this.random.between(100, 2500) : this.latencyMs();
+    return this.isStormy && this.ambush() ? this.random.between(100, 2500) : this.latencyMs();
   }
 
   strikes(fault: Fault): boolean {
