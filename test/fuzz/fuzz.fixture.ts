@@ -6,7 +6,7 @@ export { Random };
 
 export const SEED = Number(process.env.WEIR_TEST_SEED ?? 1);
 /** How many times the usual number of cases to run. */
-const SCALE = Number(process.env.WEIR_FUZZ_SCALE ?? 1);
+const SCALE = Number(process.env.WEIR_TEST_SCALE ?? 1);
 const HANG_MS = 180_000;
 
 /**
