@@ -65,12 +65,14 @@ it('reports failed questions without their content, and goes on asking', async (
   await serve({
     refuse: () => Promise.reject(new Problem(404, 'not-found', 'There is no such workspace.')),
     crash: (text) => Promise.reject(new TypeError(text)),
+    cut: () => Promise.reject(new Error('Connection terminated unexpectedly')),
     flood: async () => 'x'.repeat(MAX_JSON_BYTES),
   });
   const client = newClient();
   for (const [name, payload, words] of [
     ['refuse', 0, 'There is no such workspace\\.$'],
     ['crash', 'canary', 'it failed with TypeError\\.$'],
+    ['cut', 0, 'The database cannot be reached'],
     ['toString', 0, 'does not know this question'],
     ['flood', 0, 'the answer is over the limit'],
     ['echo', 'x'.repeat(MAX_JSON_BYTES), 'the question is over the limit'],

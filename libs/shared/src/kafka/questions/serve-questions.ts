@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ServerKafka } from '@nestjs/microservices';
 import type { EachMessagePayload } from 'kafkajs';
 import { report } from '../../logging';
-import { codeOf, Problem } from '../../problems';
+import { asProblem, codeOf, Problem } from '../../problems';
 import { type Connection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
 import { untilJoinable } from '../connection/readiness';
 import { Reconnecting } from '../connection/reconnecting';
@@ -72,7 +72,9 @@ async function replyTo({ name, payload }: Partial<Question>, handlers: QuestionH
   try {
     return { answer: await handler(payload as never) };
   } catch (error) {
-    if (error instanceof Problem) return { failure: error.message };
+    const problem = asProblem(error);
+    if (error instanceof Problem || problem.code === 'database-unavailable')
+      return { failure: problem.message };
     // Any other error's message may quote what it was working on.
     const kind = codeOf(error) ?? (error as Partial<Error> | undefined)?.name;
     report('question-failed', { error }, `The question "${name}" failed with ${kind}.`);
