@@ -43,6 +43,17 @@ describe('a call that names a private path is withheld with its result', () => {
     expect((await desk.expectMarksKept()).withheldBy).toEqual({ 'touched-path': 2 });
   });
 
+  it.each([
+    ['a program', 'cd ..; API_TOKEN=abc123XYZ;rg plans'],
+    ['a redirection', 'API_TOKEN=abc123XYZ;cat<../diary/day.md'],
+    ['the rest of the line', 'curl -H "Authorization: Digest nonce=abc123XYZ" x; cat ../diary/day.md'],
+  ])('though a redacted secret swallows %s', async (_, command) => {
+    await desk.explain(desk.marker('diary', 'local-only'));
+    await call('local-only', 'Bash', { command });
+    await call('full', 'Bash', { command: 'API_TOKEN=abc123XYZ/def456/ghi789 make' });
+    await desk.expectMarksKept();
+  });
+
   it('as a patch header or an attachment', async () => {
     for (const [expected, directory] of [
       ['local-only', desk.marker('diary', 'local-only')],

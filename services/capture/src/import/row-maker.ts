@@ -3,7 +3,7 @@ import type { Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
 import type { Machine } from '@weir/shared/settings';
 import { endsOf, type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
-import { BadLine, type ParsedLine } from '../lines/parse-line';
+import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
 import type { Dialect, JsonObject, LineFacts, LineReader } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { redact } from '../redaction/redact';
@@ -12,6 +12,7 @@ import type { Row } from '../rows/row';
 import { type LineIdentity, RowIds } from '../rows/row-id';
 import { SEARCHED } from '../rows/sent-scope';
 import { markOf } from '../usage/mark-of';
+import { hiddenPlaces } from './hidden-places';
 import type { FileFormat } from './reading';
 
 /** What a row's `session` and `type` may be, so that any Weir takes the row back. */
@@ -29,7 +30,7 @@ export async function rowMaker(format: FileFormat, path: string, machine: Machin
   // Its schemas take longer to load than the rest of the reader.
   if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine.userHome);
   const reader = dialect.open({ home: machine.userHome }, format.reader);
-  return new TranscriptRows(dialect, reader, { ...format }, machine.name, ownTranscripts(path, machine));
+  return new TranscriptRows(dialect, reader, { ...format }, machine, ownTranscripts(path, machine));
 }
 
 class TranscriptRows implements RowMaker {
@@ -39,14 +40,14 @@ class TranscriptRows implements RowMaker {
     private readonly dialect: Dialect,
     private readonly reader: LineReader,
     private readonly format: FileFormat,
-    private readonly machine: string,
+    private readonly machine: Machine,
     private readonly ownTranscripts: string,
   ) {}
 
   rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row {
     if (line.bytes.length > MAX_LINE_BYTES) throw BadLine.oversized();
     this.refuseStray(parsed.value);
-    const facts = this.reader.read(parsed.value);
+    const facts = this.reader.read(parsed.value, parsed.isRedacted ? this.hiddenIn(line, parsed) : undefined);
     if (facts.cwd !== undefined) this.format.firstCwd = this.format.isUnplaced = undefined;
     const { source } = this.dialect;
     const session = (facts.session ?? this.format.firstSession).slice(0, MAX_LABEL_CHARS);
@@ -55,7 +56,7 @@ class TranscriptRows implements RowMaker {
       id,
       key,
       source,
-      machine: this.machine,
+      machine: this.machine.name,
       session,
       time: facts.time,
       type: facts.type.slice(0, MAX_LABEL_CHARS),
@@ -79,6 +80,20 @@ class TranscriptRows implements RowMaker {
 
   save(): FileFormat {
     return { ...this.format, reader: this.reader.save() };
+  }
+
+  /** Copies of the reader look at the line with and without its secrets, so that this one never holds any. */
+  private hiddenIn(line: Line, redacted: ParsedLine): string[] {
+    const saved = this.reader.save();
+    const factsOf = ({ value }: ParsedLine): LineFacts =>
+      this.dialect.open({ home: this.machine.userHome }, saved).read(value);
+    try {
+      return hiddenPlaces(factsOf(parseLine(line, false)), factsOf(redacted));
+    } catch (error) {
+      if (!(error instanceof BadLine)) throw error;
+      // The damage was within a secret, and what else that held cannot be told.
+      return ['/'];
+    }
   }
 
   /** Where files of two formats were joined, the second's lines would be judged by the first's directory. */

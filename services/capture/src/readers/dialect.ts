@@ -28,7 +28,8 @@ export type Kinship = Pick<LineFacts, 'retells' | 'messageId' | 'summarises' | '
 
 /** Reads one file's lines, in order. */
 export interface LineReader {
-  read(line: JsonObject): LineFacts;
+  /** The line, and any call that it makes, counts as a search of `alsoSearched` too. */
+  read(line: JsonObject, alsoSearched?: readonly string[]): LineFacts;
   /** Takes what it can from a line that was rejected, so that the lines after it are not judged too loosely. */
   salvage(text: string): void;
   /** Plain JSON of bounded size, from which `Dialect.open` carries on at the next line. */

@@ -1,6 +1,6 @@
 import type { Dialect, JsonObject, LineFacts, LineReader } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isAbsentOrText, isObject } from '../json';
+import { asList, asObject, asText, insideTag, isAbsentOrText, isObject, NONE } from '../json';
 import { looseFields, unescaped } from '../trail/loose-fields';
 import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
 import { touchResultFields } from '../trail/tool-paths';
@@ -57,8 +57,9 @@ function isUsual({ type, cwd, parentToolUseID, message, toolUseResult }: JsonObj
 class ClaudeCodeReader implements LineReader {
   constructor(private readonly trail: Trail) {}
 
-  read(line: JsonObject): LineFacts {
+  read(line: JsonObject, alsoSearched: readonly string[] = NONE): LineFacts {
     const { trail } = this;
+    trail.alsoSearched = alsoSearched;
     trail.enterSession(line.sessionId);
     if (line.forkedFrom) trail.addOrigin(forkedFrom(line));
     if (typeof line.cwd === 'string') trail.stateCwd(line.cwd);

@@ -1,6 +1,6 @@
 import type { Dialect, JsonObject, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isAbsentOrText, isObject } from '../json';
+import { asList, asObject, asText, insideTag, isAbsentOrText, isObject, NONE } from '../json';
 import { touchShellPaths } from '../shell/touch-shell-paths';
 import { looseFields } from '../trail/loose-fields';
 import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
@@ -83,7 +83,8 @@ class CodexReader implements LineReader {
     this.calls = new CodexCalls(this.trail, saved?.script);
   }
 
-  read(line: JsonObject): LineFacts {
+  read(line: JsonObject, alsoSearched: readonly string[] = NONE): LineFacts {
+    this.trail.alsoSearched = alsoSearched;
     const payload = asObject(line.payload);
     const item = payload ?? line;
     const type = typeOf(line);

@@ -37,6 +37,8 @@ export class Trail {
   readonly calls: CallLedger;
   session: string | undefined;
   cwd: string | undefined;
+  /** By the line being read, besides what it spells. */
+  alsoSearched: readonly string[] = NONE;
   private origins: readonly string[] | undefined;
   /** Where the session may be instead, until the cwd is next stated. */
   private doubt: Reach | undefined;
@@ -67,6 +69,7 @@ export class Trail {
     const places = new Places(this.cwd, this.context.home);
     // Or each further call in the line would be followed at the same cost.
     if (this.found?.full) places.searchEverything();
+    for (const directory of this.alsoSearched) places.search(directory);
     return places;
   }
 
@@ -120,8 +123,9 @@ export class Trail {
 
   endLine(type: string, time: string | null, retells: boolean): LineFacts {
     if (this.doubt) this.line.absorb(this.doubt);
-    const { found } = this;
+    const found = this.alsoSearched.length > 0 ? this.line : this.found;
     this.found = undefined;
+    this.alsoSearched = NONE;
     return {
       session: this.session,
       cwd: this.cwd,
