@@ -78,3 +78,12 @@ it('asks the sender to try again when the connection is lost between two stateme
   });
   expect(await work.catch(asProblem)).toMatchObject({ status: 503, code: 'database-unavailable' });
 });
+
+it('outlives a connection that is cut just as the pool hands it out', async () => {
+  const [client, release] = await connection.dataSource.driver.obtainMasterConnection();
+  const ended = new Promise((resolve) => client.on('end', resolve));
+  await withClient(url, (owner) => owner.query('SELECT pg_terminate_backend($1)', [client.processID]));
+  await ended;
+  release();
+  expect(await query('SELECT 1 AS one')).toEqual([{ one: 1 }]);
+});

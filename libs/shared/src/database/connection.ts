@@ -21,6 +21,15 @@ export interface ConnectionOptions {
   afterCommit?: () => Promise<void>;
 }
 
+/** Between the pool's listener and TypeORM's there is a moment when a cut connection would end the process. */
+class ListenedClient extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    // Its next query fails, and says why.
+    this.on('error', () => undefined);
+  }
+}
+
 /** The one pool of a process, and its schema. Services reach it through a `Database`. */
 export class Connection {
   /** By workspace id. One that waits for its own locks, or floods, leaves the rest of the pool to the others. */
@@ -38,7 +47,7 @@ export class Connection {
     const dataSource = new DataSource({
       type: 'postgres',
       driver: pg,
-      extra: driverOptions,
+      extra: { Client: ListenedClient, ...driverOptions },
       migrations,
       migrationsTableName: MIGRATIONS_TABLE,
       installExtensions: false,

@@ -83,7 +83,8 @@ export function totalsOf(watermarks: Watermark[]): Totals {
       rows: sum.rows + one.rows,
       bytes: sum.bytes + one.bytes,
       withheldBy: addReasons(sum.withheldBy, one.withheldBy),
-      lastDeliveredAt: ((one.lastDeliveredAt ?? '') > (sum.lastDeliveredAt ?? '') ? one : sum).lastDeliveredAt,
+      lastDeliveredAt: ((one.lastDeliveredAt ?? '') > (sum.lastDeliveredAt ?? '') ? one : sum)
+        .lastDeliveredAt,
     }));
 }
 
