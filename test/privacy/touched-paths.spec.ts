@@ -50,7 +50,8 @@ describe('a call that names a private path is withheld with its result', () => {
   ])('though a redacted secret swallows %s', async (_, command) => {
     await desk.explain(desk.marker('diary', 'local-only'));
     await call('local-only', 'Bash', { command });
-    await call('full', 'Bash', { command: 'API_TOKEN=abc123XYZ/def456/ghi789 make' });
+    await call('full', 'Bash', { command: 'API_TOKEN=/Abc123XYZ/def456/ghi789 make' });
+    await call('full', 'Bash', { command: 'API_TOKEN=abc123XYZ;cat<src/main.c' });
     await desk.expectMarksKept();
   });
 

@@ -6,7 +6,7 @@ import { endsOf, type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
 import type { Dialect, JsonObject, LineFacts, LineReader } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
-import { redact } from '../redaction/redact';
+import { hidesWords, redact } from '../redaction/redact';
 import { isSentRow } from '../rows/is-sent-row';
 import type { Row } from '../rows/row';
 import { type LineIdentity, RowIds } from '../rows/row-id';
@@ -84,6 +84,7 @@ class TranscriptRows implements RowMaker {
 
   /** Copies of the reader look at the line with and without its secrets, so that this one never holds any. */
   private hiddenIn(line: Line, redacted: ParsedLine): string[] {
+    if (!hidesWords(line.bytes.toString('latin1'))) return [];
     const saved = this.reader.save();
     const factsOf = ({ value }: ParsedLine): LineFacts =>
       this.dialect.open({ home: this.machine.userHome }, saved).read(value);

@@ -28,6 +28,7 @@ const ANY_CUE = compileCues(
   'g',
 );
 const MARKER_HERE = new RegExp(MARKER, 'y');
+const ENDS_WORD = /[ ;&|<>()]|\\(?:t|u00(?:2[0689]|3[bce]|7c))/i;
 
 /** A marker can lay bare a secret that was glued to the one it replaced. The bound keeps time linear. */
 const MOST_PASSES = 8;
@@ -47,6 +48,13 @@ export function redact(json: string): string {
     text = replace(text, secrets);
   }
   return text;
+}
+
+/** Whether a marker would take the place of more than one word of a shell command. */
+export function hidesWords(json: string): boolean {
+  return findSecrets(json).some(
+    ({ start, end, kind }) => kind !== 'private-key' && ENDS_WORD.test(json.slice(start, end)),
+  );
 }
 
 /** One scan of the text, which for nearly every line finds no cue and is all the work there is. */
