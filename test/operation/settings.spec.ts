@@ -16,6 +16,7 @@ it('names every missing or invalid setting at once, quotes none, and connects to
     WEIR_OPERATOR_TOKEN: 'canary',
     WEIR_VAULT_KEY: 'canary',
     WEIR_VAULT_URL: 'canary',
+    WEIR_EXPORTER_URL: 'canary:7411',
     WEIR_EGRESS_ALLOW: 'canary',
     WEIR_PARTITIONS: '0',
     WEIR_QUOTA_RATE: '5',

@@ -112,11 +112,17 @@ it('joins no group for a sink that has nothing to do, until rows come', async ()
 it('serves others while more requests of one workspace wait for a lock than the pool has connections', async () => {
   const [stuck, other] = [await newScene({ deployment }), await newScene({ deployment })];
   await stuck.post(row(WORK, 'first'));
+  await stuck.restrict('/private/first');
   const id = await replicas.idOf(stuck.name);
-  const posts = await asSuperuser(deployment, async (client) => {
+  const requests = await asSuperuser(deployment, async (client) => {
     await client.query('BEGIN');
-    await client.query('SELECT FROM capture.streams WHERE workspace_id = $1 FOR UPDATE', [id]);
-    const waiting = Array.from({ length: 20 }, () => stuck.post(row(WORK, 'waits')));
+    for (const service of ['capture', 'policy'])
+      await client.query(`SELECT FROM ${service}.streams WHERE workspace_id = $1 FOR UPDATE`, [id]);
+    // Posts share one connection, and each change of a rule takes its own.
+    const waiting = {
+      posts: Array.from({ length: 20 }, () => stuck.post(row(WORK, 'waits'))),
+      rules: Array.from({ length: 20 }, (_, at) => stuck.restrict(`/private/${at}`)),
+    };
     const blocked = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
     await eventually(async () => {
       const { rowCount } = await asSuperuser(deployment, (observer) => observer.query(blocked));
@@ -125,7 +131,8 @@ it('serves others while more requests of one workspace wait for a lock than the 
     for (const text of ['one', 'two', 'three']) expect((await other.post(row(WORK, text))).rows).toBe(1);
     return waiting;
   });
-  expect((await Promise.all(posts)).map(({ rows }) => rows)).toEqual(Array(20).fill(1));
+  await Promise.all(requests.rules);
+  expect((await Promise.all(requests.posts)).map(({ rows }) => rows)).toEqual(Array(20).fill(1));
 });
 
 it('refuses to start with a list that is not of names', async () => {

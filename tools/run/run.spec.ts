@@ -19,7 +19,7 @@ const start = (...args) =>
 
 // The real scripts, around a stand-in for the product.
 beforeAll(() => {
-  for (const path of [...COPIED, 'libs/client', 'libs/shared/src/pglite']) {
+  for (const path of [...COPIED, 'libs/client', 'libs/shared/src/pglite', 'libs/shared/src/disk']) {
     cpSync(join(root, path), join(clone, path), { recursive: true });
   }
   // With the checkout's empty database, the build need not make one.

@@ -1,9 +1,8 @@
 import Fastify from 'fastify';
-import { exporterUrl, passOnToExporter } from './pass-on';
+import { passOnToExporter } from './pass-on';
 
 const servers = [];
 afterEach(() => Promise.all(servers.splice(0).map((server) => server.close())));
-afterEach(() => delete process.env.WEIR_EXPORTER_URL);
 
 async function serve(name, exporter?: URL) {
   const server = Fastify({ forceCloseConnections: true });
@@ -29,9 +28,4 @@ it('does not loop when the address is its own', async () => {
   const address = new URL('http://127.0.0.1');
   address.port = (await serve('capture', address)).port;
   expect(await (await post(address, '/v1/runs/7/exports')).json()).toContain('capture');
-});
-
-it('refuses an address that is none', () => {
-  process.env.WEIR_EXPORTER_URL = 'weir-exporter:7411';
-  expect(exporterUrl).toThrow('WEIR_EXPORTER_URL must be');
 });
