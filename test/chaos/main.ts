@@ -1,8 +1,9 @@
 import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { messageOf } from '@weir/shared/problems';
+import { wholeNumber } from '../../apps/cli/src/arguments/values';
 import { Random } from '../../bench/corpus/random';
 import { missingClusterTools, startKafka, startPostgres } from '../../tools/cluster';
 import { cache, root } from '../../tools/run/paths';
@@ -20,13 +21,6 @@ interface Flags {
   seed: number;
   minutes: number;
   only?: string[];
-}
-
-function wholeNumber(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
 }
 
 async function main({ faults, seed, minutes, only = [''] }: Flags): Promise<void> {
@@ -90,9 +84,14 @@ function keepLogs(dir: string): void {
 }
 
 void new Command('npm run chaos --')
-  .option('--faults <n>', 'how many faults to inject', wholeNumber(1, MOST_FAULTS), 100)
-  .option('--seed <n>', 'seed of the faults and the load', wholeNumber(0, 2 ** 32), 1)
-  .option('--minutes <n>', 'inject no more after this long, and check', wholeNumber(1, 240), 30)
+  .option('--faults <n>', 'how many faults to inject', wholeNumber({ least: 1, most: MOST_FAULTS }), 100)
+  .option('--seed <n>', 'seed of the faults and the load', wholeNumber({ most: 2 ** 32 }), 1)
+  .option(
+    '--minutes <n>',
+    'inject no more after this long, and check',
+    wholeNumber({ least: 1, most: 240 }),
+    30,
+  )
   .option('--only <text...>', 'only faults with one of these in their name')
   .action(main)
   .parseAsync()

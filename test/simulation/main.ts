@@ -1,4 +1,5 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
+import { wholeNumber } from '../../apps/cli/src/arguments/values';
 import { BUGS } from './bugs';
 import { Postgres } from './engine/postgres';
 import { Report } from './report';
@@ -11,11 +12,6 @@ interface Options {
   bail?: true;
   trace?: true;
   json?: true;
-}
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,14}$/.test(text)) throw new InvalidArgumentError('Give a whole number, from 1.');
-  return Number(text);
 }
 
 async function run(
@@ -38,8 +34,8 @@ async function run(
 async function main(): Promise<void> {
   const options = new Command('npm run simulate --')
     .description('Runs capture, policy and the exporter under seeded faults, and checks what the sinks got.')
-    .option('--seeds <count>', 'how many seeds', wholeNumber, 200)
-    .option('--from <seed>', 'the first seed', wholeNumber, 1)
+    .option('--seeds <count>', 'how many seeds', wholeNumber({ least: 1 }), 200)
+    .option('--from <seed>', 'the first seed', wholeNumber({ least: 1 }), 1)
     .addOption(
       new Option('--plant <bug...>', 'run with each of these bugs in turn').choices(Object.keys(BUGS)),
     )
