@@ -65,8 +65,13 @@ it.each([
     );
   const reader = new SegmentReader(capture, dataKey);
   const stale = await reader.page(id, RANGE, 1);
+  const [{ body }] = await capture.query<{ body: Buffer }>(id, 'SELECT body FROM capture.segments');
+  const carried = new Map([[1, body]]);
+  expect(await reader.open(id, stale.segments, carried)).toEqual(await reader.open(id, stale.segments));
   await remove({ partition: 0, seq: 1, scopes });
   await expect(reader.open(id, stale.segments)).rejects.toThrow(SegmentsChanged);
+  // The old key still opens the log's copy.
+  await expect(reader.open(id, stale.segments, carried)).rejects.toThrow(SegmentsChanged);
 
   jest.spyOn(reader, 'page').mockResolvedValueOnce(stale);
   const { bodies } = await reader.read(id, RANGE, 1, {});

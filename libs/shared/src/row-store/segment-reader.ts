@@ -134,7 +134,10 @@ export class SegmentReader {
     }
   }
 
-  /** The lines of some segments of one partition. Bodies that the log has carried here save a read. */
+  /**
+   * The lines of some segments of one partition, if the store still has them as they were listed. Bodies that the log
+   * has carried here save reading them, but not that check: an erasure may have ended since their keys were read.
+   */
   async open(
     workspaceId: string,
     segments: SealedSegment[],
@@ -149,15 +152,15 @@ export class SegmentReader {
     );
     const stored = await this.bodies(
       workspaceId,
-      segments.filter((_, at) => !opened[at]),
+      segments,
+      segments.filter((_, at) => opened[at]),
     );
     return Promise.all(
       segments.map(async ({ seq, key, bytes }, at) => {
-        if (opened[at]) return opened[at];
         const now = stored.get(seq);
         // A segment is only ever sealed again with fewer rows.
         if (now?.bytes !== bytes) throw new SegmentsChanged();
-        return openBody(key, now.body, bytes);
+        return opened[at] ?? openBody(key, now.body, bytes);
       }),
     );
   }
@@ -180,11 +183,17 @@ export class SegmentReader {
     }
   }
 
-  private async bodies(workspaceId: string, segments: SealedSegment[]): Promise<Map<number, StoredBody>> {
+  /** Those that are `inHand` come with an empty body. */
+  private async bodies(
+    workspaceId: string,
+    segments: SealedSegment[],
+    inHand: SealedSegment[],
+  ): Promise<Map<number, StoredBody>> {
     if (!segments[0]) return new Map();
-    const seqs = segments.map(({ seq }) => BigInt(seq)).join();
-    const select = `SELECT seq, bytes, body FROM capture.segments WHERE workspace_id = tenancy.tenant()
-                    AND partition = ${BigInt(segments[0].partition)} AND seq = ANY('{${seqs}}')`;
+    const among = (some: SealedSegment[]): string =>
+      `seq = ANY('{${some.map(({ seq }) => BigInt(seq)).join()}}')`;
+    const select = `SELECT seq, bytes, CASE WHEN ${among(inHand)} THEN '' ELSE body END FROM capture.segments
+                    WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(segments[0].partition)} AND ${among(segments)}`;
     const found = await this.database.transaction(workspaceId, (tx) => tx.binaryRows(select));
     return new Map(
       found.map(([seq, bytes, body]) => [

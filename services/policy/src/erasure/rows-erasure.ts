@@ -98,7 +98,7 @@ export class RowsErasure {
         return { next: after === undefined ? { ...of, stage: 'release' } : { ...next, after }, record };
       }
       case 'release':
-        // This raises the version again, so a batch that was read before the removal gets no lease either.
+        // This raises the version again, so a batch that was opened before the removal gets no lease either.
         await this.policies.decide(workspace.id, ({ erasing }) =>
           erasing.includes(id) ? [{ type: 'erasure-applied', id, erased: record.erased }] : [],
         );
