@@ -103,7 +103,7 @@ export function describeLifecycle(cluster: () => Cluster) {
     const { WEIR_DATABASE_URL, WEIR_KAFKA_BROKERS } = cluster().services.serviceEnv;
     const { host } = new URL(WEIR_DATABASE_URL);
     const wires = { database: await openWire(host), kafka: await openWire(WEIR_KAFKA_BROKERS) };
-    const { url, stop } = await replica('vault', {
+    const { url, stop, output } = await replica('vault', {
       WEIR_DATABASE_URL: WEIR_DATABASE_URL.replace(host, wires.database.address),
       WEIR_KAFKA_BROKERS: wires.kafka.address,
     });
@@ -117,13 +117,14 @@ export function describeLifecycle(cluster: () => Cluster) {
           200, 200,
         ]);
         expect(valueIn(await (await fetch(`${url}/metrics`)).text(), 'weir_dependency_up', name)).toBe(0);
+        // kafkajs hides a short cut behind its own retries.
+        if (name === 'kafka') await eventually(() => expect(output.stderr).toMatch(/"kafka-failed"/));
         wire.set('open');
         await becomes(url, 200);
       }
     }
     const { status, stderr } = await stop();
     expect(status).toBe(0);
-    expect(stderr).toMatch(/"kafka-failed"/);
     expect(stderr).not.toContain('127.0.0.1');
   });
 }
