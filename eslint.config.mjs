@@ -72,10 +72,11 @@ function moduleBoundaries(allow) {
     allowCircularSelfDependency: true,
     checkDynamicDependenciesExceptions: ['@weir/.*'],
     depConstraints: [
-      { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:service', 'type:shared'] },
-      { sourceTag: 'type:page', onlyDependOnLibsWithTags: ['type:shared'] },
-      { sourceTag: 'type:service', onlyDependOnLibsWithTags: ['type:shared'] },
-      { sourceTag: 'type:shared', onlyDependOnLibsWithTags: [] },
+      { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:service', 'type:shared', 'type:agents'] },
+      { sourceTag: 'type:page', onlyDependOnLibsWithTags: ['type:shared', 'type:agents'] },
+      { sourceTag: 'type:service', onlyDependOnLibsWithTags: ['type:shared', 'type:agents'] },
+      { sourceTag: 'type:shared', onlyDependOnLibsWithTags: ['type:agents'] },
+      { sourceTag: 'type:agents', onlyDependOnLibsWithTags: [] },
     ],
   };
   return { '@nx/enforce-module-boundaries': ['error', options] };

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { relative } from 'node:path';
+import { asId, asObject, asText } from '@weir/agents/json';
 import type { FileNote, TokenCounts } from '@weir/shared/api';
 import { isoTime } from '../readers/iso-time';
-import { asId, asObject, asText } from '../readers/json';
 import { redact } from '../redaction/redact';
 import { type FinishedEpisode, type Json, jsonOf, type Step } from '../runs/model/commands';
 import { objectOf } from '../runs/model/run-rows';

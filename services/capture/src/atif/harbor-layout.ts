@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { asObject } from '../readers/json';
+import { asObject } from '@weir/agents/json';
 import { readJson, unlessBad } from './json-file';
 import { mayBeTrajectory } from './trajectory';
 

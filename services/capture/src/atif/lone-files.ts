@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
+import type { JsonObject } from '@weir/agents/json';
 import { isWithin } from '@weir/shared/paths';
 import { lookupKey } from '@weir/shared/sealing';
 import type { FoundFile } from '../import/find-files';
-import type { JsonObject } from '../readers/dialect';
 import { episodeOf } from './episode';
 import { BadFile, readJson } from './json-file';
 import { continuationNumber, referencesOf } from './references';

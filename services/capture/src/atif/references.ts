@@ -1,6 +1,5 @@
 import { basename, dirname, join } from 'node:path';
-import type { JsonObject } from '../readers/dialect';
-import { asList, asObject, asText, isObject } from '../readers/json';
+import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
 
 const NUMBERED = /^(.*?)(?:\.cont-(\d+))?\.json$/i;
 /** An absolute path or a URL, which meant something only where the agent ran. */

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import type { JsonObject } from '@weir/agents/json';
 import type { FileNote } from '@weir/shared/api';
 import { isWithin } from '@weir/shared/paths';
-import type { JsonObject } from '../readers/dialect';
 import { redact } from '../redaction/redact';
 import type { Json } from '../runs/model/commands';
 import { MAX_PAYLOAD_BYTES } from '../runs/recording/clean-command';

@@ -1,6 +1,5 @@
+import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
 import { elementsOf } from '../lines/member-bytes';
-import type { JsonObject } from '../readers/dialect';
-import { asList, asObject, asText, isObject } from '../readers/json';
 import type { Json } from '../runs/model/commands';
 import { BadFile, readJson, unlessBad, withFile } from './json-file';
 

@@ -1,11 +1,10 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
+import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
 import type { FoundTrial } from '../import/find-files';
 import { IDLE_MS } from '../import/open-file';
 import { memberBytes } from '../lines/member-bytes';
-import type { JsonObject } from '../readers/dialect';
 import { isoTime } from '../readers/iso-time';
-import { asList, asObject, asText, isObject } from '../readers/json';
 import type { Json } from '../runs/model/commands';
 import { objectOf } from '../runs/model/run-rows';
 import { episodeOf } from './episode';

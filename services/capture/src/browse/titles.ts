@@ -1,4 +1,4 @@
-import { asList, asObject, asText } from '../readers/json';
+import { asList, asObject, asText } from '@weir/agents/json';
 import { dataOf, typeOf } from '../rows/row-head';
 
 const TITLE_CHARACTERS = 120;

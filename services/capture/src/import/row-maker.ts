@@ -1,10 +1,11 @@
 import { join, sep } from 'node:path';
+import type { JsonObject } from '@weir/agents/json';
 import type { Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
 import type { Machine } from '@weir/shared/settings';
 import { endsOf, type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
-import type { Dialect, JsonObject, LineFacts, LineReader } from '../readers/dialect';
+import type { Dialect, LineFacts, LineReader } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { hidesWords, redact } from '../redaction/redact';
 import { isSentRow } from '../rows/is-sent-row';

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
+import type { JsonObject } from '@weir/agents/json';
 import { type Line, LineSplitter } from '../lines/line-splitter';
 import { BadLine, mayStillGrow, parseLine } from '../lines/parse-line';
-import type { Dialect, JsonObject, LineReader, ReaderContext } from '../readers/dialect';
+import type { Dialect, LineReader, ReaderContext } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { isSentRow } from '../rows/is-sent-row';
 import { TRANSCRIPT_NAME } from './find-files';

@@ -1,6 +1,6 @@
 import { isAscii, isUtf8 } from 'node:buffer';
+import type { JsonObject } from '@weir/agents/json';
 import { hasTooManyContainers, TOO_MANY_CONTAINERS } from '@weir/shared/json-bulk';
-import type { JsonObject } from '../readers/dialect';
 import { redact } from '../redaction/redact';
 import { type Line, MAX_LINE_BYTES } from './line-splitter';
 

@@ -1,4 +1,4 @@
-export type JsonObject = Record<string, unknown>;
+import type { JsonObject } from '@weir/agents/json';
 
 /** What one transcript line says about itself, given the lines before it. */
 export interface LineFacts {

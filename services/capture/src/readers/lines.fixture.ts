@@ -1,4 +1,5 @@
-import type { Dialect, JsonObject, LineFacts } from './dialect';
+import type { JsonObject } from '@weir/agents/json';
+import type { Dialect, LineFacts } from './dialect';
 
 export const CONTEXT = { home: '/home/ada' };
 export const SHOP = '/home/ada/shop';

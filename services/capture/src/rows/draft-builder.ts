@@ -1,8 +1,9 @@
-import { messageHash, type Scope, type SegmentIndex } from '@weir/shared/segments';
+import { messageHash, type SegmentIndex } from '@weir/shared/segments';
 import { SummaryBuilder } from '../usage/summary';
 import { addToRuns, type Draft, sealRows } from './draft';
 import { LineBuffer } from './line-buffer';
 import type { Row } from './row';
+import { ScopeList } from './scope-list';
 
 const SEGMENT_BYTES = 1024 * 1024;
 /** A compressor takes its memory when it is queued, not when it runs. */
@@ -69,8 +70,7 @@ class OpenDraft {
   private readonly redacted = new Map<number, string>();
   private readonly messageHashes: number[] = [];
   private readonly origins = new Set<string>();
-  /** By the directory of a scope that is nothing more, and by the JSON of any other. */
-  private readonly scopePlaces = { plain: new Map<string, number>(), other: new Map<string, number>() };
+  private readonly scopes: ScopeList;
   private readonly usage = new SummaryBuilder();
   private isAllNew = true;
   /** The members that seldom differ from one row to the next, spelt out once. */
@@ -79,7 +79,9 @@ class OpenDraft {
   constructor(
     readonly name: string,
     readonly index: SegmentIndex,
-  ) {}
+  ) {
+    this.scopes = new ScopeList(index.scopes);
+  }
 
   /** Returns the size of the row's line. */
   add(row: Row): number {
@@ -89,7 +91,7 @@ class OpenDraft {
     if (row.messageId !== undefined) this.messageHashes.push(...messageHash(row.messageId));
     row.origins?.forEach((origin) => this.origins.add(origin));
     this.isAllNew &&= row.isNew === true;
-    const scope = this.placeOf(row.scope);
+    const scope = this.scopes.placeOf(row);
     if (row.usage) this.usage.add(row.usage, this.rowKeys.length, scope, row.time);
     this.rowKeys.push(row.key);
     this.widenTimes(row.time);
@@ -112,18 +114,6 @@ class OpenDraft {
       this.shared = { machine, cwd, text: json({ source, actor, machine, session, cwd }).slice(1, -1) };
     }
     return this.shared.text;
-  }
-
-  private placeOf(scope: Scope): number {
-    const isPlain = scope.cwd !== null && !scope.paths && !scope.retells && scope.summarises === undefined;
-    const places = isPlain ? this.scopePlaces.plain : this.scopePlaces.other;
-    const name = isPlain ? scope.cwd! : json(scope);
-    let place = places.get(name);
-    if (place === undefined) {
-      place = this.index.scopes.push(scope) - 1;
-      places.set(name, place);
-    }
-    return place;
   }
 
   private widenTimes(time: string | null): void {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import type { JsonObject } from '@weir/agents/json';
 import { describeIssues, postedRow } from '@weir/shared/api';
 import { type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { memberBytes } from '../lines/member-bytes';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
-import type { JsonObject } from '../readers/dialect';
 import { isoTime } from '../readers/iso-time';
 import { markOf } from '../usage/mark-of';
 import type { Row } from './row';

@@ -1,8 +1,8 @@
+import type { JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
 import { RUN_SOURCE } from '@weir/shared/segments';
 import { BadLine } from '../lines/parse-line';
-import type { JsonObject } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
 import type { Row } from './row';

@@ -1,7 +1,6 @@
+import { asText, isObject, type JsonObject } from '@weir/agents/json';
 import type { UsageCounts } from '@weir/shared/api';
 import { threadsIn } from '../readers/codex/codex';
-import type { JsonObject } from '../readers/dialect';
-import { asText, isObject } from '../readers/json';
 import { asModel, asTokens, digestOf, type Mark, NO_TOKENS } from './mark';
 
 type Marker = (line: JsonObject, session: string, rowId: string) => Mark | undefined;

@@ -1,6 +1,6 @@
+import { asText } from '@weir/agents/json';
 import type { UsageCounts } from '@weir/shared/api';
 import { messageHash } from '@weir/shared/segments';
-import { asText } from '../readers/json';
 
 /**
  * Stored summaries name a kind by its place here.

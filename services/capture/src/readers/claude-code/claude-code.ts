@@ -1,6 +1,15 @@
-import type { Dialect, JsonObject, LineFacts, LineReader } from '../dialect';
+import {
+  asList,
+  asObject,
+  asText,
+  insideTag,
+  isAbsentOrText,
+  isObject,
+  type JsonObject,
+  NONE,
+} from '@weir/agents/json';
+import type { Dialect, LineFacts, LineReader } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isAbsentOrText, isObject, NONE } from '../json';
 import { looseFields, unescaped } from '../trail/loose-fields';
 import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
 import { touchResultFields } from '../trail/tool-paths';

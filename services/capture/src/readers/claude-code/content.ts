@@ -1,5 +1,4 @@
-import type { JsonObject } from '../dialect';
-import { asId, asList, asObject, asText, insideTag, isObject } from '../json';
+import { asId, asList, asObject, asText, insideTag, isObject, type JsonObject } from '@weir/agents/json';
 import type { Places } from '../paths/places';
 import { touchShellPaths } from '../shell/touch-shell-paths';
 import { touchArguments, touchResultFields } from '../trail/tool-paths';

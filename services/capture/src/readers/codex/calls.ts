@@ -1,5 +1,4 @@
-import type { JsonObject } from '../dialect';
-import { asId, asList, asObject, asText, isObject } from '../json';
+import { asId, asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
 import { touchPatchedFiles, touchPathsInCode, touchUntraced } from '../paths/paths-in-text';
 import { MAX_TRACED_CHARS, type Places } from '../paths/places';
 import { looseFields, unescaped } from '../trail/loose-fields';

@@ -1,6 +1,15 @@
-import type { Dialect, JsonObject, LineFacts, LineReader, ReaderContext } from '../dialect';
+import {
+  asList,
+  asObject,
+  asText,
+  insideTag,
+  isAbsentOrText,
+  isObject,
+  type JsonObject,
+  NONE,
+} from '@weir/agents/json';
+import type { Dialect, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
-import { asList, asObject, asText, insideTag, isAbsentOrText, isObject, NONE } from '../json';
 import { touchShellPaths } from '../shell/touch-shell-paths';
 import { looseFields } from '../trail/loose-fields';
 import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';

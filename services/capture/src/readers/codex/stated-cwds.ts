@@ -1,5 +1,4 @@
-import type { JsonObject } from '../dialect';
-import { asObject, NONE } from '../json';
+import { asObject, type JsonObject, NONE } from '@weir/agents/json';
 
 const ENTITIES: Readonly<Record<string, string>> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../dialect';
+import type { JsonObject } from '@weir/agents/json';
 
 /**
  * - `announced`: a header or an environment block has just given the cwd.

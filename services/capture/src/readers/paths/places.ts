@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
+import { NONE } from '@weir/agents/json';
 import { ANYWHERE } from '@weir/shared/privacy';
-import { NONE } from '../json';
 import { directoryBefore, expandHome, impliedHome, rootedPath, rootOf } from './absolute-path';
 
 /** No file system takes a longer path, and the start of one still tells which directory it is in. */

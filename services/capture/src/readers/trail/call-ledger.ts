@@ -1,5 +1,5 @@
+import { NONE } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
-import { NONE } from '../json';
 import type { Reach } from '../paths/places';
 
 /** Oldest first. */

@@ -1,5 +1,5 @@
+import type { JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
-import type { JsonObject } from '../dialect';
 import { isExplicitPath, touchPathsInCode } from '../paths/paths-in-text';
 import type { Places } from '../paths/places';
 import { type LooseField, looseFields, unescaped } from './loose-fields';

@@ -1,6 +1,5 @@
+import { asText, isObject, type JsonObject } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
-import type { JsonObject } from '../dialect';
-import { asText, isObject } from '../json';
 import { directoryBefore } from '../paths/absolute-path';
 import { isExplicitPath, touchPatchedFiles, touchPathsInCode } from '../paths/paths-in-text';
 import type { Places } from '../paths/places';

@@ -1,6 +1,6 @@
+import { asText, NONE } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import type { LineFacts, ReaderContext } from '../dialect';
-import { asText, NONE } from '../json';
 import { rootedPath } from '../paths/absolute-path';
 import { MAX_PATH_CHARS, Places, type Reach } from '../paths/places';
 import { CallLedger, type SavedCalls, sizeInChars } from './call-ledger';

@@ -1,4 +1,4 @@
-import type { JsonObject } from './dialect';
+export type JsonObject = Record<string, unknown>;
 
 export const NONE: readonly never[] = Object.freeze([]);
 
