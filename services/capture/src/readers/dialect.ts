@@ -1,4 +1,5 @@
 import type { JsonObject } from '@weir/agents/json';
+import type { Reach } from './paths/places';
 
 /** What one transcript line says about itself, given the lines before it. */
 export interface LineFacts {
@@ -21,6 +22,10 @@ export interface LineFacts {
   summarises?: string;
   /** Sessions that this one was forked or spawned from. */
   origins?: readonly string[];
+  /** Base names of the files in the session's `tool-results/` that hold this result's output. */
+  sideFiles?: readonly string[];
+  /** The line carries the report of a sub-agent whose places nothing has told. */
+  isReportUnknown?: true;
 }
 
 /** What a line says of other sessions, with no lines before it. */
@@ -39,6 +44,15 @@ export interface LineReader {
 export interface ReaderContext {
   /** What `~` and `$HOME` mean on this machine. */
   home: string;
+  /** The text of one of `LineFacts.sideFiles`. Without it, the output is not whole. */
+  sideFile?(name: string): string | undefined;
+  /**
+   * The places of the sub-agent or thread whose report a line carries. `isTold` says that this file's own lines gave
+   * them. It may throw to make the line wait: the reader is then as it was, and can be given the line again.
+   */
+  agentPlaces?(id: string, report: string, isTold: boolean): Reach | undefined;
+  /** The top of the git checkout that holds a directory, from which a diff's headers start. */
+  repositoryRoot?(directory: string): string | undefined;
 }
 
 /** One client's transcript format. */
