@@ -9,6 +9,7 @@ export interface Cause {
     | 'source-rule'
     | 'session-rule'
     | 'weir-data'
+    | 'anything-private'
     | 'relative-path'
     | 'unreadable';
   /** The marker file, the rule's directory, source or session, or the path that could not be read. */
@@ -17,6 +18,11 @@ export interface Cause {
   class: PrivacyClass | null;
   /** For people: a marker's unknown word, a read error, or the link or worktree that led here. */
   note?: string;
+  /**
+   * The version at which its rule or the default was last set. Of equally strict causes the latest is given. For
+   * `weir-data` and `anything-private` it is that of the latest private rule.
+   */
+  since?: number;
 }
 
 export interface Verdict {

@@ -3,14 +3,19 @@ export type SubjectKind =
   | 'cwd'
   /** A file or directory that a tool call named. */
   | 'touched'
-  /** A touched path among the transcripts of the row's own project. */
+  /**
+   * A touched file in a client's or a temporary folder that is accounted for by other means, such as the session's own
+   * plan. Only rules and markers apply to it.
+   */
   | 'own-transcript'
   /** A directory whose contents were searched, at any depth. */
   | 'searched'
   | 'source'
   | 'session'
   /** Stands in for the cwd of a posted row that has none. Its value is empty. */
-  | 'nowhere';
+  | 'nowhere'
+  /** May be a copy of anything: `local-only` once anything is private, and outside every scope. Its value is empty. */
+  | 'private';
 
 /** One thing a row is about. A string, so that sets and maps tell equal ones apart for free. */
 export type Subject = `${SubjectKind}:${string}`;

@@ -45,6 +45,7 @@ const REASON_BY_KIND = {
   touched: 'touched-path',
   searched: 'touched-path',
   'own-transcript': 'touched-path',
+  private: 'retells-session',
   source: 'source-rule',
   session: 'session-rule',
 } as const;

@@ -1,6 +1,7 @@
 import { folded, foldedKeys, parsePath } from '@weir/shared/paths';
 import type { Subject } from '@weir/shared/privacy';
 import { isGlob } from './globs';
+import type { KnownPlaces } from './known-places';
 import type { PathTree } from './path-tree';
 import type { Speller, Spelling } from './spellings';
 import { DEEPEST_NAMES } from './system-paths';
@@ -18,10 +19,11 @@ const PLAIN_NAME = /\w(?:[\w.+-]*\w)?$/y;
 export class AlikePaths {
   private readonly namesOfNote = new Map<string, Set<string> | undefined>();
 
-  /** `trees` hold every path that a plain touched path is compared with. */
+  /** `trees` and `places` hold every path that a plain touched path is compared with. */
   constructor(
     private readonly speller: Speller,
     private readonly trees: PathTree<unknown>[],
+    private readonly places: KnownPlaces,
   ) {}
 
   /** `spellings` are those of the subject `at`. */
@@ -35,7 +37,11 @@ export class AlikePaths {
   private byStem([spelling, ...others]: Spelling[]): Likeness | undefined {
     if (!spelling || others.length > 0 || spelling.path.root !== '/') return undefined;
     const { path, place } = spelling;
-    const known = Math.max(place?.depth ?? 0, ...this.trees.map((tree) => tree.depthAlong(path)));
+    const known = Math.max(
+      place?.depth ?? 0,
+      this.places.depthAlong(path),
+      ...this.trees.map((tree) => tree.depthAlong(path)),
+    );
     const depth = Math.max(known + 1, DEEPEST_NAMES);
     if (depth >= path.names.length) return undefined;
     const stem = `${TOUCHED}/${path.names.slice(0, depth).join('/')}/`;
@@ -65,8 +71,9 @@ export class AlikePaths {
     for (const { path, place } of this.speller.spell(parsed)) {
       if (path.root !== '/' || path.names.length < DEEPEST_NAMES) return undefined;
       const onDisk = place?.depth === path.names.length ? place.namesOfNote() : [];
-      if (!onDisk) return undefined;
-      for (const name of onDisk) found.add(folded(name));
+      const known = this.places.namesIn(path);
+      if (!onDisk || !known) return undefined;
+      for (const name of [...onDisk, ...known]) found.add(folded(name));
       const keys = foldedKeys(path);
       for (const tree of this.trees)
         for (const name of tree.find(keys)?.children.keys() ?? []) found.add(name);

@@ -10,6 +10,14 @@ export function strictest<T extends { class: PrivacyClass }>(all: Iterable<T | u
   return found;
 }
 
+/** Of the strictest, the rule that was set last, so that an earlier one that was waived cannot hide it. */
+export function latestStrictest(all: (Reason | undefined)[]): Reason | undefined {
+  let found = strictest(all);
+  for (const one of all)
+    if (one && one.class === found?.class && (one.since ?? 0) > (found.since ?? 0)) found = one;
+  return found;
+}
+
 export function withNote<T extends Cause>(cause: T, note: string | undefined): T {
   if (!note) return cause;
   return { ...cause, note: cause.note ? `${cause.note} ${note}` : note };

@@ -1,16 +1,15 @@
-import { type Cause, type PrivacyClass } from '@weir/shared/privacy';
+import { type Cause } from '@weir/shared/privacy';
 import { type Reason, withNote } from './causes';
 import { depthOf, type DirectoryRules, type RuleMatch } from './directory-rules';
 import { resolved, type Spelling } from './spellings';
-import { isSystemPath } from './system-paths';
 
-export type DefaultApplies = 'everywhere' | 'outside-system-paths' | 'nowhere';
+export type DefaultApplies = 'everywhere' | 'nowhere' | ((spelling: Spelling) => boolean);
 
 /** Weighs the markers, rules and default of a path's spellings. */
 export class DirectoryJudge {
   constructor(
     readonly rules: DirectoryRules,
-    private readonly fallback: PrivacyClass,
+    private readonly fallback: Reason,
     private readonly ignoresMarkers = false,
   ) {}
 
@@ -27,7 +26,7 @@ export class DirectoryJudge {
       if (rule) reasons.push(withNote(rule.reason, spelling.note));
       else takesDefault ||= this.takesDefault(spelling, defaultApplies);
     }
-    if (takesDefault) reasons.push({ by: 'default', class: this.fallback });
+    if (takesDefault) reasons.push(this.fallback);
     return reasons;
   }
 
@@ -59,7 +58,7 @@ export class DirectoryJudge {
   }
 
   private ruleFor(spelling: Spelling): RuleMatch | undefined {
-    return this.rules.deciding(spelling, this.fallback);
+    return this.rules.deciding(spelling, this.fallback.class);
   }
 
   private hasRuleFrom(spelling: Spelling, depth: number): boolean {
@@ -70,7 +69,7 @@ export class DirectoryJudge {
   /** The default is for directories that no rule speaks of, so a mere other name does not bring it in. */
   private takesDefault(spelling: Spelling, applies: DefaultApplies): boolean {
     if (applies === 'nowhere' || spelling.link || spelling.standing === 'twin') return false;
-    return applies === 'everywhere' || (this.fallback !== 'full' && !isSystemPath(spelling.path));
+    return applies === 'everywhere' || (this.fallback.class !== 'full' && applies(spelling));
   }
 }
 

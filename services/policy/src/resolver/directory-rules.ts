@@ -2,6 +2,7 @@ import { composed, foldedKeys, isWindows, type Path } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
 import { type Reason, strictest } from './causes';
 import { PathTree } from './path-tree';
+import { ruleKey, type Rules } from './rules';
 import type { Speller, Spelling } from './spellings';
 
 /** A rule, under one spelling of its directory. */
@@ -18,9 +19,10 @@ export interface RuleMatch {
 export class DirectoryRules {
   readonly tree = new PathTree<RuleMatch>();
 
-  constructor(rules: Iterable<[directory: string, PrivacyClass]>, speller: Speller) {
+  constructor(rules: Iterable<[directory: string, PrivacyClass]>, speller: Speller, setAt?: Rules['setAt']) {
     for (const [directory, name] of rules) {
-      const reason: Reason = { by: 'rule', at: directory, class: knownClass(name) };
+      const since = setAt?.get(ruleKey('directory', directory));
+      const reason: Reason = { by: 'rule', at: directory, class: knownClass(name), since };
       let given: Path | undefined;
       for (const { path, standing } of speller.spellNamed(directory)) {
         given ??= path;

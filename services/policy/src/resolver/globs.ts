@@ -46,7 +46,7 @@ export function couldReach(pattern: string[], directory: string[], isRecursive: 
 }
 
 /** Not a regular expression, whose backtracking a pattern from a transcript could make exponential. */
-function matchesName(pattern: string, name: string): boolean {
+export function matchesName(pattern: string, name: string): boolean {
   const characters = [...name];
   // The lengths of the starts of the name that the pattern so far can match, in rising order.
   let lengths = [0];

@@ -1,3 +1,3 @@
 export { Resolver } from './resolver';
-export type { Machine, Rules } from './rules';
+export { type Machine, ruleKey, type Rules } from './rules';
 export { type Sighting, Sightings } from './sightings';

@@ -1,19 +1,10 @@
-import { join } from 'node:path';
 import { foldedKeys, parsePath, type Path } from '@weir/shared/paths';
-import { type Reason, strictest } from './causes';
+import { latestStrictest, type Reason } from './causes';
 import type { DirectoryJudge } from './directory-judge';
-import { entriesIn } from './files';
 import { couldReach, isGlob } from './globs';
 import { PathTree } from './path-tree';
-import type { Machine } from './rules';
 import type { Sightings } from './sightings';
 import type { Speller } from './spellings';
-
-/** What Claude Code and Codex keep of their sessions. Settings, skills and plans are not among it. */
-const SESSION_RECORDS = [
-  ...['projects', 'history.jsonl', 'file-history', 'todos', 'tasks', 'debug', 'paste-cache', 'image-cache'],
-  ...['sessions', 'archived_sessions', 'session_index.jsonl', 'memories', 'log'],
-];
 
 interface Entry {
   keys: string[];
@@ -48,10 +39,6 @@ export class PrivateDirectories {
     return (this.entries ??= this.tree.all());
   }
 
-  holding(path: Path): Reason | undefined {
-    return this.tree.along(path)[0]?.reason;
-  }
-
   /** The strictest that the path could match as a glob or, if it was searched, has beneath it. */
   reachedBy(path: Path, isSearched: boolean): Reason | undefined {
     const pattern = foldedKeys(path);
@@ -61,7 +48,7 @@ export class PrivateDirectories {
     const reached = beneath.filter(
       ({ keys }) => firstGlob < 0 || (keys.length > firstGlob && couldReach(pattern, keys, isSearched)),
     );
-    return strictest(reached.map(({ reason }) => reason));
+    return latestStrictest(reached.map(({ reason }) => reason));
   }
 }
 
@@ -80,7 +67,7 @@ export function findPrivateDirectories(
       const path = (marker ?? checkouts ?? inherited ?? workedIn) && parsePath(directory);
       if (!path) continue;
       const spellings = speller.spell(path);
-      const reason = strictest(judge.reasons(spellings, 'nowhere'));
+      const reason = latestStrictest(judge.reasons(spellings, 'nowhere'));
       if (reason) found.add(foldedKeys(path), reason);
       if (!checkouts) continue;
       for (const main of spellings) if (main.worktreesLeft.length > 0) worktrees.push([main.path, path]);
@@ -89,19 +76,4 @@ export function findPrivateDirectories(
     // Looking again can turn up markers that were not known.
     if (revision === sightings?.revision) return found;
   }
-}
-
-/** Weir's own data and this machine's transcripts, which hold copies of what is private. */
-export function findCopies({ weirHome, transcriptRoots }: Machine, speller: Speller): PrivateDirectories {
-  const records = transcriptRoots.flatMap((root) => {
-    const names = entriesIn(root)?.map(({ name }) => name) ?? [];
-    const databases = names.filter((name) => name.includes('.sqlite'));
-    return [...SESSION_RECORDS, ...databases].map((name) => join(root, name));
-  });
-  const found = new PrivateDirectories();
-  for (const at of [weirHome, ...records]) {
-    const reason: Reason = { by: 'weir-data', at, class: 'local-only' };
-    for (const { path } of speller.spellNamed(at)) found.add(foldedKeys(path), reason);
-  }
-  return found;
 }

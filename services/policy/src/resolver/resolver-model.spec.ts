@@ -178,6 +178,31 @@ it("answers for a directory's many files as it does for each alone", () => {
   fc.assert(property, SETTINGS);
 });
 
+it('answers for paths in homes and in clients’ folders as it does for each alone', () => {
+  const home = fc.constantFrom('/home/ada', '/var/home/ada', '/root', '/srv/a/b/c/ada');
+  const folder = fc.constantFrom(
+    ...[
+      '',
+      '/.claude',
+      '/.claude/plugins',
+      '/.config/claude',
+      '/.codex',
+      '/.codex/worktrees/a1',
+      '/.local/share',
+    ],
+    ...['/Library/Caches', '/.config/Claude/local-agent-mode-sessions/org/account/one'],
+  );
+  const names = ['notes', 'skills', 'data', 'pip', 'uv', 'weir', 'outputs', 'a.config.toml', '.claude.json'];
+  const ends = fc.shuffledSubarray([...names, ...names.map((name) => `${name}/file`)], { minLength: 12 });
+  const property = fc.property(home, folder, ends, anyClass, (start, middle, rests, fallback) => {
+    const resolver = new Resolver(rulesOf({ '/diary': 'ignore' }, fallback), undefined, ['/work']);
+    const subjects = rests.map((rest) => `touched:${start}${middle}/${rest}`);
+
+    expect(resolver.verdicts(subjects)).toEqual(subjects.map((one) => resolver.verdict(one)));
+  });
+  fc.assert(property, SETTINGS);
+});
+
 it("tells apart touched paths that start alike, where a sink's scope parts them", () => {
   const start = '/home/ada/work/shop/src';
   const resolver = new Resolver(rulesOf(), undefined, [`${start}/open`]);

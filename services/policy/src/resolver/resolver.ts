@@ -1,4 +1,4 @@
-import { folded, parsePath } from '@weir/shared/paths';
+import { folded, parsePath, type Path } from '@weir/shared/paths';
 import {
   ANYWHERE,
   type Cause,
@@ -10,16 +10,16 @@ import {
   type Verdict,
 } from '@weir/shared/privacy';
 import { AlikePaths, type Likeness } from './alike-paths';
-import { type Reason, strictest } from './causes';
+import { latestStrictest, type Reason, strictest } from './causes';
 import { DirectoryJudge } from './directory-judge';
 import { DirectoryRules } from './directory-rules';
 import { alternatives, isGlob } from './globs';
+import { KnownPlaces } from './known-places';
 import type { PathTree } from './path-tree';
-import { findCopies, findPrivateDirectories, type PrivateDirectories } from './private-directories';
-import { reachedFromAnywhere } from './rootless-paths';
-import type { Machine, Rules } from './rules';
+import { findPrivateDirectories, type PrivateDirectories } from './private-directories';
+import { inSomeHome, reachedFromAnywhere } from './rootless-paths';
+import { type Machine, ruleKey, type Rules } from './rules';
 import { Speller, type Spelling } from './spellings';
-import { isSystemPath } from './system-paths';
 
 /** Gives subjects their verdicts. Make one for each question: it looks at every directory only once. */
 export class Resolver {
@@ -28,11 +28,11 @@ export class Resolver {
   private readonly judge: DirectoryJudge;
   /** Judges by the directories of `within`, as if each were a `full` rule. */
   private readonly scope: DirectoryJudge | undefined;
-  private readonly copies: PrivateDirectories | undefined;
+  private readonly places: KnownPlaces;
   private sources?: Map<string, Reason>;
   private sessions?: Map<string, Reason>;
   private known?: { directories: PrivateDirectories; revision: number | undefined };
-  private hasPrivateRule?: boolean;
+  private privateRule?: { latest: { since?: number } | undefined };
 
   /** An empty `within` narrows nothing. */
   constructor(
@@ -41,16 +41,23 @@ export class Resolver {
     within: string[] = [],
   ) {
     this.speller = new Speller(machine?.sightings);
-    this.fallback = { by: 'default', class: knownClass(rules.default) };
+    this.fallback = {
+      by: 'default',
+      class: knownClass(rules.default),
+      since: rules.setAt?.get(ruleKey('default')),
+    };
     this.judge = new DirectoryJudge(
-      new DirectoryRules(rules.directories, this.speller),
-      this.fallback.class,
+      new DirectoryRules(rules.directories, this.speller, rules.setAt),
+      this.fallback,
       rules.ignoresMarkers,
     );
-    this.copies = machine && findCopies(machine, this.speller);
+    this.places = new KnownPlaces(machine, this.speller);
     if (within.length > 0) {
       const holes = within.map((directory): [string, PrivacyClass] => [directory, 'full']);
-      this.scope = new DirectoryJudge(new DirectoryRules(holes, this.speller), 'ignore');
+      this.scope = new DirectoryJudge(new DirectoryRules(holes, this.speller), {
+        by: 'default',
+        class: 'ignore',
+      });
     }
   }
 
@@ -58,10 +65,10 @@ export class Resolver {
   verdicts(subjects: readonly Subject[]): Verdict[] {
     // Look at every path first: a marker sighted for one subject bears on searches by the others.
     const spelt: { kind: SubjectKind; value: string; spellings: Spelling[] }[] = [];
-    const trees = [this.judge.rules, this.scope?.rules, this.copies].flatMap(
+    const trees = [this.judge.rules, this.scope?.rules].flatMap(
       (one): PathTree<unknown> | [] => one?.tree ?? [],
     );
-    const alike = new AlikePaths(this.speller, trees);
+    const alike = new AlikePaths(this.speller, trees, this.places);
     let isLikeLast: Likeness | undefined;
     const places = subjects.map((subject, at) => {
       if (isLikeLast?.(subject)) return spelt.length - 1;
@@ -81,7 +88,7 @@ export class Resolver {
   /** The class of a cwd: the deciding cause first, then the others that cover it. */
   explain(directory: string): { class: PrivacyClass | null; because: Cause[] } {
     const spellings = this.spell('cwd', directory);
-    const deciding = this.cwdCause(directory, spellings);
+    const deciding = this.cwdCause(directory, spellings, strictest);
     const causes = [
       deciding,
       ...this.judge.reasons(spellings, 'everywhere'),
@@ -90,12 +97,12 @@ export class Resolver {
     const because = causes.filter(
       (cause, index) => index === causes.findIndex(({ by, at }) => by === cause.by && at === cause.at),
     );
-    return { class: deciding.class, because };
+    return { class: deciding.class, because: because.map(({ since: _since, ...cause }) => cause) };
   }
 
   /** Empty for a relative path, and for a subject that is no path. */
   private spell(kind: SubjectKind, value: string): Spelling[] {
-    if (kind === 'source' || kind === 'session' || kind === 'nowhere') return [];
+    if (kind === 'source' || kind === 'session' || kind === 'nowhere' || kind === 'private') return [];
     if (kind !== 'cwd' && value.includes('{'))
       return alternatives(value).flatMap((text) => this.spellPath(text));
     const spellings = this.spellPath(value);
@@ -111,27 +118,34 @@ export class Resolver {
   private decide(kind: SubjectKind, value: string, spellings: Spelling[]): Verdict {
     switch (kind) {
       case 'source':
-        return verdictOf((this.sources ??= byName(this.rules.sources, 'source-rule')).get(nameKey(value)));
+        return verdictOf((this.sources ??= byName(this.rules, 'source')).get(nameKey(value)));
       case 'session':
-        return verdictOf((this.sessions ??= byName(this.rules.sessions, 'session-rule')).get(nameKey(value)));
+        return verdictOf((this.sessions ??= byName(this.rules, 'session')).get(nameKey(value)));
       case 'nowhere':
         return verdictOf(this.fallback, this.scope !== undefined);
+      case 'private':
+        return verdictOf(this.ifAnythingIsPrivate('anything-private'), this.scope !== undefined);
       case 'cwd':
-        return verdictOf(this.cwdCause(value, spellings), this.isOutside(spellings, kind));
+        return verdictOf(
+          this.cwdCause(value, spellings),
+          this.isOutside(spellings, () => true),
+        );
       case 'own-transcript':
-        return verdictOf(this.touchedCause(kind, value, spellings));
       case 'touched':
       case 'searched':
         // Only a guess, which neither the default nor a sink's scope bears on.
         if (value.startsWith(ANYWHERE)) return verdictOf(this.rootlessCause(kind, value));
-        return verdictOf(this.touchedCause(kind, value, spellings), this.isOutside(spellings, kind));
+        return verdictOf(
+          this.touchedCause(kind, value, spellings),
+          this.isTouchedOutside(kind, value, spellings),
+        );
       default:
         // A kind from a newer version: nothing here can say that it may leave.
         return { class: null };
     }
   }
 
-  private cwdCause(directory: string, spellings: Spelling[]): Cause {
+  private cwdCause(directory: string, spellings: Spelling[], choose = latestStrictest): Cause {
     if (spellings.length === 0) {
       const relative: Reason = { by: 'relative-path', at: directory, class: 'local-only' };
       return this.fallback.class === 'ignore' ? this.fallback : relative;
@@ -142,41 +156,67 @@ export class Resolver {
     const certain = spellings.map((spelling, index) =>
       doubts[index] ? { ...spelling, place: undefined } : spelling,
     );
-    const reason = strictest(this.judge.reasons(certain, 'everywhere')) ?? this.fallback;
+    const reason = choose(this.judge.reasons(certain, 'everywhere')) ?? this.fallback;
     return doubt && reason.class !== 'ignore' ? doubt : reason;
   }
 
   private touchedCause(kind: SubjectKind, value: string, spellings: Spelling[]): Reason | undefined {
-    if (spellings.length === 0) return strictest([this.fallback, this.rootlessCause(kind, value)]);
-    const reasons: (Reason | undefined)[] = this.judge.reasons(spellings, 'outside-system-paths');
-    const isSearched = kind === 'searched';
-    const reachesOut = isSearched || isGlob(value);
-    for (const { path } of spellings) {
-      if (reachesOut) reasons.push(this.privateDirectories().reachedBy(path, isSearched));
-      if (kind === 'own-transcript') continue;
-      const copy =
-        this.copies?.holding(path) ?? (reachesOut ? this.copies?.reachedBy(path, isSearched) : undefined);
-      if (copy && this.isAnythingPrivate()) reasons.push(copy);
+    if (spellings.length === 0) {
+      const inHome = inSomeHome(value);
+      const fallback = this.isUnplacedWork(kind, value) ? this.fallback : undefined;
+      return latestStrictest([
+        fallback,
+        this.rootlessCause(kind, value),
+        inHome && this.copyCause(kind, inHome),
+      ]);
     }
-    return strictest(reasons);
+    const reasons: (Reason | undefined)[] = this.judge.reasons(spellings, (one) => this.isWork(kind, one));
+    const isSearched = kind === 'searched';
+    for (const { path } of spellings) {
+      if (isSearched || isGlob(value)) reasons.push(this.privateDirectories().reachedBy(path, isSearched));
+      reasons.push(this.copyCause(kind, path));
+    }
+    return latestStrictest(reasons);
+  }
+
+  private copyCause(kind: SubjectKind, path: Path): Reason | undefined {
+    if (kind === 'own-transcript' || !this.places.holdsCopies(path, kind === 'searched')) return undefined;
+    return this.ifAnythingIsPrivate('weir-data');
   }
 
   private rootlessCause(kind: SubjectKind, value: string): Reason | undefined {
     const directories = this.privateDirectories();
-    return strictest(
+    return latestStrictest(
       alternatives(value).map((text) => reachedFromAnywhere(text, kind === 'searched', directories)),
     );
   }
 
-  private isOutside(spellings: Spelling[], kind: SubjectKind): boolean {
+  /** Whether the default and a scope bear on a touched path. A worktree is as much a project as its main checkout. */
+  private isWork(kind: SubjectKind, { path, hops, mains = [] }: Spelling): boolean {
+    // What a link among a session's own files leads to is not its own, unless that is the client's too.
+    if (kind === 'own-transcript' && (hops === 0 || this.places.holdsCopies(path, false))) return false;
+    return !this.places.isCommon(path, kind === 'searched') || mains.some((main) => this.isWork(kind, main));
+  }
+
+  /** The same for a path that is not absolute. */
+  private isUnplacedWork(kind: SubjectKind, value: string): boolean {
+    const isCommon = (path: Path | undefined): boolean =>
+      path !== undefined && this.places.isCommon(path, kind === 'searched');
+    return kind !== 'own-transcript' && !alternatives(value).map(inSomeHome).every(isCommon);
+  }
+
+  private isTouchedOutside(kind: SubjectKind, value: string, spellings: Spelling[]): boolean {
+    if (spellings.length === 0) return this.scope !== undefined && this.isUnplacedWork(kind, value);
+    return this.isOutside(spellings, (one) => this.isWork(kind, one));
+  }
+
+  private isOutside(spellings: Spelling[], counts: (spelling: Spelling) => boolean): boolean {
     const scope = this.scope;
     if (!scope) return false;
     const own = spellings.filter(
       (one) => !one.link && one.worktreesLeft.length === 0 && one.standing !== 'twin',
     );
-    return (
-      own.length === 0 || own.some((one) => !scope.isRuled(one) && (kind === 'cwd' || !isSystemPlace(one)))
-    );
+    return own.length === 0 || own.some((one) => !scope.isRuled(one) && counts(one));
   }
 
   private privateDirectories(): PrivateDirectories {
@@ -188,21 +228,26 @@ export class Resolver {
     return this.known.directories;
   }
 
-  private isAnythingPrivate(): boolean {
-    const { directories, sources, sessions } = this.rules;
-    this.hasPrivateRule ??= [
-      this.fallback.class,
-      ...directories.values(),
-      ...sources.values(),
-      ...sessions.values(),
-    ].some((name) => name !== 'full');
-    return this.hasPrivateRule || !this.privateDirectories().isEmpty;
+  /** For what may hold a copy of anything. It is as new as the latest private rule. */
+  private ifAnythingIsPrivate(by: Cause['by']): Reason | undefined {
+    this.privateRule ??= { latest: latestPrivateRule(this.rules) };
+    const { latest } = this.privateRule;
+    if (!latest && this.privateDirectories().isEmpty) return undefined;
+    return { by, class: 'local-only', since: latest?.since };
   }
 }
 
-/** A worktree in a temporary folder is as much a project as its main checkout. */
-function isSystemPlace({ path, mains = [] }: Spelling): boolean {
-  return isSystemPath(path) && mains.every(isSystemPlace);
+function latestPrivateRule(rules: Rules): { since?: number } | undefined {
+  const classes = [
+    [ruleKey('default'), rules.default],
+    ...[...rules.directories].map(([target, name]) => [ruleKey('directory', target), name]),
+    ...[...rules.sources].map(([target, name]) => [ruleKey('source', target), name]),
+    ...[...rules.sessions].map(([target, name]) => [ruleKey('session', target), name]),
+  ];
+  return classes
+    .filter(([, name]) => name !== 'full')
+    .map(([key]) => ({ since: rules.setAt?.get(key!) }))
+    .sort((one, other) => (other.since ?? 0) - (one.since ?? 0))[0];
 }
 
 function verdictOf(cause: Cause | undefined, isOutside = false): Verdict {
@@ -217,10 +262,11 @@ function nameKey(name: string): string {
   return folded(name.trim());
 }
 
-function byName(rules: ReadonlyMap<string, PrivacyClass>, by: Cause['by']): Map<string, Reason> {
+function byName(rules: Rules, kind: 'source' | 'session'): Map<string, Reason> {
   const reasons = new Map<string, Reason>();
-  for (const [at, name] of rules) {
-    const reason: Reason = { by, at, class: knownClass(name) };
+  for (const [at, name] of rules[`${kind}s`]) {
+    const since = rules.setAt?.get(ruleKey(kind, at));
+    const reason: Reason = { by: `${kind}-rule`, at, class: knownClass(name), since };
     reasons.set(nameKey(at), strictest([reasons.get(nameKey(at)), reason]) ?? reason);
   }
   return reasons;

@@ -1,11 +1,18 @@
-import { folded, withoutDots } from '@weir/shared/paths';
+import { folded, parsePath, type Path, withoutDots } from '@weir/shared/paths';
 import { ANYWHERE } from '@weir/shared/privacy';
-import { type Reason, strictest } from './causes';
+import { latestStrictest, type Reason } from './causes';
 import { couldReach } from './globs';
 import type { PrivateDirectories } from './private-directories';
 
+const IN_HOME = /^~(?:[\\/]|$)/;
 /** A home in one of the usual layouts, as folded keys joined by `/`. */
 const USUAL_HOME = /^(?:\/\/(?:(?:var\/)?home|users)\/[^/]+|\/\/root(?=\/|$)|[a-z]:\\\/users\/[^/]+)/;
+
+/** A `~/` path as it would be in a usual home. */
+export function inSomeHome(text: string): Path | undefined {
+  const path = IN_HOME.test(text) ? parsePath(`/root${text.slice(1).replaceAll('\\', '/')}`) : undefined;
+  return path && withoutDots(path);
+}
 
 /** The strictest private directory that a path may be in, when it is not known where the path starts. */
 export function reachedFromAnywhere(
@@ -13,12 +20,12 @@ export function reachedFromAnywhere(
   isSearched: boolean,
   directories: PrivateDirectories,
 ): Reason | undefined {
-  const isInHome = /^~(?:[\\/]|$)/.test(text);
+  const isInHome = IN_HOME.test(text);
   const given = text.slice(isInHome ? 1 : text.startsWith(ANYWHERE) ? ANYWHERE.length : 0).split(/[\\/]/);
   const steps = given.filter((name) => name !== '' && name !== '.').map(folded);
   const { names } = withoutDots({ root: '/', names: steps });
 
-  return strictest(
+  return latestStrictest(
     directories.all().map(({ keys, reason }): Reason | undefined => {
       const home = isInHome ? USUAL_HOME.exec(keys.join('/'))?.[0] : undefined;
       if (home !== undefined) {

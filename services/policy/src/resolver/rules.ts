@@ -6,12 +6,19 @@ export interface Rules {
   directories: ReadonlyMap<string, PrivacyClass>;
   sources: ReadonlyMap<string, PrivacyClass>;
   sessions: ReadonlyMap<string, PrivacyClass>;
+  /** The version at which the default and each rule were last set, under `ruleKey`. */
+  setAt?: ReadonlyMap<string, number>;
   /** For asking what the rules by themselves cover. */
   ignoresMarkers?: boolean;
 }
 
+export function ruleKey(kind: 'default' | 'directory' | 'source' | 'session', target = ''): string {
+  return `${kind}:${target}`;
+}
+
 /** This machine, in embedded mode. A cluster has none, and never touches the file system. */
 export interface Machine {
+  userHome: string;
   weirHome: string;
   /** Claude Code's and Codex's configuration folders. */
   transcriptRoots: string[];

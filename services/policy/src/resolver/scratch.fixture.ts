@@ -84,6 +84,7 @@ export class Scratch {
   ask<T>(question: (resolver: Resolver) => T): T {
     const sightings = new Sightings(this.saved);
     const machine = {
+      userHome: this.at('home'),
       weirHome: this.at('weir'),
       transcriptRoots: [this.at('claude'), this.at('codex')],
       sightings,

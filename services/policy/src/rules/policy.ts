@@ -2,9 +2,12 @@ import type { ErasureTarget, InputOf, Rule, RuleTarget } from '@weir/shared/api'
 import { ruleDirectory } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
-import type { Rules } from '../resolver';
+import { ruleKey, type Rules } from '../resolver';
 
 export interface Policy extends Rules {
+  /** How many events made it, which is the last one's sequence number. */
+  version: number;
+  setAt: ReadonlyMap<string, number>;
   redact: boolean;
   /** The erasures whose rows are not all gone yet. Nothing is delivered while there is one. */
   erasing: readonly string[];
@@ -19,6 +22,8 @@ export type PolicyEvent =
   | { type: 'erasure-applied'; id: string; erased: Record<string, number> };
 
 export const INITIAL_POLICY: Policy = {
+  version: 0,
+  setAt: new Map(),
   default: 'full',
   redact: true,
   erasing: [],
@@ -29,16 +34,26 @@ export const INITIAL_POLICY: Policy = {
 
 const RULES_OF = { directory: 'directories', source: 'sources', session: 'sessions' } as const;
 
-export function evolve(policy: Policy, event: PolicyEvent): Policy {
-  if (event.type === 'default-set') return { ...policy, default: knownClass(event.class) };
+export function evolve(before: Policy, event: PolicyEvent): Policy {
+  const policy = { ...before, version: before.version + 1 };
+  if (event.type === 'default-set') {
+    const setAt = new Map(policy.setAt).set(ruleKey('default'), policy.version);
+    return { ...policy, default: knownClass(event.class), setAt };
+  }
   if (event.type === 'redaction-set') return { ...policy, redact: event.redact };
   if (event.type === 'erasure-begun') return { ...policy, erasing: [...policy.erasing, event.id] };
   if (event.type === 'erasure-applied')
     return { ...policy, erasing: policy.erasing.filter((id) => id !== event.id) };
   const rules = new Map(policy[RULES_OF[event.kind]]);
-  if (event.type === 'rule-set') rules.set(event.target, knownClass(event.class));
-  else rules.delete(event.target);
-  return { ...policy, [RULES_OF[event.kind]]: rules };
+  const setAt = new Map(policy.setAt);
+  if (event.type === 'rule-set') {
+    rules.set(event.target, knownClass(event.class));
+    setAt.set(ruleKey(event.kind, event.target), policy.version);
+  } else {
+    rules.delete(event.target);
+    setAt.delete(ruleKey(event.kind, event.target));
+  }
+  return { ...policy, [RULES_OF[event.kind]]: rules, setAt };
 }
 
 /** The one spelling under which a rule is kept. */

@@ -1,0 +1,164 @@
+import { join } from 'node:path';
+import {
+  CLAUDE_CODE_FOLDER,
+  CLAUDE_CODE_HOME_STORES,
+  COWORK_FOLDER,
+} from '@weir/agents/claude-code/open-files';
+import type { ClientFolder } from '@weir/agents/client-folder';
+import { CODEX_FOLDER } from '@weir/agents/codex/open-files';
+import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/paths';
+import { isGlob, matchesName } from './globs';
+import { Layout, type Role, ROLES } from './layout';
+import type { Machine } from './rules';
+import type { Speller } from './spellings';
+import { isSystemPath } from './system-paths';
+import { TOOLCHAINS } from './toolchains';
+
+const CLIENT_FOLDERS = [CLAUDE_CODE_FOLDER, COWORK_FOLDER, CODEX_FOLDER];
+const POSIX_HOMES = ['home/*', 'var/home/*', 'usr/home/*', 'Users/*', 'root', 'var/root'];
+const WEIR_HOMES = ['.local/share/weir', 'Library/Application Support/weir', 'AppData/Local/weir'];
+
+const STORE = Object.assign(new Layout(), { role: 'store' });
+const WORKTREES = Object.assign(new Layout(), { role: 'stores' });
+WORKTREES.give('stores', ['*']);
+WORKTREES.give('worktree', ['*/*']);
+
+const FOLDERS = new Map(CLIENT_FOLDERS.map((folder) => [folder, folderLayout(folder)]));
+const HOME = homeLayout();
+const USUAL = usualLayout();
+
+/** Where a path ends up in the layouts. */
+interface Walk {
+  /** Of the deepest place on the path that has one, and that place's depth. */
+  role?: Role;
+  roleDepth: number;
+  /** How many of its names the layouts know. */
+  depth: number;
+  /** Those of the path itself. */
+  layouts: Layout[];
+}
+
+/**
+ * Clients' folders, Weir's own data and toolchains: where this machine has them, and by their usual names in any
+ * usual home, since rows also come from other machines.
+ */
+export class KnownPlaces {
+  private readonly local = new Layout();
+
+  constructor(
+    machine: Machine | undefined,
+    private readonly speller: Speller,
+  ) {
+    if (!machine) return;
+    this.mount(machine.userHome, HOME);
+    this.mount(machine.weirHome, STORE);
+    for (const root of machine.transcriptRoots)
+      for (const folder of foldersAt(root)) this.addRoot(root, folder);
+  }
+
+  /** Whether sessions touch it whatever they are about, so that neither the default nor a scope bears on it. */
+  isCommon(path: Path, isSearched: boolean): boolean {
+    if (isSystemPath(path)) return true;
+    const { role } = this.walk(path);
+    return (role === 'common' || role === 'stores') && !this.holdsCopies(path, isSearched);
+  }
+
+  /** Whether it may hold a copy of a session. A glob or a search does if it could reach one. */
+  holdsCopies(path: Path, isSearched: boolean): boolean {
+    const firstGlob = path.names.findIndex(isGlob);
+    const start = firstGlob < 0 ? path : { root: path.root, names: path.names.slice(0, firstGlob) };
+    const { role, roleDepth, layouts } = this.walk(start);
+    if (role === 'store' || (role === 'stores' && roleDepth < path.names.length)) return true;
+    return reachesStore(layouts, path.names.slice(start.names.length), isSearched);
+  }
+
+  /** How many of a path's names bear on what it is. */
+  depthAlong(path: Path): number {
+    return this.walk(path).depth;
+  }
+
+  /** The folded names in a directory that differ from the rest. Undefined where any name may. */
+  namesIn(path: Path): string[] | undefined {
+    const { layouts } = this.walk(path);
+    if (layouts.some(({ patterned }) => patterned.size > 0)) return undefined;
+    return layouts.flatMap(({ named }) => [...named.keys()]);
+  }
+
+  private walk(path: Path): Walk {
+    const root = rootKey(path);
+    const walk: Walk = { roleDepth: 0, depth: 0, layouts: [...USUAL.enter(root), ...this.local.enter(root)] };
+    for (const name of path.names) {
+      const key = folded(name);
+      const layouts: Layout[] = [];
+      for (const layout of walk.layouts) layouts.push(...layout.enter(key));
+      walk.layouts = layouts;
+      if (layouts.length === 0) break;
+      walk.depth++;
+      const role = ROLES.find((one) => layouts.some((layout) => layout.role === one));
+      if (role) [walk.role, walk.roleDepth] = [role, walk.depth];
+    }
+    return walk;
+  }
+
+  private addRoot(root: string, folder: ClientFolder): void {
+    this.mount(root, FOLDERS.get(folder)!);
+    for (const { path, place } of this.speller.spellNamed(root)) {
+      if (place?.depth !== path.names.length) continue;
+      // Any of these may be a link to another disk.
+      for (const name of new Set(place.namesOfNote() ?? folder.stores)) {
+        if (name === folder.worktrees) this.mount(join(root, name), WORKTREES);
+        else if (folder.stores.some((store) => matchesName(store, name))) this.mount(join(root, name), STORE);
+      }
+    }
+  }
+
+  private mount(directory: string, layout: Layout): void {
+    for (const { path } of this.speller.spellNamed(directory)) this.local.at(foldedKeys(path)).mount(layout);
+  }
+}
+
+/** A folder with a name of the user's choosing may be any client's. */
+function foldersAt(root: string): ClientFolder[] {
+  const text = root.replaceAll('\\', '/');
+  const usual = CLIENT_FOLDERS.find(({ usualPlaces }) => usualPlaces.some((one) => text.endsWith(`/${one}`)));
+  return usual ? [usual] : [CLAUDE_CODE_FOLDER, CODEX_FOLDER];
+}
+
+function reachesStore(layouts: Layout[], pattern: string[], isSearched: boolean): boolean {
+  const [next, ...rest] = pattern;
+  const goesOn = next !== undefined || isSearched;
+  return layouts.some((layout) => {
+    if (layout.role === 'store' || (layout.role === 'stores' && goesOn)) return true;
+    if (next === undefined) return isSearched && reachesStore(layout.children(), [], true);
+    const [start, ...afterStars] = folded(next).split('**');
+    return afterStars.length > 0
+      ? reachesStore(layout.enterAny(`${start}*`), [], true)
+      : reachesStore(layout.enterAny(start!), rest, isSearched);
+  });
+}
+
+function folderLayout({ openFiles, stores, workspaces, worktrees }: ClientFolder): Layout {
+  const layout = new Layout();
+  layout.role = 'stores';
+  layout.give('common', openFiles);
+  layout.give('store', stores);
+  layout.give('workspace', workspaces);
+  if (worktrees) layout.atPattern(worktrees).mount(WORKTREES);
+  return layout;
+}
+
+function homeLayout(): Layout {
+  const home = new Layout();
+  home.give('common', TOOLCHAINS);
+  home.give('store', [...WEIR_HOMES, ...CLAUDE_CODE_HOME_STORES]);
+  for (const [{ usualPlaces }, layout] of FOLDERS)
+    for (const place of usualPlaces) home.atPattern(place).mount(layout);
+  return home;
+}
+
+function usualLayout(): Layout {
+  const usual = new Layout();
+  for (const home of POSIX_HOMES) usual.at(['/']).atPattern(home).mount(HOME);
+  usual.atPattern('?:\\/Users/*').mount(HOME);
+  return usual;
+}
