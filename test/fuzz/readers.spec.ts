@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE } from '@weir/shared/privacy';
 import { LineSplitter } from '../../services/capture/src/lines/line-splitter';
+import { partsOf } from '../../services/capture/src/import/line-parts';
 import { dataOf } from '../support/directory';
 import { damagedFile, mangled, respelt, retyped } from './damage.fixture';
 import { fuzz, type Random, scratchFolder } from './fuzz.fixture';
@@ -15,9 +16,14 @@ const spelt = (line: object) => JSON.stringify(line);
 const fileOf = (lines: (string | Buffer)[]) =>
   Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from('\n')]));
 
+const recordsIn = (bytes: Buffer) =>
+  (partsOf({ number: 1, bytes, isOversized: false, isTerminated: true }) ?? [])
+    .map((part) => part.bytes)
+    .filter(isJsonObject);
+
 function assertWellFormed(line: string, isTranscript: boolean) {
   const row = JSON.parse(line);
-  assert.equal(Object.keys(row).join(), MEMBERS);
+  assert.equal(Object.keys(row).join(), isTranscript ? MEMBERS.replace('type', 'type,file,line') : MEMBERS);
   for (const name of [row.id, row.source, row.session]) assert.match(name, /^[^]{1,512}$/);
   for (const text of [row.cwd ?? '', row.type ?? '', ...row.paths]) assert.equal(typeof text, 'string');
   if (isTranscript)
@@ -52,22 +58,24 @@ describe.each(FORMATS)('a damaged file of %s', (_, linesFrom) => {
       show(content);
       const { rows, rejected, marks } = await read(FILE, content);
       const lines = linesOf(content);
-      assert.equal(rows.length + rejected.length, lines.length);
       for (const { number, bytes } of lines) {
         show(bytes);
         const reason = rejected.find(({ line }) => line === number)?.reason;
         if (reason) {
           assert(!isTranscript || !isJsonObject(bytes), reason);
           assert.doesNotMatch(reason, /CANARY|cannot be read/);
-          continue;
         }
-        const original = bytes.toString();
-        const place = rows.findIndex(({ line }) =>
-          isTranscript ? isRedactionOf(original, dataOf(line)) : isRowOf(original, line),
-        );
-        assert(place >= 0, 'No row holds this line.');
-        assertWellFormed(rows.splice(place, 1)[0].line, isTranscript);
+        const records = isJsonObject(bytes) ? [bytes] : recordsIn(bytes);
+        assert(reason || records.length > 0, 'The line is neither kept nor rejected.');
+        for (const original of records.map(String)) {
+          const place = rows.findIndex(({ line }) =>
+            isTranscript ? isRedactionOf(original, dataOf(line)) : isRowOf(original, line),
+          );
+          if (place < 0) assert(reason && !isTranscript, 'No row holds this record.');
+          else assertWellFormed(rows.splice(place, 1)[0].line, isTranscript);
+        }
       }
+      assert.deepEqual(rows, []);
       for (const { input, output, cacheRead, cacheWrite } of marks)
         assert(
           [input, output, cacheRead, cacheWrite].every((count) => Number.isSafeInteger(count) && count >= 0),

@@ -88,11 +88,8 @@ test('keeps a NUL or half a surrogate pair in a session, cwd or type', async () 
 
 describe('damage', () => {
   const DAMAGE = [
-    ['a record spliced into another', two.slice(0, 70) + two, /not valid JSON/],
-    ['two records on one line', two + two, /more text follows/],
+    ['a cut record spliced into another', two.slice(0, 70) + two.slice(0, 90), /not valid JSON/],
     ['a run of NUL bytes', '\0'.repeat(3_000_000), /NUL bytes/],
-    ['NUL bytes before a record', '\0'.repeat(4096) + two, /NUL bytes/],
-    ['records that end in CR alone', `${two}\r${two}`, /CR alone/],
     ['JSON that is no object', '[1]', /not an object/],
     ['Latin-1 text', Buffer.from(two, 'latin1'), /not UTF-8/],
   ] as const;

@@ -62,7 +62,7 @@ test('gives a line the same id in every home, whatever its redacted secret was',
   await imported(desk, transcript(githubToken('a')));
   await imported(other, transcript(githubToken('b')), 'elsewhere.jsonl');
   const lines = await desk.lines();
-  expect(await other.lines()).toEqual(lines);
+  expect(await other.lines()).toEqual(lines.map((line) => line.replace(/(?<="file":")\w+/, 'elsewhere')));
   expect(new Set(lines.map((line) => JSON.parse(line).id)).size).toBe(5);
 
   const guess = createHash('sha256').update(transcript().split('\n')[2]).digest('hex');

@@ -22,6 +22,8 @@ const BATCHES = [
         cwd: '/home/ada/shop',
         time: '2026-03-01T09:30:00.123Z',
         type: 'user',
+        file: 'é.jsonl',
+        line: 2 ** 40,
         paths: ['/a', '/é'],
       },
       '{ "z" : 12345678901234567890123, "a":[1.0],"data":"\\u0000\\ud800\\n😀\u2028" }',
@@ -44,6 +46,8 @@ function tableRow(line: string) {
     (_, value) => value?.toWellFormed?.() ?? value,
   );
   return {
+    file: null,
+    line: null,
     ...row,
     time: row.time && String(BigInt(Date.parse(row.time)) * 1000n),
     data: hash('sha256', data),
@@ -110,6 +114,7 @@ export function describeReaders(placeOf: (scene: Scene) => Promise<Place>, moreL
       time: 'TIMESTAMP WITH TIME ZONE',
       paths: 'VARCHAR[]',
       data: 'VARCHAR',
+      line: 'BIGINT',
     });
   });
 

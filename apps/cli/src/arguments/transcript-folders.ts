@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { coworkFolders } from '@weir/agents/claude-code/cowork';
 import { absolutePath } from './paths';
 
 const AGENTS = [
@@ -23,14 +24,20 @@ function rootsInUse(agent: Agent): string[] {
   return configured ? [absolutePath(configured)] : defaultRoots(agent);
 }
 
-/** Where Claude Code and Codex write transcripts. The folders need not exist. */
+function coworkRoots(): string[] {
+  return coworkFolders(process.platform, homedir(), process.env).map((folder) => absolutePath(folder));
+}
+
+/** Where Claude Code, Cowork and Codex write transcripts. The folders need not exist. */
 export function transcriptFolders(): string[] {
-  return AGENTS.flatMap((agent) =>
+  const folders = AGENTS.flatMap((agent) =>
     rootsInUse(agent).flatMap((root) => agent.folders.map((folder) => join(root, folder))),
   );
+  return [...folders, ...coworkRoots()];
 }
 
 /** The agents' own folders. The defaults count even when overridden, as they may hold older transcripts. */
 export function transcriptRoots(): string[] {
-  return [...new Set(AGENTS.flatMap((agent) => [...rootsInUse(agent), ...defaultRoots(agent)]))];
+  const roots = AGENTS.flatMap((agent) => [...rootsInUse(agent), ...defaultRoots(agent)]);
+  return [...new Set([...roots, ...coworkRoots()])];
 }

@@ -1,6 +1,7 @@
 import { lstatSync, watch } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { BackendType, Event } from '@parcel/watcher';
+import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
 import { messageOf } from '@weir/shared/problems';
 import {
   entriesOf,
@@ -95,6 +96,7 @@ export class Changes {
   private consider(folder: Place, { type, path: real }: Event): void {
     const path = join(folder.path, relative(folder.real, real));
     if (real === folder.real) return this.markStale();
+    if (isBesideCoworkTranscripts(path, true)) return;
     const stats = orNothing(() => lstatSync(real));
     if (stats?.isSymbolicLink()) return this.markStale();
     if (stats?.isDirectory()) {

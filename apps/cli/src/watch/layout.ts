@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
 import { realPath } from '../arguments/paths';
 
 export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
@@ -26,6 +27,7 @@ export function layoutOf(roots: string[]): Layout {
     if (walked.has(real)) return;
     walked.add(real);
     for (const entry of entriesOf(real)) {
+      if (isBesideCoworkTranscripts(join(path, entry.name), true)) continue;
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));
       else if (entry.isDirectory())
         walk({ path: join(path, entry.name), real: join(real, entry.name) }, links);

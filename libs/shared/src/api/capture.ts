@@ -47,6 +47,8 @@ const row = z.object({
   cwd: z.string().nullable(),
   time: z.string().nullable(),
   type: z.string().nullable(),
+  file: z.string().optional(),
+  line: z.int().optional(),
   paths: z.array(z.string()),
   data: z.unknown(),
 });
@@ -62,6 +64,14 @@ export const postedRow = z.object({
   cwd: z.string().max(32_768).nullish(),
   time: z.union([z.string(), z.number()]).nullish(),
   type: z.string().max(512).nullish(),
+  file: z
+    .string()
+    .min(1)
+    .max(1024)
+    .nullish()
+    .catch(null)
+    .describe('Dropped unless it is text of this length'),
+  line: z.int().positive().nullish().catch(null).describe('Dropped unless it is a whole number from 1'),
   paths: list(z.string().min(1).max(32_768), 200_000).nullish(),
   origins: list(z.string().min(1).max(1024), 200_000)
     .nullish()

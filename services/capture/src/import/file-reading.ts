@@ -1,14 +1,17 @@
 import { type Line, LineSplitter } from '../lines/line-splitter';
-import { BadLine, mayStillGrow, type ParsedLine, parseLine } from '../lines/parse-line';
+import { BadLine, mayStillGrow, type ParsedLine, parsedOrFault } from '../lines/parse-line';
 import { DraftBuilder } from '../rows/draft-builder';
+import type { LineIdentity } from '../rows/row-id';
 import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
+import { partsOf } from './line-parts';
 import { type OpenFile, stampOf } from './open-file';
 import type { FileCursor, FilePart, ReadSettings, SealingPart } from './reading';
 import { Rejections } from './rejections';
 import type { RowMaker } from './row-maker';
 
 const PART_BYTES = 4 * 1024 * 1024;
+const PARTS_KEPT = 'The whole records on this line were kept.';
 
 /** What becomes of the line at which a file's compressed data stops. */
 export function cutShortAt(line: number, file: OpenFile): Pick<FilePart, 'pending' | 'rejected'> {
@@ -72,6 +75,7 @@ export class FileReading {
     for (const line of lines) {
       if (cursor && this.history.lines < cursor.lines) {
         this.history.add(line);
+        if (cursor.hasParts) for (const part of partsOf(line) ?? []) this.history.addPart(part, 0);
         if (this.history.lines === cursor.lines && this.history.digest() !== cursor.digest) return false;
       } else {
         this.take(line);
@@ -81,30 +85,44 @@ export class FileReading {
   }
 
   private take(line: Line): void {
-    let parsed: ParsedLine | undefined;
+    const { redacts } = this.settings;
+    const parsed = parsedOrFault(line, redacts);
+    const parts = parsed instanceof BadLine ? partsOf(line) : undefined;
+    const mayGrow = parsed instanceof BadLine && (mayStillGrow(line) || mayStillGrow(parts?.at(-1) ?? line));
+    if (mayGrow && !this.file.isIdle && !this.file.isCompressed) {
+      this.pending = { lines: 1, reason: `Line ${line.number} is still being written.` };
+      return;
+    }
+    const identity = this.history.add(line);
+    const [fault] = parts?.flatMap(
+      (part, at) =>
+        this.record(part, parsedOrFault(part, redacts), this.history.addPart(part, at / parts.length)) ?? [],
+    ) ?? [this.record(line, parsed, identity)];
+    if (fault) this.rejections.add(line.number, parts ? `${fault.message} ${PARTS_KEPT}` : fault.message);
+  }
+
+  /** Gives the reason if it is no row. */
+  private record(line: Line, parsed: ParsedLine | BadLine, identity: LineIdentity): BadLine | undefined {
     try {
-      parsed = parseLine(line, this.settings.redacts);
-      this.builder.add(this.maker.rowOf(line, parsed, this.history.add(line)));
+      if (parsed instanceof BadLine) throw parsed;
+      this.builder.add(this.maker.rowOf(line, parsed, identity));
+      return undefined;
     } catch (error) {
       if (!(error instanceof BadLine)) throw error;
-      if (!parsed && mayStillGrow(line) && !this.file.isIdle && !this.file.isCompressed) {
-        this.pending = { lines: 1, reason: `Line ${line.number} is still being written.` };
-        return;
-      }
-      if (!parsed) this.history.add(line);
       this.maker.salvage(line);
-      this.rejections.add(line.number, error.message);
+      return error;
     }
   }
 
   private part(): SealingPart {
+    const { lines, hasParts } = this.history;
     const part: SealingPart = {
       path: this.file.path,
       rowBytes: this.builder.bytes,
       drafts: this.builder.take(),
       rejected: this.rejections.take(),
       bytesRead: this.file.position - this.reportedBytes,
-      cursor: { lines: this.history.lines, digest: this.history.digest(), format: this.maker.save() },
+      cursor: { lines, digest: this.history.digest(), format: this.maker.save(), hasParts },
     };
     this.reportedBytes = this.file.position;
     return part;

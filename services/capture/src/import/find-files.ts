@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
 import type { FileNote, Rejection } from '@weir/shared/api';
 import { codeOf, messageOf } from '@weir/shared/problems';
 import { isTrial, TRIAL_FOLDERS, trialAround } from '../atif/harbor-layout';
@@ -71,6 +72,8 @@ class Finder {
   private readonly folders = new Set<string>();
   private readonly skipped: FileNote[] = [];
   private readonly rejected: Rejection[] = [];
+  /** Its uploads and outputs are the user's own files, so they count only if the user names them. */
+  private takesAllOfCowork = false;
 
   found(): Found {
     const { files, documents, trials, skipped, rejected } = this;
@@ -80,7 +83,8 @@ class Finder {
   start(path: string, isNamed: boolean): void {
     if (!isAbsolute(path)) return this.reject(path, 'The path must be absolute.');
     this.attempt(path, isNamed, () => {
-      statSync(path);
+      const isFolder = statSync(path).isDirectory();
+      this.takesAllOfCowork = isNamed && isBesideCoworkTranscripts(path, isFolder);
       const isAmongTools = !isNamed && path.split(sep).some((name) => TOOL_FOLDERS.has(name));
       this.visit(trialAround(path) ?? path, isNamed, { isAmongTools });
     });
@@ -89,6 +93,7 @@ class Finder {
   visit(path: string, isNamed: boolean, where: Whereabouts): void {
     this.attempt(path, isNamed, () => {
       const stats = statSync(path);
+      if (!this.takesAllOfCowork && isBesideCoworkTranscripts(path, stats.isDirectory())) return;
       if (stats.isDirectory()) this.walk(path, where);
       else if (stats.isFile()) this.take(path, stats, isNamed, where);
       else if (isNamed) this.reject(path, 'This is not a regular file. Save it to one first.');

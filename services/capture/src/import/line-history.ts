@@ -6,6 +6,7 @@ import { lineHash, type LineIdentity } from '../rows/row-id';
 /** The non-blank lines of a file so far, as hashes: enough to number repeats and to notice a rewrite. */
 export class LineHistory {
   lines = 0;
+  hasParts: true | undefined;
   private readonly repeats = new DigestTable(24);
   private readonly chain = createHash('sha256');
   /** Hashes not yet fed to the chain, which is quicker to feed in bulk. */
@@ -22,6 +23,13 @@ export class LineHistory {
   digest(): string {
     this.feedChain();
     return this.chain.copy().digest('base64');
+  }
+
+  /** For a record of the latest line, which holds several. It is named as if it had a line of its own. */
+  addPart(part: Line, fraction: number): LineIdentity {
+    const hash = lineHash(part.bytes);
+    this.hasParts = true;
+    return { hash, repeat: this.repeats.count(hash), ordinal: this.lines + fraction };
   }
 
   private feedChain(): void {

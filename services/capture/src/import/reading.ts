@@ -25,6 +25,8 @@ export interface FileCursor {
   /** Of those lines. When it no longer matches, the file was truncated or replaced. */
   digest: string;
   format: FileFormat;
+  /** Some of those lines hold several records. */
+  hasParts?: true;
 }
 
 export interface FileTask {

@@ -1,4 +1,5 @@
 import { join, sep } from 'node:path';
+import { nameInProject } from '@weir/agents/claude-code/session-files';
 import type { JsonObject } from '@weir/agents/json';
 import type { Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
@@ -31,7 +32,8 @@ export async function rowMaker(format: FileFormat, path: string, machine: Machin
   // Its schemas take longer to load than the rest of the reader.
   if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine.userHome);
   const reader = dialect.open({ home: machine.userHome }, format.reader);
-  return new TranscriptRows(dialect, reader, { ...format }, machine, ownTranscripts(path, machine));
+  const file = redact(nameInProject(path, format.firstSession));
+  return new TranscriptRows(dialect, reader, { ...format }, machine, ownTranscripts(path, machine), file);
 }
 
 class TranscriptRows implements RowMaker {
@@ -43,6 +45,7 @@ class TranscriptRows implements RowMaker {
     private readonly format: FileFormat,
     private readonly machine: Machine,
     private readonly ownTranscripts: string,
+    private readonly file: string,
   ) {}
 
   rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row {
@@ -61,6 +64,8 @@ class TranscriptRows implements RowMaker {
       session,
       time: facts.time,
       type: facts.type.slice(0, MAX_LABEL_CHARS),
+      file: this.file,
+      line: line.number,
       paths:
         facts.searched.length === 0
           ? facts.touched

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
 import type { JsonObject } from '@weir/agents/json';
 import { type Line, LineSplitter } from '../lines/line-splitter';
-import { BadLine, mayStillGrow, parseLine } from '../lines/parse-line';
+import { BadLine, mayStillGrow, parsedOrFault } from '../lines/parse-line';
 import type { Dialect, LineReader, ReaderContext } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { isSentRow } from '../rows/is-sent-row';
 import { TRANSCRIPT_NAME } from './find-files';
+import { partsOf } from './line-parts';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';
 
@@ -38,10 +39,7 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
       ...(firstCwd === undefined ? { isUnplaced: true } : { firstCwd }),
     };
 
-  for await (const line of linesOf(file)) {
-    result.lines++;
-    const record = recordOf(line, redacts, result);
-    if (!record) continue;
+  for await (const record of recordsOf(file, redacts, result)) {
     if (!found) {
       if (isSentRow(record)) return { ...result, format: { source: null, firstSession: '' } };
       const dialect = DIALECTS.find((candidate) => candidate.recognises(record));
@@ -59,16 +57,21 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
   return { ...result, format: formatWith() };
 }
 
-function recordOf(line: Line, redacts: boolean, result: Survey): JsonObject | undefined {
-  try {
-    const { value } = parseLine(line, redacts);
-    result.hasRecords = true;
-    return value;
-  } catch (error) {
-    if (!(error instanceof BadLine)) throw error;
-    result.firstFault ??= { line: line.number, reason: error.message };
-    result.mayBeUnfinished &&= mayStillGrow(line);
-    return undefined;
+async function* recordsOf(file: OpenFile, redacts: boolean, result: Survey): AsyncGenerator<JsonObject> {
+  for await (const line of linesOf(file)) {
+    result.lines++;
+    const whole = parsedOrFault(line, redacts);
+    const parts = whole instanceof BadLine ? partsOf(line) : undefined;
+    for (const part of parts ?? [line]) {
+      const parsed = parts ? parsedOrFault(part, redacts) : whole;
+      if (parsed instanceof BadLine) {
+        result.firstFault ??= { line: line.number, reason: parsed.message };
+        result.mayBeUnfinished &&= mayStillGrow(part);
+      } else {
+        result.hasRecords = true;
+        yield parsed.value;
+      }
+    }
   }
 }
 

@@ -42,6 +42,15 @@ export function parseLine(line: Line, redacts: boolean): ParsedLine {
   return { value: value as JsonObject, bytes, isRedacted };
 }
 
+export function parsedOrFault(line: Line, redacts: boolean): ParsedLine | BadLine {
+  try {
+    return parseLine(line, redacts);
+  } catch (error) {
+    if (error instanceof BadLine) return error;
+    throw error;
+  }
+}
+
 /** Whether a line that does not parse could be a record that its client has not finished writing. */
 export function mayStillGrow({ isTerminated, isOversized, bytes }: Line): boolean {
   if (isTerminated || isOversized || bytes[0] !== 0x7b || hasTooManyContainers(bytes)) return false;

@@ -75,6 +75,7 @@ class OpenDraft {
   private isAllNew = true;
   /** The members that seldom differ from one row to the next, spelt out once. */
   private shared: { machine: string | null; cwd: string | null; text: string } | undefined;
+  private file: { name?: string; text: string } = { text: '' };
 
   constructor(
     readonly name: string,
@@ -85,7 +86,7 @@ class OpenDraft {
 
   /** Returns the size of the row's line. */
   add(row: Row): number {
-    const head = `{"id":${json(row.id)},${this.sharedMembers(row)},"time":${json(row.time)},"type":${json(row.type)},"paths":${json(row.paths)},"data":`;
+    const head = `{"id":${json(row.id)},${this.sharedMembers(row)},"time":${json(row.time)},"type":${json(row.type)}${this.placeInFile(row)},"paths":${json(row.paths)},"data":`;
     const bytes = this.lines.add(head, row.data);
     if (row.isRedacted) this.redacted.set(this.rowKeys.length, row.id);
     if (row.messageId !== undefined) this.messageHashes.push(...messageHash(row.messageId));
@@ -114,6 +115,13 @@ class OpenDraft {
       this.shared = { machine, cwd, text: json({ source, actor, machine, session, cwd }).slice(1, -1) };
     }
     return this.shared.text;
+  }
+
+  /** Before `paths`, because readers find `data` by the bracket that ends those. */
+  private placeInFile({ file: name, line }: Row): string {
+    if (this.file.name !== name)
+      this.file = { name, text: name === undefined ? '' : `,"file":${json(name)}` };
+    return line === undefined ? this.file.text : `${this.file.text},"line":${line}`;
   }
 
   private widenTimes(time: string | null): void {

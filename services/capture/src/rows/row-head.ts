@@ -1,11 +1,12 @@
+import { closingQuote } from '@weir/shared/json-bulk';
+
 const TIME_MEMBER = Buffer.from(',"time":');
 const TYPE_MEMBER = Buffer.from(',"type":');
-const PATHS_MEMBER = Buffer.from(',"paths":');
 const DATA_MEMBER = Buffer.from('],"data":');
 const TIME_LENGTH = '2026-03-01T09:30:00.000Z'.length;
 const QUOTE = 0x22;
 
-// A row's own members are found without parsing it. Those before `data` hold only strings, where a quote is escaped.
+// A row's own members are found without parsing it. Those before `data` hold only strings and numbers, where a quote is escaped.
 
 export function timeOf(line: Buffer): string | null {
   const start = line.indexOf(TIME_MEMBER) + TIME_MEMBER.length;
@@ -14,7 +15,8 @@ export function timeOf(line: Buffer): string | null {
 
 export function typeOf(line: Buffer): string | null {
   const start = line.indexOf(TYPE_MEMBER) + TYPE_MEMBER.length;
-  return JSON.parse(line.toString('utf8', start, line.indexOf(PATHS_MEMBER, start))) as string | null;
+  if (line[start] !== QUOTE) return null;
+  return JSON.parse(line.toString('utf8', start, closingQuote(line, start) + 1)) as string;
 }
 
 /** The JSON text of its `data`. */

@@ -11,6 +11,9 @@ export interface Row {
   session: string;
   time: string | null;
   type: string | null;
+  /** The name of the file that it was read from, and its line there. */
+  file?: string;
+  line?: number;
   paths: readonly string[];
   data: Buffer;
   scope: Scope;

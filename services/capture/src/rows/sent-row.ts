@@ -9,7 +9,8 @@ import { markOf } from '../usage/mark-of';
 import type { Row } from './row';
 import { aboutSentRow } from './sent-scope';
 
-const MEMBERS = Object.keys(postedRow.shape);
+/** Nothing is judged by `file` and `line`, and a sender may have a `File` of its own. */
+const MEMBERS = Object.keys(postedRow.shape).filter((name) => name !== 'file' && name !== 'line');
 
 /** A line in Weir's own format, as a sender posts it or an export holds it. */
 export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
@@ -41,6 +42,8 @@ export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
     session: sent.session,
     time,
     type: sent.type ?? null,
+    file: sent.file ?? undefined,
+    line: sent.line ?? undefined,
     paths,
     data,
     ...aboutSentRow({ ...sent, cwd, paths }, home),

@@ -51,6 +51,7 @@ describe('Parquet', () => {
   const row = fc.record({
     ...{ id: text, source: text, actor: text, session: text, paths: fc.array(text) },
     ...{ machine: fc.option(text), cwd: fc.option(text), type: fc.option(text), time: fc.option(date) },
+    ...{ file: fc.option(text), line: fc.option(fc.integer({ min: 1 })) },
     data: fc.oneof(fc.json(), fc.constant('{ "n" : 12345678901234567890.0,\r"a":[],"data":"\\ud800😀"}')),
   });
 
@@ -61,8 +62,13 @@ describe('Parquet', () => {
         const wellFormed = (value) =>
           Array.isArray(value) ? value.map(wellFormed) : (value?.toWellFormed?.() ?? value);
         expect(await parquetReadObjects({ file })).toEqual(
-          rows.map((one) =>
-            Object.fromEntries(Object.entries(one).map(([name, value]) => [name, wellFormed(value)])),
+          rows.map(({ line, ...one }) =>
+            Object.fromEntries(
+              Object.entries({ ...one, line: line && BigInt(line) }).map(([name, value]) => [
+                name,
+                wellFormed(value),
+              ]),
+            ),
           ),
         );
       }),

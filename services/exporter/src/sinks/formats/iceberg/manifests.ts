@@ -161,7 +161,7 @@ export async function encodeManifests(
   ];
   const encoded = await encodeAvro(ENTRY, entries, {
     schema: JSON.stringify(TABLE_SCHEMA),
-    'schema-id': '0',
+    'schema-id': String(TABLE_SCHEMA['schema-id']),
     'partition-spec': '[]',
     'partition-spec-id': '0',
     'format-version': '2',

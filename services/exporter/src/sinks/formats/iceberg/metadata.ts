@@ -6,7 +6,7 @@ export const KEPT = 100;
 
 export const TABLE_SCHEMA = {
   type: 'struct',
-  'schema-id': 0,
+  'schema-id': 1,
   fields: COLUMNS.map((column) => ({
     id: column.id,
     name: column.name,
@@ -16,6 +16,13 @@ export const TABLE_SCHEMA = {
         ? { type: 'list', 'element-id': column.elementId, element: 'string', 'element-required': true }
         : column.type,
   })),
+};
+
+/** Before rows had `file` and `line`. A table's older snapshots refer to it. */
+const FIRST_SCHEMA = {
+  ...TABLE_SCHEMA,
+  'schema-id': 0,
+  fields: TABLE_SCHEMA.fields.filter(({ id }) => id <= 10),
 };
 
 export interface Snapshot {
@@ -54,7 +61,7 @@ export function withDelivery(state: TableState, parcel: Parcel, id: number, list
     'sequence-number': lastSequence(state) + 1,
     'timestamp-ms': state.updatedAtMs,
     'manifest-list': listUri,
-    'schema-id': 0,
+    'schema-id': TABLE_SCHEMA['schema-id'],
     summary: {
       operation: 'append',
       'weir.export-id': parcel.exportId,
@@ -90,8 +97,8 @@ export function formatMetadata(state: TableState, tableUri: string): Buffer {
     'last-sequence-number': lastSequence(state),
     'last-updated-ms': updatedAtMs,
     'last-column-id': LAST_COLUMN_ID,
-    schemas: [TABLE_SCHEMA],
-    'current-schema-id': 0,
+    schemas: [FIRST_SCHEMA, TABLE_SCHEMA],
+    'current-schema-id': TABLE_SCHEMA['schema-id'],
     'partition-specs': [{ 'spec-id': 0, fields: [] }],
     'default-spec-id': 0,
     // Partition field ids start at 1000.

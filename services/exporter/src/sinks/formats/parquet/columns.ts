@@ -10,6 +10,8 @@ export const COLUMNS = [
   { id: 8, name: 'type', type: 'string', required: false },
   { id: 9, name: 'paths', type: 'list', required: true, elementId: 11 },
   { id: 10, name: 'data', type: 'string', required: true },
+  { id: 12, name: 'file', type: 'string', required: false },
+  { id: 13, name: 'line', type: 'long', required: false },
 ] as const;
 
 export type Column = (typeof COLUMNS)[number];

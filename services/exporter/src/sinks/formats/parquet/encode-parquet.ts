@@ -11,6 +11,7 @@ const TIMESTAMP = {
   converted_type: 'TIMESTAMP_MICROS',
   logical_type: { type: 'TIMESTAMP', isAdjustedToUTC: true, unit: 'MICROS' },
 } as const;
+const TYPES = { string: STRING, timestamptz: TIMESTAMP, long: { type: 'INT64' } } as const;
 const LIST = { converted_type: 'LIST', logical_type: { type: 'LIST' }, num_children: 1 } as const;
 
 const SCHEMA: SchemaElement[] = [
@@ -39,7 +40,7 @@ export async function encodeParquet(lines: Buffer[]): Promise<Buffer[]> {
 }
 
 function sourceOf({ name }: Column, rows: Cells[]): ColumnSource {
-  const data = rows.map((row) => row[name]);
+  const data = rows.map((row) => row[name] ?? null);
   // Trying a dictionary would hash every byte, and the least and greatest of these tell a reader nothing.
   return name === 'data' || name === 'id'
     ? { name, data, encoding: 'PLAIN', statistics: false }
@@ -49,7 +50,7 @@ function sourceOf({ name }: Column, rows: Cells[]): ColumnSource {
 function elementsOf(column: Column): SchemaElement[] {
   const { id, name, required } = column;
   const field = { name, field_id: id, repetition_type: required ? 'REQUIRED' : 'OPTIONAL' } as const;
-  if (column.type !== 'list') return [{ ...field, ...(column.type === 'string' ? STRING : TIMESTAMP) }];
+  if (column.type !== 'list') return [{ ...field, ...TYPES[column.type] }];
   return [
     { ...field, ...LIST },
     { name: 'list', repetition_type: 'REPEATED', num_children: 1 },

@@ -36,6 +36,7 @@ export function cellsOf(part: Buffer, start: number): { row: Cells; end: number 
   const row = JSON.parse(`${part.toString('utf8', start, cut)}]}`) as Cells;
   // Multiplied as a bigint: far from 1970 a double does not hold every microsecond.
   if (typeof row.time === 'string') row.time = BigInt(Date.parse(row.time)) * 1000n;
+  if (typeof row.line === 'number') row.line = BigInt(row.line);
   row.data = part.subarray(cut + BEFORE_DATA.length, end - '}'.length);
   return { row, end };
 }
