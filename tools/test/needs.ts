@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { canIsolate } from '../../test/clients/harness/isolation';
 import { findChromium } from '../browser';
 import { missingClusterTools, startKafka, startPostgres } from '../cluster';
 import { outputOf } from '../cluster/installed-tools';
@@ -10,6 +11,7 @@ import { findMinio, startS3 } from '../s3/server';
 const PYTHON = join(cache, 'python/bin/python');
 const NODE_24 = join(cache, 'node24/bin/node');
 const K8S_PROGRAMS = join(cache, 'k8s/bin');
+const CLIENTS = join(cache, 'clients');
 const FIND_READERS =
   'from importlib.metadata import version; print(version("duckdb"), version("pyarrow"), version("pyiceberg"))';
 const INSTALLER = '(run tools/test/install-programs)';
@@ -110,10 +112,22 @@ const chromium: Need = {
   },
 };
 
+const clients: Need = {
+  tag: 'clients',
+  variables: ['WEIR_TEST_CLIENTS'],
+  missing: () => [
+    ...(existsSync(join(CLIENTS, 'installed.json')) ? [] : [`Claude Code and Codex ${INSTALLER}`]),
+    ...(canIsolate() ? [] : ["Linux's unshare and ip, with the right to make namespaces"]),
+  ],
+  async provide({ env }) {
+    env.WEIR_TEST_CLIENTS = join(CLIENTS, 'node_modules');
+  },
+};
+
 function findPromtool(): string | undefined {
   return [join(cache, 'prometheus/usr/bin/promtool'), 'promtool'].find(
     (path) => spawnSync(path, ['--version']).status === 0,
   );
 }
 
-export const NEEDS = [cluster, s3, python, node24, k8s, prometheus, chromium];
+export const NEEDS = [cluster, s3, python, node24, k8s, prometheus, chromium, clients];
