@@ -1,3 +1,5 @@
+import fc from 'fast-check';
+import { seal } from '@weir/shared/sealing';
 import { DraftBuilder } from '../../services/capture/src/rows/draft-builder';
 import { scopeOfRows } from '../../services/capture/src/rows/draft';
 import { addUp } from '../../services/capture/src/usage/add-up';
@@ -5,7 +7,7 @@ import { Calendar } from '../../services/capture/src/usage/calendar';
 import { markOf } from '../../services/capture/src/usage/mark-of';
 import { placed } from '../../services/capture/src/usage/marked-segment';
 import { openSummary } from '../../services/capture/src/usage/summary';
-import { at, claudeRows, outputs, record, Thread } from './lines.fixture';
+import { at, claudeRows, outputs, progress, record, Thread, userLine } from './lines.fixture';
 
 /** Each list of rows is one append. */
 async function count(by: 'session' | 'model', ...appends) {
@@ -24,6 +26,13 @@ async function count(by: 'session' | 'model', ...appends) {
   }
   return outputs(addUp(segments, { by, calendar: new Calendar('UTC'), isWanted: () => true }));
 }
+
+it('takes a summary of the first version for none, so that it is made again from its rows', () => {
+  const key = Buffer.alloc(32, 7);
+  const empty = Buffer.from('\0\0\0\0[]');
+  expect(openSummary(key, seal(key, empty, 'usage/1'))).toBeUndefined();
+  expect(openSummary(key, seal(key, empty, 'usage/2'))).toEqual([]);
+});
 
 describe('a Claude reply', () => {
   const bare = { requestId: undefined };
@@ -52,11 +61,10 @@ describe('a Claude reply', () => {
     ['needs no id at all', [1, 7].map((output) => record('one', 'a', output, bare, { id: undefined })), 8],
     ['is not synthetic', [record('one', 'a', 1), record('one', 'b', 7, {}, { model: '<synthetic>' })], 1],
     [
-      "is not a sub-agent's result or progress",
+      "is not a sub-agent's result",
       [
         record('one', 'a', 1),
         record('one', 'b', 50, { type: 'user', message: {}, toolUseResult: { usage: message.usage } }),
-        record('one', 'b', 50, { type: 'progress', message: undefined, data: { message: { message } } }),
       ],
       1,
     ],
@@ -83,7 +91,139 @@ describe('a Claude reply', () => {
   });
 });
 
+describe('more of Claude', () => {
+  const side = { isSidechain: true, agentId: 'helper' };
+  /** A relay's reply, which has read `input_tokens`. */
+  const relayed = (second: number, input_tokens: number, output_tokens: number, more = {}) =>
+    record(
+      'one',
+      'relay',
+      second,
+      { requestId: undefined, ...more },
+      { usage: { input_tokens, output_tokens } },
+    );
+  const [prompt, result] = [false, true].map(
+    (isResult) => (second: number) => userLine('one', second, isResult),
+  );
+
+  it("counts an advisor's tokens once, under its own model", async () => {
+    const iterations = [
+      { type: 'message', output_tokens: 20 },
+      { type: 'advisor_message', model: 'wise', output_tokens: 3000 },
+      { type: 'advisor_message', output_tokens: 500 },
+      { type: 'message', output_tokens: 80 },
+    ];
+    const advised = (session: string, second: number) =>
+      record(session, 'a', second, { advisorModel: 'wise' }, { usage: { output_tokens: 100, iterations } });
+    const rows = claudeRows(record('one', 'a', 1), advised('one', 2), advised('one', 3), advised('two', 3));
+    expect(await count('model', rows)).toEqual({ 'claude-test': 100, wise: 3500 });
+    expect(await count('session', ...rows.map((row) => [row]))).toEqual({ one: 3600 });
+  });
+
+  it.each([
+    ['a reply that is only in progress lines', [1, 7].map((n) => progress(record('one', 'a', n, side))), 7],
+    [
+      'one that is in its own file too',
+      [progress(record('one', 'a', 1, side)), record('one', 'a', 7, side)],
+      7,
+    ],
+    [
+      'one that its own file has only in part',
+      [progress(record('one', 'a', 7, side)), record('one', 'a', 1, side)],
+      7,
+    ],
+    [
+      'one that a side chain repeats under a new request',
+      [record('one', 'a', 7), record('one', 'a', 9, { ...side, requestId: 'new' })],
+      7,
+    ],
+    ["a relay's replies that a prompt parts", [relayed(1, 50, 1), prompt(2), relayed(3, 50, 20)], 21],
+    ['those that a result parts', [relayed(1, 50, 1), result(2), relayed(3, 60, 20)], 21],
+    [
+      'those that the client tells apart',
+      [relayed(1, 50, 1, { requestRef: 'a' }), result(2), relayed(3, 50, 20, { requestRef: 'b' })],
+      21,
+    ],
+    ['records that no user line parts', [prompt(0), relayed(1, 40, 1), relayed(3, 50, 20)], 20],
+    ["records around a parallel call's result", [relayed(1, 50, 1), result(2), relayed(3, 50, 20)], 20],
+    [
+      "records around another agent's prompt",
+      [relayed(1, 50, 1), { ...prompt(2), ...side }, relayed(3, 50, 20)],
+      20,
+    ],
+    [
+      "a sub-agent's replies through a relay, with a repeat of the main agent's",
+      [
+        relayed(1, 50, 1, { requestId: 'a' }),
+        relayed(2, 50, 1, { requestId: 'b', ...side }),
+        relayed(3, 70, 300, { requestId: 'c' }),
+        relayed(3, 9000, 300, { requestId: 'd', ...side, agentId: 'aside' }),
+      ],
+      302,
+    ],
+  ])('counts %s, in either order', async (_, lines, output) => {
+    const rows = claudeRows(...lines);
+    expect(await count('session', rows)).toEqual({ one: output });
+    expect(await count('session', ...rows.map((row) => [row]).reverse())).toEqual({ one: output });
+  });
+
+  it("keeps two sessions' replies apart that a relay gave one id", async () => {
+    const rows = claudeRows(relayed(1, 50, 1), relayed(9, 50, 20, { sessionId: 'two' }));
+    expect(await count('session', rows)).toEqual({ one: 1, two: 20 });
+  });
+
+  it('counts each reply once, however it is named, copied, wrapped, split and ordered', async () => {
+    const reply = fc.record({
+      records: fc.integer({ min: 1, max: 3 }),
+      isAfterResult: fc.boolean(),
+      where: fc.constantFrom('main', 'forked', 'agent', 'progress', 'agent and progress'),
+    });
+    const story = fc.tuple(
+      fc.array(reply, { minLength: 1, maxLength: 7 }),
+      fc.boolean(),
+      fc.boolean(),
+      fc.array(fc.nat(), { minLength: 60, maxLength: 60 }),
+    );
+    await fc.assert(
+      fc.asyncProperty(story, async ([replies, isRelayed, hasRequests, shuffle]) => {
+        let expected = 0;
+        const lines = replies.flatMap(({ records, isAfterResult, where }, n) => {
+          const isMain = where === 'main' || where === 'forked';
+          const more = { requestId: hasRequests ? `r${n}` : undefined, ...(isMain ? {} : side) };
+          const own = [{ ...userLine('one', 10 * n, isAfterResult), ...more }] as object[];
+          for (let part = 1; part <= records; part++) {
+            const usage = { input_tokens: 50 + n, output_tokens: 100 * n + part };
+            own.push(record('one', isRelayed ? 'relay' : `m${n}`, 10 * n + part, more, { usage }));
+          }
+          expected += 100 * n + records;
+          if (where === 'forked') return [...own, ...own.map((line) => ({ ...line, sessionId: 'two' }))];
+          return [
+            ...(where === 'progress' ? [] : own),
+            ...(where.endsWith('progress') ? own.map(progress) : []),
+          ];
+        });
+        const rows = claudeRows(...lines);
+        const shuffled = rows.map((row, n) => ({ row, place: shuffle[n] })).sort((a, b) => a.place - b.place);
+        expect(await count('session', rows)).toEqual({ one: expected });
+        expect(await count('session', ...shuffled.map(({ row }) => [row]))).toEqual({ one: expected });
+      }),
+      { seed: 11, numRuns: 150 },
+    );
+  });
+});
+
 describe('a Codex thread', () => {
+  it('counts a compaction that has only a record, and a reply with both a record and an event once', async () => {
+    const thread = new Thread(0).turn().recorded(1).reply(1).recorded(1).reply(1).recorded(4000, 'compact');
+    thread.turn().reply(20).recorded(20);
+    expect(await count('model', thread.rows())).toEqual({ 'gpt-test': 22, compact: 4000 });
+    const fork = thread.fork(100).turn().recorded(300).reply(300).recorded(50_000);
+    expect(await count('session', fork.rows(), thread.rows(), thread.rows())).toEqual({
+      [thread.id]: 4022,
+      [fork.id]: 50_300,
+    });
+  });
+
   it.each([true, false])('counts through repeats, null info and resets (last usage: %s)', async (hasLast) => {
     const thread = new Thread(0).turn('small').reply(1, { hasLast }).reply(20, { hasLast });
     thread.turn('large').reply(300, { hasLast }).reset().turn('large').reply(1, { hasLast });

@@ -34,6 +34,21 @@ export function record(sessionId: string, id: string, output: number, more = {},
   };
 }
 
+export function userLine(sessionId: string, second: number, isResult = false) {
+  const content = isResult ? [{ type: 'tool_result', tool_use_id: 'call', content: 'done' }] : 'go on';
+  const place = { parentUuid: null, sessionId, cwd: WORK, uuid: `user-${second}`, timestamp: at(second) };
+  return { ...place, type: 'user', message: { role: 'user', content } };
+}
+
+/** A sub-agent's line, as its parent's transcript has it a moment later. */
+export function progress({ sessionId, cwd, agentId, type, uuid, timestamp, requestId, message }) {
+  return {
+    ...{ parentUuid: null, type: 'progress', sessionId, cwd, uuid: `progress-${uuid}` },
+    timestamp: new Date(Date.parse(timestamp) + 5).toISOString(),
+    data: { type: 'agent_progress', agentId, message: { type, uuid, timestamp, requestId, message } },
+  };
+}
+
 /** Writes a Codex thread. Each reply has 100 tokens of input, 60 of them cached. */
 export class Thread {
   readonly lines: { timestamp: string; type: string; payload: object }[] = [];
@@ -67,6 +82,17 @@ export class Thread {
     for (const name in last) this.total[name] += last[name];
     this.info = { total_token_usage: { ...this.total }, last_token_usage: hasLast ? last : undefined };
     return this.add('event_msg', { type: 'token_count', info: this.info }, 2);
+  }
+
+  /** The line that newer clients write for each response. */
+  recorded(output_tokens: number, model?: string) {
+    const usage = { input_tokens: 100, cached_input_tokens: 60, output_tokens };
+    return this.add('token_usage_record', {
+      thread_id: this.id,
+      response_id: `resp-${this.lines.length}`,
+      model,
+      usage,
+    });
   }
 
   reset() {

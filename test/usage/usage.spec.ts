@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { asOwner, stageOf } from '../controls/stage';
 import { Desk } from '../import/importing.fixture';
 import { type Embedded, jsonLines } from '../support';
-import { claudeRows, DIARY, outputs, record, Thread, WORK } from './lines.fixture';
+import { claudeRows, DIARY, outputs, progress, record, Thread, userLine, WORK } from './lines.fixture';
 import { describeUsage } from './usage.contract';
 
 const stage = stageOf('embedded');
@@ -98,6 +98,53 @@ test('summarises rows that an older Weir recorded or resealed, and keeps the sum
     'gpt-test': 5000,
   });
   expect(await asOwner(stage, name, (query) => query(summaries))).toEqual(atCapture);
+});
+
+test('counts advisors, compactions, progress lines and relayed replies in files, of shown rows alone', async () => {
+  const desk = await newDesk();
+  const iterations = [{ type: 'advisor_message', model: 'wise', input_tokens: 50_000, output_tokens: 3000 }];
+  const advised = { usage: { input_tokens: 2, output_tokens: 100, iterations } };
+  const relayed = (session: string, second: number, output_tokens: number) => [
+    userLine(session, second),
+    record(
+      session,
+      'relay',
+      second + 1,
+      { requestId: undefined },
+      { usage: { input_tokens: 100 * output_tokens, output_tokens } },
+    ),
+  ];
+  const thread = new Thread(0).turn().recorded(10).reply(10).recorded(4000).recorded(5).reply(5);
+  const hidden = new Thread(50).turn('gpt-test', DIARY).recorded(7);
+  desk.write(
+    'advised.jsonl',
+    jsonLines([record('advised', 'a', 1, {}, advised), record('advised', 'b', 2, { cwd: DIARY }, advised)]),
+  );
+  desk.write('a.jsonl', jsonLines([...relayed('a', 0, 10), ...relayed('a', 60, 20)]));
+  desk.write('b.jsonl', jsonLines(relayed('b', 300, 40)));
+  desk.write(
+    'parent.jsonl',
+    jsonLines(
+      [record('parent', 'c', 6), record('private', 'd', 70, { cwd: DIARY })].map((line) =>
+        progress({ ...line, agentId: 'x' }),
+      ),
+    ),
+  );
+  desk.write('thread.jsonl', jsonLines(thread.lines));
+  desk.write('hidden.jsonl', jsonLines(hidden.lines));
+  await desk.import();
+  await desk.call('PUT', '/v1/policy/rules', { kind: 'directory', target: DIARY, class: 'local-only' });
+
+  expect(outputs(await usageOf(desk, 'session'))).toEqual({
+    advised: 3100,
+    a: 30,
+    b: 40,
+    parent: 6,
+    [thread.id]: 4015,
+  });
+  expect(await usageOf(desk, 'model')).toContainEqual(
+    expect.objectContaining({ key: 'wise', input: 50_000, output: 3000 }),
+  );
 });
 
 test('weir usage prints a table with a total, or JSON, and what it withheld on standard error', async () => {

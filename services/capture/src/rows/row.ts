@@ -1,5 +1,5 @@
 import type { Scope } from '@weir/shared/segments';
-import type { Mark } from '../usage/mark';
+import type { Marks } from '../usage/mark';
 
 /** A row on its way into a segment. */
 export interface Row {
@@ -22,5 +22,5 @@ export interface Row {
   isNew?: boolean;
   messageId?: string;
   origins?: readonly string[];
-  usage?: Mark;
+  usage?: Marks;
 }

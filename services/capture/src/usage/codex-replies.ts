@@ -1,7 +1,15 @@
 import type { UsageCounts } from '@weir/shared/api';
 import { addTokens, digestOf, NO_TOKENS } from './mark';
-import { groupBy, type MarkedSegment, type PlacedMark, type Reply } from './marked-segment';
+import {
+  groupBy,
+  inTimeOrder,
+  type MarkedSegment,
+  marksOf,
+  type PlacedMark,
+  type Reply,
+} from './marked-segment';
 import { Replay } from './replay';
+import { Responses } from './responses';
 
 /**
  * Each thread's own replies. Hidden rows help to tell repeats and replays, or a private reply would count
@@ -30,31 +38,32 @@ export function codexReplies(segments: MarkedSegment[]): Reply[] {
 }
 
 function ownReplies(marks: PlacedMark[], replay: Replay, isShown: (mark: PlacedMark) => boolean): Reply[] {
-  const replies: Reply[] = [];
+  const responses = new Responses();
   let model: string | null = null;
   let lastTotal = 0;
   let running = { ...NO_TOKENS };
   for (const mark of marks) {
     replay.observe(mark);
-    if (mark.model !== null) model = isShown(mark) ? mark.model : null;
+    if (mark.kind === 'response')
+      responses.addRecord(mark.id, replyAt(mark, mark, mark.model ?? model), isShown(mark));
+    else if (mark.model !== null) model = isShown(mark) ? mark.model : null;
     if (!isEvent(mark) || (mark.id !== 0 && mark.id === lastTotal)) continue;
     lastTotal = mark.id;
 
-    const { input, output, cacheRead, cacheWrite } = mark.kind === 'count' ? mark : growth(running, mark);
+    const tokens = mark.kind === 'count' ? mark : growth(running, mark);
     if (mark.kind === 'count') addTokens(running, mark);
     else running = { ...mark };
-    if (replay.holds(mark) || !isShown(mark)) continue;
-    const { timeMs, index, scope } = mark;
-    replies.push({ input, output, cacheRead, cacheWrite, model, timeMs, index, scope });
+    if (!replay.holds(mark)) responses.addEvent(replyAt(mark, tokens, model), isShown(mark));
   }
-  return replies;
+  return responses.shown();
 }
 
-/** `flatMap` is several times slower. */
-function marksOf(segments: MarkedSegment[]): PlacedMark[] {
-  const all: PlacedMark[] = [];
-  for (const { marks } of segments) for (const mark of marks) all.push(mark);
-  return all;
+function replyAt(
+  { timeMs, index, scope }: PlacedMark,
+  { input, output, cacheRead, cacheWrite }: UsageCounts,
+  model: string | null,
+): Reply {
+  return { input, output, cacheRead, cacheWrite, model, timeMs, index, scope };
 }
 
 function isEvent({ kind }: PlacedMark): boolean {
@@ -70,10 +79,4 @@ function growth(before: UsageCounts, now: UsageCounts): UsageCounts {
     cacheWrite: now.cacheWrite - before.cacheWrite,
   };
   return Object.values(more).some((tokens) => tokens < 0) ? now : more;
-}
-
-/** A backfill or a rescan records old rows after newer ones. */
-function inTimeOrder(marks: PlacedMark[]): PlacedMark[] {
-  if (marks.some(({ timeMs }) => Number.isNaN(timeMs))) return marks;
-  return marks.sort((one, other) => one.timeMs - other.timeMs);
 }

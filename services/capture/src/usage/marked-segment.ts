@@ -20,11 +20,12 @@ export interface MarkedSegment {
 
 /** `scopes` has an entry for each row. A spread would be many times slower, and its objects larger. */
 export function placed(marks: RowMark[], index: SegmentIndex, scopes: number[]): PlacedMark[] {
-  return marks.map(({ kind, id, link, model, input, output, cacheRead, cacheWrite, row, timeMs }) => {
+  return marks.map(({ kind, id, link, agent, model, input, output, cacheRead, cacheWrite, row, timeMs }) => {
     return {
       kind,
       id,
       link,
+      agent,
       model,
       input,
       output,
@@ -46,4 +47,17 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
     else groups.set(key, [item]);
   }
   return groups;
+}
+
+/** `flatMap` is several times slower. */
+export function marksOf(segments: MarkedSegment[]): PlacedMark[] {
+  const all: PlacedMark[] = [];
+  for (const { marks } of segments) for (const mark of marks) all.push(mark);
+  return all;
+}
+
+/** Sorts in place. A backfill or a rescan records old rows after newer ones. */
+export function inTimeOrder(marks: PlacedMark[]): PlacedMark[] {
+  if (marks.some(({ timeMs }) => Number.isNaN(timeMs))) return marks;
+  return marks.sort((one, other) => one.timeMs - other.timeMs);
 }

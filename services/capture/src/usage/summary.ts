@@ -1,38 +1,49 @@
 import { seal, unseal } from '@weir/shared/sealing';
 import { eachLine, type SegmentIndex } from '@weir/shared/segments';
-import { KINDS, type Mark, type RowMark } from './mark';
+import { isUserLine, KINDS, type Mark, type Marks, type RowMark } from './mark';
 import { hasMarks, markOf } from './mark-of';
 
 /** Under another name here, every stored summary is made anew from its rows. */
-const SUMMARY = 'usage/1';
-const MARK_BYTES = 10 * 8;
+const SUMMARY = 'usage/2';
+const MARK_BYTES = 11 * 8;
 /** A row with a mark spells one of these, unless its writer escapes plain letters. */
-const MAY_HAVE_MARK = /"usage"|token_count|session_meta|turn_context|_started|\\u00[5-7]/;
+const MAY_HAVE_MARK = /"usage"|"user"|token_count|session_meta|turn_context|_started|\\u00[5-7]/;
 
 /** Gathers the marks of one segment's rows. */
 export class SummaryBuilder {
   private readonly added: { mark: Mark; row: number; scope: number; time: string | null }[] = [];
+  private namesRequests = false;
 
-  add(mark: Mark, row: number, scope: number, time: string | null): void {
+  add(marks: Marks, row: number, scope: number, time: string | null): void {
+    const [mark] = marks;
+    if (mark.kind === 'reply' || mark.kind === 'copy') this.namesRequests = mark.link !== 0;
+    // User lines serve only to part replies that no request id tells apart.
+    else if (this.namesRequests && isUserLine(mark)) return;
     const before = this.added.at(-1);
     // Rows of one scope are shown, hidden and erased together, so of a reply's records there the last will do.
     const follows = before?.scope === scope && (time ?? '') >= (before.time ?? '');
     if (follows && replaces(mark, before.mark)) this.added.pop();
-    this.added.push({ mark, row, scope, time });
+    for (const one of marks) this.added.push({ mark: one, row, scope, time });
   }
 
   marks(): RowMark[] {
     return this.added.map(({ mark, row, time }) => {
-      const { kind, id, link, model, input, output, cacheRead, cacheWrite } = mark;
+      const { kind, id, link, agent, model, input, output, cacheRead, cacheWrite } = mark;
       const timeMs = time === null ? NaN : Date.parse(time);
-      return { kind, id, link, model, input, output, cacheRead, cacheWrite, row, timeMs };
+      return { kind, id, link, agent, model, input, output, cacheRead, cacheWrite, row, timeMs };
     });
   }
 }
 
 function replaces(mark: Mark, before: Mark): boolean {
   const isSameReply = mark.kind === before.kind && mark.id === before.id && mark.link === before.link;
-  return mark.kind === 'reply' && isSameReply && mark.output >= before.output;
+  return (
+    mark.kind === 'reply' &&
+    mark.link !== 0 &&
+    isSameReply &&
+    mark.agent === before.agent &&
+    mark.output >= before.output
+  );
 }
 
 /** For a segment that has no summary. `scopes` has an entry for each row. */
@@ -45,8 +56,8 @@ export function summarise(index: SegmentIndex, lines: Buffer, scopes: number[]):
       time: string | null;
       data: unknown;
     };
-    const mark = markOf(index.source, index.session, id, data);
-    if (mark) builder.add(mark, row, scopes[row]!, time);
+    const marks = markOf(index.source, index.session, id, data);
+    if (marks) builder.add(marks, row, scopes[row]!, time);
   });
   return builder.marks();
 }
@@ -67,6 +78,7 @@ export function sealSummary(key: Uint8Array, { source }: SegmentIndex, marks: Ro
     put(KINDS.indexOf(mark.kind));
     put(mark.id);
     put(mark.link);
+    put(mark.agent);
     put(models.get(mark.model)!);
     put(mark.input);
     put(mark.output);
@@ -79,7 +91,7 @@ export function sealSummary(key: Uint8Array, { source }: SegmentIndex, marks: Ro
   return seal(key, plain, SUMMARY);
 }
 
-/** Undefined if there is none, or if it is not of these rows: an older Weir reseals rows and leaves it. */
+/** Undefined if there is none, if it is of another version, or if it is not of these rows: an older Weir reseals rows and leaves it. */
 export function openSummary(key: Uint8Array, sealed: Uint8Array | null | undefined): RowMark[] | undefined {
   if (!sealed?.length) return undefined;
   let plain: Buffer;
@@ -97,6 +109,7 @@ export function openSummary(key: Uint8Array, sealed: Uint8Array | null | undefin
     kind: KINDS[next()]!,
     id: next(),
     link: next(),
+    agent: next(),
     model: models[next()] ?? null,
     input: next(),
     output: next(),

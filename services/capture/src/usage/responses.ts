@@ -1,0 +1,35 @@
+import { tokensKey } from './mark';
+import { groupBy, type Reply } from './marked-segment';
+
+interface Line {
+  reply: Reply;
+  isShown: boolean;
+}
+
+/**
+ * A Codex thread's responses, each once. Newer clients write a record of each, and a token event with the same
+ * counts. A compaction may have only the record, and an older client writes only the event.
+ */
+export class Responses {
+  private readonly events: Line[] = [];
+  private readonly records = new Map<number, Line>();
+
+  addEvent(reply: Reply, isShown: boolean): void {
+    this.events.push({ reply, isShown });
+  }
+
+  addRecord(id: number, reply: Reply, isShown: boolean): void {
+    if (!this.records.get(id)?.isShown) this.records.set(id, { reply, isShown });
+  }
+
+  /** By its record, or else by its event, whichever is shown. */
+  shown(): Reply[] {
+    const unpaired = groupBy(this.records.values(), ({ reply }) => tokensKey(reply));
+    const lines = [...this.records.values()];
+    for (const event of this.events.toReversed()) {
+      const record = unpaired.size > 0 ? unpaired.get(tokensKey(event.reply))?.pop() : undefined;
+      if (!record?.isShown) lines.push(event);
+    }
+    return lines.filter(({ isShown }) => isShown).map(({ reply }) => reply);
+  }
+}
