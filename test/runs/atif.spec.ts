@@ -51,7 +51,7 @@ describe('a Harbor job', () => {
       manifest: null,
       agent: 'tinker',
       model: 'small-1',
-      meanReward: 0.75,
+      ...{ meanReward: 2.25 / 4, scored: 3, errored: 1 },
     });
     expect(run.episodes.map(({ task, reward }) => [task, reward])).toEqual([
       ['maze', 1],
@@ -64,6 +64,94 @@ describe('a Harbor job', () => {
     expect(await importAll(job)).toMatchObject({ files: 5, rows: 0, duplicates: 0 });
     expect(await importAll(copy(job, 'renamed'))).toMatchObject({ rows: 0, duplicates: 16 });
   });
+
+  it('has a mean of 0 if every trial errored, and none if nothing was graded by one number', async () => {
+    const stuck = { 'a/result.json': { trial_name: 'a', exception_info: { exception_type: 'Timeout' } } };
+    const several = { 'b/result.json': { trial_name: 'b', verifier_result: { rewards: { x: 1, y: 1 } } } };
+    const folder = write('ungraded', {
+      'stuck/result.json': { id: 'stuck' },
+      'stuck/a/result.json': stuck['a/result.json'],
+      'several/result.json': { id: 'several' },
+      'several/a/result.json': stuck['a/result.json'],
+      'several/b/result.json': several['b/result.json'],
+      'lone.json': trajectory(['never graded']),
+    });
+    await importAll(folder);
+    const runs = await runsUnder(api, folder);
+    expect(
+      Object.fromEntries(runs.map((run) => [run.name, [run.meanReward, run.scored, run.errored]])),
+    ).toEqual({
+      stuck: [0, 0, 1],
+      several: [null, 0, 1],
+      lone: [null, 0, 0],
+    });
+  });
+
+  it("takes a trial's attempts for parts of it, whichever of its files is named", async () => {
+    const job = write('retried', {
+      'result.json': { id: 'retried' },
+      'sum__a/result.json': { trial_name: 'sum__a', task_name: 'sum' },
+      'sum__a/attempts/000/agent/trajectory.json': trajectory(['lost the line']),
+      'sum__a/attempts/000/verifier/reward.txt': '0',
+      'sum__a/attempts/001/result.json': { trial_name: 'sum__a' },
+      'sum__a/attempts/001/agent/trajectory.json': trajectory(['task', 'answer']),
+      'sum__a/attempts/001/agent/sessions/inner.jsonl': '{}\n',
+      'sum__a/attempts/001/verifier/reward.txt': '1',
+      'busy__b/attempts/000/agent/trajectory.json': trajectory(['may be tried again']),
+      'busy__b/attempts/000/result.json': { trial_name: 'busy__b' },
+    });
+    await importAll(`${job}/sum__a/attempts/001/agent/trajectory.json`);
+    expect(await importAll(job)).toMatchObject({ rows: 0, pending: 1, skipped: [{}] });
+    expect(await runsUnder(api, job)).toMatchObject([
+      {
+        name: 'retried',
+        episodes: [{ task: 'sum', reward: 1 }],
+        messages: [['lost the line', 'task', 'answer']],
+      },
+    ]);
+  });
+
+  it.each([
+    ['claude-code', { agent_info: { model_info: { name: 'large' } } }, 'cache_creation_input_tokens', 3],
+    ['codex', {}, 'cache_write_input_tokens', 3],
+    ['opencode', {}, 'cache_write_tokens', 43],
+  ])(
+    'has the evaluated model, the cache writes and the sub-agent steps of %s',
+    async (name, result, writes, input) => {
+      const metrics = {
+        prompt_tokens: 543,
+        cached_tokens: 500,
+        completion_tokens: 7,
+        extra: { [writes]: 40 },
+      };
+      const helper = { source: 'agent', model_name: 'helper', extra: { is_sidechain: true } };
+      const job = write(`converted-${name}`, {
+        'a/result.json': { trial_name: 'a', ...result },
+        'a/agent/trajectory.json': trajectory([], {
+          agent: { name, model_name: 'helper' },
+          steps: [
+            helper,
+            helper,
+            { source: 'user' },
+            { source: 'agent', model_name: 'large', metrics, extra: { is_sidechain: false } },
+          ],
+          final_metrics: { total_prompt_tokens: 543, total_cached_tokens: 500, total_completion_tokens: 7 },
+        }),
+      });
+      await importAll(job);
+      const [run] = await runsUnder(api, job);
+      const tokens = { input, output: 7, cacheRead: 500, cacheWrite: 40 };
+      expect(run).toMatchObject({ model: 'large', episodes: [{ model: 'large' }] });
+      expect(run.steps.map(({ model, metadata }) => [model, metadata.subagent])).toEqual([
+        ['helper', true],
+        ['helper', true],
+        ['large', undefined],
+        ['large', undefined],
+      ]);
+      expect(run.steps[3].tokens).toEqual(tokens);
+      expect(run.text).toContain(`"totalTokens":${JSON.stringify(tokens)}`);
+    },
+  );
 
   it('reads reward files, and does not choose among several rewards', async () => {
     const rewards = {
@@ -116,7 +204,9 @@ describe('a Harbor job', () => {
     for (const file of ['trial.log', 'agent/trajectory.json']) utimesSync(`${job}/t/${file}`, 1e9, 1e9);
     await importAll(job);
     await importAll(write('slow', trial('t', ['nap', 'wake'], 1)));
-    expect(await runsUnder(api, job)).toMatchObject([{ meanReward: 1, messages: [['nap'], ['wake']] }]);
+    expect(await runsUnder(api, job)).toMatchObject([
+      { meanReward: 1, errored: 0, messages: [['nap'], ['wake']] },
+    ]);
   });
 
   it('records only the new trials of a job that has moved, under the class of its new folder', async () => {

@@ -63,12 +63,29 @@ export function describeRecording(mode: Mode) {
         ['run', { event: 'ended', outcome: { passed: 1 } }],
       ]);
       expect(await show(run)).toMatchObject({
-        ...{ state: 'ended', episodeCount: 2, steps: 2, meanReward: 1.5, outcome: { passed: 1 } },
+        ...{ state: 'ended', episodeCount: 2, steps: 2, outcome: { passed: 1 } },
+        ...{ meanReward: 0.75, scored: 1, errored: 1 },
         episodes: [
           { state: 'ended', task: 'maze-1', seed: 7, steps: 2, reward: 1.5, outcome: 'out' },
           { state: 'abandoned', steps: 0, reward: null },
         ],
       });
+    });
+
+    it('counts an episode that ends with no reward as 0, and one that is running not at all', async () => {
+      const { id: run } = await lab.startRun();
+      const episodes = await Promise.all(upTo(5).map(() => lab.startEpisode({}, run)));
+      expect(await show(run)).toMatchObject({ meanReward: null, scored: 0, errored: 0 });
+      for (const { id } of episodes.slice(0, 3))
+        await post(`/v1/episodes/${id}/end`, { outcome: 'time-out' });
+      expect(await show(run)).toMatchObject({ meanReward: 0, scored: 0, errored: 3 });
+      await post(`/v1/episodes/${episodes[3].id}/end`, { reward: 1 });
+      expect(await lab.api.call('GET', '/v1/runs')).toMatchObject([
+        { meanReward: 0.25, scored: 1, errored: 3 },
+      ]);
+      expect((await lab.weir.run('run', 'show', run)).stdout).toContain(
+        '0.25 on average (1 scored, 3 errored',
+      );
     });
 
     it('keeps a payload as it was spelt, on one line', async () => {

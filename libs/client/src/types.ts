@@ -97,7 +97,12 @@ export interface RunSummary extends Summary {
   /** No sink gets it. */
   localOnly?: true;
   episodeCount: number;
+  /** Over the scored episodes and the errored ones, which count as 0. */
   meanReward: number | null;
+  /** Episodes that have a reward. */
+  scored: number;
+  /** Episodes that ended or were abandoned with none. */
+  errored: number;
 }
 
 export interface RunFilter {

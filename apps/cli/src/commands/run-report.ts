@@ -7,7 +7,7 @@ const stateOf = ({ state, pinned }: RunSummary): string => (pinned ? `${state}, 
 
 export function describeRuns(runs: RunSummary[]): string[] {
   return table(
-    ['RUN', 'STARTED', 'STATE', 'EPISODES', 'STEPS', 'REWARD', 'AGENT', 'MODEL', 'NAME'],
+    ['RUN', 'STARTED', 'STATE', 'EPISODES', 'STEPS', 'REWARD', 'SCORED', 'ERRORED', 'AGENT', 'MODEL', 'NAME'],
     runs.map((run) => [
       run.id,
       moment(run.startedAt),
@@ -15,6 +15,8 @@ export function describeRuns(runs: RunSummary[]): string[] {
       run.episodeCount,
       run.steps,
       { figure: score(run.meanReward) },
+      run.scored,
+      run.errored,
       run.agent ?? '-',
       run.model ?? '-',
       run.name ?? '-',
@@ -35,7 +37,10 @@ export function describeRun(run: ReplyOf<'showRun'>): string[] {
     Agent: run.agent,
     Model: run.model,
     Size: `${counted(run.episodeCount, 'episode')}, ${counted(run.steps, 'step')}`,
-    Reward: run.meanReward === null ? null : `${score(run.meanReward)} on average`,
+    Reward:
+      run.meanReward === null
+        ? null
+        : `${score(run.meanReward)} on average (${run.scored} scored, ${run.errored} errored and counted as 0)`,
   };
   return [
     ...Object.entries(facts).flatMap(([name, fact]) => (fact ? `${name.padEnd(10)}${fact}` : [])),

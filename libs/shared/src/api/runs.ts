@@ -70,7 +70,12 @@ const runSummary = z.object({
   localOnly: z.literal(true).optional().describe('No sink gets it'),
   episodeCount: count,
   steps: count,
-  meanReward: z.number().nullable().describe('Over the episodes that have a reward'),
+  meanReward: z
+    .number()
+    .nullable()
+    .describe('Over the scored episodes and the errored ones, which count as 0'),
+  scored: count.describe('Episodes that have a reward'),
+  errored: count.describe('Episodes that ended or were abandoned with none'),
   ...span,
   ...texts,
 });

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { relative } from 'node:path';
-import { asId, asObject, asText } from '@weir/agents/json';
-import type { FileNote, TokenCounts } from '@weir/shared/api';
+import { asObject, asText } from '@weir/agents/json';
+import type { FileNote } from '@weir/shared/api';
 import { isoTime } from '../readers/iso-time';
 import { redact } from '../redaction/redact';
 import { type FinishedEpisode, type Json, jsonOf, type Step } from '../runs/model/commands';
@@ -9,6 +9,7 @@ import { objectOf } from '../runs/model/run-rows';
 import { MAX_PAYLOAD_BYTES } from '../runs/recording/clean-command';
 import { BadFile } from './json-file';
 import type { Thread, ThreadStep } from './thread';
+import { stepTokens, totalTokens } from './tokens';
 
 const MAX_NAME_LENGTH = 512;
 
@@ -52,11 +53,9 @@ export interface ReadEpisode extends Omit<FinishedEpisode, 'id'> {
 
 export function episodeOf(thread: Thread, facts: EpisodeFacts): ReadEpisode {
   const { reward, outcome, isFinal } = facts;
-  const own = thread.documents
-    .filter(({ isSubagent }) => !isSubagent)
-    .map(({ trajectory }) => trajectory.value);
-  const agent = asObject(own[0]?.agent);
-  const steps = thread.steps.map(stepOf);
+  const own = thread.documents.filter(({ isSubagent }) => !isSubagent);
+  const agent = asObject(own[0]?.trajectory.value.agent);
+  const steps = thread.steps.map((step) => stepOf(step, thread));
   const times = steps.flatMap(({ time }) => time ?? []).sort();
   const endedAt = isoTime(facts.endedAt) ?? times.at(-1);
   const startedAt =
@@ -88,13 +87,14 @@ export function episodeOf(thread: Thread, facts: EpisodeFacts): ReadEpisode {
     ...(isFinal ? [[...ofHeaders, ...ofSteps, ofOutcome]] : []),
     ...[...ofDocuments.values()].filter((parts) => parts.length > 1),
   ].map((parts) => hash('sha256', parts.join()));
-  const totals = asObject(own.at(-1)?.final_metrics);
+  const last = own.at(-1);
+  const ofLast = steps.filter((_, at) => thread.steps[at]!.document === last).map(({ tokens }) => tokens);
   return {
     opening: {
       time: startedAt,
       task: nameOf(facts.task),
       agent: nameOf(agent?.name) ?? nameOf(facts.agent),
-      model: nameOf(agent?.model_name) ?? nameOf(facts.model) ?? steps.find(({ model }) => model)?.model,
+      model: evaluatedModel(thread, nameOf(facts.model)) ?? steps.find(({ model }) => model)?.model,
       metadata,
     },
     steps,
@@ -102,11 +102,7 @@ export function episodeOf(thread: Thread, facts: EpisodeFacts): ReadEpisode {
       time: endedAt ?? startedAt,
       reward,
       outcome,
-      tokens: tokensOf(
-        totals?.total_prompt_tokens,
-        totals?.total_completion_tokens,
-        totals?.total_cached_tokens,
-      ),
+      tokens: last && totalTokens(last.trajectory.value, ofLast),
     },
     prefixes,
     digest: extend(ofOutcome),
@@ -133,26 +129,43 @@ function contentDigest(json: Json): string {
   return hash('sha256', redacted === text ? json : Buffer.from(redacted, 'latin1'));
 }
 
-function stepOf({ value, json, document }: ThreadStep): Step {
-  const copied = value.is_copied_context === true || undefined;
-  // A copied step's tokens were counted where it first appeared.
-  const metrics = copied ? undefined : asObject(value.metrics);
+function isOfSubagent({ value, document }: ThreadStep): boolean {
+  return document.isSubagent || asObject(value.extra)?.is_sidechain === true;
+}
+
+function statedModel({ trajectory }: ThreadStep['document']): string | undefined {
+  return nameOf(asObject(trajectory.value.agent)?.model_name);
+}
+
+/** A trajectory's header may name a helper model. The trial's result knows better, and so do the agent's own steps. */
+function evaluatedModel({ documents, steps }: Thread, ofResult: string | undefined): string | undefined {
+  const stated = documents[0] && statedModel(documents[0]);
+  // The result leaves out the provider.
+  if (ofResult) return stated?.endsWith(`/${ofResult}`) ? stated : ofResult;
+  const counts = new Map<string, number>(stated ? [[stated, 0]] : []);
+  for (const step of steps) {
+    if (step.value.source !== 'agent' || isOfSubagent(step)) continue;
+    const model = nameOf(step.value.model_name) ?? statedModel(step.document);
+    if (model) counts.set(model, (counts.get(model) ?? 0) + 1);
+  }
+  const [commonest] = [...counts].sort(([, one], [, other]) => other - one)[0] ?? [];
+  return commonest && stated?.endsWith(`/${commonest}`) ? stated : commonest;
+}
+
+function stepOf(step: ThreadStep, thread: Thread): Step {
+  const { value, json, document } = step;
+  const stated = statedModel(document);
+  // With none, the row has the episode's.
+  const isEpisodes = !document.isSubagent && stated === statedModel(thread.documents[0]!);
   return {
     observation: json,
     time: isoTime(value.timestamp) ?? undefined,
-    model: nameOf(value.model_name) ?? nameOf(asObject(document.trajectory.value.agent)?.model_name),
-    tokens: tokensOf(metrics?.prompt_tokens, metrics?.completion_tokens, metrics?.cached_tokens),
-    metadata: jsonOf({ document: document.number, subagent: document.isSubagent || undefined, copied }),
+    model: nameOf(value.model_name) ?? (isEpisodes ? undefined : stated),
+    tokens: stepTokens(value, document.trajectory.value),
+    metadata: jsonOf({
+      document: document.number,
+      subagent: isOfSubagent(step) || undefined,
+      copied: value.is_copied_context === true || undefined,
+    }),
   };
-}
-
-/** ATIF counts cached tokens among the prompt's, and Weir counts them apart. */
-function tokensOf(
-  ...stated: [prompt: unknown, completion: unknown, cached: unknown]
-): TokenCounts | undefined {
-  const [prompt, output, cacheRead] = stated.map((count) =>
-    /^\d{1,15}$/.test(asId(count) ?? '') ? Number(count) : undefined,
-  );
-  if ((prompt ?? output ?? cacheRead) === undefined) return undefined;
-  return { input: prompt && Math.max(0, prompt - (cacheRead ?? 0)), output, cacheRead };
 }

@@ -5,8 +5,11 @@ import { readJson, unlessBad } from './json-file';
 import { mayBeTrajectory } from './trajectory';
 
 /** The folders of a trial that are filled from inside its container. */
-export const TRIAL_FOLDERS = new Set(['agent', 'user-agent', 'verifier', 'artifacts', 'steps']);
+export const TRIAL_FOLDERS = new Set(['agent', 'user-agent', 'verifier', 'artifacts', 'steps', 'attempts']);
 export const REWARD_FILES = ['verifier/reward.json', 'verifier/reward.txt'];
+
+/** Some Harbors keep each try at a trial in a folder like this, laid out as a trial is. */
+export const ATTEMPT = /^attempts\/(\d+)\//;
 
 const MAX_SNIFFED_RESULT_BYTES = 16 * 1024 * 1024;
 
@@ -15,11 +18,12 @@ export function isTrial(
   folder: string,
   has = (name: string): boolean => existsSync(join(folder, name)),
 ): boolean {
-  if (has('agent') || has('steps')) {
+  if (has('agent') || has('steps') || has('attempts')) {
     if (has('trial.log') || REWARD_FILES.some((file) => existsSync(join(folder, file)))) return true;
     if (has('config.json') && namesTrial(join(folder, 'config.json'))) return true;
   }
   if (has('result.json') && namesTrial(join(folder, 'result.json'))) return true;
+  if (has('attempts') && isTrial(join(folder, 'attempts', '000'))) return true;
   return has('agent') && unlessBad(() => mayBeTrajectory(join(folder, 'agent', 'trajectory.json'))) === true;
 }
 

@@ -8,7 +8,7 @@ import { isoTime } from '../readers/iso-time';
 import type { Json } from '../runs/model/commands';
 import { objectOf } from '../runs/model/run-rows';
 import { episodeOf } from './episode';
-import { REWARD_FILES } from './harbor-layout';
+import { ATTEMPT, REWARD_FILES } from './harbor-layout';
 import { BadFile, readJson, unlessBad } from './json-file';
 import { continuationNumber } from './references';
 import { mainReward, rewardsInFile, rewardsInResult } from './rewards';
@@ -16,7 +16,7 @@ import type { JobFacts, Reading, Source } from './source';
 import { Thread } from './thread';
 import { isTrajectory, mayBeTrajectory } from './trajectory';
 
-const MAIN_TRAJECTORY = /^(steps\/[^/]+\/)?(agent\/)?trajectory(\.cont-\d+)?\.json$/;
+const MAIN_TRAJECTORY = /^(attempts\/\d+\/)?(steps\/[^/]+\/)?(agent\/)?trajectory(\.cont-\d+)?\.json$/;
 const MAX_JOB_DETAIL_BYTES = 16 * 1024 * 1024;
 const OUTSIDE = 'The file is a link to a place outside its job folder. Copy it into the trial.';
 
@@ -70,18 +70,25 @@ function withoutTrialNames(stats: Json): Json {
 function readTrial({ folder, files }: FoundTrial, job: JobFacts): Reading | undefined {
   const thread = new Thread(dirname(folder));
   const paths = new Map(files.map(({ path }) => [relative(folder, path).replaceAll(sep, '/'), path]));
+  const lastAttempt = [...paths.keys()].reduce(
+    (last, name) => (attemptOf(name) > attemptOf(last) ? name : last),
+    '',
+  );
+  const attempt = ATTEMPT.exec(lastAttempt)?.[0] ?? '';
   const own = (name: string): string | undefined => {
-    const path = paths.get(name);
+    const path = paths.get(name) ?? paths.get(attempt + name);
     if (path && !thread.isInBounds(path)) throw new BadFile(path, OUTSIDE);
     return path;
   };
   const resultFile = own('result.json');
   const rewardFile = REWARD_FILES.map(own).find(Boolean);
-  const logMs = modifiedMsOf(join(folder, 'trial.log'));
+  const logMs = Math.max(...['', attempt].map((inner) => modifiedMsOf(join(folder, inner, 'trial.log'))));
   const modifiedMs = files.reduce((latest, { path }) => Math.max(latest, modifiedMsOf(path)), logMs);
   // Harbor keeps a log and writes the result last. Of other writers, a reward is the only sign that they are done.
-  const mayGetResult = logMs > 0 || (!rewardFile && (job.id !== undefined || paths.has('config.json')));
-  if (!resultFile && mayGetResult && Date.now() - modifiedMs < IDLE_MS)
+  const mayGetResult =
+    logMs > 0 || attempt !== '' || (!rewardFile && (job.id !== undefined || paths.has('config.json')));
+  // An attempt's own result may be followed by another attempt.
+  if (!paths.has('result.json') && mayGetResult && Date.now() - modifiedMs < IDLE_MS)
     return { waitsFor: 'The trial is still running: it has no result.json yet.' };
 
   const result = resultFile === undefined ? undefined : readObject(resultFile);
@@ -135,21 +142,27 @@ function readTrial({ folder, files }: FoundTrial, job: JobFacts): Reading | unde
   return { episode, job: { ...job, id } };
 }
 
-/** The agent's own trajectories first, by task step and continuation; then whatever they did not lead to. */
+/** The agent's own trajectories first, by attempt, task step and continuation; then whatever they did not lead to. */
 function inReadingOrder(names: string[], result: JsonObject | undefined): string[] {
   const taskSteps = asList(result?.step_results).map((step) => asObject(step)?.step_name);
   const rank = (name: string): number => (MAIN_TRAJECTORY.test(name) ? 0 : 1);
-  const taskStep = (name: string): number => taskSteps.indexOf(/^steps\/([^/]+)/.exec(name)?.[1]);
+  const taskStep = (name: string): number =>
+    taskSteps.indexOf(/^steps\/([^/]+)/.exec(name.replace(ATTEMPT, ''))?.[1]);
   return names
-    .filter((name) => name.endsWith('.json') && !REWARD_FILES.includes(name))
+    .filter((name) => name.endsWith('.json') && !REWARD_FILES.includes(name.replace(ATTEMPT, '')))
     .sort(
       (one, other) =>
         rank(one) - rank(other) ||
+        attemptOf(one) - attemptOf(other) ||
         taskStep(one) - taskStep(other) ||
         dirname(one).localeCompare(dirname(other), 'en', { numeric: true }) ||
         continuationNumber(one) - continuationNumber(other) ||
         one.length - other.length,
     );
+}
+
+function attemptOf(name: string): number {
+  return Number(ATTEMPT.exec(name)?.[1] ?? -1);
 }
 
 function readObject(path: string): ObjectFile {

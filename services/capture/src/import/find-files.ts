@@ -12,7 +12,8 @@ export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
 const DOCUMENT_NAME = /(?<!\.meta)\.json$/i;
 const TOOL_FOLDERS = new Set(['node_modules', '.git', '.venv', 'site-packages']);
 /** The files of a trial that its episode is made from. */
-const TRIAL_FILE = /^([^/]+\.json|verifier\/reward\.(txt|json)|(steps\/[^/]+\/)?(user-)?agent\/.+\.json)$/;
+const TRIAL_FILE =
+  /^(attempts\/\d+\/)?([^/]+\.json|verifier\/reward\.(txt|json)|(steps\/[^/]+\/)?(user-)?agent\/.+\.json)$/;
 const IN_TRIAL =
   "It was written in a trial's container, where no rule of this machine applies. The trial is imported as an episode.";
 

@@ -50,6 +50,8 @@ const COLUMNS: Column<RunSummary>[] = [
     optional: true,
   },
   { heading: 'Steps', cell: ({ steps }) => formatNumber(steps), numeric: true, optional: true },
+  { heading: 'Scored', cell: ({ scored }) => formatNumber(scored), numeric: true, optional: true },
+  { heading: 'Errored', cell: ({ errored }) => formatNumber(errored), numeric: true, optional: true },
   { heading: 'Mean reward', cell: ({ meanReward }) => formatReward(meanReward), numeric: true },
 ];
 

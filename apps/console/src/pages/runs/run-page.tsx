@@ -52,10 +52,12 @@ export function RunPage(): ReactNode {
                 Started: <Time at={run.startedAt} />,
                 Episodes: formatNumber(run.episodeCount),
                 Steps: formatNumber(run.steps),
+                Scored: formatNumber(run.scored),
+                Errored: formatNumber(run.errored),
                 'Mean reward': formatReward(run.meanReward),
               }}
             />
-            {run.meanReward !== null && (
+            {run.scored > 0 && (
               <Card title="Reward by episode">
                 <Chart
                   kind={run.episodes.length > 60 ? 'lines' : 'bars'}

@@ -6,17 +6,31 @@ import { RunDetails } from '../details';
 import type { Json } from '../model/commands';
 import type { EpisodeLabels, RunLabels } from '../model/state';
 import { byId } from '../recording/state-loader';
+import { errorsAmong, type ImportedErrors } from './imported-errors';
 
 const SHARED = 'started_at, ended_at, sealed_labels, sealed_opening, sealed_outcome';
+/** An episode that is over with no reward counts as 0, or a run would gain by its failures. */
 const RUNS = `
-  SELECT run.id, manifest, pinned, episodes AS "episodeCount", steps, "meanReward", ${SHARED}
+  SELECT run.id, manifest, pinned, episodes AS "episodeCount", steps, rewards::float8, scored, errored,
+    (rewards / nullif(scored + errored, 0))::float8 AS "meanReward", ${SHARED}
   FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (run_id, place),
   ${byId('protocol_runs', 'wanted.run_id')} AS run, ${byId('run_details', 'wanted.run_id')} AS details,
-  LATERAL (SELECT coalesce(sum(steps), 0) AS steps FROM capture.agentenv_protocol_episodes
-           WHERE workspace_id = tenancy.tenant() AND run_id = run.id) AS played,
-  LATERAL (SELECT avg(reward::text::numeric)::float8 AS "meanReward" FROM capture.agentenv_episode_details
-           WHERE workspace_id = tenancy.tenant() AND run_id = run.id) AS rewarded
+  LATERAL (SELECT coalesce(sum(steps), 0) AS steps, coalesce(sum(reward::text::numeric), 0) AS rewards,
+             count(reward) AS scored,
+             count(*) FILTER (WHERE reward IS NULL AND (
+               episode.ended_at IS NOT NULL OR run.ended_at IS NOT NULL OR expires_at <= $2)) AS errored
+           FROM capture.agentenv_protocol_episodes AS episode, ${byId('episode_details', 'episode.id')} AS played
+           WHERE episode.workspace_id = tenancy.tenant() AND episode.run_id = run.id) AS played
   ORDER BY place`;
+/** Those with no reward. One that has no outcome either may have been continued by any of the others. */
+const UNREWARDED = `
+  SELECT episode.id, reward IS NOT NULL AS "hasReward", sealed_opening,
+    CASE WHEN reward IS NULL THEN sealed_outcome END AS sealed_outcome
+  FROM capture.agentenv_protocol_episodes AS episode, ${byId('episode_details', 'episode.id')} AS details
+  WHERE episode.workspace_id = tenancy.tenant() AND episode.run_id = $1 AND (reward IS NULL OR EXISTS (
+    SELECT FROM capture.agentenv_episode_details
+    WHERE workspace_id = tenancy.tenant() AND run_id = $1 AND reward IS NULL AND sealed_outcome IS NULL))
+  ORDER BY number`;
 const EPISODES = `
   SELECT episode.id, number, steps, reward, expires_at, ${SHARED}
   FROM capture.agentenv_protocol_episodes AS episode, ${byId('episode_details', 'episode.id')} AS details
@@ -31,7 +45,10 @@ interface Stored {
 }
 
 type StoredRun = Stored &
-  Pick<RunSummary, 'id' | 'manifest' | 'pinned' | 'episodeCount' | 'steps' | 'meanReward'>;
+  Pick<RunSummary, 'id' | 'manifest' | 'pinned' | 'episodeCount' | 'steps'> &
+  Score & { rewards: number };
+type Unrewarded = Pick<Stored, 'sealed_opening' | 'sealed_outcome'> & { id: string; hasReward: boolean };
+type Score = Pick<RunSummary, 'meanReward' | 'scored' | 'errored'>;
 type StoredEpisode = Stored &
   Pick<EpisodeSummary, 'id' | 'number' | 'steps' | 'reward'> & { expires_at: Date | null };
 
@@ -45,8 +62,11 @@ export class RunSummaries {
 
   async ofRuns(workspaceId: string, ids: string[]): Promise<RunSummary[]> {
     if (ids.length === 0) return [];
-    return (await this.database.query<StoredRun>(workspaceId, RUNS, [ids])).map((stored) => {
-      const { id, manifest, pinned, episodeCount, steps, meanReward } = stored;
+    const runs = await this.database.query<StoredRun>(workspaceId, RUNS, [ids, new Date().toISOString()]);
+    const scores: Score[] = [];
+    for (const run of runs) scores.push(await this.scoreOf(workspaceId, run));
+    return runs.map((stored, at) => {
+      const { id, manifest, pinned, episodeCount, steps } = stored;
       const { name, actor, cwd, agent, model } = this.details.labels<RunLabels>(
         workspaceId,
         stored.sealed_labels,
@@ -65,7 +85,7 @@ export class RunSummaries {
         pinned,
         episodeCount,
         steps,
-        meanReward,
+        ...scores[at]!,
         ...told,
       };
     });
@@ -87,6 +107,27 @@ export class RunSummaries {
         ...this.toldOf(workspaceId, stored),
       };
     });
+  }
+
+  /** Not every imported episode that lacks a reward has errored. */
+  private async scoreOf(workspaceId: string, run: StoredRun): Promise<Score> {
+    const { rewards, meanReward, scored } = run;
+    if (run.manifest !== null || run.errored === 0) return { meanReward, scored, errored: run.errored };
+    const { errored, hasUnchosen } = await this.importedErrors(workspaceId, run.id);
+    const hasMean = scored > 0 || (errored > 0 && !hasUnchosen);
+    return { meanReward: hasMean ? rewards / (scored + errored) : null, scored, errored };
+  }
+
+  private async importedErrors(workspaceId: string, run: string): Promise<ImportedErrors> {
+    const episodes = await this.database.query<Unrewarded>(workspaceId, UNREWARDED, [run]);
+    return errorsAmong(
+      episodes.map(({ id, hasReward, sealed_opening, sealed_outcome }) => ({
+        id,
+        hasReward,
+        opening: this.details.open(workspaceId, sealed_opening),
+        outcome: sealed_outcome && this.details.open(workspaceId, sealed_outcome),
+      })),
+    );
   }
 
   private toldOf(
