@@ -28,6 +28,7 @@ import { ImportController } from './import/import.controller';
 import { ImportMarks } from './import/import-marks';
 import { Importer } from './import/importer';
 import { ReaderThread } from './import/reader-thread';
+import { ThreadNames } from './import/thread-names';
 import { IngestController } from './ingest/ingest.controller';
 import { Ingester } from './ingest/ingester';
 import { Pacer } from './ingest/pacer';
@@ -92,6 +93,7 @@ import { WarmUp } from './usage/warm-up';
     IngressGaps,
     Importer,
     FilePlaces,
+    ThreadNames,
     TrajectoryImporter,
     TrajectoryMemory,
     EpisodeStore,

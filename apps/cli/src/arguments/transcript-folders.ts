@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { coworkFolders } from '@weir/agents/claude-code/cowork';
+import { NAME_INDEX } from '@weir/agents/codex/titles';
 import { absolutePath } from './paths';
 
 const AGENTS = [
   { variable: 'CLAUDE_CONFIG_DIR', defaults: ['.claude', '.config/claude'], folders: ['projects'] },
-  { variable: 'CODEX_HOME', defaults: ['.codex'], folders: ['sessions', 'archived_sessions'] },
+  { variable: 'CODEX_HOME', defaults: ['.codex'], folders: ['sessions', 'archived_sessions', NAME_INDEX] },
 ];
 type Agent = (typeof AGENTS)[number];
 

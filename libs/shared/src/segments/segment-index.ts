@@ -11,6 +11,8 @@ export interface Scope {
   paths?: Subject[];
   /** The rows may retell anything in their session. */
   retells?: true;
+  /** The rows name their session from outside its transcript, so they have no place but the session's. */
+  isName?: true;
   /** The id of a message, whose session the rows summarise. */
   summarises?: string;
   /** Transcript lines that no directory is known for. */

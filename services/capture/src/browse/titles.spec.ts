@@ -31,6 +31,25 @@ it('takes the first thing that the user typed', () => {
   expect(titleOf(['user', null], ['ai-title', 5], ['other', { role: 'user', content: 'no' }])).toBeNull();
 });
 
+it("passes over the client's notes, a sub-agent's prompt and an editor's preamble", () => {
+  const interrupted = claude([{ type: 'text', text: '[Request interrupted by user for tool use]' }]);
+  expect(titleOf(claude('Warmup', { isSidechain: true }), interrupted, claude('[Image #1] Mend'))).toBe(
+    '[Image #1] Mend',
+  );
+  expect(titleOf(claude('<ide_opened_file>a.ts</ide_opened_file>\nMend'))).toBe('Mend');
+  const preamble =
+    '# Context from my IDE setup:\n\n## Active selection of the file:\n## My request for Codex:\nquoted\n';
+  expect(
+    titleOf(
+      codex(`${preamble}## My request for Codex:\n`),
+      codex(`${preamble}\n## My request for Codex:\nRound\n`),
+    ),
+  ).toBe('Round');
+  expect(titleOf(codex('# Context from my IDE setup:\n## Open tabs:'), codex('# Plan\nRound'))).toBe(
+    '# Plan Round',
+  );
+});
+
 it("prefers the user's own name for it to the agent's latest", () => {
   const suggested = [claude('prompt'), ['ai-title', { aiTitle: 'old' }], ['ai-title', { aiTitle: 'new' }]];
   expect(titleOf(...suggested)).toBe('new');

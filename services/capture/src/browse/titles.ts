@@ -1,14 +1,19 @@
-import { asList, asObject, asText } from '@weir/agents/json';
-import { dataOf, typeOf } from '../rows/row-head';
+import { claudeCodeTitle } from '@weir/agents/claude-code/titles';
+import { codexTitle, NAME_TYPE } from '@weir/agents/codex/titles';
+import { asObject, isObject } from '@weir/agents/json';
+import { dataOf, timeOf, typeOf } from '../rows/row-head';
 
 const TITLE_CHARACTERS = 120;
-/** What a client puts in the user's mouth: tagged notes, and the project's instructions. */
-const NOT_TYPED = /^\s*(<[a-z][\w-]*[\s>]|# AGENTS\.md|Caveat: )/;
+const CLAUDE_NAME_TYPES: (string | null)[] = ['custom-title', 'ai-title'];
+const NAME_TYPES = [...CLAUDE_NAME_TYPES, NAME_TYPE];
 const PROMPT_TYPES: (string | null)[] = ['user', 'response_item', 'message'];
 
 /** Of some of a session's rows, in order: the last name that it was given, else its first prompt. */
 export class Title {
+  /** How many of the user lines so far were a sub-agent's. */
+  subagentLines = 0;
   private chosen: string | undefined;
+  private chosenAt = '';
   private suggested: string | undefined;
   private prompt: string | undefined;
 
@@ -29,16 +34,15 @@ export class Title {
   read(line: Buffer, retells: boolean): void {
     if (!retells && this.prompt !== undefined) return;
     const type = typeOf(line);
-    const data = (): Record<string, unknown> => asObject(JSON.parse(dataOf(line).toString())) ?? {};
-    if (type === 'custom-title') this.chosen = asText(data().customTitle) ?? this.chosen;
-    else if (type === 'ai-title') this.suggested = asText(data().aiTitle) ?? this.suggested;
-    else if (PROMPT_TYPES.includes(type)) this.prompt ??= promptIn(data());
+    if (!PROMPT_TYPES.includes(type) && !(type === 'event_msg' ? retells : NAME_TYPES.includes(type))) return;
+    const data = asObject(JSON.parse(dataOf(line).toString())) ?? {};
+    const isClaudes = CLAUDE_NAME_TYPES.includes(type) || isObject(data.message);
+    const { chosen, suggested, prompt } = isClaudes ? claudeCodeTitle({ ...data, type }) : codexTitle(data);
+    if (data.isSidechain) this.subagentLines++;
+    this.suggested = suggested ?? this.suggested;
+    this.prompt ??= prompt;
+    // A backfill brings older names after newer ones.
+    const time = timeOf(line) ?? this.chosenAt;
+    if (chosen !== undefined && time >= this.chosenAt) [this.chosen, this.chosenAt] = [chosen, time];
   }
-}
-
-function promptIn(data: Record<string, unknown>): string | undefined {
-  const { role, content } = asObject(data.message ?? data.payload) ?? data;
-  if (role !== 'user' || data.isMeta || data.isCompactSummary) return undefined;
-  const texts = [content, ...asList(content).map((block) => asObject(block)?.text)];
-  return texts.map(asText).find((text) => text?.trim() && !NOT_TYPED.test(text));
 }

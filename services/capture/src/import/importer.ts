@@ -13,6 +13,8 @@ import { ImportAccount } from './import-account';
 import { ImportMarks } from './import-marks';
 import { noteImport } from './last-import';
 import { ReaderThread } from './reader-thread';
+import type { FilePart } from './reading';
+import { isNameIndex, ThreadNames } from './thread-names';
 
 /** Imports this machine's transcripts and trajectories. Each batch is stored in one transaction with the files' places. */
 @Injectable()
@@ -25,6 +27,7 @@ export class Importer {
     private readonly marks: ImportMarks,
     private readonly reader: ReaderThread,
     private readonly trajectories: TrajectoryImporter,
+    private readonly names: ThreadNames,
     private readonly latch: ImportLatch,
     private readonly policy: PolicyQuestions,
     private readonly settings: Settings,
@@ -59,15 +62,8 @@ export class Importer {
     this.running = { workspaceId: workspace.id, progress: account.progress };
 
     const waiting = new Map<string, string>();
-    let marking: Promise<void> | undefined;
-    for await (const { parts, isLast } of this.reader.read({
-      files: unread,
-      actor,
-      machine,
-      redacts: redact,
-    })) {
-      if (!isLast) await (marking ??= this.marks.open(workspace, request.paths));
-      await this.appender.append(
+    const store = (parts: FilePart[]): Promise<unknown> =>
+      this.appender.append(
         workspace,
         parts.flatMap(({ drafts }) => drafts),
         {
@@ -76,8 +72,18 @@ export class Importer {
           beforeCommit: (tx, tallies) => this.places.save(tx, account.add(parts, tallies)),
         },
       );
+    const settings = { actor, machine, redacts: redact };
+    let marking: Promise<void> | undefined;
+    for await (const { parts, isLast } of this.reader.read({
+      files: unread.filter((file) => !isNameIndex(file)),
+      ...settings,
+    })) {
+      if (!isLast) await (marking ??= this.marks.open(workspace, request.paths));
+      await store(parts);
     }
     await this.marks.close(workspace, request.paths);
+    for (const index of unread.filter(isNameIndex))
+      await store([await this.names.read(workspace.id, index, settings)]);
     await this.trajectories.import(caller, machine.name, found, request.rescan ?? false, account);
     await this.places.saveAlone(workspace.id, account.lastPlaces());
     await noteImport(machine);

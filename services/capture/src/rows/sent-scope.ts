@@ -1,3 +1,4 @@
+import { threadNamedBy } from '@weir/agents/codex/titles';
 import type { JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
@@ -46,6 +47,8 @@ export function aboutSentRow(
 
   const dialect = DIALECTS.find((candidate) => candidate.source === source.toLowerCase());
   if (!dialect || typeof data !== 'object' || data === null) return { scope, origins: stated ?? undefined };
+  if (dialect.source === 'codex' && threadNamedBy(data as JsonObject) !== undefined)
+    return { scope: { ...scope, retells: true, isName: true }, origins: stated ?? undefined };
   // A title, summary or fork that another Weir passes on is still one here.
   const { retells, summarises, messageId, origins } = dialect.kinship(data as JsonObject);
   return {
