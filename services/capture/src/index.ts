@@ -1,4 +1,5 @@
 import type { Migration } from '@weir/shared/database';
+import { AddTimelines } from './migrations/add-timelines';
 import { AddUsageSummaries } from './migrations/add-usage-summaries';
 import { AllowCaptureErasure } from './migrations/allow-capture-erasure';
 import { CreateAgentenv } from './migrations/create-agentenv';
@@ -15,4 +16,5 @@ export const captureMigrations: Migration[] = [
   AllowCaptureErasure,
   CreateQuotas,
   AddUsageSummaries,
+  AddTimelines,
 ];

@@ -7,7 +7,7 @@ const RUN_DETAILS = ['run', 'episode'].flatMap((of) =>
 /** The purpose that each column's values are sealed for, under the data key. */
 export const SEALED_COLUMNS: Record<string, string> = {
   'capture.segments.wrapped_key': 'segment key',
-  'capture.sessions.sealed_facts': 'session facts',
+  'capture.sessions.sealed_session': 'session facts',
   'capture.row_keys.sealed_keys': 'row keys',
   'capture.files.sealed_cursor': 'file cursor',
   'capture.files.sealed_wait': 'file wait',

@@ -4,7 +4,9 @@ export const WITHHOLDING_REASONS = [
   'touched-path',
   /** The row may retell a session that is about something private. */
   'retells-session',
-  /** A summary of a session that Weir has not seen. */
+  /** Something private had come before its session's model. */
+  'after-private',
+  /** It summarises, or follows from, a session or a sub-agent that Weir has not read. */
   'unknown-session',
   /** Its transcript never named a directory. */
   'no-directory',

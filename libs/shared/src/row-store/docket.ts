@@ -1,11 +1,19 @@
 import type { Subject } from '../privacy';
-import { ownPlaceOf, type SegmentIndex } from '../segments';
+import { ownPlaceOf, type SegmentIndex, type StoredLink } from '../segments';
 import { inAskingOrder, mergeSorted } from './asking-order';
 import type { FactsBySession, SessionFacts } from './session-facts';
+import { linksOf, subjectsOf } from './timeline';
 
 export interface Sessions {
   facts: FactsBySession;
+  /** The messages that the rows summarise, and the links by which they copy other sessions. */
+  summarised: Set<string>;
+  copies: StoredLink[];
+  /** Session keys. */
   byMessage: Map<string, Set<string>>;
+  byGroup: Map<string, string[]>;
+  /** The keys of the sessions whose steps bear on the rows. */
+  timelines: Set<string>;
   keyOf: (session: string) => string;
 }
 
@@ -54,7 +62,10 @@ export function grownFrom({ facts }: Sessions, earlier: Docket): boolean {
     const now = facts.get(key);
     if (now === before) return true;
     return (
-      now !== undefined && startsWith(now.places, before.places) && startsWith(now.origins, before.origins)
+      now !== undefined &&
+      now.erased === before.erased &&
+      startsWith(now.places, before.places) &&
+      startsWith(now.origins, before.origins)
     );
   });
 }
@@ -102,17 +113,27 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     };
   });
 
+  const isUnchanged = (key: string): boolean => sessions.facts.get(key) === earlier?.sessions.facts.get(key);
   const retold = new Set(earlier?.wholes.keys());
-  for (const keys of sessions.byMessage.values()) for (const key of keys) retold.add(key);
+  for (const message of sessions.summarised)
+    for (const key of sessions.byMessage.get(message)!) retold.add(key);
   for (const { session, scopes } of indexes.slice(earlier?.indexes.length))
     if (scopes.some(({ retells }) => retells)) retold.add(sessions.keyOf(session));
   const wholes = new Map<string, number[]>();
   for (const key of retold) {
     const facts = sessions.facts.get(key);
-    // The whole of a session with origins follows their facts too.
-    const isSame = facts === earlier?.sessions.facts.get(key) && facts?.origins.length === 0;
+    // The whole of a session with origins or copies follows their facts too.
+    const isSame = isUnchanged(key) && facts?.origins.length === 0 && copiedBy(facts).length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
   }
+  for (const key of sessions.timelines) {
+    const facts = sessions.facts.get(key);
+    if (!facts?.steps) continue;
+    identityOf(facts, sessions).forEach(numberOf);
+    if (!isUnchanged(key) || !earlier!.sessions.timelines.has(key)) subjectsOf(facts.steps).forEach(numberOf);
+    if (linksOf(facts.steps).length > 0) numberOf('private:');
+  }
+  if (sessions.copies.length > 0) numberOf('private:');
   return { indexes, sessions, subjects, numbers, entries, wholes };
 }
 
@@ -140,7 +161,19 @@ function wholeOf(sessionKey: string, sessions: Sessions): Subject[] {
   return lineageOf(ancestryOf(known.session, sessions)).concat(
     isPlaced(known) ? [] : 'nowhere:',
     known.places,
+    copiedBy(known).flatMap((key) => sessions.facts.get(key)?.places ?? []),
   );
+}
+
+/** The keys of the sessions that a session holds a copy of. */
+function copiedBy({ steps }: SessionFacts): string[] {
+  return [...new Set(linksOf(steps).flatMap(({ kind, session }) => (kind === 'copy' && session) || []))];
+}
+
+/** What rules on sources and sessions go by. */
+export function identityOf(facts: SessionFacts, sessions: Sessions): Subject[] {
+  const sources = facts.sources?.map((source): Subject => `source:${source}`) ?? [];
+  return [...sources, ...lineageOf(ancestryOf(facts.session, sessions))];
 }
 
 export function isPlaced(facts: SessionFacts | undefined): boolean {

@@ -4,7 +4,7 @@ import { DataKey } from '../sealing';
 import type { SegmentIndex } from '../segments';
 import { type Docket, docketOf, grownFrom, sortedDocketOf, startsWith } from './docket';
 import { MessageIndex, type MessageList } from './message-index';
-import { type FactsBySession, mergeFacts, readSessionFacts } from './session-facts';
+import { type FactsBySession, mergeFacts, readGroups, readSessionFacts } from './session-facts';
 import { sessionsBehind } from './sessions-behind';
 import { Shelf, snapshotOf } from './shelf';
 
@@ -39,6 +39,8 @@ export class Dockets {
     const sessions = await this.database.transaction(workspaceId, (tx) =>
       sessionsBehind(indexes, {
         holdersOf: (ids) => this.messages.sessionsOf(tx, ids, unsaved?.messages ?? []),
+        membersOf: (groups) => readGroups(tx, groups, unsaved?.facts),
+        isRecording: unsaved !== undefined,
         factsOf: async (keys) => {
           const facts = await readSessionFacts(tx, this.dataKey, keys);
           for (const key of keys) {
@@ -78,6 +80,7 @@ export class Dockets {
       indexes,
       {
         holdersOf: (ids) => this.messages.sessionsOf(tx, ids, []),
+        membersOf: (groups) => readGroups(tx, groups),
         factsOf: async (keys) => {
           const facts = await readSessionFacts(
             tx,

@@ -10,3 +10,4 @@ export * from './session-facts';
 export * from './shelf';
 export * from './table-log';
 export * from './open-imports';
+export * from './timeline';

@@ -2,13 +2,15 @@ import { Injectable } from '@nestjs/common';
 import { PolicyQuestions, type Subject, type VerdictsQuestion } from '../privacy';
 import type { SegmentIndex } from '../segments';
 import { askVerdicts } from './ask-verdicts';
-import { END_OF_SCOPE, isPlaced } from './docket';
 import { Dockets, type Unsaved } from './dockets';
-import { ALLOWED, type Ruling, rulingOn, stricter, strictest } from './ruling';
+import { type Ruling, rulingOn } from './ruling';
+import { ScopeRulings } from './scope-rulings';
 
 export interface JudgeOptions {
   /** Rulings say whether the rows stay within these directories. */
   within?: string[];
+  /** The rows are for a sink, which takes these sources, or all if there are none. Others are outside. */
+  sink?: { sources: string[] };
   /** Rulings are `ignore` just for the rows that an erasure of this covers. */
   alone?: VerdictsQuestion['alone'];
   unsaved?: Unsaved;
@@ -25,9 +27,6 @@ export interface Judgement {
   origins: string[][];
 }
 
-const LOST: Ruling = { class: 'ignore' };
-const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };
-
 /**
  * Gives rows their class, for capture, export, preview and query alike: it gathers everything they are
  * about, asks the policy service once for each distinct subject, and takes the strictest answer.
@@ -40,55 +39,30 @@ export class Judge {
   ) {}
 
   async judge(workspaceId: string, indexes: SegmentIndex[], options: JudgeOptions = {}): Promise<Judgement> {
-    const { sessions, subjects, numbers, entries, wholes } =
+    const { within, sink, alone } = options;
+    const docket =
       options.isRepeated && indexes.length > 0
         ? await this.dockets.kept(workspaceId, indexes)
         : await this.dockets.fresh(workspaceId, indexes, options.unsaved);
-    const { version, verdicts } = await askVerdicts(
-      this.policy,
-      workspaceId,
-      subjects,
-      options.within,
-      options.alone,
+    const { version, verdicts } = await askVerdicts(this.policy, workspaceId, docket.subjects, within, alone);
+    const notable = new Map(
+      Array.from(verdicts, ([subject, verdict]) => [subject, rulingOn(subject, verdict)]),
     );
+    const sources = sink?.sources ?? [];
+    for (const subject of otherSources(docket.subjects, sources))
+      notable.set(subject, { class: 'full', ...notable.get(subject), outside: true });
 
-    const notable = new Array<Ruling | undefined>(numbers.size).fill(undefined);
-    for (const [subject, verdict] of verdicts) notable[numbers.get(subject)!] = rulingOn(subject, verdict);
-    const ruleOn = (some: number[]): Ruling => {
-      let ruling = ALLOWED;
-      for (const one of some) ruling = stricter(ruling, notable[one]);
-      return ruling;
-    };
-    const unplaced: Ruling = { class: 'local-only', reason: 'no-directory', outside: options.within && true };
-    const retellings = new Map<string, Ruling>();
-    for (const [key, about] of wholes) {
-      const facts = sessions.facts.get(key);
-      const hasLost = facts?.erased === 'wholly' || (facts?.erased && !options.alone);
-      const whole = hasLost ? LOST : stricter(ruleOn(about), facts?.unplaced && unplaced);
-      retellings.set(key, asRetold(whole));
-    }
-    const summaryOf = (message: string): Ruling[] => {
-      const keys = [...sessions.byMessage.get(message)!];
-      if (keys.length === 0) return [{ class: 'local-only', reason: 'unknown-session' }];
-      // These sessions come from transcripts, where one that names no directory does not take the default.
-      const arePlaced = keys.every((key) => isPlaced(sessions.facts.get(key)));
-      return [...keys.map((key) => retellings.get(key)!), ...(arePlaced ? [] : [asRetold(unplaced)])];
-    };
-    const rulings = indexes.map((index, at) => {
-      const { sessionKey, isErased, identity, places } = entries[at]!;
-      if (isErased) return index.scopes.map(() => ERASED);
-      const onIdentity = ruleOn(identity);
-      const ownSession = retellings.get(sessionKey);
-      let next = 0;
-      return index.scopes.map((scope) => {
-        let ruling = onIdentity;
-        for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, notable[one]);
-        if (scope.unplaced) ruling = stricter(ruling, unplaced);
-        if (scope.retells) ruling = stricter(ruling, ownSession);
-        return scope.summarises === undefined ? ruling : strictest([ruling, ...summaryOf(scope.summarises)]);
-      });
+    const rulings = new ScopeRulings(docket, notable, {
+      hasWithin: within !== undefined,
+      isNarrowed: within !== undefined || sources.length > 0,
+      isForSink: sink !== undefined,
+      isAlone: alone !== undefined,
     });
-    return { version, rulings, origins: entries.map(({ origins }) => origins) };
+    return {
+      version,
+      rulings: indexes.map((_, at) => rulings.of(at)),
+      origins: docket.entries.map(({ origins }) => origins),
+    };
   }
 
   /** Tells whether a cwd of these indexes is at or under `directory`, in any spelling. With none, all are. */
@@ -107,6 +81,8 @@ export class Judge {
   }
 }
 
-function asRetold(ruling: Ruling): Ruling {
-  return ruling.class === 'full' ? ruling : { ...ruling, reason: 'retells-session' };
+function otherSources(subjects: Subject[], sources: string[]): Subject[] {
+  if (sources.length === 0) return [];
+  const own = new Set(sources.map((source) => `source:${source.toLowerCase()}`));
+  return subjects.filter((subject) => subject.startsWith('source:') && !own.has(subject.toLowerCase()));
 }

@@ -1,3 +1,4 @@
+import type { Feature } from '@weir/agents/context';
 import {
   knownClass,
   type PrivacyClass,
@@ -21,7 +22,17 @@ export interface Ruling {
   outside?: true;
   /** The rows' session has been erased, so nothing at all may be kept of them. */
   isErased?: true;
+  /** Names the rule, marker or gap behind it. Setting a rule again makes it another cause. */
+  cause?: string;
+  /** The client's feature by which the cause came into the rows' session. */
+  feature?: Feature;
+  /** Set if only these hold the rows back, so that a release of their causes would let them go. */
+  holds?: Ruling[];
 }
+
+export const ERASED_CAUSE = 'erased';
+/** A session or a sub-agent that Weir has not read. */
+export const UNKNOWN_CAUSE = 'unknown-session';
 
 export const ALLOWED: Ruling = { class: 'full' };
 
@@ -39,6 +50,26 @@ export function strictest(rulings: Ruling[]): Ruling {
   return rulings.reduce(stricter, ALLOWED);
 }
 
+export function asRetold(ruling: Ruling): Ruling {
+  return ruling.class === 'full' ? ruling : { ...ruling, reason: 'retells-session' };
+}
+
+/** For the rows that come after something private. They are recorded whatever its class. */
+export function asFollowing(ruling: Ruling): Ruling {
+  if (ruling.class === 'full' || ruling.cause === UNKNOWN_CAUSE) return ruling;
+  return { ...ruling, class: ruling.class && 'local-only', reason: 'after-private' };
+}
+
+/** A release does not widen a sink, so what is waived may still be outside its scope. */
+export function withHolds(firm: Ruling, all: Ruling[], isWaived: (cause: string) => boolean): Ruling {
+  const holds = all.filter(
+    (hold) => hold.class === null || (hold.class !== 'full' && !isWaived(hold.cause!)),
+  );
+  let ruling = holds.reduce(stricter, firm);
+  if (all.some(({ outside }) => outside)) ruling = { ...ruling, outside: true };
+  return firm.class === 'full' && ruling.class === 'local-only' ? { ...ruling, holds } : ruling;
+}
+
 const REASON_BY_KIND = {
   cwd: 'directory',
   nowhere: 'directory',
@@ -54,8 +85,12 @@ export function rulingOn(subject: Subject, verdict: Verdict): Ruling {
   const { outside, cause } = verdict;
   if (verdict.class === 'full') return outside ? { class: 'full', outside } : ALLOWED;
   const [kind, value] = splitSubject(subject);
-  const why = { reason: REASON_BY_KIND[kind], path: value || undefined, outside };
+  const why = { reason: REASON_BY_KIND[kind], path: value || undefined, outside, cause: nameOf(cause) };
   if (verdict.class !== null) return { ...why, class: knownClass(verdict.class) };
   const problem = `Weir cannot tell whether ${value} is private. ${cause?.note ?? 'The policy service gave no verdict.'}`;
   return { ...why, class: null, problem };
+}
+
+function nameOf(cause: Verdict['cause']): string {
+  return `${cause?.by} ${cause?.class} ${cause?.since} ${cause?.at}`;
 }

@@ -1,6 +1,7 @@
 import type { Transaction } from '../database';
 import type { Subject } from '../privacy';
 import type { DataKey } from '../sealing';
+import type { Release, Step } from './timeline';
 
 export const SESSION_FACTS = 'session facts';
 
@@ -10,6 +11,11 @@ export interface SessionFacts {
   places: Subject[];
   /** Sessions that it was forked or spawned from. */
   origins: string[];
+  sources?: string[];
+  /** The lookup keys of the groups that it has joined. */
+  groups?: string[];
+  steps?: Step[];
+  releases?: Release[];
   /** Some of its work was done where no directory is known. */
   unplaced?: true;
   /** All that comes of it is ignored, or if `partly`, all that may retell it. Without rows it has no name. */
@@ -29,29 +35,59 @@ export async function readSessionFacts(
   sessionKeys: string[],
 ): Promise<FactsBySession> {
   if (sessionKeys.length === 0) return new Map();
-  const found = await tx.query<{ session_key: string; sealed_facts: Buffer }>(
-    'SELECT session_key, sealed_facts FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+  const found = await tx.query<{ session_key: string; sealed_session: Buffer }>(
+    'SELECT session_key, sealed_session FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
     [sessionKeys],
   );
   return new Map(
     found.map((row) => [
       row.session_key,
-      dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, row.sealed_facts),
+      dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, row.sealed_session),
     ]),
   );
 }
 
-/** Returns `known` itself when `more` adds nothing to it. */
+/** The keys of each group's sessions, those that have been erased too. */
+export async function readGroups(
+  tx: Transaction,
+  groups: string[],
+  unsaved: FactsBySession = new Map(),
+): Promise<Map<string, string[]>> {
+  const members = new Map(groups.map((group): [string, string[]] => [group, []]));
+  if (groups.length === 0) return members;
+  const found = await tx.query<{ session_key: string; group_keys: string[] }>(
+    'SELECT session_key, group_keys FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND group_keys && $1',
+    [groups],
+  );
+  for (const { session_key, group_keys } of found)
+    for (const group of group_keys) members.get(group)?.push(session_key);
+  for (const [key, facts] of unsaved) for (const group of facts.groups ?? []) members.get(group)?.push(key);
+  return members;
+}
+
+/** Returns `known` itself when `more` adds nothing to it. The steps of `more` come after the others. */
 export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts): SessionFacts {
   if (!known || more.erased === 'wholly') return known?.erased === 'wholly' ? known : more;
   if (known.erased === 'wholly') return known;
-  const places = [...new Set([...known.places, ...more.places])];
-  const origins = [...new Set([...known.origins, ...more.origins])];
+  const places = union(known.places, more.places);
+  const origins = union(known.origins, more.origins);
+  const sources = union(known.sources, more.sources);
+  const groups = union(known.groups, more.groups);
+  const steps = more.steps?.length ? [...(known.steps ?? []), ...more.steps] : known.steps;
   const unplaced = known.unplaced ?? more.unplaced;
   const hasGrown =
     places.length > known.places.length ||
     origins.length > known.origins.length ||
+    sources.length > (known.sources?.length ?? 0) ||
+    groups.length > (known.groups?.length ?? 0) ||
+    steps !== known.steps ||
     unplaced !== known.unplaced ||
     more.session !== known.session;
-  return hasGrown ? { ...known, session: more.session, places, origins, unplaced } : known;
+  return hasGrown
+    ? { ...known, session: more.session, places, origins, sources, groups, steps, unplaced }
+    : known;
+}
+
+function union<Item>(known: Item[] = [], more: Item[] = []): Item[] {
+  return [...new Set([...known, ...more])];
 }

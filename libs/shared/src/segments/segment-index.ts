@@ -1,8 +1,15 @@
+import type { Link } from '@weir/agents/context';
 import type { Subject } from '../privacy';
 import { Problem } from '../problems';
 
 /** The source of an evaluation run's rows. Their session is the run's id. */
 export const RUN_SOURCE = 'agentenv';
+
+/** Its session and group are lookup keys, so that it keeps no name that may be erased. */
+export interface StoredLink extends Link {
+  /** What the other did later does not count. Left out, everything does. */
+  asOf?: string;
+}
 
 /** What some of a segment's rows are about. It never holds a class: that is worked out when it is needed. */
 export interface Scope {
@@ -17,6 +24,12 @@ export interface Scope {
   summarises?: string;
   /** Transcript lines that no directory is known for. */
   unplaced?: true;
+  /** The sub-agent whose rows they are, where those share their parent's session. */
+  agent?: string;
+  /** How many steps of the session's timeline came before the rows, or with them. */
+  step?: number;
+  /** Other sessions, whose content the rows hold. */
+  copies?: StoredLink[];
   /** Its rows are gone. It stays, so that the scopes after it keep their places. */
   erased?: true;
 }

@@ -2,22 +2,16 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
 import { TIDY_SIGHTINGS } from '@weir/shared/erasure';
 import { Metrics } from '@weir/shared/metrics';
-import {
-  ERASED_SESSION,
-  type FactsBySession,
-  Judge,
-  mergeFacts,
-  type MessageList,
-  type Ruling,
-} from '@weir/shared/row-store';
+import { Judge, type MessageList, type Ruling } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
-import { placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
+import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
 import { Switchboard } from '@weir/shared/switchboard';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../rows/draft';
 import { KnownRows } from './known-rows';
+import { learntFacts } from './learnt-facts';
 import { type NewSegment, SegmentWriter } from './segment-writer';
 import { SessionRows } from './session-rows';
 import { type Sorted, sortRows, type Tally } from './sort-rows';
@@ -59,7 +53,7 @@ export class Appender {
     const { rulings } = await this.judge.judge(
       workspace.id,
       drafts.map(({ index }) => index),
-      { unsaved: { facts: factsOf(placed), messages: messagesOf(placed) } },
+      { unsaved: { facts: learntFacts(placed, new Map()), messages: messagesOf(placed) } },
     );
 
     const { tallies } = await this.database.transaction(workspace.id, async (tx) => {
@@ -156,14 +150,16 @@ export class Appender {
         remembersIgnored: options.ignored === 'remember',
       });
       if (result.tally.waitsFor) options.waiting.set(sessionKey, result.tally.waitsFor);
-      if (options.ignored === 'forget') result.keys.ignored = [];
       return { ...entry, ...result, isErased };
     });
 
+    // Before the segments are sealed, since it gives their scopes their steps.
+    const learnt = learntFacts(sorted, facts);
+    if (options.ignored === 'forget') for (const { keys } of sorted) keys.ignored = [];
     const tallies = sorted.map(({ tally }) => tally);
     await options.beforeCommit?.(tx, tallies);
     const seqs = await this.store(tx, workspace, sorted);
-    await this.writer.addFacts(tx, facts, factsOf(sorted));
+    await this.writer.addFacts(tx, facts, learnt);
     return { tallies, seqs: sorted.map((entry) => seqs.get(entry)!) };
   }
 
@@ -209,22 +205,6 @@ export function partitionOf(sessionKey: string, workspace: Workspace): number {
 
 async function segmentOf({ draft, sessionKey, tally, keeps }: Placed & Sorted): Promise<NewSegment> {
   return { ...(tally.rows === draft.rows ? draft : await keepRows(draft, (row) => keeps[row]!)), sessionKey };
-}
-
-function factsOf(placed: (Placed & { newScopes?: Set<number>; isErased?: boolean })[]): FactsBySession {
-  const facts: FactsBySession = new Map();
-  for (const { sessionKey, draft, newScopes, isErased } of placed) {
-    if (isErased) facts.set(sessionKey, ERASED_SESSION);
-    if (newScopes?.size === 0) continue;
-    const { session } = draft.index;
-    const scopes = draft.index.scopes.filter((_, at) => newScopes?.has(at) ?? true);
-    const places = [...new Set(scopes.flatMap(placesOf))];
-    // Settings and snapshots that a client writes before the first prompt are no work.
-    const unplaced = scopes.some((scope) => scope.unplaced && !scope.retells) || undefined;
-    const learnt = { session, places, origins: draft.origins, unplaced };
-    facts.set(sessionKey, mergeFacts(facts.get(sessionKey), learnt));
-  }
-  return facts;
 }
 
 function messagesOf(placed: Placed[]): MessageList[] {

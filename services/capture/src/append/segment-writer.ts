@@ -86,8 +86,10 @@ export class SegmentWriter {
   async saveFacts(tx: Transaction, sessions: FactsBySession): Promise<void> {
     if (sessions.size === 0) return;
     await tx.query(
-      `INSERT INTO capture.sessions (session_key, sealed_facts) SELECT * FROM unnest($1::text[], $2::bytea[])
-       ON CONFLICT (workspace_id, session_key) DO UPDATE SET sealed_facts = excluded.sealed_facts`,
+      `INSERT INTO capture.sessions (session_key, sealed_session, group_keys)
+       SELECT key, sealed, string_to_array(groups, ' ') FROM unnest($1::text[], $2::bytea[], $3::text[]) AS saved (key, sealed, groups)
+       ON CONFLICT (workspace_id, session_key)
+       DO UPDATE SET sealed_session = excluded.sealed_session, group_keys = excluded.group_keys`,
       [
         [...sessions.keys()],
         byteaArray(
@@ -95,6 +97,7 @@ export class SegmentWriter {
             this.dataKey.sealJson(tx.workspaceId, SESSION_FACTS, facts),
           ),
         ),
+        Array.from(sessions.values(), ({ groups = [] }) => groups.join(' ')),
       ],
     );
   }

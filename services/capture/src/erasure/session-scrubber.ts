@@ -15,6 +15,7 @@ import { KnownRows } from '../append/known-rows';
 import { SegmentWriter } from '../append/segment-writer';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
+import { scrubSteps, tombstoneOf } from './scrub-steps';
 
 const PAGE_SESSIONS = 200;
 const MINE = 'workspace_id = tenancy.tenant()';
@@ -35,6 +36,11 @@ export class SessionScrubber {
   async scrub(workspace: Workspace, target: ErasureTarget, after: string): Promise<string | undefined> {
     const page = await this.pageAfter(workspace.id, after);
     const covered = await this.coveredIn(workspace.id, target, page);
+    const erasedCwds = await this.cwdsCovered(
+      workspace.id,
+      target,
+      covered.map((key) => page.get(key)!),
+    );
     await this.database.transaction(workspace.id, async (tx) => {
       if (target.kind === 'session') {
         // Also if Weir has not seen it yet.
@@ -42,15 +48,17 @@ export class SessionScrubber {
         return this.eraseWhole(tx, workspace, [...new Set([...named, ...covered])]);
       }
       const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
-      return this.keepToSurvivors(tx, workspace, [...new Set([...covered, ...marked])]);
+      return this.keepToSurvivors(tx, workspace, [...new Set([...covered, ...marked])], erasedCwds);
     });
     return [...page.keys()].at(-1);
   }
 
   /** Whatever comes of these sessions from now on is ignored. */
   async eraseWhole(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+    await this.remover.lockSessions(tx, workspace, sessionKeys);
+    const known = await readSessionFacts(tx, this.dataKey, sessionKeys);
     await this.remover.removeSessions(tx, workspace, sessionKeys);
-    await this.writer.saveFacts(tx, new Map(sessionKeys.map((key) => [key, ERASED_SESSION])));
+    await this.writer.saveFacts(tx, new Map(sessionKeys.map((key) => [key, tombstoneOf(known.get(key))])));
   }
 
   /** For sessions whose loss `scrub` could not tell from their facts. Their partitions must be locked. */
@@ -126,15 +134,37 @@ export class SessionScrubber {
     return named.filter((_, at) => covered[at]![0]).map(({ key }) => key);
   }
 
-  private async keepToSurvivors(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+  /** Those of the sessions' directories that lie in an erased one. */
+  private async cwdsCovered(
+    workspaceId: string,
+    target: ErasureTarget,
+    sessions: SessionFacts[],
+  ): Promise<Set<string>> {
+    if (target.kind !== 'directory') return new Set();
+    const cwds = [...new Set(sessions.flatMap(({ steps = [] }) => steps.flatMap(({ cwd }) => cwd ?? [])))];
+    const [covered] = await this.finder.covered(workspaceId, target, [
+      { ...titleOf(''), scopes: cwds.map((cwd) => ({ cwd })) },
+    ]);
+    return new Set(cwds.filter((_, at) => covered![at]));
+  }
+
+  private async keepToSurvivors(
+    tx: Transaction,
+    workspace: Workspace,
+    sessionKeys: string[],
+    erasedCwds: Set<string>,
+  ): Promise<void> {
     await this.remover.lockSessions(tx, workspace, sessionKeys);
     const scrubbed: FactsBySession = new Map();
     for (const [key, facts] of await readSessionFacts(tx, this.dataKey, sessionKeys)) {
       if (facts.erased === 'wholly') continue;
+      const survivors = await this.survivorsOf(tx, key);
       // The origins stay, because a rule on one of them covers all that descends from it.
       scrubbed.set(key, {
         ...facts,
-        ...(await this.survivorsOf(tx, key)),
+        ...survivors,
+        steps: facts.steps && scrubSteps(facts.steps, new Set(survivors.places), erasedCwds),
+        releases: undefined,
         erased: 'partly',
         isStale: undefined,
       });

@@ -5,6 +5,7 @@ import type { LineIdentity } from '../rows/row-id';
 import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
 import { partsOf } from './line-parts';
+import { LineWaits } from './line-waits';
 import { type OpenFile, stampOf } from './open-file';
 import type { FileCursor, FilePart, ReadSettings, SealingPart } from './reading';
 import { Rejections } from './rejections';
@@ -30,6 +31,8 @@ export class FileReading {
   private readonly builder: DraftBuilder;
   private readonly rejections: Rejections;
   private pending: FilePart['pending'];
+  /** A line waits, and every later one with it. */
+  private isHeldUp = false;
   private reportedBytes = 0;
 
   constructor(
@@ -58,7 +61,7 @@ export class FileReading {
     if (!file.isCutShort && !this.takeAll(splitter.end(), cursor)) return false;
     if (history.lines < (cursor?.lines ?? 0)) return false;
 
-    if (history.lines === wholeLines) {
+    if (history.lines === wholeLines && !this.isHeldUp) {
       const offset = file.position - splitter.unfinishedBytes;
       this.bookmarks.keep(file, { history, offset, lineFeeds: splitter.count });
     }
@@ -77,6 +80,8 @@ export class FileReading {
         this.history.add(line);
         if (cursor.hasParts) for (const part of partsOf(line) ?? []) this.history.addPart(part, 0);
         if (this.history.lines === cursor.lines && this.history.digest() !== cursor.digest) return false;
+      } else if (this.isHeldUp) {
+        this.pending!.lines++;
       } else {
         this.take(line);
       }
@@ -94,11 +99,19 @@ export class FileReading {
       return;
     }
     const identity = this.history.add(line);
-    const [fault] = parts?.flatMap(
-      (part, at) =>
-        this.record(part, parsedOrFault(part, redacts), this.history.addPart(part, at / parts.length)) ?? [],
-    ) ?? [this.record(line, parsed, identity)];
-    if (fault) this.rejections.add(line.number, parts ? `${fault.message} ${PARTS_KEPT}` : fault.message);
+    try {
+      const [fault] = parts?.flatMap(
+        (part, at) =>
+          this.record(part, parsedOrFault(part, redacts), this.history.addPart(part, at / parts.length)) ??
+          [],
+      ) ?? [this.record(line, parsed, identity)];
+      if (fault) this.rejections.add(line.number, parts ? `${fault.message} ${PARTS_KEPT}` : fault.message);
+    } catch (error) {
+      if (!(error instanceof LineWaits)) throw error;
+      this.history.takeBack(identity);
+      this.pending = { lines: 1, reason: error.message };
+      this.isHeldUp = true;
+    }
   }
 
   /** Gives the reason if it is no row. */

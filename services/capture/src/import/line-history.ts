@@ -15,9 +15,15 @@ export class LineHistory {
   add(line: Line): LineIdentity {
     const hash = lineHash(line.bytes);
     const repeat = this.repeats.count(hash);
-    this.unchained += hash;
     if (++this.lines % 1024 === 0) this.feedChain();
+    this.unchained += hash;
     return { hash, repeat, ordinal: this.lines };
+  }
+
+  /** Leaves the latest line out of the count and the digest. No line may follow. */
+  takeBack({ hash }: LineIdentity): void {
+    this.lines--;
+    this.unchained = this.unchained.slice(0, -hash.length);
   }
 
   digest(): string {

@@ -33,7 +33,7 @@ async function* readOpenFile(
   bookmarks: Bookmarks,
 ): AsyncGenerator<SealingPart> {
   const readingAs = async (format: FileFormat): Promise<FileReading> =>
-    new FileReading(file, await rowMaker(format, file.path, settings.machine), settings, bookmarks);
+    new FileReading(file, await rowMaker(format, file, settings.machine), settings, bookmarks);
   await file.verify();
   const { cursor } = task;
   const isPlaced = cursor !== undefined && !cursor.format.isUnplaced;

@@ -1,6 +1,7 @@
 import type { Rejection } from '@weir/shared/api';
 import type { Machine } from '@weir/shared/settings';
 import type { Draft } from '../rows/draft';
+import type { SavedScopes } from './line-scopes';
 
 // What passes between the importer and the thread that reads for it.
 
@@ -17,6 +18,7 @@ export interface FileFormat {
   /** The format of the latest line that had a known one, if that is not the file's own. */
   strayed?: string;
   reader?: unknown;
+  scopes?: SavedScopes;
 }
 
 /** How far a file has been read. It counts lines, not bytes, so it holds when the file is compressed in place. */

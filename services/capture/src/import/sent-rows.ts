@@ -1,3 +1,4 @@
+import type { Machine } from '@weir/shared/settings';
 import type { Line } from '../lines/line-splitter';
 import type { ParsedLine } from '../lines/parse-line';
 import type { Row } from '../rows/row';
@@ -12,11 +13,11 @@ export class SentRows implements RowMaker {
 
   constructor(
     private readonly format: FileFormat,
-    private readonly home: string,
+    private readonly machine: Machine,
   ) {}
 
   rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row {
-    const row = sentRow(line, parsed, this.home);
+    const row = sentRow(line, parsed, this.machine);
     // Unlike a request, a file may be read again, so a row without an id is known by its content.
     return row.isNew
       ? { ...row, ...this.ids.of(row.source, row.session, identity, parsed), isNew: false }

@@ -81,7 +81,7 @@ class OpenDraft {
     readonly name: string,
     readonly index: SegmentIndex,
   ) {
-    this.scopes = new ScopeList(index.scopes);
+    this.scopes = new ScopeList(index);
   }
 
   /** Returns the size of the row's line. */
@@ -106,10 +106,10 @@ class OpenDraft {
     const sealed = await this.lines.consume((lines) =>
       sealRows(this.index, rowKeys.length, lines, this.usage.marks()),
     );
-    return { ...sealed, rowKeys, redacted, isAllNew, ...notes };
+    return { ...sealed, rowKeys, redacted, isAllNew, ...notes, moves: this.scopes.moves() };
   }
 
-  private sharedMembers({ machine, scope: { cwd } }: Row): string {
+  private sharedMembers({ machine, scope, cwd = scope.cwd }: Row): string {
     if (this.shared?.machine !== machine || this.shared.cwd !== cwd) {
       const { source, actor, session } = this.index;
       this.shared = { machine, cwd, text: json({ source, actor, machine, session, cwd }).slice(1, -1) };

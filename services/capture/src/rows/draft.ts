@@ -4,6 +4,7 @@ import { eachLine, openBody, type Run, type Scope, sealBody, type SegmentIndex }
 import type { RowMark } from '../usage/mark';
 import { keepMarks, openSummary, sealSummary } from '../usage/summary';
 import { timesOf } from './row-head';
+import type { Moves } from './scope-list';
 
 /** Rows sealed under a key of their own. */
 export interface SealedRows {
@@ -28,6 +29,7 @@ export interface Draft extends SealedRows {
   isAllNew: boolean;
   messageHashes: Uint32Array;
   origins: string[];
+  moves: Moves;
 }
 
 export async function sealRows(

@@ -1,5 +1,6 @@
 import type { Scope } from '@weir/shared/segments';
 import type { Marks } from '../usage/mark';
+import type { RowContext } from './row-context';
 
 /** A row on its way into a segment. */
 export interface Row {
@@ -9,6 +10,8 @@ export interface Row {
   source: string;
   machine: string | null;
   session: string;
+  /** As the row shows it, where a secret makes that differ from its scope's. */
+  cwd?: string | null;
   time: string | null;
   type: string | null;
   /** The name of the file that it was read from, and its line there. */
@@ -17,6 +20,8 @@ export interface Row {
   paths: readonly string[];
   data: Buffer;
   scope: Scope;
+  /** Left out for a run's rows, which are withheld all together. */
+  context?: RowContext;
   isRedacted: boolean;
   /** Its id was made up just now, so it cannot be a duplicate. */
   isNew?: boolean;

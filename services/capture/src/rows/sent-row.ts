@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { JsonObject } from '@weir/agents/json';
 import { describeIssues, postedRow } from '@weir/shared/api';
+import type { Machine } from '@weir/shared/settings';
 import { type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { memberBytes } from '../lines/member-bytes';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
@@ -11,12 +12,14 @@ import { aboutSentRow } from './sent-scope';
 
 /** Nothing is judged by `file` and `line`, and a sender may have a `File` of its own. */
 const MEMBERS = Object.keys(postedRow.shape).filter((name) => name !== 'file' && name !== 'line');
+const PLACES = postedRow.pick({ cwd: true, paths: true });
 
 /** A line in Weir's own format, as a sender posts it or an export holds it. */
-export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
+export function sentRow(line: Line, parsed: ParsedLine, machine?: Machine): Row {
   refuseMisspelt(parsed.value);
   // Redacting a name would merge rows, or sessions, that their sender keeps apart.
-  const { id, source, session } = parsed.isRedacted ? parseLine(line, false).value : parsed.value;
+  const original = parsed.isRedacted ? parseLine(line, false).value : parsed.value;
+  const { id, source, session } = original;
   const result = postedRow.safeParse({ ...parsed.value, id, source, session });
   if (!result.success) throw new BadLine(`The line is not a row. ${describeIssues(result.error)}.`);
   const sent = result.data;
@@ -32,6 +35,8 @@ export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
 
   const cwd = sent.cwd || null;
   const paths = sent.paths ?? [];
+  // It is judged by its places as they were written, since a directory may be named like a key.
+  const written = (parsed.isRedacted && PLACES.safeParse(original).data) || sent;
   const rowId = sent.id?.toString() ?? randomUUID();
   return {
     id: rowId,
@@ -40,13 +45,14 @@ export function sentRow(line: Line, parsed: ParsedLine, home?: string): Row {
     source: sent.source,
     machine: sent.machine ?? null,
     session: sent.session,
+    cwd,
     time,
     type: sent.type ?? null,
     file: sent.file ?? undefined,
     line: sent.line ?? undefined,
     paths,
     data,
-    ...aboutSentRow({ ...sent, cwd, paths }, home),
+    ...aboutSentRow({ ...sent, cwd: written.cwd || null, paths: written.paths ?? [] }, machine),
     isRedacted: parsed.isRedacted,
     usage: markOf(sent.source, sent.session, rowId, sent.data),
   };

@@ -1,12 +1,14 @@
 import { threadNamedBy } from '@weir/agents/codex/titles';
-import type { JsonObject } from '@weir/agents/json';
+import { asObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
-import { RUN_SOURCE } from '@weir/shared/segments';
+import { RUN_SOURCE, type Scope } from '@weir/shared/segments';
+import type { Machine } from '@weir/shared/settings';
 import { BadLine } from '../lines/parse-line';
 import { DIALECTS } from '../readers/dialects';
 import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
 import type { Row } from './row';
+import { contextOf, withSlashes } from './row-context';
 
 /** Ends an entry of a row's `paths` when everything beneath the directory was searched. */
 export const SEARCHED = '/**';
@@ -16,17 +18,18 @@ const MAX_PATHS_UNDER_LONG_CWD = 64;
 
 interface Sent {
   source: string;
+  session: string;
   cwd: string | null;
   paths: readonly string[];
   origins?: readonly string[] | null;
   data: unknown;
 }
 
-/** What a row in Weir's own format is about. `home` is this machine's, where there is one. */
+/** What a row in Weir's own format is about. */
 export function aboutSentRow(
-  { source, cwd, paths, origins: stated, data }: Sent,
-  home: string | undefined,
-): Pick<Row, 'scope' | 'messageId' | 'origins'> {
+  { source, session, cwd, paths, origins: stated, data }: Sent,
+  machine: Machine | undefined,
+): Pick<Row, 'scope' | 'context' | 'messageId' | 'origins'> {
   if (
     (cwd?.length ?? 0) > LONG_CWD_CHARS &&
     paths.filter((path) => !isAbsolutePath(path)).length > MAX_PATHS_UNDER_LONG_CWD
@@ -35,27 +38,32 @@ export function aboutSentRow(
       `With a cwd of over ${LONG_CWD_CHARS} characters, the limit is ${MAX_PATHS_UNDER_LONG_CWD} relative paths. Make them absolute.`,
     );
   }
-  const homes = [cwd === null ? undefined : impliedHome(cwd), home].flatMap((one) => one ?? []);
+  const homes = [cwd === null ? undefined : impliedHome(cwd), machine?.userHome].flatMap((one) => one ?? []);
   const subjects = new Set(
     paths.flatMap((path) => (homes.length > 0 ? homes : ['~']).map((one) => subjectOf(path, cwd, one))),
   );
   // It may be a glob from the cwd, as above, or the end of a path that was computed.
   for (const path of paths) if (path.startsWith(ANYWHERE)) subjects.add(subjectOf(path, null, '~'));
-  const scope = { cwd, paths: subjects.size > 0 ? [...subjects] : undefined };
+  const scope: Scope = { cwd, paths: subjects.size > 0 ? [...subjects] : undefined };
   // A run is withheld whole, also when it comes as rows.
   if (source === RUN_SOURCE) return { scope: { ...scope, retells: true } };
 
-  const dialect = DIALECTS.find((candidate) => candidate.source === source.toLowerCase());
-  if (!dialect || typeof data !== 'object' || data === null) return { scope, origins: stated ?? undefined };
-  if (dialect.source === 'codex' && threadNamedBy(data as JsonObject) !== undefined)
+  const line = asObject(data);
+  const dialect = line && DIALECTS.find((candidate) => candidate.source === source.toLowerCase());
+  if (dialect?.source === 'codex' && threadNamedBy(line!) !== undefined)
     return { scope: { ...scope, retells: true, isName: true }, origins: stated ?? undefined };
   // A title, summary or fork that another Weir passes on is still one here.
-  const { retells, summarises, messageId, origins } = dialect.kinship(data as JsonObject);
-  return {
-    scope: { ...scope, retells: retells || undefined, summarises },
-    messageId,
-    origins: stated ? [...stated, ...(origins ?? [])] : origins,
-  };
+  const { retells, summarises, messageId, origins } = dialect?.kinship(line!) ?? {};
+  if (retells) scope.retells = true;
+  if (summarises !== undefined) scope.summarises = summarises;
+  const roots = machine?.transcriptRoots.map(withSlashes) ?? [];
+  const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots });
+  if (context.repository !== undefined) {
+    // No other row of the session names it.
+    scope.paths = [...(scope.paths ?? []), `repository:${context.repository}`];
+    context.shows = true;
+  }
+  return { scope, context, messageId, origins: stated ? [...stated, ...(origins ?? [])] : origins };
 }
 
 function subjectOf(path: string, cwd: string | null, home: string): Subject {

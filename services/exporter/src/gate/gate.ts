@@ -17,7 +17,6 @@ import { cutRows, rowsByScope, RUN_SOURCE } from '@weir/shared/segments';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
 import type { Lane, WithheldScopes } from '../ledger/pass';
-import type { Sink } from '../sinks/sink';
 
 /** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
 export const BATCH_BYTES = 16 * 1024 * 1024;
@@ -135,6 +134,7 @@ export class Gate {
       const indexes = segments.map(({ index }) => index);
       const { version, rulings, origins } = await this.judge.judge(workspace.id, indexes, {
         within: sink.only.length > 0 ? sink.only : undefined,
+        sink,
         isRepeated: span.isRepeated,
       });
       const isChosen = await this.judge.inDirectory(workspace.id, indexes, span.backfill?.dir);
@@ -150,7 +150,7 @@ export class Gate {
             scope,
             cwd,
             rows,
-            withheld: whyWithheld(sink, index.source, rulings[at]![scope]!),
+            withheld: whyWithheld(rulings[at]![scope]!),
           });
         }),
       );
@@ -189,12 +189,10 @@ function withOrigins(rows: Buffer[], origins: string[]): Buffer[] {
   return [Buffer.concat([Buffer.from(`{"origins":${JSON.stringify(origins)},`), first.subarray(1)]), ...rest];
 }
 
-function whyWithheld({ sources }: Sink, source: string, ruling: Ruling): Decision['withheld'] {
+function whyWithheld(ruling: Ruling): Decision['withheld'] {
   if (ruling.class === 'local-only' || ruling.class === 'ignore')
     return { reason: ruling.reason!, path: ruling.path };
-  const isOwnSource =
-    sources.length === 0 || sources.some((own) => own.toLowerCase() === source.toLowerCase());
-  if (ruling.outside || !isOwnSource) return { reason: 'sink-scope' };
+  if (ruling.outside) return { reason: 'sink-scope' };
   if (ruling.class === 'full') return undefined;
   throw new Problem(503, 'no-verdict', ruling.problem!);
 }

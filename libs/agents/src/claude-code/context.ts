@@ -1,0 +1,110 @@
+import type { ClientContext, LineContext } from '../context';
+import { asId, asList, asObject, asText, isObject, type JsonObject } from '../json';
+import { planGroup, planOf, projectGroup, sessionFile } from './kept-files';
+
+/** Stands for the sub-agents of old versions, whose lines have no id of their own. */
+const INLINE_AGENT = 'inline';
+const DELEGATES = /^(?:Agent|Task|SendMessage|Skill)$/;
+/** User lines that the client wrote, and which hold a file's or a command's content. */
+const SHOWN_TEXT =
+  /^\s{0,8}(?:<(?:bash-std|local-command-std|ide_selection|system-reminder|(?:task|bash|agent)-notification)|\[Image|Base directory)/;
+const NOT_TYPED =
+  /^\s{0,8}(?:<(?:bash-|local-command-|system-reminder|(?:task|bash|agent)-notification)|\[Request interrupted)/;
+const FROM_TEAMMATE = /^\s{0,8}<teammate-message/;
+/** These name places, or repeat another line, and bring nothing new before the model. */
+const NAMING_TYPES: ReadonlySet<unknown> = new Set(
+  `summary ai-title custom-title agent-name last-prompt queue-operation file-history-snapshot worktree-state relocated
+  call-started api-request api-request-blob api-request-shape`.split(/\s+/),
+);
+const NAMING_ATTACHMENTS: ReadonlySet<unknown> = new Set(
+  'environment prompt_snapshot opened_file_in_ide compact_file_reference'.split(' '),
+);
+
+export const claudeCodeContext: ClientContext = {
+  contextOf(line) {
+    const context: LineContext = { agent: agentOf(line), continuesTurn: true };
+    if (line.type === 'assistant') readReply(line, context);
+    else if (line.type === 'user') readUser(line, context);
+    else readRecord(line, context);
+    const plan = planOf(line);
+    if (plan !== undefined) context.groups = [planGroup(plan)];
+    // A plan that is carried into a fresh session comes without its file's name.
+    if (plan !== undefined && line.planContent)
+      (context.links ??= []).push({ kind: 'copy', group: planGroup(plan) });
+    return context;
+  },
+  groupsAt: (cwd) => [projectGroup(cwd)],
+  sessionFile,
+  earlyCall,
+  reportOf: (agent) => ({ kind: 'copy', agent }),
+  agentFile: (id, session) => ({ folders: [`${session}/subagents`, '.'], ending: `agent-${id}.jsonl` }),
+  endsWork(line) {
+    if (line.type !== 'assistant' && line.type !== 'user') return undefined;
+    const message = asObject(line.message);
+    const isCalling = message?.stop_reason === 'tool_use' || blocksOf(line).some(isCall);
+    return line.type === 'assistant' && !isCalling;
+  },
+};
+
+function agentOf({ type, agentId, isSidechain, cwd }: JsonObject): string | undefined {
+  // A line with no cwd has no `isSidechain` either.
+  const isOfAgent =
+    isSidechain === true || (cwd === undefined && isSidechain === undefined) || type === 'side-file';
+  return isOfAgent ? (asText(agentId) ?? (isSidechain ? INLINE_AGENT : undefined)) : undefined;
+}
+
+/** The client writes this line at once, and the others in batches. */
+function earlyCall({ type, toolUseId }: JsonObject): string | undefined {
+  return type === 'call-started' ? (asId(toolUseId) ?? '?') : undefined;
+}
+
+function blocksOf(line: JsonObject): JsonObject[] {
+  const content = asObject(line.message)?.content;
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : asList(content).filter(isObject);
+}
+
+function isCall({ type }: JsonObject): boolean {
+  return typeof type === 'string' && type.endsWith('tool_use');
+}
+
+function readReply(line: JsonObject, context: LineContext): void {
+  for (const block of blocksOf(line)) {
+    if (!isCall(block)) continue;
+    (context.calls ??= []).push(asId(block.id) ?? '');
+    if (DELEGATES.test(asText(block.name) ?? '')) context.delegates = true;
+    const command = asText(asObject(block.input)?.command);
+    if (command !== undefined) (context.commands ??= []).push(command);
+  }
+  // Any other reply has paths only from a server's own tools, or after a damaged line.
+  context.shows = !context.calls;
+}
+
+function readUser(line: JsonObject, context: LineContext): void {
+  if (line.isCompactSummary) {
+    // A fork names no parent, and may begin with this line of its parent's.
+    const message = asText(line.uuid);
+    if (message !== undefined) context.links = [{ kind: 'fork', message }];
+    return;
+  }
+  const blocks = blocksOf(line);
+  const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
+  const result = blocks.find(({ type }) => type !== 'text' && type !== 'image' && type !== 'document');
+  context.answers = asId(result?.tool_use_id);
+  const isFromAgent = context.agent !== undefined || texts.some((text) => FROM_TEAMMATE.test(text));
+  context.shows = blocks.length === 0 || result !== undefined || texts.some((text) => SHOWN_TEXT.test(text));
+  if (result) return;
+  if (isFromAgent) context.links = [{ kind: 'prompt', ifUnknown: 'private' }];
+  const isTyped =
+    !line.isMeta && line.promptSource !== 'system' && texts.some((text) => !NOT_TYPED.test(text));
+  // Only a person's prompt ends the turn that a private directory was worked in.
+  if (isTyped && !isFromAgent) [context.isPrompt, context.continuesTurn] = [true, false];
+}
+
+function readRecord(line: JsonObject, context: LineContext): void {
+  const attachment = asObject(line.attachment);
+  context.shows = !NAMING_TYPES.has(line.type) && !NAMING_ATTACHMENTS.has(attachment?.type);
+  context.aheadOf = earlyCall(line);
+  // Words for an agent that is at work come this way.
+  if (attachment?.type === 'queued_command' && context.agent !== undefined)
+    context.links = [{ kind: 'prompt' }];
+}

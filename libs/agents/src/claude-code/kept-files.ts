@@ -1,0 +1,50 @@
+import { copyOf, type SessionFile, type Toucher, UUID } from '../context';
+import { asObject, asText, type JsonObject } from '../json';
+
+const MAX_SLUG_CHARS = 200;
+const OF_A_SESSION = new RegExp(
+  `/(?:projects/[^/]+|claude(?:-\\d+)?/[^/]+|todos|tasks|file-history|session-env|image-cache|debug)/(${UUID})([-./].*)?$`,
+);
+const MEMORY = /^(.*)\/projects\/([^/]+)\/memory(?:\/|$)/;
+const PLAN = /^(.*)\/plans\/([^/]+?)(?:-agent-\w+)?\.md$/;
+
+export function planGroup(name: string): string {
+  return `plan ${name}`;
+}
+
+/** The name of the plan that is this line's session's own. */
+export function planOf(line: JsonObject): string | undefined {
+  const path = asText(asObject(line.attachment)?.planFilePath);
+  return (path && PLAN.exec(path.replaceAll('\\', '/'))?.[2]) ?? asText(line.slug);
+}
+
+/** The sessions that have worked in a directory, whose memory they share. */
+export function projectGroup(cwd: string): string {
+  return `project ${slugOf(cwd)}`;
+}
+
+function slugOf(cwd: string): string {
+  return cwd.slice(0, MAX_SLUG_CHARS).replace(/[^a-zA-Z\d]/g, '-');
+}
+
+export function sessionFile(path: string, { session, cwd, line, roots }: Toucher): SessionFile | undefined {
+  const isInRoot = /claude/i.test(path) || roots.some((root) => path.startsWith(`${root}/`));
+  if (!isInRoot) return undefined;
+  const isRoot = (folder = ''): boolean => /\/\.?claude[^/]*$/i.test(folder) || roots.includes(folder);
+
+  const [, owner, rest] = OF_A_SESSION.exec(path) ?? [];
+  if (owner !== undefined) return owner === session && rest !== '.jsonl' ? {} : { link: copyOf(owner) };
+
+  const [, planRoot, plan] = PLAN.exec(path) ?? [];
+  // A project may keep plans in a `.claude` of its own, and those are judged as the project is.
+  const isInProject = cwd !== null && planRoot === `${cwd}/.claude` && !roots.includes(planRoot);
+  if (plan !== undefined && isRoot(planRoot) && !isInProject)
+    return { link: { kind: 'copy', group: planGroup(plan), ifUnknown: 'private' } };
+
+  const [, memoryRoot, slug] = MEMORY.exec(path) ?? [];
+  if (slug === undefined || !isRoot(memoryRoot)) return undefined;
+  // A repository's subfolders and worktrees share its memory, which the client attaches by itself.
+  const isOwn = line.type === 'attachment' || (cwd !== null && `${slugOf(cwd)}-`.startsWith(`${slug}-`));
+  const group = projectGroup(slug);
+  return isOwn ? { group, link: { kind: 'copy', group, feature: 'claude-code-memory' } } : undefined;
+}

@@ -1,0 +1,144 @@
+import { type ClientContext, clientGroup, copyOf, type LineContext, type Link, UUID } from '../context';
+import { asId, asList, asObject, asText, type JsonObject } from '../json';
+
+const ANY_THREAD: Link = { kind: 'copy', group: clientGroup('codex') };
+const MEMORIES: Link = { ...ANY_THREAD, feature: 'codex-memories' };
+/** An imported session does not say which one it was. */
+const IMPORTED: Link = { kind: 'copy', group: clientGroup('claude-code') };
+
+const ROLLOUT = new RegExp(`/rollout-[\\dT-]+-(${UUID})\\.jsonl(?:\\.zst)?$`);
+const MEMORY_FOLDER = /^(.*)\/memories(?:_v\d+)?(?:\/|$)/;
+const IN_WORKTREE = /[\\/]worktrees[\\/][^\\/]+[\\/][^\\/]/;
+const DAY_MS = 86_400_000;
+const THREAD_ID = new RegExp(UUID, 'g');
+const READS_THREADS = /(?:read|list|search|wait)_threads?\b/;
+const MAX_THREADS = 16;
+/** User messages that the client wrote, and which hold a file's or a command's content, or another agent's words. */
+const SHOWN_TEXT =
+  /^(?:# AGENTS\.md instructions|<(?:user_shell_command|skill|image|subagent_notification)\b)/;
+const NAMING_TYPES: ReadonlySet<unknown> = new Set(
+  `session_meta turn_context world_state compacted thread_settings_applied ghost_snapshot turn_diff exec_command_begin
+  patch_apply_begin mcp_tool_call_begin exec_approval_request apply_patch_approval_request`.split(/\s+/),
+);
+
+export const codexContext: ClientContext = {
+  contextOf(line) {
+    const payload = asObject(line.payload) ?? line;
+    const item = asObject(payload.item) ?? payload;
+    if (line.type === 'session_meta')
+      return { links: linksOfHeader(payload), repository: repositoryOf(payload) };
+    if (NAMING_TYPES.has(line.type) || NAMING_TYPES.has(item.type)) return {};
+    const type = asText(item.type) ?? '';
+    if (type === 'task_started' && asText(item.turn_id)?.startsWith('external-import-'))
+      return { links: [IMPORTED] };
+    if (
+      type === 'user_message' ||
+      type === 'UserMessage' ||
+      (type === 'message' && item.role !== 'assistant')
+    )
+      return contextOfInput(item);
+    if (type === 'message' || type === 'agent_message' || type === 'AgentMessage') {
+      const isImported = textsOf(item).some((text) => text.includes('[external_agent_tool_'));
+      return { shows: true, isPrompt: item.author !== undefined, links: isImported ? [IMPORTED] : undefined };
+    }
+    const id = asId(item.call_id ?? item.id);
+    if (!type.endsWith('_call') || type === 'view_image_tool_call') {
+      const tool = asObject(item.invocation) ?? item;
+      return { shows: true, answers: id, links: tool.tool === undefined ? undefined : linksOfTool(tool) };
+    }
+    const args = item.arguments ?? item.input;
+    return {
+      calls: [id ?? ''],
+      commands: typeof args === 'string' ? [args] : undefined,
+      links: linksOfTool(item),
+    };
+  },
+  sessionFile(path, { roots }) {
+    const thread = path.includes('/rollout-') ? ROLLOUT.exec(path)?.[1] : undefined;
+    if (thread !== undefined) return { link: copyOf(thread) };
+    const root = path.includes('/memories') ? MEMORY_FOLDER.exec(path)?.[1] : undefined;
+    return root !== undefined && (root.endsWith('/.codex') || roots.includes(root))
+      ? { link: MEMORIES }
+      : undefined;
+  },
+  reportOf: (session) => ({ kind: 'copy', session }),
+  agentFile: (id) => ({ folders: ['.', ...foldersOf(id)], ending: `-${id}.jsonl` }),
+  endsWork(line) {
+    const type = asText(asObject(line.payload)?.type) ?? '';
+    if (/^(?:(?:task|turn)_complete|turn_aborted)$/.test(type)) return true;
+    return /^(?:task|turn)_started$|_call$/.test(type) ? false : undefined;
+  },
+};
+
+function linksOfHeader(meta: JsonObject): Link[] | undefined {
+  const subagent = asObject(asObject(meta.source)?.subagent);
+  const parent = asText(meta.parent_thread_id ?? asObject(subagent?.thread_spawn)?.parent_thread_id);
+  const base = asText(asObject(meta.history_base)?.thread_id);
+  const links: Link[] = base === undefined ? [] : [copyOf(base)];
+  const isReviewer = subagent?.other === 'guardian';
+  if (parent !== undefined)
+    links.push({
+      kind: isReviewer ? 'copy' : 'prompt',
+      session: parent,
+      isStanding: true,
+      ifUnknown: 'private',
+    });
+  else if (isReviewer) links.push({ ...ANY_THREAD, isStanding: true });
+  // The threads that write the memories are given other threads to read.
+  if (/memor/i.test(JSON.stringify([meta.source, meta.thread_source])))
+    links.push({ ...MEMORIES, isStanding: true });
+  return links.length > 0 ? links : undefined;
+}
+
+function repositoryOf({ cwd, git }: JsonObject): string | undefined {
+  return IN_WORKTREE.test(asText(cwd) ?? '') ? asText(asObject(git)?.repository_url) : undefined;
+}
+
+/** A thread's id starts with its time, and its folder is named for that day in some time zone. */
+function foldersOf(thread: string): string[] {
+  const ms = parseInt(thread.replace('-', '').slice(0, 12), 16);
+  const days =
+    ms > 0
+      ? [-DAY_MS, 0, DAY_MS].map((off) => new Date(ms + off).toISOString().slice(0, 10).replaceAll('-', '/'))
+      : [];
+  return [
+    ...days.flatMap((day) => [`../../../${day}`, `../sessions/${day}`]),
+    '../../../../archived_sessions',
+  ];
+}
+
+function textsOf({ content, message }: JsonObject): string[] {
+  const whole = asText(message ?? content);
+  return whole === undefined
+    ? asList(content).flatMap((block) => asText(asObject(block)?.text) ?? [])
+    : [whole];
+}
+
+function contextOfInput(item: JsonObject): LineContext {
+  const texts = textsOf(item);
+  const holds = (words: string): boolean => texts.some((text) => text.includes(words));
+  if (item.role === 'developer')
+    return holds('MEMORY_SUMMARY BEGINS') ? { shows: true, links: [MEMORIES] } : {};
+  return {
+    isPrompt: true,
+    shows:
+      texts.some((text) => SHOWN_TEXT.test(text)) ||
+      holds('## Active selection') ||
+      holds('## Selected text') ||
+      asList(item.local_images).length > 0,
+    // The reviewer's prompt quotes its parent.
+    retells: holds('>>> TRANSCRIPT'),
+  };
+}
+
+/** For a call, or for the event that holds its result. */
+function linksOfTool(item: JsonObject): Link[] | undefined {
+  const name = `${asText(item.namespace ?? item.server) ?? ''} ${asText(item.name ?? item.tool) ?? ''}`;
+  // A script calls tools by their names.
+  const script = name === ' exec' ? (asText(item.input) ?? '') : '';
+  if (/^(?:memories | memories_)/.test(name) || /\btools\.memories/.test(script)) return [MEMORIES];
+  if (READS_THREADS.test(script)) return [ANY_THREAD];
+  if (!READS_THREADS.test(name)) return undefined;
+  const threads = /read_thread$/.test(name) ? JSON.stringify(item.arguments ?? '').match(THREAD_ID) : null;
+  return threads && threads.length <= MAX_THREADS ? threads.map(copyOf) : [ANY_THREAD];
+}

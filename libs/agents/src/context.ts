@@ -1,0 +1,100 @@
+import type { JsonObject } from './json';
+
+/** How another session, or another agent of this one, comes before the model. */
+export interface Link {
+  /**
+   * - `copy`: its content is here, so all that it was about counts.
+   * - `prompt`: it wrote this agent's instructions, so what it had seen and where its turn ran count.
+   * - `fork`: this goes on from its context, so what it had seen counts.
+   */
+  kind: 'copy' | 'prompt' | 'fork';
+  /** With no session, group or message, a `prompt` or an agent is of the line's own session, and a copy is of an unknown one. */
+  session?: string;
+  agent?: string;
+  /** Every session that has joined this group. */
+  group?: string;
+  /** Every session that holds this message. */
+  message?: string;
+  /** It holds again at each later prompt. */
+  isStanding?: true;
+  /**
+   * What counts while Weir has read nothing of it: whatever is private, a wait for its rows, or that it is outside
+   * every narrowed sink. Left out, nothing does.
+   */
+  ifUnknown?: 'private' | 'awaited' | 'outside';
+  /** The client's feature that brings such a copy into every session, and which its user can switch off. */
+  feature?: Feature;
+}
+
+export type Feature = 'codex-memories' | 'claude-code-memory';
+
+/** What a line does to the context of the model that it belongs to. It depends on no other line. */
+export interface LineContext {
+  /** The sub-agent, where those share their parent's session. */
+  agent?: string;
+  /** It gives the agent new instructions. */
+  isPrompt?: boolean;
+  /** The cwd can change within a turn, and this line is not known to start one. */
+  continuesTurn?: boolean;
+  /** The model is shown what lies at the line's paths. */
+  shows?: boolean;
+  /** It writes to another agent of the session. */
+  delegates?: boolean;
+  /** It quotes the context without saying which part. */
+  retells?: boolean;
+  /** The ids of the calls that it makes, and the id of the call that it answers. */
+  calls?: string[];
+  answers?: string;
+  /** The command lines among its calls. */
+  commands?: string[];
+  /** It was written before the line of this call, and maybe before the lines that led to the call. */
+  aheadOf?: string;
+  links?: Link[];
+  groups?: string[];
+  /** The URL of the repository, for a session in a worktree that its client will delete. */
+  repository?: string;
+}
+
+/** A file that a client keeps for some sessions. */
+export interface SessionFile {
+  /** Left out for the line's own scratch files, which add nothing to its context. */
+  link?: Link;
+  /** A group that the line's session joins by touching it. */
+  group?: string;
+}
+
+/** The line that touches a file. */
+export interface Toucher {
+  session: string;
+  cwd: string | null;
+  line: JsonObject;
+  /** The clients' folders on this machine, if it is known. */
+  roots: readonly string[];
+}
+
+export interface ClientContext {
+  contextOf(line: JsonObject): LineContext;
+  /** The groups that a session joins by working in a directory. */
+  groupsAt?(cwd: string): string[];
+  /** For a path that any client's line touches, with `/` between its names. */
+  sessionFile(path: string, toucher: Toucher): SessionFile | undefined;
+  /** As `LineContext.aheadOf`. */
+  earlyCall?(line: JsonObject): string | undefined;
+  /** The link by which a sub-agent's report comes. */
+  reportOf(agentId: string): Link;
+  /** Where a sub-agent's transcript may lie, from the folder of its parent's. An ending with no `-` in front is the whole name. */
+  agentFile(agentId: string, session: string): { folders: string[]; ending: string };
+  /** Whether a sub-agent's file may end with this line, has more to come, or (undefined) the line does not tell. */
+  endsWork(line: JsonObject): boolean | undefined;
+}
+
+export const UUID = '[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}';
+
+/** Every session of a client is in this group. */
+export function clientGroup(source: string): string {
+  return `client ${source}`;
+}
+
+export function copyOf(session: string): Link {
+  return { kind: 'copy', session, ifUnknown: 'private' };
+}

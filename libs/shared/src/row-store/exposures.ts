@@ -1,0 +1,167 @@
+import type { Subject } from '../privacy';
+import type { StoredLink } from '../segments';
+import { identityOf, type Sessions } from './docket';
+import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
+import { type Hold, Thread } from './thread';
+import type { Step } from './timeline';
+
+const MAIN = '';
+const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', cause: ERASED_CAUSE };
+const OUTSIDE: Ruling = { class: 'full', outside: true };
+
+export interface Verdicts {
+  /** Undefined for a subject that is plainly allowed. */
+  on(subject: Subject): Ruling | undefined;
+  /** The rows would leave Weir, so what may yet prove private counts. */
+  isForSink: boolean;
+  /** They are asked for with some directories or sources alone. */
+  isNarrowed: boolean;
+}
+
+interface Linked {
+  thread: Thread;
+  sessionKey: string;
+  link: StoredLink;
+  step: number;
+  time: string;
+}
+
+/** Works out, from sessions' timelines and the verdicts of this moment, what private things each model has seen. */
+export class Exposures {
+  private readonly threads = new Map<string, Map<string, Thread>>();
+  private readonly groups = new Map<string, Hold[]>();
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly verdicts: Verdicts,
+  ) {
+    const linked = [...sessions.timelines].flatMap((key) => this.walk(key));
+    // Links lead both ways, as between an agent and its sub-agent. In order of time, one round nearly always settles them.
+    linked.sort((one, other) => (one.time < other.time ? -1 : one.time > other.time ? 1 : 0));
+    for (let hasGrown = linked.length > 0; hasGrown;) {
+      hasGrown = false;
+      this.groups.clear();
+      for (const { thread, sessionKey, link, step, time } of linked) {
+        for (const ruling of this.through(link, sessionKey, thread))
+          hasGrown = thread.expose({ ruling, step, time }) || hasGrown;
+      }
+    }
+  }
+
+  /** What holds back an agent's rows that follow so many steps. */
+  holdsAt(sessionKey: string, agent = MAIN, step = 0): Ruling[] {
+    return this.threads.get(sessionKey)?.get(agent)?.holdsAt(step) ?? [];
+  }
+
+  /** All that any of the session's agents has been exposed to. */
+  ofSession(sessionKey: string): Ruling[] {
+    return this.threadsOf(sessionKey).flatMap((thread) => thread.exposed().map(({ ruling }) => ruling));
+  }
+
+  /** What comes by a link of this session. */
+  through(link: StoredLink, sessionKey: string, receiver?: Thread): Ruling[] {
+    const { asOf, feature } = link;
+    const holds = this.holdsBehind(link, sessionKey, receiver);
+    if (!holds) return this.unknown(link);
+    const rulings = holds
+      .filter(({ time }) => asOf === undefined || time <= asOf)
+      .map(({ ruling }) => ruling);
+    return feature ? rulings.map((ruling) => ({ ...ruling, feature })) : rulings;
+  }
+
+  /** Undefined if Weir has read nothing of what the link names. */
+  private holdsBehind(link: StoredLink, ownKey: string, receiver: Thread | undefined): Hold[] | undefined {
+    if (link.group !== undefined) return this.ofGroup(link.group);
+    if (link.kind === 'copy' && link.session === undefined && link.agent === undefined) return undefined;
+    const keys =
+      link.message === undefined ? [link.session ?? ownKey] : [...this.sessions.byMessage.get(link.message)!];
+    const threads = keys
+      .flatMap((key) => this.sourcesOf(link, key, key === ownKey))
+      .filter((one) => one !== receiver);
+    if (threads.length === 0) return undefined;
+    return threads.flatMap((thread) => {
+      if (link.kind === 'copy') return thread.about();
+      return link.kind === 'prompt' ? [...thread.exposed(), ...thread.turnAsOf(link.asOf)] : thread.exposed();
+    });
+  }
+
+  private sourcesOf({ kind, agent }: StoredLink, key: string, isOwn: boolean): Thread[] {
+    const threads = this.threads.get(key);
+    if (!threads) return [];
+    if (kind === 'copy' && agent === undefined) return [...threads.values()];
+    // Which of its session's agents prompted a sub-agent is not written down.
+    if (kind === 'prompt' && isOwn)
+      return [...threads].flatMap(([name, one]) => (name === MAIN || one.delegates ? one : []));
+    return [threads.get(agent ?? MAIN) ?? []].flat();
+  }
+
+  /** Only a guess at which sessions were copied, so nothing is dropped for what they lost, or held for what they lack. */
+  private ofGroup(group: string): Hold[] | undefined {
+    const members = this.sessions.byGroup.get(group);
+    if (!members?.length) return undefined;
+    if (!this.groups.has(group)) {
+      const all = new Thread();
+      for (const hold of members.flatMap((key) => this.threadsOf(key)).flatMap((thread) => thread.about())) {
+        const { ruling } = hold;
+        if (ruling.cause === ERASED_CAUSE) all.note({ ...hold, ruling: { ...ruling, class: 'local-only' } });
+        else if (ruling.cause !== UNKNOWN_CAUSE) all.note(hold);
+      }
+      this.groups.set(group, all.about());
+    }
+    return this.groups.get(group);
+  }
+
+  private unknown({ ifUnknown }: StoredLink): Ruling[] {
+    const { isForSink, isNarrowed } = this.verdicts;
+    if (ifUnknown === undefined) return [];
+    const outside = isNarrowed || undefined;
+    const isAnythingPrivate = ifUnknown !== 'outside' && this.verdicts.on('private:')?.class === 'local-only';
+    if (isAnythingPrivate || (ifUnknown === 'awaited' && isForSink))
+      return [{ class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside }];
+    return outside ? [OUTSIDE] : [];
+  }
+
+  private threadsOf(sessionKey: string): Thread[] {
+    return [...(this.threads.get(sessionKey)?.values() ?? [])];
+  }
+
+  /** Takes in all that the session's own steps say, and gives their links. */
+  private walk(sessionKey: string): Linked[] {
+    const facts = this.sessions.facts.get(sessionKey);
+    if (!facts) return [];
+    const threads = new Map<string, Thread>();
+    this.threads.set(sessionKey, threads);
+    if (facts.erased === 'wholly') {
+      const thread = new Thread();
+      thread.expose({ ruling: ERASED, step: 0, time: facts.steps?.[0]?.time ?? '' });
+      threads.set(MAIN, thread);
+      return [];
+    }
+    const identity = identityOf(facts, this.sessions).flatMap((subject) => this.verdicts.on(subject) ?? []);
+    const linked: Linked[] = [];
+    facts.steps?.forEach((step, at) => {
+      let thread = threads.get(step.agent ?? MAIN);
+      const isFirst = !thread;
+      if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));
+      // With no time of its own it is as early as it can be.
+      const when = { step: at + 1, time: (thread.time = step.time ?? thread.time) };
+      if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
+      for (const link of this.take(step, thread, when)) linked.push({ thread, sessionKey, link, ...when });
+    });
+    return linked;
+  }
+
+  private take(step: Step, thread: Thread, when: Omit<Hold, 'ruling'>): StoredLink[] {
+    if (step.delegates) thread.delegates = true;
+    if (step.erased === 'cwd') thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn);
+    else if (step.cwd !== undefined) {
+      const ruling = step.cwd === null ? undefined : this.verdicts.on(`cwd:${step.cwd}`);
+      thread.moveTo(ruling && { ruling, ...when }, when, step.continuesTurn);
+    }
+    const shown = step.shown?.flatMap((subject) => this.verdicts.on(subject) ?? []) ?? [];
+    for (const ruling of step.erased === 'shown' ? [...shown, ERASED] : shown)
+      thread.show({ ruling, ...when });
+    // What is copied into a private directory's turn stays there, as what is read does.
+    return step.links?.filter(({ kind }) => kind !== 'copy' || !thread.isInPrivate) ?? [];
+  }
+}

@@ -1,0 +1,129 @@
+import type { Subject } from '../privacy';
+import { lookupKey } from '../sealing';
+import type { Scope } from '../segments';
+import { type Docket, END_OF_SCOPE, isPlaced, memoised } from './docket';
+import { Exposures, type Verdicts } from './exposures';
+import {
+  ALLOWED,
+  asFollowing,
+  asRetold,
+  ERASED_CAUSE,
+  type Ruling,
+  stricter,
+  strictest,
+  UNKNOWN_CAUSE,
+  withHolds,
+} from './ruling';
+
+const LOST: Ruling = { class: 'ignore' };
+const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };
+const UNKNOWN: Ruling = { class: 'local-only', reason: 'unknown-session', cause: 'unknown-summary' };
+
+export interface Asked extends Omit<Verdicts, 'on'> {
+  /** Narrowed to some directories, which a row with none is outside. */
+  hasWithin: boolean;
+  /** Only what an erasure covers is asked for. */
+  isAlone: boolean;
+}
+
+/** What a row takes from elsewhere: a ruling that stands, and those that a release can waive. */
+interface Taken {
+  firm: Ruling;
+  holds: Ruling[];
+}
+
+/** Puts the verdicts on a docket's subjects together into a ruling for each scope. */
+export class ScopeRulings {
+  private readonly notable: (Ruling | undefined)[];
+  private readonly exposures: Exposures;
+  private readonly unplaced: Ruling;
+  private readonly retold = memoised((key) => this.retell(key));
+  private readonly waiverOf = memoised(lookupKey);
+
+  constructor(
+    private readonly docket: Docket,
+    rulings: Map<Subject, Ruling>,
+    private readonly asked: Asked,
+  ) {
+    this.notable = new Array<Ruling | undefined>(docket.numbers.size).fill(undefined);
+    for (const [subject, ruling] of rulings) this.notable[docket.numbers.get(subject)!] = ruling;
+    this.exposures = new Exposures(docket.sessions, { ...asked, on: (subject) => rulings.get(subject) });
+    const outside = asked.hasWithin || undefined;
+    this.unplaced = { class: 'local-only', reason: 'no-directory', cause: 'no-directory', outside };
+  }
+
+  /** One for each scope of the docket's index at this place. */
+  of(at: number): Ruling[] {
+    const { scopes } = this.docket.indexes[at]!;
+    const { sessionKey, isErased, identity, places } = this.docket.entries[at]!;
+    if (isErased) return scopes.map(() => ERASED);
+    const onIdentity = this.ruleOn(identity);
+    let next = 0;
+    return scopes.map((scope) => {
+      let ruling = onIdentity;
+      for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, this.notable[one]);
+      return this.inContext(ruling, scope, sessionKey);
+    });
+  }
+
+  private inContext(own: Ruling, scope: Scope, sessionKey: string): Ruling {
+    const holds = this.asked.isAlone ? [] : this.exposures.holdsAt(sessionKey, scope.agent, scope.step);
+    if (scope.unplaced) holds.unshift(this.unplaced);
+    let firm = own;
+    const take = (taken: Taken): void => {
+      firm = stricter(firm, taken.firm);
+      holds.push(...taken.holds);
+    };
+    if (scope.retells) take(this.retold(sessionKey));
+    if (scope.summarises !== undefined) this.summarised(scope.summarises).forEach(take);
+    if (scope.copies) take(this.copied(scope, sessionKey));
+    if (holds.length === 0) return firm;
+    const releases = this.docket.sessions.facts.get(sessionKey)?.releases ?? [];
+    const isWaived = (cause: string): boolean =>
+      releases.some(({ step, causes }) => (scope.step ?? 0) <= step && causes.includes(this.waiverOf(cause)));
+    return withHolds(firm, holds, isWaived);
+  }
+
+  private retell(key: string): Taken {
+    const facts = this.docket.sessions.facts.get(key);
+    if (facts?.erased === 'wholly' || (facts?.erased && !this.asked.isAlone))
+      return { firm: asRetold(LOST), holds: [] };
+    const seen = takenFrom(this.asked.isAlone ? [] : this.exposures.ofSession(key).map(asFollowing));
+    return {
+      firm: stricter(asRetold(this.ruleOn(this.docket.wholes.get(key)!)), seen.firm),
+      holds: facts?.unplaced ? [asRetold(this.unplaced), ...seen.holds] : seen.holds,
+    };
+  }
+
+  private summarised(message: string): Taken[] {
+    const { byMessage, facts } = this.docket.sessions;
+    const keys = [...byMessage.get(message)!];
+    if (keys.length === 0) return [{ firm: ALLOWED, holds: [UNKNOWN] }];
+    // These sessions come from transcripts, where one that names no directory does not take the default.
+    const arePlaced = keys.every((key) => isPlaced(facts.get(key)));
+    return [...keys.map(this.retold), { firm: ALLOWED, holds: arePlaced ? [] : [asRetold(this.unplaced)] }];
+  }
+
+  private copied({ copies = [] }: Scope, sessionKey: string): Taken {
+    const { isAlone } = this.asked;
+    // An erasure removes no row on a guess, nor for what another erasure has removed.
+    const rulings = copies.flatMap((link) =>
+      isAlone && link.group !== undefined ? [] : this.exposures.through(link, sessionKey),
+    );
+    return takenFrom(isAlone ? rulings.filter(({ cause }) => cause !== ERASED_CAUSE) : rulings);
+  }
+
+  private ruleOn(subjects: number[]): Ruling {
+    let ruling = ALLOWED;
+    for (const one of subjects) ruling = stricter(ruling, this.notable[one]);
+    return ruling;
+  }
+}
+
+/** A row that retells something private stays for good. One that retells something unknown can be released. */
+function takenFrom(rulings: Ruling[]): Taken {
+  return {
+    firm: asRetold(strictest(rulings.filter(({ cause }) => cause !== UNKNOWN_CAUSE))),
+    holds: rulings.filter(({ cause }) => cause === UNKNOWN_CAUSE),
+  };
+}

@@ -1,0 +1,101 @@
+import { asFollowing, type Ruling } from './ruling';
+
+/** Something that is not plainly allowed, and when it first came into an agent's context. */
+export interface Hold {
+  ruling: Ruling;
+  /** How many steps of its session a row must follow to come after it. */
+  step: number;
+  time: string;
+}
+
+interface Turn extends Omit<Hold, 'ruling'> {
+  /** Of the directories that the turn has left, and of the one that it is in. */
+  left: Hold[];
+  current: Hold | undefined;
+}
+
+/** One agent's context, under the verdicts of one moment. It keeps the earliest hold for each cause. */
+export class Thread {
+  time = '';
+  delegates = false;
+  private readonly noted = new Map<string, Hold>();
+  private readonly seen = new Map<string, Hold>();
+  private readonly turns: Turn[] = [];
+
+  get isInPrivate(): boolean {
+    const here = this.turns.at(-1)?.current?.ruling.class;
+    return here === 'local-only' || here === 'ignore';
+  }
+
+  /** All that a copy of it would hold. */
+  about(): Hold[] {
+    return [...this.noted.values(), ...this.seen.values()];
+  }
+
+  /** What its model may repeat from then on. */
+  exposed(): Hold[] {
+    return [...this.seen.values()];
+  }
+
+  note(hold: Hold): void {
+    keepEarliest(this.noted, hold);
+  }
+
+  /** Whether that was news. */
+  expose(hold: Hold): boolean {
+    return keepEarliest(this.seen, hold);
+  }
+
+  /** A session that works in a private directory is split row by row, so what it is shown there exposes nothing. */
+  show(hold: Hold): void {
+    this.note(hold);
+    if (this.isInPrivate) return;
+    // The same goes for a directory outside a sink's scope, and what else lies outside.
+    if (!this.turns.at(-1)?.current?.ruling.outside) this.expose(hold);
+    else if (hold.ruling.class !== 'full')
+      this.expose({ ...hold, ruling: { ...hold.ruling, outside: undefined } });
+  }
+
+  moveTo(current: Hold | undefined, when: Omit<Hold, 'ruling'>, continuesTurn = false): void {
+    if (current) this.note(current);
+    const last = this.turns.at(-1);
+    if (!current && !last?.current && !last?.left.length) return;
+    const left = new Map<string, Hold>();
+    if (continuesTurn) for (const hold of placesOf(last)) keepEarliest(left, hold);
+    this.turns.push({ ...when, left: [...left.values()], current });
+  }
+
+  holdsAt(step: number): Ruling[] {
+    if (this.seen.size === 0 && this.turns.length === 0) return [];
+    const holds = [...this.exposed().filter((hold) => hold.step <= step), ...(this.turnAt(step)?.left ?? [])];
+    return holds.sort((one, other) => one.step - other.step).map(({ ruling }) => asFollowing(ruling));
+  }
+
+  turnAsOf(time: string | undefined): Hold[] {
+    return placesOf(this.turns.findLast((turn) => time === undefined || turn.time <= time));
+  }
+
+  private turnAt(step: number): Turn | undefined {
+    let [low, high] = [0, this.turns.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.turns[middle]!.step <= step) low = middle + 1;
+      else high = middle;
+    }
+    return this.turns[low - 1];
+  }
+}
+
+function placesOf(turn: Turn | undefined): Hold[] {
+  return turn ? [...turn.left, ...(turn.current ? [turn.current] : [])] : [];
+}
+
+/** Clocks step backwards, so the earliest step and the earliest time may be those of different holds. */
+function keepEarliest(holds: Map<string, Hold>, hold: Hold): boolean {
+  const name = `${hold.ruling.cause} ${hold.ruling.class} ${hold.ruling.outside}`;
+  const known = holds.get(name);
+  if (known && known.step <= hold.step && known.time <= hold.time) return false;
+  const first = known && known.step <= hold.step ? known : hold;
+  holds.set(name, { ...first, time: known && known.time < hold.time ? known.time : hold.time });
+  return true;
+}

@@ -1,0 +1,43 @@
+import type { Subject } from '../privacy';
+import type { StoredLink } from '../segments';
+
+/**
+ * A change in what one of a session's agents has before it. A session's steps are only ever added to, so a scope says
+ * by a count which of them its rows follow. Like a scope, a step holds no class.
+ */
+export interface Step {
+  agent?: string;
+  /** Orders it among the steps of other agents and sessions. */
+  time?: string;
+  /** Where the agent is from here on, if that has changed or a turn begins. */
+  cwd?: string | null;
+  /** It has come there within a turn, so the turn's earlier directories still count. */
+  continuesTurn?: true;
+  /** Paths whose content the model was shown here for the first time. */
+  shown?: Subject[];
+  links?: StoredLink[];
+  /** From here on it may have written to the session's other agents. */
+  delegates?: true;
+  /** An erasure has taken the name of its directory, or of something that was shown. */
+  erased?: 'cwd' | 'shown';
+}
+
+/** Lets go the rows that come at or before a step, as far as these causes hold them. */
+export interface Release {
+  step: number;
+  /** Lookup keys of rulings' causes. */
+  causes: string[];
+}
+
+export function subjectsOf(steps: Step[]): Subject[] {
+  const subjects = new Set<Subject>();
+  for (const { cwd, shown } of steps) {
+    if (typeof cwd === 'string') subjects.add(`cwd:${cwd}`);
+    if (shown) for (const subject of shown) subjects.add(subject);
+  }
+  return [...subjects];
+}
+
+export function linksOf(steps: Step[] = []): StoredLink[] {
+  return steps.flatMap(({ links }) => links ?? []);
+}

@@ -1,0 +1,55 @@
+import { clientGroup, type LineContext, type Link, type Toucher } from '@weir/agents/context';
+import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { splitSubject, type Subject } from '@weir/shared/privacy';
+import type { Scope } from '@weir/shared/segments';
+
+/** A line's context, with what its paths add. */
+export interface RowContext extends LineContext {
+  /** Sessions whose files it names, and which the model is not shown. */
+  names?: Link[];
+}
+
+/** Nothing tells another source's calls from their results, so any row may have shown its paths. */
+const OF_ANY_SOURCE: LineContext = { shows: true };
+
+/** Also turns the scope's paths to the files of known sessions into links to those, which then decide. */
+export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, 'cwd'>): RowContext {
+  const context: RowContext = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line) ?? { ...OF_ANY_SOURCE };
+  if (context.retells) scope.retells = true;
+  if (scope.paths) {
+    const { cwd } = scope;
+    const located = { ...toucher, cwd: cwd && withSlashes(cwd) };
+    scope.paths = scope.paths.map((subject) => linked(subject, located, context));
+  }
+  return context;
+}
+
+/** The groups of a session that works in this directory. */
+export function groupsAt(source: string, cwd: string | null): string[] {
+  const client = CLIENT_CONTEXTS.get(source.toLowerCase());
+  if (!client) return [];
+  return [clientGroup(source.toLowerCase()), ...((cwd !== null && client.groupsAt?.(cwd)) || [])];
+}
+
+export function addLinks(context: LineContext, links: Link[]): void {
+  if (links.length > 0) context.links = [...(context.links ?? []), ...links];
+}
+
+export function withSlashes(path: string): string {
+  return path.startsWith('/') ? path : path.replaceAll('\\', '/');
+}
+
+function linked(subject: Subject, toucher: Toucher, context: RowContext): Subject {
+  const [kind, path] = splitSubject(subject);
+  // Such a path may lead out again, or to other files than the one that it seems to name.
+  if ((kind !== 'touched' && kind !== 'searched') || /\.\.|[*?{]/.test(path)) return subject;
+  for (const client of CLIENT_CONTEXTS.values()) {
+    const file = client.sessionFile(withSlashes(path), toucher);
+    if (!file) continue;
+    if (file.group !== undefined) context.groups = [...(context.groups ?? []), file.group];
+    if (file.link && context.shows) addLinks(context, [file.link]);
+    else if (file.link) (context.names ??= []).push(file.link);
+    return `own-transcript:${path}`;
+  }
+  return subject;
+}
