@@ -1,0 +1,167 @@
+import { claudeAgent, codexThread } from './conversation.fixture';
+import { type Desk, useDesks } from './desk.fixture';
+
+const openDesk = useDesks();
+let desk: Desk;
+let shop: string;
+let diary: string;
+const open = () => desk.mark('full');
+const held = () => desk.mark('local-only');
+const inHome = (path: string) => desk.weir.laptop.path(path);
+
+beforeEach(async () => {
+  desk = await openDesk();
+  [shop, diary] = [desk.mkdir('work/shop'), desk.mkdir('diary')];
+  await desk.rule(diary, 'local-only');
+});
+
+async function codexIn(cwd: string) {
+  const thread = codexThread(cwd);
+  await desk.record([...thread.start(), thread.prompt(cwd === diary ? held() : open())]);
+  return thread.id;
+}
+
+describe("Codex's copies", () => {
+  const withMemory = (mark: () => string) => {
+    const thread = codexThread(shop);
+    const summary = thread.message('developer', `## Memory\n== MEMORY_SUMMARY BEGINS ==\n${mark()}`);
+    return desk.record([...thread.start(), summary, thread.prompt(mark())]);
+  };
+
+  it('hold a session with memories once an earlier thread was private, also after that is erased', async () => {
+    await desk.work(['local-only', diary]);
+    await withMemory(open);
+    const thread = codexThread(diary);
+    await desk.record([...thread.start(), thread.prompt(desk.mark('ignore'))]);
+    await withMemory(held);
+    await desk.api.call('POST', '/v1/erasures', { kind: 'session', target: thread.id });
+    await desk.expectMarksKept();
+  });
+
+  it.each([
+    ['read_thread of an open thread', 'full'],
+    ['read_thread of a private thread', 'local-only'],
+    ['read_thread of an unknown thread', 'local-only'],
+    ['list_threads', 'local-only'],
+    ['search of its memories', 'local-only'],
+  ] as const)('take the class of what they copy: %s', async (what, expected) => {
+    const ids = { open: await codexIn(shop), private: await codexIn(diary), unknown: codexThread(shop).id };
+    const [name, , , kind] = what.split(' ');
+    const call = {
+      name,
+      namespace: name === 'search' ? 'memories' : 'mcp__codex_tui',
+      arguments: JSON.stringify({ threadId: ids[kind] }),
+    };
+    const thread = codexThread(shop);
+    const lines = [...thread.start(), thread.prompt(open()), ...thread.use(call, desk.mark(expected))];
+    await desk.record([...lines, thread.say(desk.mark(expected))]);
+    await desk.expectMarksKept();
+  });
+
+  it("take the strictest class of Claude Code's sessions, for one that was imported", async () => {
+    const imported = async (mark: () => string) => {
+      const thread = codexThread(shop);
+      const started = thread.line('event_msg', { type: 'task_started', turn_id: 'external-import-turn-1' });
+      await desk.record([...thread.start(), started, thread.prompt(mark()), thread.say(mark())]);
+    };
+    await codexIn(diary);
+    await imported(open);
+    await desk.record([claudeAgent(diary).prompt(held())]);
+    await imported(held);
+    await desk.expectMarksKept();
+  });
+
+  it("include an editor's selection", async () => {
+    const thread = codexThread(shop);
+    const context = `# Context from my IDE setup:\n\n## Active file: ${diary}/may.md\n\n## Active selection of the file:\n${held()}\n## My request for Codex:\nfix it`;
+    await desk.record([...thread.start(), thread.prompt(open()), thread.prompt(context), thread.say(held())]);
+    await desk.expectMarksKept();
+  });
+});
+
+describe("Claude Code's copies", () => {
+  it.each([
+    ['transcript', (id: string) => `.claude/projects/-work-shop/${id}.jsonl`],
+    ['long output', (id: string) => `.claude/projects/-work-shop/${id}/tool-results/b1.txt`],
+    ['plan', (id: string) => `.claude/plans/plan-${id}.md`],
+  ])("take the class of the session whose %s is read", async (_, fileOf) => {
+    const [harmless, exposed, unknown] = [claudeAgent(shop), claudeAgent(shop), claudeAgent(shop)];
+    await desk.record([harmless.prompt(open(), { slug: `plan-${harmless.id}` })]);
+    await desk.record([exposed.prompt(open(), { slug: `plan-${exposed.id}` }), ...exposed.read(`${diary}/a.md`, held())]);
+    for (const other of [harmless, exposed, unknown]) {
+      const [reader, mark] = [claudeAgent(shop), other === harmless ? open : held];
+      await desk.record([reader.prompt(open()), ...reader.read(inHome(fileOf(other.id)), mark()), reader.say(mark())]);
+    }
+    await desk.expectMarksKept();
+  });
+
+  it("leave a session its own plan and scratch files, also under a private default", async () => {
+    await desk.setDefault('local-only');
+    await desk.rule(shop, 'full');
+    const claude = claudeAgent(shop);
+    const planFilePath = inHome('.claude/plans/quiet-otter.md');
+    await desk.work(['local-only', diary]);
+    await desk.record([
+      claude.attach({ type: 'plan_mode', planFilePath }),
+      ...claude.use('Write', { file_path: planFilePath, content: open() }, open()),
+      ...claude.read(inHome(`.claude/todos/${claude.id}-agent-1.json`), open()),
+      claude.say(open()),
+    ]);
+    await desk.expectMarksKept();
+    expect((await desk.ship({ only: [shop] })).marks).toEqual(desk.marksOf('full'));
+  });
+
+  it("hold a session that is given its project's memory, once an earlier one there was exposed", async () => {
+    const remembering = (cwd: string, mark: () => string) => {
+      const claude = claudeAgent(cwd);
+      const path = inHome(`.claude/projects/${cwd.replace(/[^a-z\d]/gi, '-')}/memory/MEMORY.md`);
+      const memory = claude.attach({ type: 'instructions', files: [{ path, type: 'AutoMem', content: mark() }] });
+      return desk.record([memory, claude.say(mark())]);
+    };
+    await remembering(shop, open);
+    const exposed = claudeAgent(shop);
+    await desk.record(exposed.read(`${diary}/a.md`, held()));
+    await remembering(shop, held);
+    await remembering(desk.mkdir('work/blog'), open);
+    await desk.expectMarksKept();
+  });
+});
+
+describe("Weir's own answers", () => {
+  const asking = async (answer: string) => {
+    const [claude, mark] = [claudeAgent(shop), open()];
+    await desk.record([...claude.use('Bash', { command: 'weir rows --grep cart' }, answer), claude.say(mark)]);
+    return mark;
+  };
+
+  it('follow a later rule on a session that they name', async () => {
+    const named = await codexIn(shop);
+    const mark = await asking(`${JSON.stringify({ source: 'codex', session: named, data: 'cart' })}\n`);
+    expect((await desk.ship({ only: [shop] })).marks).toContain(mark);
+    expect((await desk.ship({ sources: ['claude-code'] })).marks).not.toContain(mark);
+    await desk.rule(named, 'local-only', 'session');
+    expect((await desk.ship()).marks).not.toContain(mark);
+  });
+
+  it('are outside every narrowed sink if they name none', async () => {
+    const mark = await asking('3 rows');
+    expect((await desk.ship()).marks).toEqual([mark]);
+    expect((await desk.ship({ only: [shop] })).marks).toEqual([]);
+  });
+});
+
+describe('a directory that is named like a key', () => {
+  const keyLike = (digit: string) => `sk-${`${digit}123456789abcdef`.repeat(2)}`;
+
+  it('is judged by its name as it was written, and shown redacted', async () => {
+    const [secret, shared] = [desk.marker(keyLike('0'), 'local-only'), desk.mkdir(keyLike('f'))];
+    const [codex, reader] = [codexThread(secret), claudeAgent(shop)];
+    const { file } = await desk.record([...codex.start(), codex.prompt(held())]);
+    await desk.record([codex.say(held())], file);
+    await desk.record([claudeAgent(secret).prompt(held()), claudeAgent(shared).prompt(open())]);
+    await desk.record([...reader.read(`${secret}/a.md`, held()), reader.say(held())]);
+    await desk.api.post([desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({ source: 'bot', session: 'posted', ...row })));
+    await desk.expectMarksKept();
+    expect((await desk.query({ includeLocalOnly: 'true' })).text).not.toContain('123456789abcdef');
+  });
+});
