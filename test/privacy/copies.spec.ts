@@ -160,7 +160,7 @@ describe('a directory that is named like a key', () => {
     await desk.record([codex.say(held())], file);
     await desk.record([claudeAgent(secret).prompt(held()), claudeAgent(shared).prompt(open())]);
     await desk.record([...reader.read(`${secret}/a.md`, held()), reader.say(held())]);
-    await desk.api.post([desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({ source: 'bot', session: 'posted', ...row })));
+    await desk.api.postRows([desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({ source: 'bot', session: 'posted', ...row })));
     await desk.expectMarksKept();
     expect((await desk.query({ includeLocalOnly: 'true' })).text).not.toContain('123456789abcdef');
   });

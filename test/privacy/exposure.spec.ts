@@ -50,7 +50,7 @@ describe('a model that has seen something private', () => {
       await erase('directory', diary);
       await desk.unset(diary);
     }
-    await desk.record([codex.prompt(held())], file);
+    await desk.record([codex.line('turn_context', { cwd: shop }), codex.prompt(held())], file);
     await desk.expectMarksKept();
   });
 
@@ -214,7 +214,7 @@ describe('forks', () => {
 describe('posted rows', () => {
   it('are withheld after one that touched something private, and split by their directories', async () => {
     const post = (session: string, rows: object[]) =>
-      desk.api.post(rows.map((row) => ({ source: 'bot', session, ...row })));
+      desk.api.postRows(rows.map((row) => ({ source: 'bot', session, ...row })));
     await post('moves', [desk.row('local-only', diary, { paths: [`${diary}/a.md`] }), desk.row('full', shop)]);
     await post('reads', [desk.row('full', shop), desk.row('local-only', shop, { paths: [`${diary}/a.md`] })]);
     await post('reads', [desk.row('local-only', shop)]);

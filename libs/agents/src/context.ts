@@ -78,8 +78,8 @@ export interface ClientContext {
   groupsAt?(cwd: string): string[];
   /** For a path that any client's line touches, with `/` between its names. */
   sessionFile(path: string, toucher: Toucher): SessionFile | undefined;
-  /** As `LineContext.aheadOf`. */
-  earlyCall?(line: JsonObject): string | undefined;
+  /** For a line that cannot be judged without a later one: some text of that one, and how long it may take to come. */
+  awaits?(line: JsonObject): { text: string; withinMs: number; mayPrecede: boolean } | undefined;
   /** The link by which a sub-agent's report comes. */
   reportOf(agentId: string): Link;
   /** Where a sub-agent's transcript may lie, from the folder of its parent's. An ending with no `-` in front is the whole name. */

@@ -4,6 +4,8 @@ import { planGroup, planOf, projectGroup, sessionFile } from './kept-files';
 
 /** Stands for the sub-agents of old versions, whose lines have no id of their own. */
 const INLINE_AGENT = 'inline';
+/** Far longer than the client takes to write a batch of lines, and to start a turn. */
+const [BATCH_MS, START_MS] = [10_000, 600_000];
 const DELEGATES = /^(?:Agent|Task|SendMessage|Skill)$/;
 /** User lines that the client wrote, and which hold a file's or a command's content. */
 const SHOWN_TEXT =
@@ -35,7 +37,13 @@ export const claudeCodeContext: ClientContext = {
   },
   groupsAt: (cwd) => [projectGroup(cwd)],
   sessionFile,
-  earlyCall,
+  awaits(line) {
+    const call = earlyCall(line);
+    if (call !== undefined) return { text: `"id":${JSON.stringify(call)}`, withinMs: BATCH_MS, mayPrecede: true };
+    // A session that is resumed in another directory queues its prompt before it says so.
+    const isQueued = line.type === 'queue-operation' && typeof line.content === 'string';
+    return isQueued ? { text: '"cwd":', withinMs: START_MS, mayPrecede: false } : undefined;
+  },
   reportOf: (agent) => ({ kind: 'copy', agent }),
   agentFile: (id, session) => ({ folders: [`${session}/subagents`, '.'], ending: `agent-${id}.jsonl` }),
   endsWork(line) {

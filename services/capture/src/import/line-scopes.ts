@@ -24,8 +24,7 @@ import { type SavedNames, WrittenNames } from './written-names';
 /** What a row's `session` may be, so that any Weir takes the row back. */
 const MAX_SESSION_CHARS = 512;
 const MAX_AGENT_DEPTH = 8;
-/** Claude Code writes most lines in batches, several times a second. */
-const UNFLUSHED_MS = 10_000;
+/** A line that this much follows has waited long enough. */
 const TAIL_BYTES = 1024 * 1024;
 
 export interface SavedScopes {
@@ -86,7 +85,7 @@ export class LineScopes {
   /** Throws `LineWaits`, having changed nothing, if the line cannot be judged yet. */
   read(line: Line, parsed: ParsedLine): ScopedLine {
     const { dialect } = this.source;
-    this.waitIfEarly(parsed);
+    this.waitIfEarly(line, parsed);
     this.time = parsed.value.timestamp;
     this.reporters.clear();
     const facts = this.reader.read(parsed.value, parsed.isRedacted ? this.hiddenIn(line, parsed) : undefined);
@@ -143,15 +142,16 @@ export class LineScopes {
     if (this.repository) scope.paths = [...(scope.paths ?? []), this.repository];
   }
 
-  private waitIfEarly({ value }: ParsedLine): void {
+  private waitIfEarly({ bytes }: Line, { value }: ParsedLine): void {
     const { file } = this.source;
-    const call = this.client.earlyCall?.(value);
-    if (call === undefined || !file || file.isCompressed || Date.now() - file.stats.mtimeMs > UNFLUSHED_MS)
-      return;
-    const tail = (this.tail ??= file.read(Math.max(0, file.stats.size - TAIL_BYTES), TAIL_BYTES));
-    const id = JSON.stringify(call);
-    if (tail.includes(id) && !tail.includes(`"id":${id}`))
-      throw new LineWaits('The lines before a call are still being written.');
+    const awaited = this.client.awaits?.(value);
+    if (!awaited || !file || file.isCompressed || Date.now() - file.stats.mtimeMs > awaited.withinMs) return;
+    const tailBytes = TAIL_BYTES + bytes.length;
+    if ((this.tail?.length ?? 0) < Math.min(tailBytes - TAIL_BYTES / 2, file.stats.size))
+      this.tail = file.read(Math.max(0, file.stats.size - tailBytes), tailBytes);
+    const at = this.tail!.lastIndexOf(bytes);
+    if (at >= 0 && !this.tail!.includes(awaited.text, awaited.mayPrecede ? 0 : at + bytes.length))
+      throw new LineWaits('A line was written ahead of those that place it, which are still to come.');
   }
 
   private agentPlaces(id: string, _report: string, isTold: boolean): Reach | undefined {
