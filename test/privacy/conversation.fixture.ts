@@ -30,7 +30,8 @@ export function claudeAgent(cwd: string, id: string = randomUUID(), agentId?: st
       ];
     },
     read: (file_path: string, output: string) => agent.use('Read', { file_path }, output),
-    attach: (attachment: object) => timed({ ...session.user(agent.cwd, ''), type: 'attachment', message: undefined, attachment }),
+    attach: (attachment: object) =>
+      timed({ ...session.user(agent.cwd, ''), type: 'attachment', message: undefined, attachment }),
     delegate(prompt: string) {
       const [call, child] = [`toolu_${calls++}`, `a${calls}`];
       return {
@@ -69,6 +70,7 @@ export function codexThread(cwd: string, meta = {}) {
     start: () => [line('session_meta', { id: session.id, cwd, ...meta }), line('turn_context', { cwd })],
     prompt: (text: string) => message('user', text),
     say: (text: string) => message('assistant', text),
-    run: (cmd: string, output: string) => use({ name: 'exec_command', arguments: JSON.stringify({ cmd }) }, output),
+    run: (cmd: string, output: string) =>
+      use({ name: 'exec_command', arguments: JSON.stringify({ cmd }) }, output),
   };
 }

@@ -84,18 +84,25 @@ describe("Claude Code's copies", () => {
     ['transcript', (id: string) => `.claude/projects/-work-shop/${id}.jsonl`],
     ['long output', (id: string) => `.claude/projects/-work-shop/${id}/tool-results/b1.txt`],
     ['plan', (id: string) => `.claude/plans/plan-${id}.md`],
-  ])("take the class of the session whose %s is read", async (_, fileOf) => {
+  ])('take the class of the session whose %s is read', async (_, fileOf) => {
     const [harmless, exposed, unknown] = [claudeAgent(shop), claudeAgent(shop), claudeAgent(shop)];
     await desk.record([harmless.prompt(open(), { slug: `plan-${harmless.id}` })]);
-    await desk.record([exposed.prompt(open(), { slug: `plan-${exposed.id}` }), ...exposed.read(`${diary}/a.md`, held())]);
+    await desk.record([
+      exposed.prompt(open(), { slug: `plan-${exposed.id}` }),
+      ...exposed.read(`${diary}/a.md`, held()),
+    ]);
     for (const other of [harmless, exposed, unknown]) {
       const [reader, mark] = [claudeAgent(shop), other === harmless ? open : held];
-      await desk.record([reader.prompt(open()), ...reader.read(inHome(fileOf(other.id)), mark()), reader.say(mark())]);
+      await desk.record([
+        reader.prompt(open()),
+        ...reader.read(inHome(fileOf(other.id)), mark()),
+        reader.say(mark()),
+      ]);
     }
     await desk.expectMarksKept();
   });
 
-  it("leave a session its own plan and scratch files, also under a private default", async () => {
+  it('leave a session its own plan and scratch files, also under a private default', async () => {
     await desk.setDefault('local-only');
     await desk.rule(shop, 'full');
     const claude = claudeAgent(shop);
@@ -115,7 +122,10 @@ describe("Claude Code's copies", () => {
     const remembering = (cwd: string, mark: () => string) => {
       const claude = claudeAgent(cwd);
       const path = inHome(`.claude/projects/${cwd.replace(/[^a-z\d]/gi, '-')}/memory/MEMORY.md`);
-      const memory = claude.attach({ type: 'instructions', files: [{ path, type: 'AutoMem', content: mark() }] });
+      const memory = claude.attach({
+        type: 'instructions',
+        files: [{ path, type: 'AutoMem', content: mark() }],
+      });
       return desk.record([memory, claude.say(mark())]);
     };
     await remembering(shop, open);
@@ -130,7 +140,10 @@ describe("Claude Code's copies", () => {
 describe("Weir's own answers", () => {
   const asking = async (answer: string) => {
     const [claude, mark] = [claudeAgent(shop), open()];
-    await desk.record([...claude.use('Bash', { command: 'weir rows --grep cart' }, answer), claude.say(mark)]);
+    await desk.record([
+      ...claude.use('Bash', { command: 'weir rows --grep cart' }, answer),
+      claude.say(mark),
+    ]);
     return mark;
   };
 
@@ -160,7 +173,13 @@ describe('a directory that is named like a key', () => {
     await desk.record([codex.say(held())], file);
     await desk.record([claudeAgent(secret).prompt(held()), claudeAgent(shared).prompt(open())]);
     await desk.record([...reader.read(`${secret}/a.md`, held()), reader.say(held())]);
-    await desk.api.postRows([desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({ source: 'bot', session: 'posted', ...row })));
+    await desk.api.postRows(
+      [desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({
+        source: 'bot',
+        session: 'posted',
+        ...row,
+      })),
+    );
     await desk.expectMarksKept();
     expect((await desk.query({ includeLocalOnly: 'true' })).text).not.toContain('123456789abcdef');
   });

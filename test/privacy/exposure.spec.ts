@@ -28,11 +28,18 @@ describe('a model that has seen something private', () => {
       ...claude.read(`${diary}/tuesday.md`, held()),
       claude.say(held()),
     ]);
-    await desk.record([claude.prompt(held()), ...claude.use('Write', { file_path: 'notes.md', content: held() }, held())], file);
+    await desk.record(
+      [claude.prompt(held()), ...claude.use('Write', { file_path: 'notes.md', content: held() }, held())],
+      file,
+    );
 
     const { withheldBy, preview } = await desk.expectMarksKept();
     expect(withheldBy).toEqual({ 'touched-path': 2, 'after-private': 4, 'retells-session': 1 });
-    expect(preview.directories[0].because[0]).toEqual({ reason: 'after-private', path: `${diary}/tuesday.md`, rows: 4 });
+    expect(preview.directories[0].because[0]).toEqual({
+      reason: 'after-private',
+      path: `${diary}/tuesday.md`,
+      rows: 4,
+    });
     await desk.unset(diary);
     expect((await desk.ship()).withheld).toBe(0);
   });
@@ -56,7 +63,11 @@ describe('a model that has seen something private', () => {
 
   it('is not one that was only told a private path, or was given a title', async () => {
     const claude = claudeAgent(shop);
-    await desk.record([claude.prompt(`${held()} keep out of ${diary}/tuesday.md`), claude.title(held()), claude.say(open())]);
+    await desk.record([
+      claude.prompt(`${held()} keep out of ${diary}/tuesday.md`),
+      claude.title(held()),
+      claude.say(open()),
+    ]);
     await desk.expectMarksKept();
   });
 
@@ -67,7 +78,10 @@ describe('a model that has seen something private', () => {
     claude.cwd = shop;
     const { file } = await desk.record([...lines, call, { ...result, cwd: shop }, claude.say(held())]);
     await desk.record([claude.prompt(`<task-notification>${held()}</task-notification>`)], file);
-    await desk.record([claude.prompt(open()), ...claude.read(`${shop}/cart.js`, open()), claude.say(open())], file);
+    await desk.record(
+      [claude.prompt(open()), ...claude.read(`${shop}/cart.js`, open()), claude.say(open())],
+      file,
+    );
     await desk.expectMarksKept();
 
     await erase('directory', diary);
@@ -77,8 +91,15 @@ describe('a model that has seen something private', () => {
   it('is withheld from a narrowed sink once it has seen what lies outside', async () => {
     const claude = claudeAgent(shop);
     const [before, after] = [open(), open()];
-    await desk.record([claude.prompt(before), ...claude.read('/srv/other/plan.md', 'plan'), claude.say(after)]);
-    expect(await desk.ship({ only: [shop] })).toMatchObject({ marks: [before], withheldBy: { 'sink-scope': 3 } });
+    await desk.record([
+      claude.prompt(before),
+      ...claude.read('/srv/other/plan.md', 'plan'),
+      claude.say(after),
+    ]);
+    expect(await desk.ship({ only: [shop] })).toMatchObject({
+      marks: [before],
+      withheldBy: { 'sink-scope': 3 },
+    });
     expect((await desk.ship()).marks).toEqual([before, after]);
   });
 
@@ -93,7 +114,10 @@ describe('a model that has seen something private', () => {
     const early = desk.write([second.started]);
     desk.write([claude.prompt(open())], early);
     expect(await desk.import(early)).toMatchObject({ rows: 0, pending: 2 });
-    await desk.record([...first.lines, ...claude.read(`${diary}/tuesday.md`, held()), ...second.lines], early);
+    await desk.record(
+      [...first.lines, ...claude.read(`${diary}/tuesday.md`, held()), ...second.lines],
+      early,
+    );
     await desk.expectMarksKept();
   });
 });
@@ -121,30 +145,37 @@ describe('sub-agents', () => {
     ['reads a private file', 'local-only'],
     ['works in a private directory', 'local-only'],
     ['sees nothing private', 'full'],
-  ] as const)('give their places to their report, which waits for them: one that %s', async (what, expected) => {
-    const claude = claudeAgent(shop);
-    const first = claude.prompt(open());
-    const { call, child, file, report } = claude.delegate('look');
-    const place = expected === 'full' ? shop : diary;
-    const work = [child.prompt(open())];
-    if (what.startsWith('works')) child.cwd = diary;
-    work.push(...child.read(`${place}/a.md`, desk.mark(expected)), child.say(desk.mark(expected)));
-    const parent = fileOf(`${claude.id}.jsonl`);
-    const after = [report(desk.mark(expected)), claude.say(desk.mark(expected)), claude.title(desk.mark(expected))];
+  ] as const)(
+    'give their places to their report, which waits for them: one that %s',
+    async (what, expected) => {
+      const claude = claudeAgent(shop);
+      const first = claude.prompt(open());
+      const { call, child, file, report } = claude.delegate('look');
+      const place = expected === 'full' ? shop : diary;
+      const work = [child.prompt(open())];
+      if (what.startsWith('works')) child.cwd = diary;
+      work.push(...child.read(`${place}/a.md`, desk.mark(expected)), child.say(desk.mark(expected)));
+      const parent = fileOf(`${claude.id}.jsonl`);
+      const after = [
+        report(desk.mark(expected)),
+        claude.say(desk.mark(expected)),
+        claude.title(desk.mark(expected)),
+      ];
 
-    expect(await desk.record([first, call, ...after], parent)).toMatchObject({ rows: 2, pending: 3 });
-    await desk.record(work.slice(0, 2), fileOf(file));
-    expect(await desk.import(parent)).toMatchObject({ rows: 0, duplicates: 0, pending: 3 });
-    desk.write(work.slice(2), fileOf(file));
-    expect(await desk.import(parent)).toMatchObject({ rows: 3, duplicates: 0, pending: 0 });
-    const { text } = await desk.query({ includeLocalOnly: 'true' });
-    const reported = text.split('\n').find((row) => row.includes('"status":"completed"'));
-    expect(JSON.parse(reported).paths).toContain(`${place}/a.md`);
+      expect(await desk.record([first, call, ...after], parent)).toMatchObject({ rows: 2, pending: 3 });
+      await desk.record(work.slice(0, 2), fileOf(file));
+      expect(await desk.import(parent)).toMatchObject({ rows: 0, duplicates: 0, pending: 3 });
+      desk.write(work.slice(2), fileOf(file));
+      expect(await desk.import(parent)).toMatchObject({ rows: 3, duplicates: 0, pending: 0 });
+      const { text } = await desk.query({ includeLocalOnly: 'true' });
+      const reported = text.split('\n').find((row) => row.includes('"status":"completed"'));
+      expect(JSON.parse(reported).paths).toContain(`${place}/a.md`);
 
-    await desk.import(fileOf(file));
-    await desk.work(['local-only', diary]);
-    await desk.expectMarksKept();
-  });
+      await desk.import(fileOf(file));
+      await desk.work(['local-only', diary]);
+      await desk.expectMarksKept();
+    },
+  );
 
   it('hold what follows their report while their transcript is missing, rule or no rule', async () => {
     await desk.unset(diary);
@@ -153,7 +184,10 @@ describe('sub-agents', () => {
     const first = claude.prompt(before);
     const { call, child, file, report } = claude.delegate('look');
     const work = [child.prompt('look'), child.say('nothing')];
-    const parent = desk.write([first, call, report('nothing'), claude.say(later)], fileOf(`${claude.id}.jsonl`));
+    const parent = desk.write(
+      [first, call, report('nothing'), claude.say(later)],
+      fileOf(`${claude.id}.jsonl`),
+    );
     utimesSync(parent, 0, 0);
     await desk.import(parent);
     expect(await desk.ship()).toMatchObject({ marks: [before], withheldBy: { 'unknown-session': 2 } });
@@ -163,10 +197,13 @@ describe('sub-agents', () => {
     expect(await desk.ship()).toMatchObject({ marks: [before, later], withheld: 0 });
   });
 
-  it("of Codex follow what their parent had seen at each prompt, and its reviewer all that it did", async () => {
+  it('of Codex follow what their parent had seen at each prompt, and its reviewer all that it did', async () => {
     const parent = codexThread(shop);
     const child = codexThread(shop, { parent_thread_id: parent.id });
-    const reviewer = codexThread(shop, { parent_thread_id: parent.id, source: { subagent: { other: 'guardian' } } });
+    const reviewer = codexThread(shop, {
+      parent_thread_id: parent.id,
+      source: { subagent: { other: 'guardian' } },
+    });
     await desk.record([...parent.start(), parent.prompt(open())], desk.at('parent.jsonl'));
     await desk.record([...child.start(), child.prompt(open()), child.say(open())], desk.at('child.jsonl'));
     await desk.record([...reviewer.start(), reviewer.prompt(open())], desk.at('reviewer.jsonl'));
@@ -178,18 +215,24 @@ describe('sub-agents', () => {
 });
 
 describe('forks', () => {
-  it.each([['replays'], ['points at']])('that start later are exposed, where one %s its parent', async (how) => {
-    const parent = codexThread(shop);
-    const forkOf = () =>
-      codexThread(shop, { forked_from_id: parent.id, history_base: how === 'replays' ? undefined : { thread_id: parent.id } });
-    const [early, late] = [forkOf(), forkOf()];
-    const lines = [...parent.start(), parent.prompt(open())];
-    const { file } = await desk.record(early.start());
-    await desk.record([...lines, ...parent.run(`cat ${diary}/tuesday.md`, held())]);
-    await desk.record([early.prompt(open())], file);
-    await desk.record([...late.start(), late.prompt(held())]);
-    await desk.expectMarksKept();
-  });
+  it.each([['replays'], ['points at']])(
+    'that start later are exposed, where one %s its parent',
+    async (how) => {
+      const parent = codexThread(shop);
+      const forkOf = () =>
+        codexThread(shop, {
+          forked_from_id: parent.id,
+          history_base: how === 'replays' ? undefined : { thread_id: parent.id },
+        });
+      const [early, late] = [forkOf(), forkOf()];
+      const lines = [...parent.start(), parent.prompt(open())];
+      const { file } = await desk.record(early.start());
+      await desk.record([...lines, ...parent.run(`cat ${diary}/tuesday.md`, held())]);
+      await desk.record([early.prompt(open())], file);
+      await desk.record([...late.start(), late.prompt(held())]);
+      await desk.expectMarksKept();
+    },
+  );
 
   it('that point at a session in a private directory are withheld, with their compactions', async () => {
     const parent = codexThread(diary);
@@ -215,7 +258,10 @@ describe('posted rows', () => {
   it('are withheld after one that touched something private, and split by their directories', async () => {
     const post = (session: string, rows: object[]) =>
       desk.api.postRows(rows.map((row) => ({ source: 'bot', session, ...row })));
-    await post('moves', [desk.row('local-only', diary, { paths: [`${diary}/a.md`] }), desk.row('full', shop)]);
+    await post('moves', [
+      desk.row('local-only', diary, { paths: [`${diary}/a.md`] }),
+      desk.row('full', shop),
+    ]);
     await post('reads', [desk.row('full', shop), desk.row('local-only', shop, { paths: [`${diary}/a.md`] })]);
     await post('reads', [desk.row('local-only', shop)]);
     await post('fork', [desk.row('local-only', shop, { origins: ['reads'] })]);

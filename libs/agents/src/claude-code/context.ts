@@ -39,7 +39,8 @@ export const claudeCodeContext: ClientContext = {
   sessionFile,
   awaits(line) {
     const call = earlyCall(line);
-    if (call !== undefined) return { text: `"id":${JSON.stringify(call)}`, withinMs: BATCH_MS, mayPrecede: true };
+    if (call !== undefined)
+      return { text: `"id":${JSON.stringify(call)}`, withinMs: BATCH_MS, mayPrecede: true };
     // A session that is resumed in another directory queues its prompt before it says so.
     const isQueued = line.type === 'queue-operation' && typeof line.content === 'string';
     return isQueued ? { text: '"cwd":', withinMs: START_MS, mayPrecede: false } : undefined;

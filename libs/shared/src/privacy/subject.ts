@@ -10,6 +10,8 @@ export type SubjectKind =
   | 'own-transcript'
   /** A directory whose contents were searched, at any depth. */
   | 'searched'
+  /** The URL of the repository whose worktree a row was written in. It takes the class of that repository's checkouts. */
+  | 'repository'
   | 'source'
   | 'session'
   /** Stands in for the cwd of a posted row that has none. Its value is empty. */

@@ -73,6 +73,7 @@ export function withHolds(firm: Ruling, all: Ruling[], isWaived: (cause: string)
 const REASON_BY_KIND = {
   cwd: 'directory',
   nowhere: 'directory',
+  repository: 'directory',
   touched: 'touched-path',
   searched: 'touched-path',
   'own-transcript': 'touched-path',
