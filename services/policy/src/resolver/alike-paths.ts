@@ -1,5 +1,6 @@
 import { folded, foldedKeys, parsePath } from '@weir/shared/paths';
 import type { Subject } from '@weir/shared/privacy';
+import { shortestName } from './aliases';
 import { isGlob } from './globs';
 import type { KnownPlaces } from './known-places';
 import type { PathTree } from './path-tree';
@@ -37,12 +38,14 @@ export class AlikePaths {
   private byStem([spelling, ...others]: Spelling[]): Likeness | undefined {
     if (!spelling || others.length > 0 || spelling.path.root !== '/') return undefined;
     const { path, place } = spelling;
+    const shortest = shortestName(path);
+    const aliasNames = path.names.length - shortest.names.length;
     const known = Math.max(
       place?.depth ?? 0,
       this.places.depthAlong(path),
-      ...this.trees.map((tree) => tree.depthAlong(path)),
+      ...this.trees.map((tree) => aliasNames + tree.depthAlong(shortest)),
     );
-    const depth = Math.max(known + 1, DEEPEST_NAMES);
+    const depth = Math.max(known + 1, aliasNames + DEEPEST_NAMES);
     if (depth >= path.names.length) return undefined;
     const stem = `${TOUCHED}/${path.names.slice(0, depth).join('/')}/`;
     return (other) => other.startsWith(stem) && isPlain(other);
@@ -69,12 +72,13 @@ export class AlikePaths {
     if (!parsed) return undefined;
     const found = new Set<string>();
     for (const { path, place } of this.speller.spell(parsed)) {
-      if (path.root !== '/' || path.names.length < DEEPEST_NAMES) return undefined;
+      const shortest = shortestName(path);
+      if (path.root !== '/' || shortest.names.length < DEEPEST_NAMES) return undefined;
       const onDisk = place?.depth === path.names.length ? place.namesOfNote() : [];
       const known = this.places.namesIn(path);
       if (!onDisk || !known) return undefined;
       for (const name of [...onDisk, ...known]) found.add(folded(name));
-      const keys = foldedKeys(path);
+      const keys = foldedKeys(shortest);
       for (const tree of this.trees)
         for (const name of tree.find(keys)?.children.keys() ?? []) found.add(name);
     }

@@ -18,6 +18,11 @@ export function latestStrictest(all: (Reason | undefined)[]): Reason | undefined
   return found;
 }
 
+/** For a guess, which is too little to drop or erase a row for. */
+export function atMostLocalOnly(reason: Reason): Reason {
+  return reason.class === 'ignore' ? { ...reason, class: 'local-only' } : reason;
+}
+
 export function withNote<T extends Cause>(cause: T, note: string | undefined): T {
   if (!note) return cause;
   return { ...cause, note: cause.note ? `${cause.note} ${note}` : note };

@@ -1,6 +1,6 @@
 import { type Cause } from '@weir/shared/privacy';
 import { type Reason, withNote } from './causes';
-import { depthOf, type DirectoryRules, type RuleMatch } from './directory-rules';
+import { type DirectoryRules, type RuleMatch } from './directory-rules';
 import { resolved, type Spelling } from './spellings';
 
 export type DefaultApplies = 'everywhere' | 'nowhere' | ((spelling: Spelling) => boolean);
@@ -9,7 +9,7 @@ export type DefaultApplies = 'everywhere' | 'nowhere' | ((spelling: Spelling) =>
 export class DirectoryJudge {
   constructor(
     readonly rules: DirectoryRules,
-    private readonly fallback: Reason,
+    readonly fallback: Reason,
     private readonly ignoresMarkers = false,
   ) {}
 
@@ -61,14 +61,15 @@ export class DirectoryJudge {
     return this.rules.deciding(spelling, this.fallback.class);
   }
 
-  private hasRuleFrom(spelling: Spelling, depth: number): boolean {
+  hasRuleFrom(spelling: Spelling, depth: number): boolean {
     const rule = this.ruleFor(spelling);
-    return rule !== undefined && depthOf(rule) >= depth;
+    return rule !== undefined && rule.depth >= depth;
   }
 
   /** The default is for directories that no rule speaks of, so a mere other name does not bring it in. */
   private takesDefault(spelling: Spelling, applies: DefaultApplies): boolean {
-    if (applies === 'nowhere' || spelling.link || spelling.standing === 'twin') return false;
+    if (applies === 'nowhere' || spelling.link || spelling.isAlias || spelling.standing === 'twin')
+      return false;
     return applies === 'everywhere' || (this.fallback.class !== 'full' && applies(spelling));
   }
 }

@@ -1,6 +1,7 @@
-import { composed, foldedKeys, isWindows, type Path } from '@weir/shared/paths';
+import { composed, foldedKeys, isWindows, type Path, UNC_ROOT } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
-import { type Reason, strictest } from './causes';
+import { distributionOf, isDrive, shortened, shortestName } from './aliases';
+import { atMostLocalOnly, type Reason, strictest } from './causes';
 import { PathTree } from './path-tree';
 import { ruleKey, type Rules } from './rules';
 import type { Speller, Spelling } from './spellings';
@@ -10,6 +11,10 @@ export interface RuleMatch {
   reason: Reason;
   class: PrivacyClass;
   path: Path;
+  /** The name that it is filed under. */
+  shortest: Path;
+  /** How many names of the path that was asked about lead to its directory. */
+  depth: number;
   isCurrent: boolean;
   /** The rule's directory as it was written. */
   given: Path;
@@ -24,11 +29,21 @@ export class DirectoryRules {
       const since = setAt?.get(ruleKey('directory', directory));
       const reason: Reason = { by: 'rule', at: directory, class: knownClass(name), since };
       let given: Path | undefined;
-      for (const { path, standing } of speller.spellNamed(directory)) {
+      for (const { path, standing, isAlias } of speller.spellNamed(directory)) {
         given ??= path;
-        if (standing === 'twin' && reason.class === 'full') continue;
-        const match = { reason, class: reason.class, path, isCurrent: standing === 'current', given };
-        this.tree.grow(foldedKeys(path)).values.push(match);
+        if (isAlias || (standing === 'twin' && reason.class === 'full')) continue;
+        const shortest = shortestName(path);
+        const depth = shortest.names.length;
+        const match = {
+          reason,
+          class: reason.class,
+          path,
+          shortest,
+          depth,
+          isCurrent: standing === 'current',
+          given,
+        };
+        this.tree.grow(foldedKeys(shortest)).values.push(match);
       }
     }
   }
@@ -37,9 +52,16 @@ export class DirectoryRules {
     return this.tree.all();
   }
 
-  /** From the widest to the deepest. */
+  /** From the widest to the deepest, under any alias. */
   covering(path: Path): RuleMatch[] {
-    return this.tree.along(path).filter((rule) => rule.class !== 'full' || opens(rule.path, path));
+    const rules = this.coveringAs(path, path);
+    if (!isDrive(path)) return rules;
+    // Only under WSL are drives in /mnt, so a rule on that is a guess.
+    const onMounts = this.tree.find(['/', 'mnt'])?.values.filter((rule) => rule.class !== 'full') ?? [];
+    const guessed = onMounts.map((rule): RuleMatch => {
+      return { ...rule, class: 'local-only', reason: atMostLocalOnly(rule.reason), depth: -1 };
+    });
+    return guessed.length > 0 ? [...guessed, ...rules] : rules;
   }
 
   /** The deepest rule. Where a rule's link used to point, it tightens, but opens only to rows that came that way. */
@@ -49,6 +71,19 @@ export class DirectoryRules {
     if (!ever || ever.isCurrent || standing === 'former') return ever;
     const today = deepest(rules.filter((rule) => rule.isCurrent));
     return isStricter(ever.class, today?.class ?? fallback) ? ever : today;
+  }
+
+  private coveringAs(name: Path, asked: Path): RuleMatch[] {
+    const shorter = shortened(name);
+    const own = shorter ? { root: name.root, names: name.names.slice(0, shorter.prefixNames - 1) } : name;
+    const rules = this.tree.along(own).filter((rule) => rule.class !== 'full' || opens(rule, own, asked));
+    if (!shorter) return rules;
+    const shift = name.names.length - shorter.path.names.length;
+    const deeper = this.coveringAs(shorter.path, asked).map((rule) => ({
+      ...rule,
+      depth: rule.depth + shift,
+    }));
+    return [...rules, ...deeper.filter(({ depth }) => depth >= shorter.prefixNames)];
   }
 
   /** A rule is a hole only in the rules that it was written beneath, wherever its link leads. */
@@ -66,19 +101,25 @@ export class DirectoryRules {
   }
 }
 
-export function depthOf(rule: RuleMatch): number {
-  return rule.path.names.length;
-}
-
 function deepest(rules: RuleMatch[]): RuleMatch | undefined {
   const last = rules.at(-1);
-  return last && strictest(rules.filter((rule) => depthOf(rule) === depthOf(last)));
+  return last && strictest(rules.filter((rule) => rule.depth === last.depth));
 }
 
-/** A `full` rule on a POSIX path minds letter case, and one on a Windows path opens no POSIX path. */
-function opens(rule: Path, path: Path): boolean {
-  if (isWindows(rule)) return path.root !== '/';
-  return rule.names.every((name, index) => {
+/**
+ * A `full` rule on a POSIX path minds letter case. One on a network share opens no POSIX path, and one in a WSL
+ * distribution opens neither a share nor another distribution. `path` is an alias of `asked`, or its start.
+ */
+function opens({ path: written, shortest }: RuleMatch, path: Path, asked: Path): boolean {
+  if (isWindows(shortest)) {
+    if (path.root === '/') return false;
+    if (isWindows(written) || isWindows(asked)) return true;
+  } else if (written !== shortest) {
+    const [own, other] = [distributionOf(written), distributionOf(asked)];
+    if (path.root === UNC_ROOT || (own !== undefined && other !== undefined && own !== other)) return false;
+    if (isWindows(written)) return true;
+  }
+  return shortest.names.every((name, index) => {
     const other = path.names[index] ?? '';
     return name === other || composed(name) === composed(other);
   });

@@ -7,6 +7,7 @@ import {
 import type { ClientFolder } from '@weir/agents/client-folder';
 import { CODEX_FOLDER } from '@weir/agents/codex/open-files';
 import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/paths';
+import { shortestName } from './aliases';
 import { isGlob, matchesName } from './globs';
 import { Layout, type Role, ROLES } from './layout';
 import type { Machine } from './rules';
@@ -16,6 +17,8 @@ import { TOOLCHAINS } from './toolchains';
 
 const CLIENT_FOLDERS = [CLAUDE_CODE_FOLDER, COWORK_FOLDER, CODEX_FOLDER];
 const POSIX_HOMES = ['home/*', 'var/home/*', 'usr/home/*', 'Users/*', 'root', 'var/root'];
+/** For searches from above. Every other path is looked up by its shortest name. */
+const ALIASED_HOMES = ['mnt/?/Users/*', 'System/Volumes/Data/Users/*'];
 const WEIR_HOMES = ['.local/share/weir', 'Library/Application Support/weir', 'AppData/Local/weir'];
 
 const STORE = Object.assign(new Layout(), { role: 'store' });
@@ -58,7 +61,7 @@ export class KnownPlaces {
 
   /** Whether sessions touch it whatever they are about, so that neither the default nor a scope bears on it. */
   isCommon(path: Path, isSearched: boolean): boolean {
-    if (isSystemPath(path)) return true;
+    if (isSystemPath(shortestName(path))) return true;
     const { role } = this.walk(path);
     return (role === 'common' || role === 'stores') && !this.holdsCopies(path, isSearched);
   }
@@ -70,6 +73,12 @@ export class KnownPlaces {
     const { role, roleDepth, layouts } = this.walk(start);
     if (role === 'store' || (role === 'stores' && roleDepth < path.names.length)) return true;
     return reachesStore(layouts, path.names.slice(start.names.length), isSearched);
+  }
+
+  /** Set if the path is in a worktree that a client made. */
+  worktreeHolding(path: Path): { namesAfter: number } | undefined {
+    const { role, roleDepth } = this.walk(path);
+    return role === 'worktree' ? { namesAfter: path.names.length - roleDepth } : undefined;
   }
 
   /** How many of a path's names bear on what it is. */
@@ -84,9 +93,11 @@ export class KnownPlaces {
     return layouts.flatMap(({ named }) => [...named.keys()]);
   }
 
-  private walk(path: Path): Walk {
+  private walk(given: Path): Walk {
+    const path = shortestName(given);
+    const depth = given.names.length - path.names.length;
     const root = rootKey(path);
-    const walk: Walk = { roleDepth: 0, depth: 0, layouts: [...USUAL.enter(root), ...this.local.enter(root)] };
+    const walk: Walk = { roleDepth: 0, depth, layouts: [...USUAL.enter(root), ...this.local.enter(root)] };
     for (const name of path.names) {
       const key = folded(name);
       const layouts: Layout[] = [];
@@ -113,7 +124,8 @@ export class KnownPlaces {
   }
 
   private mount(directory: string, layout: Layout): void {
-    for (const { path } of this.speller.spellNamed(directory)) this.local.at(foldedKeys(path)).mount(layout);
+    for (const { path } of this.speller.spellNamed(directory))
+      this.local.at(foldedKeys(shortestName(path))).mount(layout);
   }
 }
 
@@ -158,7 +170,7 @@ function homeLayout(): Layout {
 
 function usualLayout(): Layout {
   const usual = new Layout();
-  for (const home of POSIX_HOMES) usual.at(['/']).atPattern(home).mount(HOME);
+  for (const home of [...POSIX_HOMES, ...ALIASED_HOMES]) usual.at(['/']).atPattern(home).mount(HOME);
   usual.atPattern('?:\\/Users/*').mount(HOME);
   return usual;
 }

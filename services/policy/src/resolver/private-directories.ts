@@ -1,4 +1,5 @@
 import { foldedKeys, parsePath, type Path } from '@weir/shared/paths';
+import { longerKeys, shortestName } from './aliases';
 import { latestStrictest, type Reason } from './causes';
 import type { DirectoryJudge } from './directory-judge';
 import { couldReach, isGlob } from './globs';
@@ -13,7 +14,8 @@ interface Entry {
 
 /** Private directories, for paths that reach into them from outside: globs and searches. */
 export class PrivateDirectories {
-  readonly tree = new PathTree<Entry>();
+  private readonly tree = new PathTree<Entry>();
+  private readonly byLongerNames = new PathTree<Entry>();
   private entries?: Entry[];
 
   get isEmpty(): boolean {
@@ -22,13 +24,16 @@ export class PrivateDirectories {
 
   add(keys: string[], reason: Reason): void {
     this.entries = undefined;
-    if (reason.class !== 'full') this.tree.grow(keys).values.push({ keys, reason });
+    if (reason.class === 'full') return;
+    this.tree.grow(keys).values.push({ keys, reason });
+    for (const longer of longerKeys(keys))
+      this.byLongerNames.grow(longer).values.push({ keys: longer, reason });
   }
 
   /** Files what is private in each main checkout under its worktree as well. */
   mirror(pairs: [checkout: Path, worktree: Path][]): void {
     const mirrored = pairs.flatMap(([checkout, worktree]) => {
-      const [from, to] = [foldedKeys(checkout), foldedKeys(worktree)];
+      const [from, to] = [keysOf(checkout), keysOf(worktree)];
       const inside = this.tree.find(from)?.all() ?? [];
       return inside.map(({ keys, reason }) => ({ keys: [...to, ...keys.slice(from.length)], reason }));
     });
@@ -41,15 +46,24 @@ export class PrivateDirectories {
 
   /** The strictest that the path could match as a glob or, if it was searched, has beneath it. */
   reachedBy(path: Path, isSearched: boolean): Reason | undefined {
-    const pattern = foldedKeys(path);
-    const firstGlob = pattern.findIndex(isGlob);
-    if (firstGlob < 0 && !isSearched) return undefined;
-    const beneath = this.tree.find(firstGlob < 0 ? pattern : pattern.slice(0, firstGlob))?.all() ?? [];
-    const reached = beneath.filter(
-      ({ keys }) => firstGlob < 0 || (keys.length > firstGlob && couldReach(pattern, keys, isSearched)),
-    );
-    return latestStrictest(reached.map(({ reason }) => reason));
+    return latestStrictest(this.reaching(path, isSearched).map(({ reason }) => reason));
   }
+
+  reaching(path: Path, isSearched: boolean): Entry[] {
+    const pattern = keysOf(path);
+    const firstGlob = pattern.findIndex(isGlob);
+    if (firstGlob < 0 && !isSearched) return [];
+    const start = firstGlob < 0 ? pattern : pattern.slice(0, firstGlob);
+    return [this.tree, this.byLongerNames]
+      .flatMap((tree) => tree.find(start)?.all() ?? [])
+      .filter(
+        ({ keys }) => firstGlob < 0 || (keys.length > firstGlob && couldReach(pattern, keys, isSearched)),
+      );
+  }
+}
+
+function keysOf(path: Path): string[] {
+  return foldedKeys(shortestName(path));
 }
 
 /** The directories of rules, and the sighted markers, worktrees and cwds as they are now. */
@@ -61,14 +75,14 @@ export function findPrivateDirectories(
   for (;;) {
     const revision = sightings?.revision;
     const found = new PrivateDirectories();
-    for (const { path, reason } of judge.rules.all()) found.add(foldedKeys(path), reason);
+    for (const { path, reason } of judge.rules.all()) found.add(keysOf(path), reason);
     const worktrees: [checkout: Path, worktree: Path][] = [];
     for (const [directory, { marker, checkouts, inherited, workedIn }] of sightings?.entries() ?? []) {
       const path = (marker ?? checkouts ?? inherited ?? workedIn) && parsePath(directory);
       if (!path) continue;
       const spellings = speller.spell(path);
       const reason = latestStrictest(judge.reasons(spellings, 'nowhere'));
-      if (reason) found.add(foldedKeys(path), reason);
+      if (reason) found.add(keysOf(path), reason);
       if (!checkouts) continue;
       for (const main of spellings) if (main.worktreesLeft.length > 0) worktrees.push([main.path, path]);
     }

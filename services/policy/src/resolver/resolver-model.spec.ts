@@ -1,5 +1,6 @@
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { ruleDirectory } from '@weir/shared/paths';
 import { PRIVACY_CLASSES } from '@weir/shared/privacy';
 import fc from 'fast-check';
 import { Resolver } from './resolver';
@@ -199,6 +200,66 @@ it('answers for paths in homes and in clients’ folders as it does for each alo
     const subjects = rests.map((rest) => `touched:${start}${middle}/${rest}`);
 
     expect(resolver.verdicts(subjects)).toEqual(subjects.map((one) => resolver.verdict(one)));
+  });
+  fc.assert(property, SETTINGS);
+});
+
+it('gives every alias of a path the verdict of the plain model, whichever alias each rule is written in', () => {
+  const families = [
+    ['C:/', '/mnt/c/', '\\\\wsl$\\Ubuntu\\mnt\\c\\'],
+    ['/srv/', '\\\\wsl$\\Ubuntu\\srv\\', '//wsl.localhost/Ubuntu/srv/', '/System/Volumes/Data/srv/'],
+    ['/var/', '/private/var/', '/System/Volumes/Data/private/var/'],
+  ];
+  const picks = fc.array(fc.nat(), { minLength: 6, maxLength: 6 });
+  const kind = fc.constantFrom('cwd', 'touched', 'searched');
+  const property = fc.property(
+    world,
+    fc.constantFrom(...families),
+    picks,
+    kind,
+    directory,
+    (state, starts, chosen, asked, path) => {
+      const alias = (rest, at) => starts[chosen[at] % starts.length] + rest;
+      const rules = Object.entries(state.rules).map(([rest, name], at) => [
+        ruleDirectory(alias(rest, at)),
+        name,
+      ]);
+      const resolver = new Resolver(rulesOf(Object.fromEntries(rules), state.fallback), undefined, [
+        alias('a', 5),
+      ]);
+      const beneath =
+        asked === 'searched' ? Object.keys(state.rules).filter((rule) => covers(path, rule)) : [];
+      const expected = Math.max(
+        ...[path, ...beneath].map((one) => rank(modelClass({ ...state, markers: {} }, one))),
+      );
+      for (const start of starts) {
+        const { class: name, outside = false } = resolver.verdict(`${asked}:${start}${path}`);
+        expect([rank(name), outside]).toEqual([expected, !covers('a', path)]);
+      }
+      expect(resolver.verdict(`${asked}:D:/${path}`).class).toBe(state.fallback);
+      const deep = ['a', 'b', 'ab'].flatMap((name) =>
+        ['x/y/z', 'a', 'b/x'].map((rest) => `touched:${alias(path, 4)}/${name}/${rest}`),
+      );
+      expect(resolver.verdicts(deep)).toEqual(deep.map((one) => resolver.verdict(one)));
+    },
+  );
+  fc.assert(property, SETTINGS);
+});
+
+it('is never looser for a redacted name or a deleted worktree than for the directory itself', () => {
+  const property = fc.property(world, directory, fc.nat(2), (state, path, spot) => {
+    const rules = Object.entries(state.rules).map(([rest, name]) => [`/srv/shop/${rest}`, name]);
+    const open = { '/home/ada/.codex/worktrees': 'full', ...Object.fromEntries(rules) };
+    const resolver = new Resolver(rulesOf(open, state.fallback), undefined);
+    const isPrivate = modelClass({ ...state, markers: {} }, path) !== 'full';
+    const names = path.split('/');
+    const redacted = names.with(spot % names.length, '[redacted:openai-key]').join('/');
+    for (const kind of ['cwd', 'touched']) {
+      if (isPrivate) expect(resolver.verdict(`${kind}:/srv/shop/${redacted}`).class).not.toBe('full');
+      expect(resolver.verdict(`${kind}:/home/ada/.codex/worktrees/a1/shop/${path}`).class !== 'full').toBe(
+        isPrivate,
+      );
+    }
   });
   fc.assert(property, SETTINGS);
 });

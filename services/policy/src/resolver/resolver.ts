@@ -10,16 +10,20 @@ import {
   type Verdict,
 } from '@weir/shared/privacy';
 import { AlikePaths, type Likeness } from './alike-paths';
-import { latestStrictest, type Reason, strictest } from './causes';
+import { atMostLocalOnly, latestStrictest, type Reason, strictest } from './causes';
+import { DeletedWorktrees } from './deleted-worktrees';
 import { DirectoryJudge } from './directory-judge';
 import { DirectoryRules } from './directory-rules';
 import { alternatives, isGlob } from './globs';
 import { KnownPlaces } from './known-places';
 import type { PathTree } from './path-tree';
 import { findPrivateDirectories, type PrivateDirectories } from './private-directories';
+import { isRedacted, reachedBeforeRedaction, sightRedacted, withRedactionsAs } from './redacted-paths';
 import { inSomeHome, reachedFromAnywhere } from './rootless-paths';
 import { type Machine, ruleKey, type Rules } from './rules';
 import { Speller, type Spelling } from './spellings';
+
+const PATH_KINDS: SubjectKind[] = ['cwd', 'touched', 'searched', 'own-transcript'];
 
 /** Gives subjects their verdicts. Make one for each question: it looks at every directory only once. */
 export class Resolver {
@@ -29,6 +33,7 @@ export class Resolver {
   /** Judges by the directories of `within`, as if each were a `full` rule. */
   private readonly scope: DirectoryJudge | undefined;
   private readonly places: KnownPlaces;
+  private readonly worktrees: DeletedWorktrees;
   private sources?: Map<string, Reason>;
   private sessions?: Map<string, Reason>;
   private known?: { directories: PrivateDirectories; revision: number | undefined };
@@ -49,9 +54,17 @@ export class Resolver {
     this.judge = new DirectoryJudge(
       new DirectoryRules(rules.directories, this.speller, rules.setAt),
       this.fallback,
-      rules.ignoresMarkers,
+      rules.isErasing,
     );
     this.places = new KnownPlaces(machine, this.speller);
+    const isErasing = rules.isErasing === true;
+    this.worktrees = new DeletedWorktrees(
+      this.judge,
+      this.speller,
+      this.places,
+      machine?.sightings,
+      isErasing,
+    );
     if (within.length > 0) {
       const holes = within.map((directory): [string, PrivacyClass] => [directory, 'full']);
       this.scope = new DirectoryJudge(new DirectoryRules(holes, this.speller), {
@@ -74,11 +87,15 @@ export class Resolver {
       if (isLikeLast?.(subject)) return spelt.length - 1;
       const [kind, value] = splitSubject(subject);
       const spellings = this.spell(kind, value);
-      isLikeLast = alike.likenessOf(subjects, at, spellings);
+      isLikeLast = this.worktrees.holds(spellings) ? undefined : alike.likenessOf(subjects, at, spellings);
       return spelt.push({ kind, value, spellings }) - 1;
     });
-    const verdicts = spelt.map(({ kind, value, spellings }) => this.decide(kind, value, spellings));
-    return places.map((place) => verdicts[place]!);
+    for (;;) {
+      const revision = this.machine?.sightings.revision;
+      const verdicts = spelt.map(({ kind, value, spellings }) => this.decide(kind, value, spellings));
+      // Deciding can lead to markers too, such as those of a deleted worktree's checkouts.
+      if (revision === this.machine?.sightings.revision) return places.map((place) => verdicts[place]!);
+    }
   }
 
   verdict(subject: Subject): Verdict {
@@ -102,7 +119,7 @@ export class Resolver {
 
   /** Empty for a relative path, and for a subject that is no path. */
   private spell(kind: SubjectKind, value: string): Spelling[] {
-    if (kind === 'source' || kind === 'session' || kind === 'nowhere' || kind === 'private') return [];
+    if (!PATH_KINDS.includes(kind)) return [];
     if (kind !== 'cwd' && value.includes('{'))
       return alternatives(value).flatMap((text) => this.spellPath(text));
     const spellings = this.spellPath(value);
@@ -112,7 +129,9 @@ export class Resolver {
 
   private spellPath(text: string): Spelling[] {
     const path = parsePath(text);
-    return path ? this.speller.spell(path) : [];
+    const spellings = path ? this.speller.spell(path) : [];
+    if (isRedacted(text)) for (const spelling of spellings) sightRedacted(spelling, this.speller);
+    return spellings;
   }
 
   private decide(kind: SubjectKind, value: string, spellings: Spelling[]): Verdict {
@@ -125,6 +144,8 @@ export class Resolver {
         return verdictOf(this.fallback, this.scope !== undefined);
       case 'private':
         return verdictOf(this.ifAnythingIsPrivate('anything-private'), this.scope !== undefined);
+      case 'repository':
+        return verdictOf(this.worktrees.byRepository(value));
       case 'cwd':
         return verdictOf(
           this.cwdCause(value, spellings),
@@ -156,8 +177,17 @@ export class Resolver {
     const certain = spellings.map((spelling, index) =>
       doubts[index] ? { ...spelling, place: undefined } : spelling,
     );
-    const reason = choose(this.judge.reasons(certain, 'everywhere')) ?? this.fallback;
+    const reason = choose(this.cwdReasons(certain)) ?? this.fallback;
     return doubt && reason.class !== 'ignore' ? doubt : reason;
+  }
+
+  private cwdReasons(spellings: Spelling[]): (Reason | undefined)[] {
+    const reasonsAt = (some: Spelling[]): (Reason | undefined)[] => [
+      ...this.judge.reasons(some, 'everywhere'),
+      ...some.map(({ path }) => this.redactedCause(path, false)),
+    ];
+    const guessed = this.worktrees.byName(spellings, (main) => latestStrictest(reasonsAt(main)));
+    return [...reasonsAt(spellings), guessed];
   }
 
   private touchedCause(kind: SubjectKind, value: string, spellings: Spelling[]): Reason | undefined {
@@ -170,13 +200,26 @@ export class Resolver {
         inHome && this.copyCause(kind, inHome),
       ]);
     }
+    const causeAt = (some: Spelling[]): Reason | undefined => this.placedCause(kind, value, some);
+    return latestStrictest([causeAt(spellings), this.worktrees.byName(spellings, causeAt)]);
+  }
+
+  private placedCause(kind: SubjectKind, value: string, spellings: Spelling[]): Reason | undefined {
     const reasons: (Reason | undefined)[] = this.judge.reasons(spellings, (one) => this.isWork(kind, one));
     const isSearched = kind === 'searched';
     for (const { path } of spellings) {
-      if (isSearched || isGlob(value)) reasons.push(this.privateDirectories().reachedBy(path, isSearched));
+      if (path.names.some(isRedacted)) reasons.push(this.redactedCause(path, isSearched));
+      else if (isSearched || isGlob(value))
+        reasons.push(this.privateDirectories().reachedBy(path, isSearched));
       reasons.push(this.copyCause(kind, path));
     }
     return latestStrictest(reasons);
+  }
+
+  private redactedCause(path: Path, isSearched: boolean): Reason | undefined {
+    if (!path.names.some(isRedacted)) return undefined;
+    const isErasing = this.rules.isErasing === true;
+    return reachedBeforeRedaction(path, this.privateDirectories(), { isSearched, isErasing });
   }
 
   private copyCause(kind: SubjectKind, path: Path): Reason | undefined {
@@ -186,9 +229,16 @@ export class Resolver {
 
   private rootlessCause(kind: SubjectKind, value: string): Reason | undefined {
     const directories = this.privateDirectories();
-    return latestStrictest(
-      alternatives(value).map((text) => reachedFromAnywhere(text, kind === 'searched', directories)),
-    );
+    const reachedBy = (glob: string): Reason | undefined =>
+      latestStrictest(
+        alternatives(glob).map((text) => reachedFromAnywhere(text, kind === 'searched', directories)),
+      );
+    if (!isRedacted(value)) return reachedBy(value);
+    const guessed = reachedBy(withRedactionsAs(value, '**'));
+    return latestStrictest([
+      reachedBy(withRedactionsAs(value, 'redacted')),
+      guessed && atMostLocalOnly(guessed),
+    ]);
   }
 
   /** Whether the default and a scope bear on a touched path. A worktree is as much a project as its main checkout. */
@@ -214,7 +264,7 @@ export class Resolver {
     const scope = this.scope;
     if (!scope) return false;
     const own = spellings.filter(
-      (one) => !one.link && one.worktreesLeft.length === 0 && one.standing !== 'twin',
+      (one) => !one.link && !one.isAlias && one.worktreesLeft.length === 0 && one.standing !== 'twin',
     );
     return own.length === 0 || own.some((one) => !scope.isRuled(one) && counts(one));
   }

@@ -1,6 +1,6 @@
 import { folded, parsePath, type Path, withoutDots } from '@weir/shared/paths';
 import { ANYWHERE } from '@weir/shared/privacy';
-import { latestStrictest, type Reason } from './causes';
+import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
 import { couldReach } from './globs';
 import type { PrivateDirectories } from './private-directories';
 
@@ -34,8 +34,8 @@ export function reachedFromAnywhere(
         return couldReach(path.names, keys.slice(1), isSearched) ? reason : undefined;
       }
       if (keys.some((_, at) => at > 0 && couldReach(names, keys.slice(at), false))) return reason;
-      // The home itself may be in it. That is too little to drop or erase a row for.
-      return isInHome ? { ...reason, class: 'local-only' } : undefined;
+      // The home itself may be in it.
+      return isInHome ? atMostLocalOnly(reason) : undefined;
     }),
   );
 }

@@ -8,8 +8,8 @@ export interface Rules {
   sessions: ReadonlyMap<string, PrivacyClass>;
   /** The version at which the default and each rule were last set, under `ruleKey`. */
   setAt?: ReadonlyMap<string, number>;
-  /** For asking what the rules by themselves cover. */
-  ignoresMarkers?: boolean;
+  /** For asking what an erasure covers: markers do not count, and no guess is `ignore`. */
+  isErasing?: boolean;
 }
 
 export function ruleKey(kind: 'default' | 'directory' | 'source' | 'session', target = ''): string {

@@ -22,6 +22,8 @@ export interface Sighting {
   targets?: string[];
   /** Every main checkout that a worktree here has had, the latest first. */
   checkouts?: string[];
+  /** Every remote that a private checkout here has had, once a deleted worktree was judged by it. */
+  remotes?: string[];
 }
 
 /** The memory that keeps old rows private after their directory has gone. */

@@ -7,6 +7,7 @@ import {
   rootDepth,
   withoutDots,
 } from '@weir/shared/paths';
+import { isDrive, nameOnThisMachine } from './aliases';
 import { Place } from './place';
 import type { Sightings } from './sightings';
 
@@ -30,6 +31,8 @@ export interface Spelling extends Route {
   link?: { leadsTo: Spelling; namesAfter: number };
   /** Set if the path is in a linked worktree: the same place in each main checkout that it has had. */
   mains?: Spelling[];
+  /** It is this machine's name for the path that was given, as `/mnt/c` is for `C:\`. */
+  isAlias?: true;
 }
 
 /** Linux gives up after as many links. */
@@ -54,7 +57,7 @@ export class Speller {
   spell(path: Path): Spelling[] {
     const found: Spelling[] = [];
     const lexical = withoutDots(path);
-    this.follow(lexical, AS_GIVEN, found);
+    this.followAlias(this.follow(lexical, AS_GIVEN, found), lexical, found);
     const mayClimbOutOfLink = lexical !== path && path.names.length <= MAX_NAMES;
     if (mayClimbOutOfLink && this.rootOf(path)) this.follow(path, AS_GIVEN, found);
     return found;
@@ -64,6 +67,29 @@ export class Speller {
   spellNamed(directory: string): Spelling[] {
     const path = parsePath(directory);
     return path ? this.spell(path).filter((spelling) => spelling.worktreesLeft.length === 0) : [];
+  }
+
+  /** The entry at a path that runs through no link, if it is or was on this machine. */
+  placeAt(path: Path): Place | undefined {
+    return path.names.reduce((place, name) => place?.child(name), this.rootOf(path));
+  }
+
+  /** Rules know every alias by its text. Markers, links and worktrees are found only under this machine's. */
+  private followAlias(given: Spelling, path: Path, found: Spelling[]): void {
+    if (!this.sightings) return;
+    const alias = nameOnThisMachine(path);
+    if (alias === path || formatPath(alias) === formatPath(path) || !this.rootOf(alias)) return;
+    if (isDrive(path) && !this.hasMounted(alias)) return;
+    const spelling = this.follow(alias, AS_GIVEN, found);
+    spelling.isAlias = true;
+    given.mains ??= resolved(spelling).mains;
+  }
+
+  /** Only under WSL is `/mnt/c` there, or remembered. */
+  private hasMounted({ names }: Path): boolean {
+    const drive = names.slice(0, 2);
+    const kind = this.placeAt({ root: '/', names: drive })?.kind ?? 'gone';
+    return kind !== 'gone' || this.sightings?.namesUnder('/')?.find(drive) !== undefined;
   }
 
   private rootOf(path: Path): Place | undefined {

@@ -69,7 +69,7 @@ export function canonical({ kind, target }: RuleTarget): RuleTarget {
 export function rulesAlone({ directories }: Policy, rule: RuleTarget): Rules {
   const { kind, target } = canonical(rule);
   const holes = [...directories].filter(([, privacyClass]) => privacyClass === 'full');
-  const alone = { ...INITIAL_POLICY, directories: new Map(holes), ignoresMarkers: true };
+  const alone = { ...INITIAL_POLICY, directories: new Map(holes), isErasing: true };
   return evolve(alone, { type: 'rule-set', kind, target, class: 'ignore', actor: '' });
 }
 

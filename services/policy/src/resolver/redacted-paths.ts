@@ -1,0 +1,57 @@
+import { folded, type Path } from '@weir/shared/paths';
+import { shortestName } from './aliases';
+import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
+import { matchesName } from './globs';
+import type { PrivateDirectories } from './private-directories';
+import type { Speller, Spelling } from './spellings';
+
+const REDACTION = /\[redacted:[a-z-]{1,40}\]/g;
+/** A name that the redactor could have taken for a key. */
+const LIKE_A_KEY = /\S{20}/;
+
+export function isRedacted(text: string): boolean {
+  return text.includes('[redacted:') && text.search(REDACTION) >= 0;
+}
+
+export function withRedactionsAs(text: string, standIn: string): string {
+  return text.replace(REDACTION, standIn);
+}
+
+/** Whether a name is likely to be the one that was redacted. */
+export function mayHaveBeen(redacted: string, name: string): boolean {
+  return LIKE_A_KEY.test(name) && matchesName(folded(withRedactionsAs(redacted, '*')), folded(name));
+}
+
+/**
+ * The strictest private directory that a path may have been in before it was redacted. Any text may have stood
+ * there, separators included. A guess drops a row only if the directory is named like a key, and never erases one.
+ */
+export function reachedBeforeRedaction(
+  given: Path,
+  directories: PrivateDirectories,
+  { isSearched, isErasing }: { isSearched: boolean; isErasing: boolean },
+): Reason | undefined {
+  const { root, names } = shortestName(given);
+  const first = names.findIndex(isRedacted);
+  if (first < 0) return undefined;
+  const reached = (standIn: string): ReturnType<PrivateDirectories['reaching']> =>
+    directories.reaching({ root, names: names.map((name) => withRedactionsAs(name, standIn)) }, isSearched);
+  const likely = reached('*').filter(({ keys }) => {
+    const name = keys[first + 1];
+    return name === undefined || (!isErasing && mayHaveBeen(names[first]!, name));
+  });
+  return latestStrictest([
+    ...likely.map(({ reason }) => reason),
+    ...reached('**').map(({ reason }) => atMostLocalOnly(reason)),
+  ]);
+}
+
+/** Sights the markers of the entries that a redacted name may stand for, as nothing else may lead to them. */
+export function sightRedacted({ path, place }: Spelling, speller: Speller): void {
+  const first = path.names.findIndex(isRedacted);
+  const parent =
+    first > 0 ? speller.placeAt({ root: path.root, names: path.names.slice(0, first) }) : undefined;
+  for (const name of (place && parent?.namesOfNote()) ?? [])
+    if (mayHaveBeen(path.names[first]!, name))
+      speller.spell({ root: path.root, names: path.names.with(first, name) });
+}
