@@ -123,5 +123,5 @@ it('lets the whole session judge arguments that are nested too deeply to read', 
 });
 
 it('refuses a state that a newer version saved', () => {
-  expect(() => codex.open(CONTEXT, { version: 2 })).toThrow('Upgrade Weir');
+  expect(() => codex.open(CONTEXT, { version: 3 })).toThrow('Upgrade Weir');
 });

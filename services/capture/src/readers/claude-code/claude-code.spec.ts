@@ -62,15 +62,6 @@ it('takes no path from what is written into a file', () => {
   expect(last(write).touched).toEqual([`${SHOP}/a.md`]);
 });
 
-it('searches the cwd when Grep names no path, and so does its result', () => {
-  const facts = read(call('a', 'Grep', { pattern: '/x' }), result('a'), call('b', 'Grep', { path: '~' }));
-  expect(facts.map(({ touched, searched }) => [touched, searched])).toEqual([
-    [[], [SHOP]],
-    [[], [SHOP]],
-    [['/home/ada'], ['/home/ada']],
-  ]);
-});
-
 it('passes a call’s paths to its progress, result and hook output, and to nothing else', () => {
   const facts = read(
     readEntry,

@@ -8,18 +8,39 @@ import {
   type JsonObject,
   NONE,
 } from '@weir/agents/json';
-import type { Dialect, LineFacts, LineReader } from '../dialect';
+import type { Dialect, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
+import { touchSpelt } from '../output/touch-shown';
+import { isWithin, rootedPath } from '../paths/absolute-path';
 import { looseFields, unescaped } from '../trail/loose-fields';
-import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
+import { salvageCall, salvageCwd, salvageOddLine, salvageResult, valuesOf } from '../trail/salvage';
+import { textsOf } from '../trail/texts-of';
 import { touchResultFields } from '../trail/tool-paths';
 import { originsAmong, type SavedTrail, Trail } from '../trail/trail';
-import { isUsualContent, readContent, SHELL_ESCAPE } from './content';
+import { ContentReader, isUsualContent, SHELL_ESCAPE } from './content';
+import { gatherAgentPlaces, reportsIn } from './reports';
+import { type SavedUnsent, Unsent } from './unsent';
+
+interface SavedClaudeCode extends SavedTrail {
+  /** The file's first cwd. A cursor of the first version has none. */
+  firstCwd?: string;
+  leftCwd?: string;
+  unsent?: SavedUnsent;
+}
 
 const SESSION_LINE_TYPES: ReadonlySet<unknown> = new Set(
   `user assistant system attachment progress queue-operation last-prompt ai-title custom-title agent-name tag
   worktree-state mode permission-mode atis-latch relocated pr-link frame-link bridge-session`.split(/\s+/),
 );
+/** These have no cwd, and hold nothing of the conversation but the paths that they list. */
+const SELF_CONTAINED_TYPES: ReadonlySet<unknown> = new Set(
+  `api-request api-request-route api-request-shape tools-used cost-state mode permission-mode atis-latch
+  file-history-snapshot`.split(/\s+/),
+);
+const RESULT_MARK = /tool_result|tool_use_id|toolUseResult|"attachment"|<bash-std|-notification>/;
+/** A reply, a prompt or a title. */
+const OTHER_MARK =
+  /"(?:type|role)":\s?"(?:assistant|tool_use|summary|\w+-title)"|"input"\s?:|"message":\s?\{(?:"role":"user",)?"content":\s?"/;
 const RETELLING = /compact|summary|recap/;
 /** Attachments that repeat what was said or done earlier, wherever that was. */
 const RETELLING_ATTACHMENT = /compact(?!_file)|summary|recap|session_memory/;
@@ -38,10 +59,14 @@ export const claudeCode: Dialect = {
     summarises: summarised(line),
     origins: line.forkedFrom ? originsAmong([forkedFrom(line)], line.sessionId) : undefined,
   }),
-  open: (context, saved) => new ClaudeCodeReader(new Trail(context, saved as SavedTrail | undefined)),
+  open: (context, saved) => new ClaudeCodeReader(context, saved as SavedClaudeCode | undefined),
 };
 
+/** By the line alone. The lines before it may tie a blob, a started call or a notice to one message. */
 function retells(line: JsonObject): boolean {
+  if (SELF_CONTAINED_TYPES.has(line.type)) return false;
+  // A queued prompt may belong to a turn in another directory.
+  if (line.type === 'queue-operation' && line.content == null) return false;
   if (typeof line.cwd !== 'string' || line.isCompactSummary || line.type === 'summary') return true;
   const { subtype, attachment } = line;
   if (typeof subtype === 'string') return subtype !== 'stop_hook_summary' && RETELLING.test(subtype);
@@ -63,34 +88,60 @@ function isUsual({ type, cwd, parentToolUseID, message, toolUseResult }: JsonObj
   return type !== 'user' && type !== 'assistant';
 }
 
+function isAnswer({ type, message }: JsonObject): boolean {
+  const kinds = asList(asObject(message)?.content).map((block) => asObject(block)?.type);
+  return type === 'assistant'
+    ? !kinds.includes('tool_use')
+    : type === 'user' && kinds.includes('tool_result');
+}
+
 class ClaudeCodeReader implements LineReader {
-  constructor(private readonly trail: Trail) {}
+  private readonly trail: Trail;
+  private readonly content: ContentReader;
+  private readonly unsent: Unsent;
+  private firstCwd: string | undefined;
+
+  constructor(context: ReaderContext, saved: SavedClaudeCode | undefined) {
+    this.trail = new Trail(context, saved);
+    this.content = new ContentReader(this.trail, saved?.leftCwd);
+    this.unsent = new Unsent(saved?.unsent);
+    this.firstCwd = saved?.firstCwd;
+  }
 
   read(line: JsonObject, alsoSearched: readonly string[] = NONE): LineFacts {
-    const { trail } = this;
+    const { trail, content } = this;
+    const reports = reportsIn(line, trail);
+    const reported = reports.length > 0 ? trail.hear(reports) : NONE;
     trail.alsoSearched = alsoSearched;
     trail.enterSession(line.sessionId);
     if (line.forkedFrom) trail.addOrigin(forkedFrom(line));
-    if (typeof line.cwd === 'string') trail.stateCwd(line.cwd);
+    if (typeof line.cwd === 'string') this.moveTo(line.cwd);
     if (!isUsual(line)) salvageOddLine(trail, line);
 
-    if (isObject(line.message)) readContent(line.message.content, line, trail);
-    else this.readRecord(line);
+    const isTied = this.readMembers(line);
     if (line.sourceToolUseID) trail.inherit(trail.calls.find(asText(line.sourceToolUseID)));
+    for (const reach of reported) trail.line.absorb(reach);
 
     const time = isoTime(line.timestamp ?? asObject(line.snapshot)?.timestamp);
     const facts = trail.endLine(
       asText(line.type) ?? asText(line.record_type) ?? 'unknown',
       time,
-      retells(line),
+      (typeof line.cwd !== 'string' && trail.cwd === undefined) || (!isTied && retells(line)),
+      () => isAnswer(line),
     );
     facts.messageId = asText(line.uuid);
     facts.summarises = summarised(line);
+    if (content.sideFiles) facts.sideFiles = content.sideFiles;
+    content.sideFiles = undefined;
+    this.unsent.note(line, facts);
+    gatherAgentPlaces(line, facts, trail);
     return facts;
   }
 
   salvage(text: string): void {
     const fields = [...looseFields(text)];
+    if (RESULT_MARK.test(text) || !OTHER_MARK.test(text))
+      salvageResult(this.trail, text, valuesOf(fields, 'tool_use_id'));
     const cwds = fields.filter(({ name }) => name === 'cwd' || name === 'relocatedCwd');
     if (cwds.length > 0) salvageCwd(this.trail, text, cwds);
     const typed = insideTag(text, 'bash-input');
@@ -107,8 +158,53 @@ class ClaudeCodeReader implements LineReader {
     salvageCall(this.trail, text, fields, ids);
   }
 
-  save(): SavedTrail {
-    return this.trail.save();
+  save(): SavedClaudeCode {
+    const { trail, firstCwd, content, unsent } = this;
+    return { ...trail.save(), firstCwd, leftCwd: content.leftCwd, unsent: unsent.save() };
+  }
+
+  private moveTo(cwd: string): void {
+    const { trail } = this;
+    const left = trail.cwd;
+    trail.stateCwd(cwd);
+    if (left === undefined) this.firstCwd ??= trail.cwd;
+    else if (left !== trail.cwd) this.content.leftCwd = left;
+  }
+
+  /** Returns whether a line with no cwd is known to belong to one message or call. */
+  private readMembers(line: JsonObject): boolean {
+    const { trail, content } = this;
+    const message = asObject(line.message);
+    if (line.type === 'api-request-blob') {
+      const repeated = this.unsent.repeatedBy(message);
+      for (const reach of repeated ?? NONE) trail.line.absorb(reach);
+      if (repeated) return true;
+    } else if (line.type === 'call-started') {
+      // It is written at once, and may stand before the lines that led to it.
+      const call = trail.calls.find(asText(line.toolUseId));
+      if (call) trail.inherit(call);
+      else content.readCall(undefined, line);
+      return call !== undefined;
+    } else if (line.type === 'file-history-snapshot') this.readSnapshot(asObject(line.snapshot));
+    else if (SELF_CONTAINED_TYPES.has(line.type)) return false;
+
+    if (message) content.read(message.content, line);
+    else this.readRecord(line);
+    return line.type === 'queue-operation' && /^<task-notification>/.test(textsOf(line.content)[0] ?? '');
+  }
+
+  /** Its relative names start from where the client was started, not from the cwd. */
+  private readSnapshot(snapshot: JsonObject | undefined): void {
+    const { firstCwd, trail } = this;
+    const { cwd } = trail;
+    for (const path of Object.keys(asObject(snapshot?.trackedFileBackups) ?? {})) {
+      if (firstCwd === undefined && rootedPath(path, undefined) === undefined) {
+        trail.line.touchAnywhere(path);
+        trail.line.retells = true;
+      }
+      trail.line.touch(path, firstCwd);
+      if (firstCwd !== undefined && cwd !== undefined && !isWithin(cwd, firstCwd)) trail.line.touch(path);
+    }
   }
 
   /** Any line but a message: attachments, progress, hook output, snapshots and types yet to come. */
@@ -120,11 +216,14 @@ class ClaudeCodeReader implements LineReader {
     if (call !== undefined || line.type === 'progress') this.inheritFromCall(call, detail);
     const task = asText(detail.taskId ?? detail.shellId);
     if (task !== undefined && line.type === 'attachment') trail.inherit(trail.calls.findRunning(task));
-    readContent(detail.prompt ?? line.content, line, trail);
+    const output = asText(detail.fullOutput ?? detail.output ?? detail.deltaSummary);
+    if (output !== undefined) trail.show(trail.calls.find(call) ?? trail.calls.findRunning(task), [output]);
+    this.content.read(detail.prompt ?? line.content, line);
+    if (typeof line.lastPrompt === 'string') touchSpelt(line.lastPrompt, trail.line);
 
     // A sub-agent's progress wraps its own lines.
     const wrapped = asObject(detail.message);
-    if (wrapped) readContent(asObject(wrapped.message)?.content, wrapped, trail);
+    if (wrapped) this.content.read(asObject(wrapped.message)?.content, wrapped);
     if (asList(detail.normalizedMessages).length > 0) trail.line.retells = true;
   }
 

@@ -1,21 +1,16 @@
-import {
-  asList,
-  asObject,
-  asText,
-  insideTag,
-  isAbsentOrText,
-  isObject,
-  type JsonObject,
-  NONE,
-} from '@weir/agents/json';
+import { asObject, asText, isAbsentOrText, isObject, type JsonObject, NONE } from '@weir/agents/json';
 import type { Dialect, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
-import { touchShellPaths } from '../shell/touch-shell-paths';
+import { touchSpelt } from '../output/touch-shown';
 import { looseFields } from '../trail/loose-fields';
-import { salvageCall, salvageCwd, salvageOddLine, valuesOf } from '../trail/salvage';
+import { salvageCall, salvageCwd, salvageOddLine, salvageResult, valuesOf } from '../trail/salvage';
+import { textsOf } from '../trail/texts-of';
 import { touchResultFields } from '../trail/tool-paths';
 import { originsAmong, type SavedTrail, Trail } from '../trail/trail';
 import { CodexCalls, isUsualItem } from './calls';
+import { readImportedCalls } from './imported-calls';
+import { readInputText } from './input-text';
+import { isFromParent, noteAgentPath, reportsIn } from './reports';
 import { environmentCwds, worldCwds } from './stated-cwds';
 import { Turn, type SavedTurn } from './turn';
 
@@ -32,7 +27,11 @@ const RETELLING_TYPES: ReadonlySet<unknown> = new Set(
   thread_name_updated thread_goal_updated ghost_snapshot turn_diff`.split(/\s+/),
 );
 const QUOTED_PATH = /"(?:\/|\\\\|[a-z]:[\\/]|file:)/i;
-const INSTRUCTIONS_FOR = '# AGENTS.md instructions for ';
+const RESULT_MARK = /_output"|"output"\s?:|_end"|"(?:CommandExecution|McpToolCall)"|<user_shell_command>/;
+/** What is left of a call, a message or a context that has lost its type. */
+const OTHER_MARK = /"(?:arguments|input|role|model)"\s?:|"cwd"\s?:/;
+const WRAPPING_TYPES = /^(?:response_item|event_msg|item_completed)$/;
+const ANSWER_TYPES = /_output$|^reasoning$/;
 
 /** Reads both layouts: items wrapped as `{timestamp, type, payload}`, and the bare items of older clients. */
 export const codex: Dialect = {
@@ -93,10 +92,14 @@ class CodexReader implements LineReader {
   }
 
   read(line: JsonObject, alsoSearched: readonly string[] = NONE): LineFacts {
-    this.trail.alsoSearched = alsoSearched;
+    const { trail } = this;
     const payload = asObject(line.payload);
     const item = payload ?? line;
+    const inner = asObject(item.item) ?? item;
     const type = typeOf(line);
+    const reports = reportsIn(type, inner, trail);
+    const reported = reports.length > 0 ? trail.hear(reports) : NONE;
+    trail.alsoSearched = alsoSearched;
     if (!isUsual(line)) salvageOddLine(this.trail, line);
     let unplaced = false;
     if (type === 'session_meta') this.readMeta(item);
@@ -104,17 +107,19 @@ class CodexReader implements LineReader {
       this.moveTo(typeof item.cwd === 'string' ? [item.cwd] : [], 'confirmed');
     else if (type === 'world_state') this.readWorld(item);
     else {
-      const inner = asObject(item.item) ?? item;
       const isInput = inner.type === 'user_message' || inner.type === 'UserMessage' || isInputMessage(inner);
       if (isInput) this.readInput(inner);
       else {
         this.turn.observe(inner);
         this.calls.read(inner);
+        this.readReply(inner);
       }
       // Older clients have no turn_context to wait for.
       unplaced = isInput && payload !== undefined && this.turn.phase === 'between';
     }
-    return this.trail.endLine(type, isoTime(line.timestamp), unplaced || retells(line));
+    for (const reach of reported) trail.line.absorb(reach);
+    for (const { text } of reports) trail.show(undefined, [text]);
+    return trail.endLine(type, isoTime(line.timestamp), unplaced || retells(line), () => isAnswer(inner));
   }
 
   salvage(text: string): void {
@@ -124,6 +129,10 @@ class CodexReader implements LineReader {
     if (types.includes('session_meta') && trail.session === undefined)
       trail.enterSession(valuesOf(fields, 'id')[0]);
     for (const origin of valuesOf(fields, 'forked_from_id')) trail.addOrigin(origin);
+
+    const isOther = types.some((type) => !WRAPPING_TYPES.test(type)) || OTHER_MARK.test(text);
+    if (RESULT_MARK.test(text) || !isOther)
+      salvageResult(trail, text, [...valuesOf(fields, 'call_id'), ...valuesOf(fields, 'id')]);
 
     const isCall = types.some((type) => /_call$|^exec_command_|^CommandExecution$/.test(type));
     const hasArguments = fields.some(({ name }) => name === 'arguments' || name === 'input');
@@ -161,18 +170,18 @@ class CodexReader implements LineReader {
 
   private readInput(message: JsonObject): void {
     const { trail } = this;
-    const blocks =
-      typeof message.content === 'string' ? [{ text: message.content }] : asList(message.content);
-    const texts = blocks.map((block) => asText(asObject(block)?.text) ?? '');
+    const texts = textsOf(message.content ?? message.message);
     if (message.type === 'message') this.announce(texts.flatMap(environmentCwds));
     touchResultFields(message, trail.line);
-    for (const text of texts) {
-      if (text.startsWith(INSTRUCTIONS_FOR)) {
-        trail.line.touch(text.slice(INSTRUCTIONS_FOR.length).split('\n', 1)[0] ?? '');
-      } else if (text.startsWith('<user_shell_command>')) {
-        touchShellPaths(insideTag(text, 'command') ?? '', trail.line);
-      } else if (text.startsWith('<skill>')) trail.line.touch(insideTag(text, 'path') ?? '');
-      else if (text.startsWith('<image ')) trail.line.touch(/ path="([^"]+)"/.exec(text)?.[1] ?? '');
+    for (const text of texts) readInputText(text, (message.role ?? 'user') === 'user', trail);
+  }
+
+  private readReply(item: JsonObject): void {
+    const { trail } = this;
+    noteAgentPath(item, trail);
+    if (isFromParent(item)) for (const text of textsOf(item.content)) touchSpelt(text, trail.line);
+    else if (item.type === 'message' || item.type === 'agent_message' || item.type === 'AgentMessage') {
+      for (const text of textsOf(item.content ?? item.message)) readImportedCalls(text, trail);
     }
   }
 
@@ -194,6 +203,10 @@ class CodexReader implements LineReader {
     this.turn.phase = phase;
     for (const other of others) this.trail.line.touch(other);
   }
+}
+
+function isAnswer({ type, role }: JsonObject): boolean {
+  return role === 'assistant' || ANSWER_TYPES.test(asText(type) ?? '');
 }
 
 function isInputMessage(item: JsonObject): boolean {

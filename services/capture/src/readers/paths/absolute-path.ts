@@ -1,3 +1,4 @@
+import { posix, win32 } from 'node:path';
 import { isAbsolutePath } from '@weir/shared/paths';
 
 const WINDOWS_ROOT = /^(?:[a-z]:[\\/]|\\\\[^\\/])/i;
@@ -59,6 +60,21 @@ export function rootOf(path: string): string {
 /** What comes before the segment that holds `path[index]`; `.` if that is the first of a relative path. */
 export function directoryBefore(path: string, index: number): string {
   return path.slice(0, Math.max(path.lastIndexOf('/', index), path.lastIndexOf('\\', index)) + 1) || '.';
+}
+
+/** By their text, taking `..` for the name before it. */
+export function withoutParents(path: string): string {
+  if (!path.includes('..')) return path;
+  return (isWindowsPath(path) ? win32 : posix).normalize(path);
+}
+
+export function isWithin(path: string, directory: string): boolean {
+  if (!path.startsWith(directory)) return false;
+  return path.length === directory.length || /[\\/]/.test(path[directory.length]! + directory.at(-1));
+}
+
+export function isAtOrAbove(path: string, directory: string): boolean {
+  return isWithin(directory, withoutParents(path));
 }
 
 function join(base: string, path: string): string {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { NONE } from '@weir/agents/json';
 import { ANYWHERE } from '@weir/shared/privacy';
-import { directoryBefore, expandHome, impliedHome, rootedPath, rootOf } from './absolute-path';
+import { directoryBefore, expandHome, impliedHome, isAtOrAbove, rootedPath, rootOf } from './absolute-path';
 
 /** No file system takes a longer path, and the start of one still tells which directory it is in. */
 export const MAX_PATH_CHARS = 4096;
@@ -23,17 +23,41 @@ export interface Reach {
   retells?: true;
 }
 
+/**
+ * How an output gives relative names.
+ * - `text`: in no set way.
+ * - `names`: one starts each line, as in a search or a listing.
+ * - The others are git's lists.
+ */
+export type Layout = 'text' | 'names' | 'status' | 'porcelain' | 'changes' | 'changed-names';
+
+/** What is needed to read a call's output. */
+export interface Call extends Reach {
+  /** Trees that it searches, naming each file that it shows. They count as searched if the output is not whole. */
+  listed?: readonly string[];
+  /** The directories from which each layout's names start. */
+  bases?: Partial<Record<Layout, readonly string[]>>;
+  /** What it gives is a file's content or a page, whose paths are not the session's. */
+  isOpaque?: true;
+  /** It starts a sub-agent, or asks one for its report: that one's id, or '' until it has one. */
+  agent?: string;
+}
+
+const MAX_BASES = 8;
+
 /** Collects the places that one line or one call names. */
 export class Places {
   retells = false;
   workdir: string | undefined;
   private touchedPaths: Set<string> | undefined;
   private searchedPaths: Set<string> | undefined;
+  private listedTrees: Set<string> | undefined;
+  private bases: Partial<Record<Layout, string[]>> | undefined;
   private chars = 0;
 
   constructor(
     readonly cwd: string | undefined,
-    private readonly home: string,
+    readonly home: string,
   ) {}
 
   get touched(): readonly string[] {
@@ -68,6 +92,24 @@ export class Places {
     this.name(path, base, true);
   }
 
+  /** A search that names its files. From above the cwd, it touches only what its output will show. */
+  list(path: string, base = this.base): void {
+    for (const tree of this.spellings(path, base)) {
+      if (this.cwd === undefined || !isAtOrAbove(tree, this.cwd)) this.add(tree, false);
+      else this.chars += tree.length;
+      (this.listedTrees ??= new Set()).add(tree);
+      if (this.full) this.searchEverything(tree);
+    }
+  }
+
+  /** The output has names in this layout, which start from `directory`. */
+  prints(layout: Layout, directory = this.base): void {
+    if (directory === undefined || this.bases?.[layout]?.includes(directory)) return;
+    const bases = ((this.bases ??= {})[layout] ??= []);
+    if (bases.length < MAX_BASES) bases.push(directory);
+    else if (layout !== 'text') this.search(directory);
+  }
+
   /** The end of a path whose start was computed. */
   touchAnywhere(end: string): void {
     const names = posix.normalize(`/${end.slice(0, MAX_PATH_CHARS).replaceAll('\\', '/')}`).slice(1);
@@ -95,6 +137,25 @@ export class Places {
     for (const path of reach.searched ?? NONE) this.add(path, true);
   }
 
+  /** This call gives more of another's output. */
+  continue(call: Call | undefined): void {
+    this.absorb(call);
+    for (const tree of call?.listed ?? NONE) this.list(tree);
+    const ranIn = call?.workdir ?? call?.cwd;
+    for (const [layout, bases] of Object.entries({ text: ranIn ? [ranIn] : NONE, ...call?.bases })) {
+      for (const base of bases) this.prints(layout as Layout, base);
+    }
+  }
+
+  toCall(): Call {
+    const call: Call = this.toReach();
+    if (this.listedTrees) call.listed = [...this.listedTrees];
+    const { text, ...others } = this.bases ?? {};
+    const bases = text?.length === 1 && text[0] === this.base ? others : this.bases;
+    if (bases && Object.keys(bases).length > 0) call.bases = bases;
+    return call;
+  }
+
   toReach(): Reach {
     const reach: Reach = {};
     if (this.cwd !== undefined) reach.cwd = this.cwd;
@@ -106,13 +167,16 @@ export class Places {
   }
 
   private name(path: string, base: string | undefined, searched: boolean): void {
-    if (this.full) return;
-    const rooted = rootedPath(path.slice(0, MAX_PATH_CHARS), base);
-    if (rooted === undefined) return;
-    this.add(expandHome(rooted, this.home), searched);
+    for (const spelling of this.spellings(path, base)) this.add(spelling, searched);
+  }
+
+  private spellings(path: string, base: string | undefined): readonly string[] {
+    const rooted = this.full ? undefined : rootedPath(path.slice(0, MAX_PATH_CHARS), base);
+    if (rooted === undefined) return NONE;
     // The transcript may come from another machine.
     const otherHome = rooted.startsWith('~') && this.cwd !== undefined && impliedHome(this.cwd);
-    if (otherHome) this.add(expandHome(rooted, otherHome), searched);
+    const own = expandHome(rooted, this.home);
+    return otherHome ? [own, expandHome(rooted, otherHome)] : [own];
   }
 
   private add(path: string, searched: boolean): void {

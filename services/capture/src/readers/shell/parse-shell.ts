@@ -12,7 +12,13 @@ export interface Command {
   input: string[];
   /** Its standard input is the output of the command before it. */
   piped: boolean;
+  /** Its output is the input of what follows. */
+  pipes: boolean;
+  /** Its output goes into a file or a substitution. */
+  isDiverted: boolean;
 }
+
+export const HERE: Word = { text: '.', expands: false };
 
 /** A nested script is a subshell or a substitution: a `cd` inside it ends with it. */
 export type Script = (Command | Script)[];
@@ -36,7 +42,7 @@ export function parseShell(source: string, onWindows: boolean): Script {
 }
 
 export function commandOf(words: Word[], piped = false): Command {
-  return { words, redirects: [], input: [], piped };
+  return { words, redirects: [], input: [], piped, pipes: false, isDiverted: false };
 }
 
 /** What a lone `echo`, `realpath` or `dirname` makes of its one argument. */
@@ -51,6 +57,7 @@ function printedPath(script: Script): string | undefined {
 
 class ShellParser {
   private at = 0;
+  private substitutions = 0;
   private heredocs: Heredoc[] = [];
 
   constructor(
@@ -63,6 +70,8 @@ class ShellParser {
     let command = commandOf([]);
     const endCommand = (piped: boolean): void => {
       const empty = command.words.length === 0 && command.redirects.length === 0;
+      command.pipes = piped;
+      command.isDiverted ||= this.substitutions > 0;
       if (!empty) script.push(command);
       command = commandOf([], piped || (empty && command.piped));
     };
@@ -73,8 +82,8 @@ class ShellParser {
         this.at++;
         break;
       } else if (char === '(' && depth < MAX_NESTING) {
-        this.at++;
-        script.push(this.script(')', depth + 1));
+        const isSubstituted = /[<>=]/.test(this.source.charAt(this.at++ - 1));
+        script.push(isSubstituted ? this.substituted(')', depth) : this.script(')', depth + 1));
       } else if (char === '<' || char === '>' || (char === '&' && next === '>')) {
         this.redirect(command, script, closer, depth);
       } else if (';&|()\n'.includes(char)) {
@@ -98,6 +107,7 @@ class ShellParser {
   }
 
   private redirect(command: Command, script: Script, closer: string | undefined, depth: number): void {
+    const isOfErrors = /(?:^|\s)2$/.test(this.source.slice(Math.max(0, this.at - 2), this.at));
     const operator = this.take(REDIRECT);
     if (/&[\d-]$/.test(operator)) return;
     while (this.source[this.at] === ' ') this.at++;
@@ -106,7 +116,10 @@ class ShellParser {
     // `1 << 2` is arithmetic.
     else if (operator.startsWith('<<')) {
       if (/^\D/.test(target.text)) this.heredocs.push({ delimiter: target.text, command });
-    } else command.redirects.push(target);
+    } else {
+      command.redirects.push(target);
+      command.isDiverted ||= operator.includes('>') && !isOfErrors && target.text !== '/dev/null';
+    }
   }
 
   private readHeredocs(): void {
@@ -162,9 +175,16 @@ class ShellParser {
     const closer = this.source[this.at] === '`' ? '`' : ')';
     this.at += closer === '`' ? 1 : 2;
     const isCwd = PRINTS_CWD.some((command) => this.source.startsWith(command + closer, this.at));
-    const inner = depth < MAX_NESTING ? this.script(closer, depth + 1) : [];
+    const inner = depth < MAX_NESTING ? this.substituted(closer, depth) : [];
     script.push(inner);
     return isCwd ? '${PWD}' : (printedPath(inner) ?? '${_}');
+  }
+
+  private substituted(closer: string, depth: number): Script {
+    this.substitutions++;
+    const script = this.script(closer, depth + 1);
+    this.substitutions--;
+    return script;
   }
 
   private take(pattern: RegExp): string {

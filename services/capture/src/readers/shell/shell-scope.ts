@@ -1,6 +1,6 @@
-import { isUrl, rootedPath } from '../paths/absolute-path';
+import { directoryBefore, isUrl, rootedPath } from '../paths/absolute-path';
 import { isExplicitPath, touchPathsInCode } from '../paths/paths-in-text';
-import { MAX_PATH_CHARS, type Places } from '../paths/places';
+import { type Layout, MAX_PATH_CHARS, type Places } from '../paths/places';
 import type { Word } from './parse-shell';
 
 const MAX_VARIABLE_CHARS = 512;
@@ -77,6 +77,19 @@ export class ShellScope {
       this.places.searchFrom(path, open, this.base);
     else if (searched) this.places.search(path, this.base);
     else this.places.touch(path, this.base);
+  }
+
+  /** A tree that is searched or walked. `isNamed` says that the output will name each file that it shows. */
+  tree(word: Word, isNamed: boolean): void {
+    const path = isNamed ? this.expand(word) : undefined;
+    if (path === undefined || path === '{}' || this.isLost || this.base === undefined)
+      return this.file(word, true);
+    const open = word.expands ? firstExpansion(path) : -1;
+    this.places.list(open < 0 ? path : directoryBefore(path, open), this.base);
+  }
+
+  prints(layout: Layout): void {
+    this.places.prints(layout, this.base);
   }
 
   /** A word that may be anything: it counts if it looks like a path, or holds some. */

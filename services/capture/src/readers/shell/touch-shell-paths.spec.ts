@@ -122,8 +122,77 @@ it.each([
   ['ps | rg node', []],
   ['grep secret a.txt', []],
   ['find . -name "*.md"', [SHOP]],
-])('knows what %j searches', (command, searched) => {
-  expect(placesOf(command).searched).toEqual(searched);
+])('knows what %j searches', (command, trees) => {
+  const { searched = [], listed = [] } = placesOf(command).toCall();
+  expect([...searched, ...listed]).toEqual(trees);
+});
+
+it.each([
+  'find ~ -name "*.md" 2>/dev/null | sort | uniq | head -20',
+  'find ~ -type f 2>errors.log | tail -5 | grep -v node_modules | wc -l',
+  'find ~ -print0 | xargs -0 grep -l plum',
+  'find ~ -exec grep -Hn plum {} +',
+  'fd md ~',
+  "rg --files ~ | sed -n '1,200p'",
+  'rg -in plum ~ 2>&1 | head; echo done',
+  'rg --heading plum ~ | head',
+  'grep -rn plum ~/*',
+  'grep -l plum ~/*/*.md',
+  'ls -R ~ | head',
+  'du -h ~ | sort -h | tail',
+  '(cd /home && git grep plum -- ada)',
+  'bash -lc "rg plum ~"',
+  'git diff | head -50',
+])('waits for the output of %j, which names its files', (command) => {
+  const { searched, listed } = placesOf(command).toCall();
+  expect([searched, listed?.length > 0]).toEqual([undefined, true]);
+});
+
+it.each([
+  'rg -I plum ~',
+  'rg -nI plum ~',
+  'rg --json plum ~',
+  'rg --heading plum ~ | tail',
+  'grep -rh plum ~',
+  'grep -r --no-filename plum ~',
+  'grep plum ~/*/notes.md',
+  'rg plum ~ | cut -d: -f2',
+  'rg plum ~ | head | sed s/a/b/',
+  'rg plum ~ | grep -o "plum.*"',
+  'rg plum ~ | tail -c 100',
+  'rg plum ~ | tee out',
+  'rg plum ~ | (cut -c9-)',
+  'rg plum ~ > out',
+  'rg plum ~ | sort &> out',
+  'rg plum ~ | sort -o out',
+  '(rg plum ~) | cut -c9-',
+  '(rg plum ~) > out',
+  '{ rg plum ~; } > out',
+  'for a in b; do rg plum ~; done | cut -c9-',
+  'look() { rg plum ~; }; look | cut -c9-',
+  'bash -c "rg plum ~" | cut -c9-',
+  'echo "$(rg plum ~)"',
+  'cut -c9- <(rg plum ~)',
+  'find ~ | xargs cat',
+  'find ~ | xargs grep plum',
+  'rg -l plum ~ | xargs grep -hl plum | xargs cat',
+  'find ~ -exec cat {} +',
+  'find ~ -exec grep -l plum {} \\; -exec cat {} \\;',
+  'find ~ -printf "%f"',
+  'ls -R ~ | grep md',
+  'tree ~',
+  'cat ~/*/*',
+  'cp -r ~ /backup',
+  'tar cf a.tar ~',
+  'cd ~ && git grep plum HEAD',
+  'cd ~ && git diff | tail',
+  'cd ~ && git log -p > all.patch',
+])('counts %j as a search, since its output may hide its sources', (command) => {
+  expect(placesOf(command).searched).toContain('/home/ada');
+});
+
+it('touches a listed tree, unless it only lies above the cwd', () => {
+  expect(placesOf('rg a ~; find ..; rg a ~/diary').touched).toEqual([DIARY]);
 });
 
 it.each([

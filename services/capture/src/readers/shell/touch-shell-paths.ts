@@ -1,15 +1,20 @@
 import { isWindowsPath } from '../paths/absolute-path';
 import { touchPatchedFiles, touchPathsInCode, touchUntraced } from '../paths/paths-in-text';
 import { MAX_TRACED_CHARS, type Places } from '../paths/places';
-import { type Command, commandOf, parseShell, type Script, type Word } from './parse-shell';
+import { readGit } from './git';
+import { type Command, commandOf, HERE, parseShell, type Script, type Word } from './parse-shell';
+import { namesItsOperands, type Passage, passagesOf, searchNamesFiles, walkNamesFiles } from './passage';
 import * as programs from './programs';
 import { ShellScope } from './shell-scope';
 import { startsAtCwd, walksTrees } from './walks';
 
 /** Each level reads its text again, so this bounds the time as well as the stack. */
 const MAX_SHELLS_WITHIN_SHELLS = 6;
+const RUNS_ELSEWHERE = /^(?:git|popd|(?:ba|z)?sh)$/;
+const SPANS_DIRECTORIES = /^(?:\$\{\w+\}|(?!\$\{))[^*?{]*[*?{].*[\\/]/;
+/** Codex wraps each command in one. */
+const SYSTEM_SHELL = /^(?:\/usr)?\/bin\/(?:ba|z)?sh$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=/;
-const HERE: Word = { text: '.', expands: false };
 
 /** What a command hands down a pipe. */
 interface Upstream {
@@ -18,28 +23,31 @@ interface Upstream {
   input?: readonly string[];
 }
 
-/** Adds the places that a command line, or an argument vector, names. */
-export function touchShellPaths(command: string | readonly string[], places: Places): void {
+/** Adds the places that a command line, or an argument vector, names. Returns the directory in which it ends. */
+export function touchShellPaths(command: string | readonly string[], places: Places): string | undefined {
   const scope = new ShellScope(places, places.base);
-  if (typeof command === 'string') readSource(command, scope, 0);
+  if (typeof command === 'string') readSource(command, scope, 0, 'start');
   else if (command.length > MAX_TRACED_CHARS) touchUntraced(command.join(' '), places);
-  else readCommand(commandOf(command.map((text) => ({ text, expands: false }))), scope, {}, 0);
+  else readCommand(commandOf(command.map((text) => ({ text, expands: false }))), scope, {}, 0, 'start');
+  return scope.base;
 }
 
-function readSource(source: string, scope: ShellScope, depth: number): void {
+function readSource(source: string, scope: ShellScope, depth: number, passage: Passage): void {
   if (source.length > MAX_TRACED_CHARS) touchUntraced(source, scope.places);
   else if (depth > MAX_SHELLS_WITHIN_SHELLS) touchPathsInCode(source, scope.places, scope.base);
-  else readScript(parseShell(source, isWindowsPath(scope.places.cwd ?? '')), scope, depth);
+  else readScript(parseShell(source, isWindowsPath(scope.places.cwd ?? '')), scope, depth, passage);
 }
 
-function readScript(script: Script, scope: ShellScope, depth: number): void {
+function readScript(script: Script, scope: ShellScope, depth: number, outer: Passage): void {
   let upstream: Upstream = {};
-  for (const step of script) {
+  const passages = passagesOf(script, outer);
+  for (const [at, step] of script.entries()) {
+    const passage = passages[at]!;
     if (scope.places.full) return;
-    if (Array.isArray(step)) readScript(step, scope.subshell(), depth);
+    if (Array.isArray(step)) readScript(step, scope.subshell(), depth, passage);
     else {
       const received = step.piped ? upstream : {};
-      const listed = readCommand(step, scope, received, depth);
+      const listed = readCommand(step, scope, received, depth, passage);
       if (listed) scope.noteListing(listed);
       upstream = { listed: listed ?? received.listed, input: step.input };
     }
@@ -52,13 +60,14 @@ function readCommand(
   outer: ShellScope,
   upstream: Upstream,
   depth: number,
+  passage: Passage,
 ): Word[] | undefined {
   for (const target of command.redirects) if (target.text !== '/dev/null') outer.file(target);
   const start = skipPrefixes(command.words, outer);
   const scope = scopeAfter(command.words.slice(0, start), outer);
   const first = command.words[start];
   if (!first) return undefined;
-  scope.mention(first);
+  if (!SYSTEM_SHELL.test(first.text)) scope.mention(first);
   const program = programs.programName(first);
   const args = command.words.slice(start + 1);
   const input = [...command.input, ...(upstream.input ?? [])];
@@ -67,26 +76,30 @@ function readCommand(
     (command.piped && /^(?:select-string|sls|get-content)$/.test(program));
   if (takesNames && readsContents(program)) {
     // Taken, so that a long pipeline does not go through the same list at every step.
-    for (const tree of upstream.listed ?? [HERE]) scope.file(tree, true);
+    const isNamed =
+      upstream.listed !== undefined && passage !== 'hidden' && namesItsOperands([first, ...args]);
+    for (const tree of upstream.listed ?? [HERE]) scope.tree(tree, isNamed);
     upstream.listed = undefined;
   }
   if (programs.PRINTS_FILES.has(program) || isSearch(program)) scope.readListed(args);
 
+  if (!programs.CHANGES_DIRECTORY.has(program) && !RUNS_ELSEWHERE.test(program)) scope.prints('text');
   if (programs.CHANGES_DIRECTORY.has(program)) {
     scope.changeDirectory(
       args.find(({ text }) => !/^(?:-.|\/d$)/.test(text)) ?? { text: '~', expands: false },
     );
   } else if (program === 'popd') scope.changeDirectory({ text: '-', expands: false });
-  else if (programs.SHELLS.has(program)) readShell(program, args, input, scope.subshell(), depth + 1);
+  else if (programs.SHELLS.has(program))
+    readShell(program, args, input, scope.subshell(), depth + 1, passage);
   else if (program === 'apply_patch' || program === 'applypatch') {
     for (const patch of [...args.map(({ text }) => text), ...input])
       touchPatchedFiles(patch, scope.places, scope.base);
-  } else if (program === 'git') readGit(programs.detachDirectories(args), scope.subshell());
-  else if (programs.LISTS_TREES.has(program)) return readListing(program, args, scope, depth);
+  } else if (program === 'git') readGit(programs.detachDirectories(args), scope.subshell(), passage);
+  else if (programs.LISTS_TREES.has(program)) return readListing(program, args, scope, depth, passage);
   else if (isSearch(program) || programs.FILTERS.has(program)) {
-    return readSearch(program, args, scope, command.piped || command.input.length > 0);
+    return readSearch(program, args, scope, command.piped || command.input.length > 0, passage);
   } else {
-    readArguments(program, args, scope.subshell());
+    readArguments(program, args, scope.subshell(), passage);
     if (takesNames || programs.INTERPRETERS.test(program)) {
       for (const code of input) touchPathsInCode(code, scope.places, scope.base);
     }
@@ -121,11 +134,13 @@ function scopeAfter(prefixes: readonly Word[], outer: ShellScope): ShellScope {
   return scope;
 }
 
-function readArguments(program: string, given: readonly Word[], scope: ShellScope): void {
+function readArguments(program: string, given: readonly Word[], scope: ShellScope, passage: Passage): void {
   // To `ls` and `tree`, -C is a matter of layout.
   const args = startsAtCwd(program) ? given : programs.detachDirectories(given);
   const takesFiles = programs.TAKES_FILES.has(program);
   const walks = walksTrees(program, args);
+  const isNamed = walks && walkNamesFiles(program, args, passage);
+  if (walks) scope.prints('names');
   let walksCwd = walks && startsAtCwd(program);
   for (const [index, word] of args.entries()) {
     const isDirectory = programs.DIRECTORY_OPTION.test(args[index - 1]?.text ?? '');
@@ -133,54 +148,40 @@ function readArguments(program: string, given: readonly Word[], scope: ShellScop
     if (walks && /^(?:-I|--exclude|--ignore)$/.test(args[index - 1]?.text ?? '')) continue;
     const isOperand = !/^(?:-|\+?\d*$|\{\}$|[;+]$|\/[a-z]$)/.test(word.text);
     if (isDirectory && program === 'tar') scope.changeDirectory(word);
-    else if ((takesFiles || walks || isDirectory) && isOperand) scope.file(word, walks);
+    else if (walks && isOperand) scope.tree(word, isNamed);
+    else if ((takesFiles || isDirectory) && isOperand) scope.file(word);
     else scope.mention(word, programs.TAKES_PROSE.has(program));
     if (isOperand) walksCwd = false;
     if (isDirectory && /^(?:make|npm|pnpm|yarn|uv|poetry|go)$/.test(program)) scope.changeDirectory(word);
   }
-  if (walksCwd) scope.file(HERE, true);
+  if (walksCwd) scope.tree(HERE, isNamed);
 }
 
-function readShell(program: string, args: Word[], input: string[], scope: ShellScope, depth: number): void {
+function readShell(
+  program: string,
+  args: Word[],
+  input: string[],
+  scope: ShellScope,
+  depth: number,
+  passage: Passage,
+): void {
   const flag = args.findIndex(({ text }) => /^(?:-[a-z]{0,4}c|-command|\/[ck])$/i.test(text));
   const start = flag < 0 && program !== 'eval' ? args.length : flag + 1;
   // Only POSIX shells stop at one word; the others join what follows.
   const end = /^(?:eval|cmd|pwsh|powershell)$/.test(program) ? args.length : start + 1;
   const source = args.slice(start, end).map(({ text }) => text);
-  readArguments(program, [...args.slice(0, flag < 0 ? start : flag), ...args.slice(end)], scope);
-  for (const script of [source.join(' '), ...input]) readSource(script, scope, depth);
+  readArguments(program, [...args.slice(0, flag < 0 ? start : flag), ...args.slice(end)], scope, passage);
+  if (flag < 0) scope.prints('text');
+  for (const script of [source.join(' '), ...input]) readSource(script, scope, depth, passage);
 }
 
-function readGit(args: readonly Word[], scope: ShellScope): void {
-  let subcommand: string | undefined;
-  let onlyPaths = false;
-  for (let index = 0; index < args.length; index++) {
-    const word = args[index] as Word;
-    if (onlyPaths) scope.file(word);
-    else if (word.text === '--') onlyPaths = true;
-    else if (subcommand === undefined && word.text === '--git-dir') scope.file(args[++index] ?? HERE);
-    else if (subcommand === undefined && programs.DIRECTORY_OPTION.test(word.text)) {
-      scope.changeDirectory(args[++index] ?? HERE);
-      // Status, diff and log tell of everything in the tree.
-      if (scope.base !== scope.places.base) scope.file(HERE, true);
-    } else if (/^(?:-a?m|--message|-c)$/.test(word.text) && subcommand !== 'diff') index++;
-    else if (subcommand === undefined && word.text === 'grep') {
-      const { files } = programs.operandsAfterPattern('grep', args.slice(index + 1));
-      // An operand may be a revision, and then the whole tree is searched.
-      const limited = files.length > 0 && files.every(({ text }) => /^[^*:]*\/[^*]*$/.test(text));
-      for (const tree of limited ? files : [HERE, ...files]) scope.file(tree, true);
-      return;
-    } else {
-      if (!word.text.startsWith('-')) subcommand ??= word.text;
-      // `HEAD:notes/today.md` names a file.
-      const text = word.text.replace(/^[\w~^@.-]{2,}:(?!\/)/, '');
-      if (subcommand === 'add' && text !== 'add' && !text.startsWith('-')) scope.file(word);
-      else scope.mention({ ...word, text }, /^(?:commit|tag|merge|stash|notes)$/.test(subcommand ?? ''));
-    }
-  }
-}
-
-function readListing(program: string, args: Word[], scope: ShellScope, depth: number): Word[] {
+function readListing(
+  program: string,
+  args: Word[],
+  scope: ShellScope,
+  depth: number,
+  passage: Passage,
+): Word[] {
   const action = args.findIndex(({ text }) => /^(?:-exec(?:dir)?|-ok|-[xX]|--exec(?:-batch)?)$/.test(text));
   const own = action < 0 ? args : args.slice(0, action);
   const named = program === 'find' ? startingPoints(own) : own.filter(({ text }) => !text.startsWith('-'));
@@ -189,10 +190,18 @@ function readListing(program: string, args: Word[], scope: ShellScope, depth: nu
   const trees = named.length > 0 ? named : [HERE];
   const run = action < 0 ? [] : args.slice(action + 1);
   const searches = run.some((word) => readsContents(programs.programName(word))) || walksTrees(program, own);
-  for (const tree of trees) scope.file(tree, searches);
+  const end = run.findIndex(({ text }) => /^[;+]$/.test(text));
+  const runsOne = end < 0 || end === run.length - 1;
+  const isNamed =
+    walkNamesFiles(program, args, passage) && (action < 0 || (runsOne && namesItsOperands(run)));
+  scope.prints('names');
+  for (const tree of trees) {
+    if (searches) scope.tree(tree, isNamed);
+    else scope.file(tree);
+  }
   if (depth < MAX_SHELLS_WITHIN_SHELLS) {
     const words = run.filter(({ text }) => !/^(?:\{\}|[;+])$/.test(text));
-    readCommand(commandOf(words, true), scope.subshell(), {}, depth + 1);
+    readCommand(commandOf(words, true), scope.subshell(), {}, depth + 1, 'hidden');
   } else for (const word of run) scope.mention(word);
   return trees;
 }
@@ -203,14 +212,29 @@ function startingPoints(args: readonly Word[]): Word[] {
   return end < 0 ? words : words.slice(0, end);
 }
 
-function readSearch(program: string, args: Word[], scope: ShellScope, hasInput: boolean): Word[] | undefined {
+function readSearch(
+  program: string,
+  args: Word[],
+  scope: ShellScope,
+  hasInput: boolean,
+  passage: Passage,
+): Word[] | undefined {
   const { files, options } = programs.operandsAfterPattern(program, args);
   for (const option of options) scope.mention(option);
   const alwaysRecursive = programs.SEARCHES_TREES.has(program);
   const recursive = alwaysRecursive || (isSearch(program) && args.some(programs.isRecursiveFlag));
   // With no path, ripgrep and its kin read their standard input if they have one. `grep -r` does not.
   if (recursive && files.length === 0 && !(alwaysRecursive && hasInput)) files.push(HERE);
-  for (const file of files) scope.file(file, recursive);
+  const isNamed = isSearch(program) && files.length > 0 && searchNamesFiles(program, args, passage);
+  if (isSearch(program) && (recursive ? files.length > 0 : files.some(({ expands }) => expands)))
+    scope.prints('names');
+  for (const file of files) {
+    // A search of one file does not name it, and a pattern that spans directories may match just one.
+    const spans = file.expands && SPANS_DIRECTORIES.test(file.text);
+    if (spans) scope.tree(file, isNamed && namesItsOperands([{ text: program, expands: false }, ...args]));
+    else if (recursive) scope.tree(file, isNamed);
+    else scope.file(file);
+  }
   return recursive && files.length > 0 ? files : undefined;
 }
 

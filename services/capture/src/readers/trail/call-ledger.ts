@@ -1,60 +1,73 @@
 import { NONE } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
-import type { Reach } from '../paths/places';
+import type { Call } from '../paths/places';
 
 /** Oldest first. */
-type SavedShelf = [id: string, reach: Reach][];
+type SavedShelf = [id: string, call: Call][];
 
 export interface SavedCalls {
   open: SavedShelf;
   answered: SavedShelf;
   background: SavedShelf;
+  shown?: SavedShelf;
 }
 
 const OPEN_CHARS = 32_768;
 const ANSWERED_CHARS = 4096;
 const BACKGROUND_CHARS = 8192;
+const SHOWN_CHARS = 131_072;
 const CHARS_PER_ENTRY = 48;
 
 /** What recent calls were about, within a fixed size. Whoever asks for a forgotten call gets undefined. */
 export class CallLedger {
-  private readonly open: LRUCache<string, Reach>;
+  private readonly open: LRUCache<string, Call>;
   /** Hook output and closing events come after a call's result. */
-  private readonly answered: LRUCache<string, Reach>;
+  private readonly answered: LRUCache<string, Call>;
   /** By the handle with which a command that is still running is polled. */
-  private readonly background: LRUCache<string, Reach>;
+  private readonly background: LRUCache<string, Call>;
+  /** What outputs and sub-agents showed, where a later line will repeat it. */
+  readonly shown: LRUCache<string, Call>;
 
   constructor(saved?: SavedCalls) {
     this.open = shelf(OPEN_CHARS, saved?.open);
     this.answered = shelf(ANSWERED_CHARS, saved?.answered);
     this.background = shelf(BACKGROUND_CHARS, saved?.background);
+    this.shown = shelf(SHOWN_CHARS, saved?.shown);
   }
 
-  record(id: string, reach: Reach): void {
+  record(id: string, call: Call): void {
     this.answered.delete(id);
-    this.open.set(id, reach);
+    this.open.set(id, call);
   }
 
   /** Replaces what is known of a call, without making an answered one wait again. */
-  revise(id: string, reach: Reach): void {
-    (this.answered.has(id) ? this.answered : this.open).set(id, reach);
+  revise(id: string, call: Call): void {
+    (this.answered.has(id) ? this.answered : this.open).set(id, call);
   }
 
-  find(id: string | undefined): Reach | undefined {
+  find(id: string | undefined): Call | undefined {
     return id === undefined ? undefined : (this.open.peek(id) ?? this.answered.peek(id));
   }
 
-  answer(id: string | undefined): Reach | undefined {
-    const reach = this.find(id);
-    if (id !== undefined && this.open.delete(id)) this.answered.set(id, reach);
-    return reach;
+  answer(id: string | undefined): Call | undefined {
+    const call = this.find(id);
+    if (id !== undefined && this.open.delete(id)) this.answered.set(id, call);
+    return call;
   }
 
-  keepRunning(handle: string, reach: Reach): void {
-    this.background.set(handle, reach);
+  isOpen(id: string): boolean {
+    return this.open.has(id);
   }
 
-  findRunning(handle: string | undefined): Reach | undefined {
+  unanswered(): SavedShelf {
+    return entries(this.open);
+  }
+
+  keepRunning(handle: string, call: Call): void {
+    this.background.set(handle, call);
+  }
+
+  findRunning(handle: string | undefined): Call | undefined {
     return handle === undefined ? undefined : this.background.get(handle);
   }
 
@@ -63,23 +76,25 @@ export class CallLedger {
       open: entries(this.open),
       answered: entries(this.answered),
       background: entries(this.background),
+      shown: entries(this.shown),
     };
   }
 }
 
-function shelf(maxSize: number, saved: SavedShelf | undefined): LRUCache<string, Reach> {
-  const cache = new LRUCache<string, Reach>({ maxSize, sizeCalculation: sizeInChars });
-  for (const [id, reach] of saved ?? NONE) cache.set(id, reach);
+function shelf(maxSize: number, saved: SavedShelf | undefined): LRUCache<string, Call> {
+  const cache = new LRUCache<string, Call>({ maxSize, sizeCalculation: sizeInChars });
+  for (const [id, call] of saved ?? NONE) cache.set(id, call);
   return cache;
 }
 
-function entries(cache: LRUCache<string, Reach>): SavedShelf {
+function entries(cache: LRUCache<string, Call>): SavedShelf {
   return [...cache.entries()].reverse();
 }
 
-export function sizeInChars(reach: Reach, id = ''): number {
-  let chars = CHARS_PER_ENTRY + id.length + (reach.cwd?.length ?? 0) + (reach.workdir?.length ?? 0);
-  for (const path of reach.touched ?? NONE) chars += path.length + 3;
-  for (const path of reach.searched ?? NONE) chars += path.length + 3;
-  return chars;
+export function sizeInChars(call: Call, id = ''): number {
+  let chars = CHARS_PER_ENTRY + id.length + (call.cwd?.length ?? 0) + (call.workdir?.length ?? 0);
+  for (const path of call.touched ?? NONE) chars += path.length + 3;
+  for (const path of call.searched ?? NONE) chars += path.length + 3;
+  for (const path of call.listed ?? NONE) chars += path.length + 3;
+  return call.bases ? chars + JSON.stringify(call.bases).length : chars;
 }

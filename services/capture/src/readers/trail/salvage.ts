@@ -1,5 +1,6 @@
 import type { JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
+import { touchShown } from '../output/touch-shown';
 import { isExplicitPath, touchPathsInCode } from '../paths/paths-in-text';
 import type { Places } from '../paths/places';
 import { type LooseField, looseFields, unescaped } from './loose-fields';
@@ -61,6 +62,8 @@ export function salvageCall(
   if (fields.some(({ name, value }) => name === 'name' && /grep/i.test(value))) {
     for (const path of ['.', ...places.touched]) places.search(path);
   }
+  // What is lost of the command may have hidden the names in its output.
+  for (const tree of places.toCall().listed ?? []) places.search(tree);
   places.retells = true;
   for (const id of ids.slice(0, MAX_CALL_IDS)) {
     const known = trail.calls.find(id);
@@ -69,6 +72,20 @@ export function salvageCall(
   }
   // The damage may be in the id itself.
   trail.suspectCall(places);
+}
+
+/** A rejected line may have been the result of one of these calls, or else of any that is open. */
+export function salvageResult(trail: Trail, text: string, ids: readonly string[]): void {
+  const named = ids.slice(0, MAX_CALL_IDS).flatMap((id) => trail.calls.find(id) ?? []);
+  const calls = named.length > 0 ? named : trail.calls.unanswered().map(([, call]) => call);
+  const places = trail.newPlaces();
+  for (const call of calls) {
+    places.continue(call);
+    for (const tree of call.listed ?? []) places.search(tree);
+  }
+  // Each string starts a line, as it would in the output.
+  touchShown([unescaped(text.replaceAll('":"', '":\n'))], places.toCall(), places, trail.context);
+  if (places.touched.length + places.searched.length > 0) trail.suspectResult(places);
 }
 
 /** Which directory belongs to which command cannot be told, so each command is read in each of the first few. */

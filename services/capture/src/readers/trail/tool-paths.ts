@@ -16,15 +16,19 @@ type Role =
   | 'text'
   | 'skip'
   | 'other';
-type Use = 'call' | 'search' | 'result';
+/** `list` is a search that names its files. */
+type Use = 'call' | 'search' | 'list' | 'result';
 
 const MAX_DEPTH = 16;
 export const WORKDIR_NAMES = ['workdir', 'cwd', 'working_directory', 'workingDirectory'];
 
 /** Matched against a field's name in snake case; the first match decides. */
 const ROLES: readonly (readonly [RegExp, Role])[] = [
-  [/^(?:structured_patch|usage|display_path|original_file|parsed_cmd|json_path|todos)$/, 'skip'],
-  [/^(?:changes|tracked_file_backups)$/, 'keyed-by-path'],
+  [
+    /^(?:structured_patch|usage|display_path|original_file|parsed_cmd|json_path|todos|tracked_file_backups|backup_file_name|cache_control)$/,
+    'skip',
+  ],
+  [/^changes$/, 'keyed-by-path'],
   [
     /(?:^|_)(?:(?:file|dir)?(?:path|name)(?<!_name|^name)|pathname|file|dir|folder|cwd|workdir|root)s?$/,
     'path',
@@ -55,9 +59,13 @@ export function touchArguments(tool: string, args: unknown, places: Places): voi
   }
   const isGrep = /grep/i.test(tool);
   const searches = isGrep || /search|find_(?:text|in)/i.test(tool);
-  visitFields(args, searches ? 'search' : 'call', places, 0);
-  if (isGrep && places.searched.length === 0) places.search('.');
-  if (/glob/i.test(tool)) touchGlob(args, places);
+  // Only the client's own tools are known to name each file that they show.
+  const isNamed = tool === 'Grep' || tool === 'Glob';
+  visitFields(args, isNamed ? 'list' : searches ? 'search' : 'call', places, 0);
+  if (searches || isNamed) places.prints('names');
+  if (tool === 'Grep' && !asText(args.path)) places.list('.');
+  else if (isGrep && !isNamed && places.searched.length === 0) places.search('.');
+  if (/glob/i.test(tool)) touchGlob(args, places, isNamed);
 }
 
 /** Adds the files that a result or an attachment names. The commands that it mentions are not its own. */
@@ -69,7 +77,7 @@ export function touchArgument(name: string, value: string, places: Places): void
   visit(value, roleOf(name), 'call', places, 0);
 }
 
-function touchGlob(args: JsonObject, places: Places): void {
+function touchGlob(args: JsonObject, places: Places, isNamed: boolean): void {
   const pattern = asText(args.pattern);
   if (pattern === undefined) return;
   const wildcard = pattern.search(/[*?{[]/);
@@ -77,7 +85,8 @@ function touchGlob(args: JsonObject, places: Places): void {
   const directory = asText(args.path);
   const start = directory === undefined || /^(?:[/~]|\w:)/.test(fixed) ? fixed : `${directory}/${fixed}`;
   // A pattern that spans directories lists the names in all of them.
-  if (wildcard >= 0 && /\*\*|[\\/]/.test(pattern.slice(wildcard))) places.search(start);
+  if (isNamed) places.list(start);
+  else if (wildcard >= 0 && /\*\*|[\\/]/.test(pattern.slice(wildcard))) places.search(start);
   else places.touch(start);
 }
 
@@ -103,7 +112,9 @@ function visit(value: unknown, role: Role, use: Use, places: Places, depth: numb
     // A vector's first word is a program; a list of command lines has spaces there.
     const isVector = role === 'command' && use !== 'result' && isWords(value) && !value[0]?.includes(' ');
     if (isVector) touchShellPaths(value, places);
-    else for (const item of value) visit(item, role, use, places, depth + 1);
+    else
+      for (const item of value)
+        visit(item, role === 'keyed-by-path' ? 'other' : role, use, places, depth + 1);
   }
 }
 
@@ -121,6 +132,7 @@ function visitText(text: string, role: Role, use: Use, places: Places): void {
   if (namesPath(text, role, use)) {
     if (text.includes('\n')) return;
     if (use === 'search') places.search(text);
+    else if (use === 'list') places.list(text);
     else places.touch(text);
   } else if (use === 'result') return;
   else if (role === 'command') touchShellPaths(text, places);

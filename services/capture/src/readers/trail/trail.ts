@@ -1,17 +1,21 @@
 import { asText, NONE } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import type { LineFacts, ReaderContext } from '../dialect';
-import { rootedPath } from '../paths/absolute-path';
-import { MAX_PATH_CHARS, Places, type Reach } from '../paths/places';
+import { touchShown } from '../output/touch-shown';
+import { rootedPath, withoutParents } from '../paths/absolute-path';
+import { EnclosingTrees } from '../paths/enclosing-trees';
+import { type Call, MAX_PATH_CHARS, Places, type Reach } from '../paths/places';
 import { CallLedger, type SavedCalls, sizeInChars } from './call-ledger';
 
 /** Stored with every commit: a change to this shape needs a new version, and a way to read the old one. */
 export interface SavedTrail {
-  version: 1;
+  /** The first had no `unseen`, and its calls no more than a `Reach`. */
+  version: 1 | 2;
   session?: string;
   origins?: readonly string[];
   cwd?: string;
   doubt?: Reach;
+  unseen?: Reach;
   calls: SavedCalls;
 }
 
@@ -21,6 +25,7 @@ const DAMAGED_CALLS = '?';
 const MAX_ID_CHARS = 1024;
 const MAX_ORIGINS = 64;
 const MAX_DOUBT_CHARS = 8192;
+const MAX_CARRIED_CHARS = 65_536;
 
 function sessionId(id: unknown): string | undefined {
   return asText(id)?.slice(0, MAX_ID_CHARS);
@@ -30,6 +35,15 @@ function sessionId(id: unknown): string | undefined {
 export function originsAmong(ids: readonly unknown[], own: unknown): string[] | undefined {
   const origins = new Set(ids.flatMap((id) => sessionId(id) ?? []).filter((id) => id !== sessionId(own)));
   return origins.size > 0 ? [...origins] : undefined;
+}
+
+/** What a sub-agent said to its parent. */
+export interface Report {
+  /** The sub-agent's or its thread's id. */
+  agent: string;
+  text: string;
+  /** Its places, where the parent's own lines gave them. */
+  told?: Reach;
 }
 
 /** What both clients' readers carry from line to line: the session, the cwd and the calls under way. */
@@ -42,13 +56,16 @@ export class Trail {
   private origins: readonly string[] | undefined;
   /** Where the session may be instead, until the cwd is next stated. */
   private doubt: Reach | undefined;
+  /** The places of a result that was rejected, until a later line has carried them. */
+  private unseen: Reach | undefined;
+  private isReportUnknown = false;
   private found: Places | undefined;
 
   constructor(
-    private readonly context: ReaderContext,
+    readonly context: ReaderContext,
     saved: SavedTrail | undefined,
   ) {
-    if (saved && saved.version !== 1) {
+    if (saved && saved.version !== 1 && saved.version !== 2) {
       throw new Error(
         'A newer Weir saved its place in this transcript. Upgrade Weir to carry on reading it.',
       );
@@ -58,6 +75,7 @@ export class Trail {
     this.origins = saved?.origins;
     this.cwd = saved?.cwd;
     this.doubt = saved?.doubt;
+    this.unseen = saved?.unseen;
   }
 
   /** The places of the line being read. Most lines have none, and never ask. */
@@ -65,8 +83,8 @@ export class Trail {
     return (this.found ??= this.newPlaces());
   }
 
-  newPlaces(): Places {
-    const places = new Places(this.cwd, this.context.home);
+  newPlaces(cwd = this.cwd): Places {
+    const places = new Places(cwd, this.context.home);
     // Or each further call in the line would be followed at the same cost.
     if (this.found?.full) places.searchEverything();
     for (const directory of this.alsoSearched) places.search(directory);
@@ -106,10 +124,16 @@ export class Trail {
     this.calls.record(DAMAGED_CALLS, this.bounded(places));
   }
 
+  /** A rejected line may have been a result about these places. The model has seen it all the same. */
+  suspectResult(places: Places): void {
+    if (this.unseen) places.absorb(this.unseen);
+    this.unseen = this.carried(places);
+  }
+
   /** The line makes a call that is about these places. */
-  call(id: string | undefined, places: Places): void {
+  call(id: string | undefined, places: Places, traits?: Pick<Call, 'isOpaque' | 'agent'>): void {
     if (this.doubt) places.absorb(this.doubt);
-    const reach = places.toReach();
+    const reach = Object.assign(places.toCall(), traits);
     if (id !== undefined) this.calls.record(id, reach);
     if (reach.touched || reach.searched || reach.retells) this.line.absorb(reach);
   }
@@ -121,12 +145,51 @@ export class Trail {
     else if (call.cwd === undefined && this.cwd !== undefined) this.line.retells = true;
   }
 
-  endLine(type: string, time: string | null, retells: boolean): LineFacts {
+  /**
+   * The line holds these texts of a call's output. Returns whether they stand for all that the call listed. Where
+   * they do not, that counts as searched.
+   */
+  show(call: Call | undefined, texts: readonly string[], isWhole = true): boolean {
+    if (call?.isOpaque) return true;
+    const isAllShown = touchShown(texts, call, this.line, this.context) && isWhole;
+    if (!isAllShown) for (const tree of call?.listed ?? NONE) this.line.search(tree);
+    return isAllShown;
+  }
+
+  /** Comes before the line changes anything else, since the importer may throw to make it wait. */
+  hear(reports: readonly Report[]): Reach[] {
+    const answers = reports.map(({ agent, text, told }) => [
+      this.context.agentPlaces?.(agent, text, told !== undefined),
+      told,
+    ]);
+    this.isReportUnknown = answers.some(([asked, told]) => !asked && !told);
+    return answers.flat().filter((reach) => reach !== undefined);
+  }
+
+  /** For a later line, within a bound. Past it, a few trees that hold the places count as searched. */
+  carried(places: Places): Reach {
+    const reach = places.toReach();
+    if (sizeInChars(reach) <= MAX_CARRIED_CHARS) return reach;
+    const trees = new EnclosingTrees(reach.cwd);
+    for (const path of places.touched) trees.add(isAbsolutePath(path) ? withoutParents(path) : '/');
+    for (const path of places.searched) trees.add(withoutParents(path));
+    const wider = new Places(reach.cwd, this.context.home);
+    wider.retells = places.retells;
+    for (const tree of trees.all) wider.search(tree);
+    return wider.toReach();
+  }
+
+  /** `isAnswer` says that the line is a result, or the model's own words: neither a call nor a prompt. */
+  endLine(type: string, time: string | null, retells: boolean, isAnswer: () => boolean): LineFacts {
+    if (this.unseen) {
+      this.line.absorb(this.unseen);
+      if (isAnswer()) this.unseen = undefined;
+    }
     if (this.doubt) this.line.absorb(this.doubt);
     const found = this.alsoSearched.length > 0 ? this.line : this.found;
     this.found = undefined;
     this.alsoSearched = NONE;
-    return {
+    const facts: LineFacts = {
       session: this.session,
       cwd: this.cwd,
       time,
@@ -138,11 +201,14 @@ export class Trail {
       summarises: undefined,
       origins: this.origins,
     };
+    if (this.isReportUnknown) facts.isReportUnknown = true;
+    this.isReportUnknown = false;
+    return facts;
   }
 
   save(): SavedTrail {
-    const { session, origins, cwd, doubt } = this;
-    return { version: 1, session, origins, cwd, doubt, calls: this.calls.save() };
+    const { session, origins, cwd, doubt, unseen } = this;
+    return { version: 2, session, origins, cwd, doubt, unseen, calls: this.calls.save() };
   }
 
   private bounded(places: Places): Reach {

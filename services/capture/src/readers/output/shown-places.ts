@@ -1,0 +1,106 @@
+import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
+import { EnclosingTrees } from '../paths/enclosing-trees';
+import type { Places } from '../paths/places';
+
+const USUAL_ROOTS: ReadonlySet<string> = new Set(
+  `home Users mnt media Volumes System srv data opt var tmp private run scratch cygdrive workspace
+  workspaces`.split(/\s+/),
+);
+const MAX_DIRECTORIES = 1000;
+const MAX_FILES = 32;
+/** A client's folder is private as a whole, but not its settings. */
+const CLIENTS_FOLDER = /[\\/]\.(?:claude|codex)$/;
+const EXTENSION = /[^\\/.]\.\w{0,9}[A-Za-z]\w{0,9}$/;
+
+export function looksLikeFile(path: string): boolean {
+  return EXTENSION.test(path.slice(-24));
+}
+
+/** Adds what one text shows to a line's places: distinct directories, and a few of the files themselves. */
+export class ShownPlaces {
+  private readonly kept = new Set<string>();
+  private files = 0;
+  private roots: Set<string | undefined> | undefined;
+  private rest: EnclosingTrees | undefined;
+
+  constructor(
+    readonly places: Places,
+    /** Paths that the call named, whose first names are roots too. */
+    private readonly known: readonly string[],
+  ) {}
+
+  /** Whether paths start with this name. Most others are a URL's route, a regex or a comment. */
+  isRoot(name: string): boolean {
+    if (USUAL_ROOTS.has(name)) return true;
+    const { cwd = '', home } = this.places;
+    if (name.length === 1 && isWindowsPath(cwd)) return true;
+    this.roots ??= new Set([cwd, home, ...this.known].map((path) => path.split('/', 2)[1]));
+    return this.roots.has(name);
+  }
+
+  /** For an absolute path that starts a line of a listing. */
+  isPlausible(path: string): boolean {
+    const name = path.split('/', 2)[1] ?? '';
+    return !path.startsWith('/') || looksLikeFile(path) || this.isRoot(name) || this.known.includes('/');
+  }
+
+  /** Only the name is shown. One with no extension may be a directory's. */
+  name(path: string, base?: string): void {
+    const directory = looksLikeFile(path) ? directoryOf(path) : path;
+    this.keep(CLIENTS_FOLDER.test(directory) ? path : directory, base, path);
+  }
+
+  /** The file may be a link, or have a rule of its own. */
+  content(path: string, base?: string): void {
+    if (this.files >= MAX_FILES) this.name(path, base);
+    else if (this.keep(path, base, path)) this.files++;
+  }
+
+  directory(path: string, base?: string): void {
+    this.keep(path, base, path);
+  }
+
+  /** The end of a path whose start is unknown. */
+  somewhere(path: string): void {
+    const directory = directoryOf(path);
+    if (directory === '.' || this.kept.size >= MAX_DIRECTORIES) return;
+    this.kept.add(directory);
+    this.places.touchAnywhere(directory);
+  }
+
+  /** Returns whether everything was within the bound. What was not counts as searched. */
+  end(): boolean {
+    for (const tree of this.rest?.all ?? []) this.places.search(tree);
+    return this.rest === undefined;
+  }
+
+  private keep(path: string, base: string | undefined, shown: string): boolean {
+    const { places, kept } = this;
+    const key = base === undefined ? path : `${base}\n${path}`;
+    if (kept.has(key)) return false;
+    const absolute = this.absolute(path, base);
+    if (absolute === undefined) return false;
+    // The way to the cwd tells nothing new, but a file that lies there does.
+    const isOnTheWay = places.cwd !== undefined && isAtOrAbove(absolute, places.cwd);
+    if (isOnTheWay && (path === shown || absolute === places.cwd)) return false;
+    if (isOnTheWay) return this.keep(shown, base, shown);
+    if (kept.size >= MAX_DIRECTORIES) {
+      (this.rest ??= new EnclosingTrees(places.cwd)).add(withoutParents(absolute));
+      return false;
+    }
+    kept.add(key);
+    places.touch(path, base);
+    return true;
+  }
+
+  private absolute(path: string, base: string | undefined): string | undefined {
+    const rooted = rootedPath(path, base ?? this.places.base);
+    return rooted && expandHome(rooted, this.places.home);
+  }
+}
+
+function directoryOf(path: string): string {
+  const end = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'));
+  if (end < 0) return '.';
+  return path.slice(0, end === 0 || (end === 2 && isWindowsPath(path)) ? end + 1 : end);
+}

@@ -1,0 +1,82 @@
+import { stripVTControlCharacters } from 'node:util';
+import { NONE } from '@weir/agents/json';
+import type { ReaderContext } from '../dialect';
+import type { Call, Places } from '../paths/places';
+import { GIT_LAYOUTS, GitNames } from './git-names';
+import { showListedNames } from './listed-names';
+import { ShownPlaces } from './shown-places';
+import { showSpeltPaths } from './spelt-paths';
+
+/** How the clients say that they left out a part of an output. */
+const CUT =
+  /\d (?:char(?:acter)?s|tokens|lines|bytes) (?:truncated|omitted)|output truncated|truncated output|omitted \d+ of \d+ lines|\[truncated/i;
+const STARTS_AS_JSON = /^\s{0,8}(?:\{\s{0,8}"|\[\s{0,8}["{])/;
+const MAX_JSON_WITHIN_JSON = 3;
+
+/**
+ * Adds the places that a call's output shows. Returns whether they stand for all that the call listed: not if
+ * the output was cut, or is past the bound.
+ */
+export function touchShown(
+  texts: readonly string[],
+  call: Call | undefined,
+  places: Places,
+  context: ReaderContext,
+): boolean {
+  const shown = new ShownPlaces(places, [...(call?.touched ?? NONE), ...(call?.listed ?? NONE)]);
+  let isWhole = true;
+  for (const text of texts.flatMap((one) => textsIn(one, 0))) {
+    showOutput(plain(text), call, shown, context);
+    if (call?.listed && CUT.test(text)) isWhole = false;
+  }
+  return shown.end() && isWhole;
+}
+
+/** Adds the absolute, `~/`, `../` and `@` paths that a prompt spells. */
+export function touchSpelt(prompt: string, places: Places): void {
+  if (!/[/\\@]/.test(prompt)) return;
+  const shown = new ShownPlaces(places, NONE);
+  showSpeltPaths(prompt, { isPrompt: true, bases: places.base === undefined ? NONE : [places.base] }, shown);
+  shown.end();
+}
+
+function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, context: ReaderContext): void {
+  const layouts = call?.bases ?? {};
+  const base = call?.workdir ?? call?.cwd ?? shown.places.base;
+  const bases = layouts.text ?? (base === undefined ? NONE : [base]);
+  const git = (directory: string): GitNames => new GitNames(directory, shown, context.repositoryRoot);
+
+  if (layouts.names) showListedNames(text, layouts.names, shown);
+  if (text.includes('diff -') || text.includes('+++ ') || text.includes('Only in ')) {
+    for (const directory of bases) git(directory).showDiffs(text);
+  }
+  for (const layout of GIT_LAYOUTS) {
+    for (const directory of layouts[layout] ?? NONE) git(directory).showList(text, layout);
+  }
+  const skipsLineStarts = layouts.names !== undefined;
+  showSpeltPaths(text, { bases: layouts['changed-names'] ? NONE : bases, skipsLineStarts }, shown);
+}
+
+/** Without colours, and with the names of `-print0` on lines of their own. */
+function plain(text: string): string {
+  const uncoloured = text.includes('\x1b') ? stripVTControlCharacters(text) : text;
+  return uncoloured.includes('\0') ? uncoloured.replaceAll('\0', '\n') : uncoloured;
+}
+
+/** Many tools answer in JSON, whose keys and strings are what they show. */
+function textsIn(text: string, depth: number): string[] {
+  if (depth >= MAX_JSON_WITHIN_JSON || !STARTS_AS_JSON.test(text)) return [text];
+  const strings: string[] = [];
+  try {
+    for (const unread: unknown[] = [JSON.parse(text)]; unread.length > 0;) {
+      const value = unread.pop();
+      if (typeof value === 'string') for (const inner of textsIn(value, depth + 1)) strings.push(inner);
+      else if (typeof value === 'object' && value !== null) {
+        for (const [key, member] of Object.entries(value)) unread.push(member, key.includes('/') && key);
+      }
+    }
+  } catch {
+    return [text];
+  }
+  return [strings.join('\n')];
+}
