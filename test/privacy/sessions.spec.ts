@@ -44,7 +44,7 @@ describe('lines that retell a session', () => {
       const one = await desk.record([
         claude.user(work, mark('full')),
         claude.title(mark(name)),
-        { type: 'file-history-snapshot', messageId: mark(name), snapshot: { trackedFileBackups: {} } },
+        { type: 'file-history-snapshot', messageId: mark('full'), snapshot: { trackedFileBackups: {} } },
         { type: 'queue-operation', operation: 'enqueue', sessionId: claude.id, content: mark(name) },
         { type: 'last-prompt', sessionId: claude.id, lastPrompt: mark(name) },
         claude.user(work, mark(name), { isCompactSummary: true }),

@@ -33,8 +33,7 @@ describe('a call that names a private path is withheld with its result', () => {
     ['a ../ path', 'Bash', (name) => ({ command: `cat ../${name}/day.md` })],
     ['an attached option value', 'Bash', (name) => ({ command: `git -C../${name} log` })],
     ['the end of a computed path', 'Bash', (name) => ({ command: `cat "$TOP/${name}/day.md"` })],
-    ['a walk from above', 'Bash', (name) => ({ command: name === 'diary' ? 'ls -R ..' : 'ls -R' })],
-    ['a deep pattern', 'Glob', (name) => ({ pattern: name === 'diary' ? '../**/*.md' : '**/*.md' })],
+    ['a walk from above', 'Bash', (name) => ({ command: name === 'diary' ? 'tree ..' : 'tree' })],
     ['a link', 'Read', (name) => ({ file_path: `${desk.link(`work/${name}`, name)}/day.md` })],
   ])('as %s', async (_, tool, input) => {
     await desk.explain(desk.marker('diary', 'local-only'));
@@ -98,11 +97,34 @@ describe('a call that names a private path is withheld with its result', () => {
   });
 });
 
-describe('a content search', () => {
+describe('a result is withheld for what it shows, though no marker was seen before', () => {
+  it.each<[string, string, object, (folder: string) => string]>([
+    ['a search', 'Grep', { pattern: 'plum' }, (folder) => `${folder}/day.md:1:`],
+    ['a search from above', 'Bash', { command: 'find ..' }, (folder) => `../work/${folder}/day.md\n`],
+    ['a walk', 'Bash', { command: 'ls -R' }, (folder) => `./${folder}:\n`],
+    ['a diff', 'Bash', { command: 'git diff' }, (folder) => `diff --git a/${folder}/a b/${folder}/a\n+`],
+    ['a script', 'Bash', { command: 'python3 report.py' }, (folder) => `${work}/${folder}/day.md: `],
+  ])('in %s', async (_, tool, input, output) => {
+    desk.marker('work/diary', 'local-only');
+    for (const [expected, folder] of [
+      ['local-only', 'diary'],
+      ['full', 'src'],
+    ] as const) {
+      const claude = claudeSession();
+      await desk.record([
+        claude.call(work, 'call', tool, { ...input, description: desk.mark('full') }),
+        claude.result(work, 'call', output(folder) + desk.mark(expected)),
+      ]);
+    }
+    await desk.expectMarksKept();
+  });
+});
+
+describe('a search that hides its sources', () => {
   it.each<[string, (path: string) => object]>([
-    ['Grep', (path) => ({ pattern: 'plum', path })],
-    ['Bash', (path) => ({ command: `rg plum ${path}` })],
-    ['Bash', (path) => ({ command: `grep -rn plum ${path}` })],
+    ['mcp__code__grep', (path) => ({ pattern: 'plum', path })],
+    ['Bash', (path) => ({ command: `rg -I plum ${path}` })],
+    ['Bash', (path) => ({ command: `grep -rh plum ${path}` })],
     ['Bash', (path) => ({ command: `cat ${path}/*/*/day.md` })],
   ])('by %s touches the known private directories beneath it (%#)', async (tool, input) => {
     await desk.rule(desk.at('ruled/deep/diary'), 'local-only');
@@ -116,7 +138,7 @@ describe('a content search', () => {
 
   it('knows of a marker once `policy explain` has seen it, also after a restart', async () => {
     desk.marker('top/diary', 'local-only');
-    await call('local-only', 'Grep', { pattern: 'plum', path: desk.at('top') });
+    await call('local-only', 'Bash', { command: `rg -I plum ${desk.at('top')}` });
     expect((await desk.ship()).withheld).toBe(0);
     await desk.tenant.weir.in(desk.at('top/diary')).json('policy', 'explain', '.');
     await desk.weir.kill();
@@ -129,7 +151,7 @@ describe('a content search', () => {
     const sink = await desk.addPausedSink();
     await desk.export(sink);
     desk.marker('top/diary', 'local-only');
-    await call('local-only', 'Grep', { pattern: 'plum', path: desk.at('top') });
+    await call('local-only', 'Bash', { command: `rg -I plum ${desk.at('top')}` });
     expect((await desk.export(sink)).marks).toEqual(desk.marksOf('full'));
   });
 });

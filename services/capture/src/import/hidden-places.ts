@@ -12,6 +12,7 @@ export function hiddenPlaces(original: LineFacts, redacted: LineFacts): string[]
   const hidden = [
     ...original.touched.filter((path) => !touched.has(path)),
     ...original.searched.filter((path) => !searched.has(path)),
+    ...(original.listed ?? []).filter((path) => !redacted.listed?.includes(path)),
   ];
   const widen = (path: string): string => {
     const [root = '/', ...below] = directoriesOf(path);

@@ -14,6 +14,8 @@ export interface LineFacts {
   touched: readonly string[];
   /** Absolute directories whose contents it searched. */
   searched: readonly string[];
+  /** Those that its call searches while naming each file, so that only the result can touch what is in them. */
+  listed?: readonly string[];
   /** The line may retell anything in its session: a title, a snapshot, a compaction. */
   retells: boolean;
   /** The id by which a summary may name this line. */

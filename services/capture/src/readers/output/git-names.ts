@@ -1,4 +1,5 @@
 import { isAbsolutePath } from '@weir/shared/paths';
+import type { ReaderContext } from '../dialect';
 import type { Layout } from '../paths/places';
 import type { ShownPlaces } from './shown-places';
 
@@ -25,7 +26,7 @@ export class GitNames {
   constructor(
     private readonly base: string,
     private readonly shown: ShownPlaces,
-    private readonly repositoryRoot: ((directory: string) => string | undefined) | undefined,
+    private readonly context: ReaderContext,
   ) {}
 
   showDiffs(text: string): void {
@@ -58,7 +59,7 @@ export class GitNames {
   private fromRoot(name: string, hasContent: boolean): void {
     const { shown, base } = this;
     if (name === '' || name === 'dev/null') return;
-    if (this.root === null) this.root = this.repositoryRoot?.(base);
+    if (this.root === null) this.root = this.context.repositoryRoot?.(base);
     const root = isAbsolutePath(name) || name.startsWith('../') ? base : (this.root ?? overlap(base, name));
     if (root === undefined) shown.somewhere(name);
     if (hasContent) shown.content(name, root ?? base);

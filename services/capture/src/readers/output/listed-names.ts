@@ -8,12 +8,12 @@ const COUNTS = /^(?: {0,16}\d[\d.,]{0,16}[KMGTB]?[ \t]){1,4}/;
 /** A line of context has a dash where a match has a colon. */
 const CONTEXT = /\.\w{1,10}(?=-\d+-)|^\S{1,512}?\.[a-z]\w{0,9}(?=-[^\s/]{0,256}\s|-[^\w/]*$)/i;
 /** The same command line may also have printed a file, or a message. */
-const NO_NAME = /["<]|\/\/|^[#*]|^\w+=\/|   | [>|;{}=*`]|[;{}=`] /;
+const NO_NAME = /["<]|\/\/|^[#*]|^\w+=\/| {3}| [>|;{}=*`]|[;{}=`] /;
 
 /** Reads the output of a search or a listing, in which each line starts with a name. */
 export function showListedNames(text: string, bases: readonly string[], shown: ShownPlaces): void {
   let previous = '\n';
-  for (let start = 0, end = 0; start < text.length; start = end + 1) {
+  for (let start = 0, end: number; start < text.length; start = end + 1) {
     end = text.indexOf('\n', start);
     if (end < 0) end = text.length;
     const after = text[start + previous.length];

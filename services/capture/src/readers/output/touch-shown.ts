@@ -44,7 +44,7 @@ function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, co
   const layouts = call?.bases ?? {};
   const base = call?.workdir ?? call?.cwd ?? shown.places.base;
   const bases = layouts.text ?? (base === undefined ? NONE : [base]);
-  const git = (directory: string): GitNames => new GitNames(directory, shown, context.repositoryRoot);
+  const git = (directory: string): GitNames => new GitNames(directory, shown, context);
 
   if (layouts.names) showListedNames(text, layouts.names, shown);
   if (text.includes('diff -') || text.includes('+++ ') || text.includes('Only in ')) {

@@ -68,6 +68,10 @@ export class Places {
     return this.searchedPaths ? [...this.searchedPaths] : NONE;
   }
 
+  get listed(): readonly string[] | undefined {
+    return this.listedTrees && [...this.listedTrees];
+  }
+
   /** The line already counts as a search of everything, so reading on adds nothing. */
   get full(): boolean {
     return this.chars > MAX_CHARS_PER_LINE;
@@ -149,7 +153,7 @@ export class Places {
 
   toCall(): Call {
     const call: Call = this.toReach();
-    if (this.listedTrees) call.listed = [...this.listedTrees];
+    if (this.listedTrees) call.listed = this.listed;
     const { text, ...others } = this.bases ?? {};
     const bases = text?.length === 1 && text[0] === this.base ? others : this.bases;
     if (bases && Object.keys(bases).length > 0) call.bases = bases;

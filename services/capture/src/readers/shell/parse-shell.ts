@@ -84,6 +84,8 @@ class ShellParser {
       } else if (char === '(' && depth < MAX_NESTING) {
         const isSubstituted = /[<>=]/.test(this.source.charAt(this.at++ - 1));
         script.push(isSubstituted ? this.substituted(')', depth) : this.script(')', depth + 1));
+        // A function's body follows its name.
+        if (this.source.startsWith('()', this.at - 2)) endCommand(false);
       } else if (char === '<' || char === '>' || (char === '&' && next === '>')) {
         this.redirect(command, script, closer, depth);
       } else if (';&|()\n'.includes(char)) {

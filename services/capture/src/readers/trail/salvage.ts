@@ -63,7 +63,7 @@ export function salvageCall(
     for (const path of ['.', ...places.touched]) places.search(path);
   }
   // What is lost of the command may have hidden the names in its output.
-  for (const tree of places.toCall().listed ?? []) places.search(tree);
+  for (const tree of places.listed ?? []) places.search(tree);
   places.retells = true;
   for (const id of ids.slice(0, MAX_CALL_IDS)) {
     const known = trail.calls.find(id);

@@ -135,6 +135,7 @@ export class Trail {
     if (this.doubt) places.absorb(this.doubt);
     const reach = Object.assign(places.toCall(), traits);
     if (id !== undefined) this.calls.record(id, reach);
+    for (const tree of reach.listed ?? NONE) this.line.list(tree);
     if (reach.touched || reach.searched || reach.retells) this.line.absorb(reach);
   }
 
@@ -201,6 +202,7 @@ export class Trail {
       summarises: undefined,
       origins: this.origins,
     };
+    if (found?.listed) facts.listed = found.listed;
     if (this.isReportUnknown) facts.isReportUnknown = true;
     this.isReportUnknown = false;
     return facts;
