@@ -98,6 +98,40 @@ test('records no name before its thread, and then judges it by all of that threa
   expect(await titlesAt(other)).toEqual(['Open', 'look at this']);
 });
 
+test('holds a name that another Weir sends until its thread has come too', async () => {
+  const desk = await newDesk();
+  const one = thread(0);
+  const sent = {
+    id: 'name',
+    source: 'codex',
+    session: one.id,
+    cwd: null,
+    type: 'thread_name',
+    data: name(one, 'Mine'),
+  };
+  await desk.call('POST', '/v1/rows', jsonLines([sent]));
+  expect(await desk.lines('')).toEqual([]);
+  expect(await titlesAt(desk)).toEqual([]);
+  await desk.call('POST', '/v1/rows', jsonLines(one.rows()));
+  expect(await titlesAt(desk)).toEqual(['Mine']);
+});
+
+test('hides the name that a fork inherits from a private thread', async () => {
+  const desk = await newDesk();
+  await desk.call('PUT', '/v1/policy/rules', { kind: 'directory', target: DIARY, class: 'local-only' });
+  const parent = thread(0, 'CANARY', DIARY);
+  const fork = new Thread(60, true, undefined, {
+    forked_from_id: parent.id,
+    history_base: { thread_id: parent.id },
+  }).turn();
+  const open = thread(90);
+  for (const { id, lines } of [parent, fork, open]) desk.write(`${id}.jsonl`, jsonLines(lines));
+  desk.write(INDEX, jsonLines([name(parent, 'CANARY'), name(fork, 'CANARY'), name(open, 'control')]));
+  await desk.import();
+  expect((await desk.lines('')).join()).not.toContain('CANARY');
+  expect(await titlesAt(desk)).toContain('control');
+});
+
 test("weir sync --watch finds the index in Codex's folder, and an erased name stays away", async () => {
   const laptop = new Laptop();
   try {

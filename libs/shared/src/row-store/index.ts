@@ -1,4 +1,5 @@
 export * from './directory-steps';
+export { isPlaced } from './docket';
 export { Dockets } from './dockets';
 export * from './import-latch';
 export * from './judge';

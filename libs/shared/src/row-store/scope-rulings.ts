@@ -74,6 +74,7 @@ export class ScopeRulings {
       firm = stricter(firm, taken.firm);
       holds.push(...taken.holds);
     };
+    if (scope.isName && !isPlaced(this.docket.sessions.facts.get(sessionKey))) holds.push(UNKNOWN);
     if (scope.retells) take(this.retold(sessionKey));
     if (scope.summarises !== undefined) this.summarised(scope.summarises).forEach(take);
     if (scope.copies) take(this.copied(scope, sessionKey));

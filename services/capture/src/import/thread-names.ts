@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { NAME_INDEX } from '@weir/agents/codex/titles';
 import { Database } from '@weir/shared/database';
 import { codeOf, messageOf } from '@weir/shared/problems';
-import { readSessionFacts } from '@weir/shared/row-store';
+import { isPlaced, readSessionFacts } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { DraftBuilder } from '../rows/draft-builder';
 import { type NameIndex, readNameIndex } from './name-index';
@@ -44,7 +44,7 @@ export class ThreadNames {
     const waiting: number[] = [];
     for (const { row, ordinal } of index.names) {
       const known = facts.get(lookupKey(row.session));
-      if (known?.erased || known?.places.some((place) => place.startsWith('cwd:'))) builder.add(row);
+      if (known?.erased || isPlaced(known)) builder.add(row);
       else waiting.push(ordinal);
     }
     // Codex also names threads that it never saves. Those are looked for again, but not reported for ever.
