@@ -5,10 +5,20 @@
 // entry for each round of any other loop, `{n,}` included, and a line may be 64 MiB.
 
 export const QUOTE = String.raw`(?:\\*["']|\\+u002[27])`;
-export const BLANK = String.raw`(?: |\\+t)`;
+export const BLANK = String.raw`(?:[ \t]|\\+t)`;
 export const EQUALS = String.raw`(?:=|\\+u003[dD])`;
+export const LESS = String.raw`(?:<|\\+u003[cC])`;
+export const GREATER = String.raw`(?:>|\\+u003[eE])`;
+export const AMPERSAND = String.raw`(?:&|\\+u0026)`;
 export const SLASH = String.raw`\\*/`;
 export const COLOUR = String.raw`(?:\\+u001[bB]\[[0-9;]{0,24}[mK])`;
+export const NEWLINE = String.raw`(?:(?:\\+r|\r)?(?:\\+n|\n))`;
+/** A patch is a list of strings, one for each line. */
+export const LINE_BREAK = String.raw`(?:${NEWLINE}|\\*",\\*"(?=[ +-]))`;
+/** A line number, or grep's file and line; then a diff's sign, and the indentation. */
+export const MARGIN = String.raw`(?: {0,8}\d{1,7}(?:\\+t|[\t:|-]|[^\0-\x7f]{1,3}|\\+u2192)|(?:[\w.@-]|${SLASH}){1,120}?[:-]\d{1,7}[:-])?[+-]?${BLANK}{0,40}`;
+/** Not within a word, though the letter of an escape may come before. */
+export const WORD_START = String.raw`(?:(?<![A-Za-z0-9])|(?<=\\[nrt]|\\u[0-9a-fA-F]{4}|\[[0-9;]{0,24}[mK]))`;
 
 const CONTROL_ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 const HEX_DIGITS = /^[0-9a-fA-F]{4}$/;
@@ -34,15 +44,33 @@ export function characterAt(text: string, at: number): Character {
   return { value: CONTROL_ESCAPES[value] ?? value, end: next + 1, depth };
 }
 
+/** A stretch of text as it reads, with one `é` for each run outside ASCII, so that its encoding does not matter. */
+export function decoded(text: string, from: number, to: number): string {
+  const raw = text.slice(from, to);
+  if (!/[\\\x80-\uffff]/.test(raw)) return raw;
+  let result = '';
+  for (let at = 0; at < raw.length;) {
+    const { value, end } = characterAt(raw, at);
+    result += value;
+    at = end;
+  }
+  return result.replace(/[\x80-\uffff]+/g, 'é');
+}
+
 /** Every kind of value may hold these, so they are passed without asking. */
 export function isLetterOrDigit(code: number): boolean {
   return ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a) || (code >= 0x30 && code <= 0x39);
 }
 
 /** Where the run of letters, digits and accepted characters that starts at `from` ends. */
-export function endOfRun(text: string, from: number, accepts: (character: Character) => boolean): number {
+export function endOfRun(
+  text: string,
+  from: number,
+  accepts: (character: Character) => boolean,
+  limit = text.length,
+): number {
   let at = from;
-  while (at < text.length) {
+  while (at < limit && at < text.length) {
     if (isLetterOrDigit(text.charCodeAt(at))) {
       at++;
       continue;
@@ -60,6 +88,11 @@ export function skip(text: string, at: number, pattern: RegExp): number {
   return pattern.test(text) ? pattern.lastIndex : at;
 }
 
+export function matchAt(text: string, at: number, pattern: RegExp): RegExpExecArray | null {
+  pattern.lastIndex = at;
+  return pattern.exec(text);
+}
+
 export function isBase64({ value }: Character): boolean {
   return isLetterOrDigit(value.charCodeAt(0)) || value === '+' || value === '/' || value === '=';
 }
@@ -71,6 +104,18 @@ export function isInLine({ value }: Character): boolean {
 /** Whether this could be what lies between two JSON strings. Replacing that would break the JSON. */
 export function mayBeJsonSyntax(piece: string): boolean {
   return !/^[A-Za-z0-9]|[^ \t\r\n,:{}[\]\\0-9.+\-Eaeflnrstu]/.test(piece);
+}
+
+const JSON_SYNTAX = String.raw`[\s,:{}[\]\\0-9.+\-Eaeflnrstu]`;
+const AFTER_STRING = new RegExp(
+  String.raw`(?<="(?:\s|\\+[nrt]){0,64}[,:}\]]${JSON_SYNTAX}{0,256})|(?<=")[,:}\]]`,
+  'y',
+);
+const ONLY_JSON_SYNTAX = new RegExp(`^${JSON_SYNTAX}*$`);
+
+/** Whether a stretch could be a JSON number or literal, as in `"pin":123456`. A marker there would break the JSON. */
+export function liesBetweenStrings(text: string, start: number, end: number): boolean {
+  return ONLY_JSON_SYNTAX.test(text.slice(start, end)) && matchAt(text, start, AFTER_STRING) !== null;
 }
 
 /** Whether a quote that ends at `at` could be the end of a JSON string. */

@@ -37,13 +37,13 @@ describe('a secret', () => {
   });
 
   it('is found where an encoder wrote quotes and equals signs as \\u escapes', () => {
-    expect(redact(String.raw`"PASSWORD\u003d\u0027a b\u0027"`)).toBe(
+    expect(redact(String.raw`"PASSWORD\u003d\u0027hunter2 b\u0027"`)).toBe(
       String.raw`"PASSWORD\u003d\u0027[redacted:env-secret]\u0027"`,
     );
   });
 
   it('cannot hide behind a marker', () => {
-    expect(redacted('PASSWORD=[redacted:jwt]abc')).toBe('PASSWORD=[redacted:env-secret]');
+    expect(redacted('PASSWORD=[redacted:jwt]abc')).toBe('PASSWORD=[redacted:jwt][redacted:env-secret]');
   });
 
   it('is replaced whole when it is megabytes long', () => {

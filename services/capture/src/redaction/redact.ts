@@ -1,44 +1,47 @@
-import { type Detector, MARKER, type Span, compileCues, markerFor } from './detector';
+import { MARKER, type Span, markerFor } from './detector';
 import { authorizationHeaders } from './detectors/authorization-headers';
+import { callArguments } from './detectors/call-arguments';
 import { cloudSecrets } from './detectors/cloud-secrets';
-import { envAssignments } from './detectors/env-assignments';
+import { commandArguments } from './detectors/command-arguments';
+import { cookies } from './detectors/cookies';
+import { credentialFiles } from './detectors/credential-files';
 import { jwts } from './detectors/jwts';
-import { prefixedTokens } from './detectors/prefixed-tokens';
+import { kubernetesSecrets } from './detectors/kubernetes-secrets';
+import { namedValues } from './detectors/named-values';
 import { privateKeys } from './detectors/private-keys';
+import { tokenShapes } from './detectors/token-shapes';
 import { urlPasswords } from './detectors/url-passwords';
-import { skip } from './escaped-text';
+import { liesBetweenStrings } from './escaped-text';
+import { KeywordScan } from './keyword-scan';
 
 /** Where two detectors find the same secret, the earlier one names its kind. */
 const DETECTORS = [
   privateKeys,
-  prefixedTokens,
+  ...tokenShapes,
   jwts,
-  cloudSecrets,
-  urlPasswords,
-  authorizationHeaders,
-  envAssignments,
-].map((detector) => ({
-  detector,
-  cue: compileCues(detector.cues, 'y'),
-  laterCue: compileCues(detector.cues, 'g'),
-}));
+  ...cloudSecrets,
+  ...urlPasswords,
+  ...authorizationHeaders,
+  ...cookies,
+  ...commandArguments,
+  ...credentialFiles,
+  kubernetesSecrets,
+  namedValues,
+  ...callArguments,
+];
+const SCAN = new KeywordScan(DETECTORS);
+const RANKS = new Map(DETECTORS.map((detector, rank) => [detector, rank]));
 
-const ANY_CUE = compileCues(
-  DETECTORS.flatMap(({ detector }) => detector.cues),
-  'g',
-);
-const MARKER_HERE = new RegExp(MARKER, 'y');
+const MARKERS = new RegExp(MARKER, 'g');
 const ENDS_WORD = /[ ;&|<>()]|\\(?:t|u00(?:2[0689]|3[bce]|7c))/i;
 
 /** A marker can lay bare a secret that was glued to the one it replaced. The bound keeps time linear. */
 const MOST_PASSES = 8;
-/** Past so many cues, a scan for each detector is quicker than a stop at every cue. */
-const MOST_STOPS = 32;
 
 /**
  * Replaces the credentials in one JSON value with `[redacted:KIND]`, at any depth of escaping, and
- * changes nothing else. The text may be decoded as UTF-8 or as Latin-1. With nothing to replace, the
- * result is the same string.
+ * changes nothing else, nor any marker. The text may be decoded as UTF-8 or as Latin-1. With nothing
+ * to replace, the result is the same string.
  */
 export function redact(json: string): string {
   let text = json;
@@ -57,33 +60,49 @@ export function hidesWords(json: string): boolean {
   );
 }
 
-/** One scan of the text, which for nearly every line finds no cue and is all the work there is. */
-function cuedDetectors(text: string): Detector[] {
-  let uncued = DETECTORS;
-  ANY_CUE.lastIndex = 0;
-  for (let stops = 1; stops <= MOST_STOPS && ANY_CUE.test(text); stops++) {
-    const anchor = ANY_CUE.lastIndex - 1;
-    const isLast = stops === MOST_STOPS;
-    uncued = uncued.filter(({ cue, laterCue }) => skip(text, anchor, isLast ? laterCue : cue) === anchor);
-  }
-  if (uncued === DETECTORS) return [];
-  return DETECTORS.filter((entry) => !uncued.includes(entry)).map(({ detector }) => detector);
-}
-
 function findSecrets(text: string): Span[] {
-  return cuedDetectors(text)
-    .flatMap((detector) => [...detector.find(text)])
-    .filter(({ start, end }) => skip(text, start, MARKER_HERE) !== end)
+  const found = SCAN.find(text);
+  if (!found) return [];
+  const spans = [...found]
+    .sort(([a], [b]) => RANKS.get(a)! - RANKS.get(b)!)
+    .flatMap(([, ofDetector]) => ofDetector)
+    .filter((span) => !liesBetweenStrings(text, span.start, span.end))
     .sort((a, b) => a.start - b.start);
+  return [...outsideMarkers(text, merged(spans))];
 }
 
-/** Secrets that overlap become one marker. */
+/** Secrets that overlap become one. */
+function merged(spans: Span[]): Span[] {
+  const result: Span[] = [];
+  for (const span of spans) {
+    const last = result.at(-1);
+    if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
+    else result.push(span);
+  }
+  return result;
+}
+
+function* outsideMarkers(text: string, spans: Span[]): Generator<Span> {
+  const markers = text.matchAll(MARKERS);
+  let marker = markers.next().value;
+  for (const { start, end, kind } of spans) {
+    let from = start;
+    while (marker && marker.index < end) {
+      if (marker.index > from) yield { start: from, end: marker.index, kind };
+      from = Math.max(from, marker.index + marker[0].length);
+      if (from > end) break;
+      marker = markers.next().value;
+    }
+    if (from < end) yield { start: from, end, kind };
+  }
+}
+
 function replace(text: string, secrets: Span[]): string {
   const parts: string[] = [];
   let copied = 0;
   for (const { start, end, kind } of secrets) {
-    if (start >= copied) parts.push(text.slice(copied, start), markerFor(kind));
-    copied = Math.max(copied, end);
+    parts.push(text.slice(copied, start), markerFor(kind));
+    copied = end;
   }
   parts.push(text.slice(copied));
   return parts.join('');

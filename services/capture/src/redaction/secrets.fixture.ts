@@ -12,7 +12,7 @@ export function seededBytes(seed, length) {
   return createHash('shake256', { outputLength: length }).update(String(seed)).digest();
 }
 
-function drawing(seed) {
+export function drawing(seed) {
   let draws = 0;
   return (alphabet, length) =>
     [...seededBytes(`${seed}/${draws++}`, length)].map((byte) => alphabet[byte % alphabet.length]).join('');

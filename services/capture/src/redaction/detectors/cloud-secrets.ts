@@ -1,48 +1,52 @@
-import { type Detector, spansAt } from '../detector';
-import { BLANK, COLOUR, type Character, EQUALS, QUOTE, endOfRun, isBase64 } from '../escaped-text';
-import { headsIn } from '../literal-value';
-
-const NAMES = [
-  { kind: 'aws-secret-key', name: 'secret[_ -]?access[_ -]?key|aws[_-]?secret[_-]?key', shortest: 40 },
-  { kind: 'aws-session-token', name: 'session[_-]?token|(?:aws_|x-amz-)security[_-]token', shortest: 40 },
-  {
-    kind: 'azure-key',
-    name: `AccountKey|SharedAccessKey|(?<=[?&;]|u0026)sig(?=${EQUALS})`,
-    shortest: 40,
-  },
-  { kind: 'npm-token', name: '_authToken', shortest: 20 },
-];
+import type { Detector } from '../detector';
+import { BLANK, COLOUR, type Character, EQUALS, QUOTE, isBase64, skip } from '../escaped-text';
+import { runAt, spanOf } from '../values/read-value';
+import { looksSecret } from '../values/secret-look';
 
 const SEPARATOR = String.raw`(?:[:=>\]]|\\+u003[de]|${BLANK}|${QUOTE}|${COLOUR}|\[None\])`;
-const NAMED = new RegExp(`(?:${NAMES.map(({ name }) => `(${name})`).join('|')})${SEPARATOR}{1,32}`, 'gi');
+const IN_QUERY = '(?<=[?&;]|u0026)';
 
 function isEncoded(character: Character): boolean {
   return isBase64(character) || /[%_-]/.test(character.value);
 }
 
+function named(kind: string, keywords: string[], name: string, shortest: number): Detector {
+  const before = new RegExp(`(?:${name})${SEPARATOR}{1,32}`, 'iy');
+  return {
+    keywords,
+    read(text, at) {
+      const start = skip(text, at, before);
+      if (start === at) return undefined;
+      const value = runAt(text, start, isEncoded);
+      // Without a letter other than `e` it could be a JSON number.
+      const isKey = value.head.length >= shortest && /[A-DF-Za-df-z]/.test(value.head);
+      return isKey && looksSecret(value.head, 'random') ? spanOf(value, kind) : undefined;
+    },
+  };
+}
+
 /** Keys with no prefix of their own, known by the name they follow in env, ini, YAML, JSON or a URL. */
-export const cloudSecrets: Detector = {
-  cues: [
-    ['(?:[Ss]ecret|SECRET)_', '(?:[Aa]ccess|ACCESS)'],
-    ['[Ss]ecret-', '[Aa]ccess'],
-    ['(?:aws|AWS)_'],
-    ['(?:[Ss]ession|SESSION)_', '(?:[Tt]oken|TOKEN)'],
-    ['(?:[Ss]ession|[Ss]ecurity)-', '[Tt]oken'],
-    ['(?:Access ?|Account|Secret)K', 'ey'],
-    ['(?:[Ss]ession|_auth)T', 'oken'],
-    ['sig='],
-    // Where an encoder has escaped `=`, the padding is the only rare character.
-    [String.raw`sig\\+u003d[\w%]{40,130}%`, '3[Dd]'],
-  ],
-  find(text) {
-    const headAt = headsIn(text, isEncoded);
-    return spansAt(text, NAMED, (match, start) => {
-      const named = NAMES.find((_, index) => match[index + 1] !== undefined);
-      const head = headAt(start);
-      // Without a letter it could be a JSON number; without a capital or a digit it is a name in code.
-      const isKey = /[A-DF-Za-df-z]/.test(head) && /[A-Z0-9]/.test(head) && !/^[A-Z_]*$/.test(head);
-      if (!named || head.length < named.shortest || !isKey) return undefined;
-      return { start, end: endOfRun(text, start, isEncoded), kind: named.kind };
-    });
-  },
-};
+export const cloudSecrets: Detector[] = [
+  named('aws-secret-key', ['secret'], 'secret[_ -]?access[_ -]?key|(?<=aws[_-]?)secret[_-]?key', 40),
+  named(
+    'aws-session-token',
+    ['session_tok', 'session-tok', 'sessionTok', 'security_tok', 'security-tok'],
+    '(?:session[_-]?|(?<=aws_|x-amz-)security[_-])token',
+    40,
+  ),
+  named(
+    'azure-key',
+    ['tKey', 'sKey', 'sig=', 'sig\\'],
+    `(?<=Accoun|SharedAcces)[ts]Key|${IN_QUERY}sig(?=${EQUALS})`,
+    40,
+  ),
+  named('azure-key', ['code='], String.raw`(?<=azurewebsites\.net[\w/\\-]{1,100}\?)code`, 40),
+  named('secret', ['appid='], `${IN_QUERY}appid(?==[0-9a-f]{32})`, 32),
+  named('npm-token', ['_authToken'], '_authToken', 20),
+  named(
+    'url-signature',
+    ['signature=', 'signature\\u'],
+    `(?:${IN_QUERY}|(?<=X-(?:Amz|Goog)-))Signature(?=${EQUALS})`,
+    24,
+  ),
+];

@@ -1,8 +1,8 @@
-import { type Detector, spansAt } from '../detector';
+import type { Detector } from '../detector';
 import { skip, startsWord } from '../escaped-text';
 
 // Both the header and the claims are JSON objects, and `{"` is `eyJ` in base64.
-const CLAIMS = /\.eyJ[\w-]{4}/g;
+const CLAIMS = /\.eyJ[\w-]{4}/y;
 const REST = /[\w-]*(?:\.[\w-]*)?/y;
 const SHORTEST_HEADER = 10;
 
@@ -16,10 +16,10 @@ function startOfHeader(text: string, dot: number): number | undefined {
 }
 
 export const jwts: Detector = {
-  cues: [[String.raw`\.`, 'eyJ']],
-  find: (text) =>
-    spansAt(text, CLAIMS, (match, end) => {
-      const start = startOfHeader(text, match.index);
-      return start === undefined ? undefined : { start, end: skip(text, end, REST), kind: 'jwt' };
-    }),
+  keywords: ['.eyJ'],
+  read(text, at) {
+    const claims = skip(text, at, CLAIMS);
+    const start = claims > at ? startOfHeader(text, at) : undefined;
+    return start === undefined ? undefined : [{ start, end: skip(text, claims, REST), kind: 'jwt' }];
+  },
 };

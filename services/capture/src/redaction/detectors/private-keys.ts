@@ -5,13 +5,14 @@ import {
   endOfRun,
   isBase64,
   looksLikeBase64,
+  matchAt,
   mayBeJsonSyntax,
   skip,
 } from '../escaped-text';
 
 const LABEL = '[A-Z0-9 ]{0,32}PRIVATE KEY(?: BLOCK)?[ -]----';
-const BEGIN = new RegExp(`----[ -]BEGIN ${LABEL}`, 'g');
-const NEXT_BEGIN = new RegExp(BEGIN);
+const BEGIN = new RegExp(`----[ -]BEGIN ${LABEL}`, 'y');
+const NEXT_BEGIN = new RegExp(BEGIN, 'g');
 const END = new RegExp(`----[ -]END ${LABEL}`, 'y');
 const COLOURS = new RegExp(`${COLOUR}{1,4}`, 'y');
 const LEAVES_THE_VALUE = /(?: |\\+[nrt]){0,64}[:}\]]/y;
@@ -71,17 +72,11 @@ function* piecesBetweenQuotes(text: string, from: number, to: number): Generator
 
 /** PEM, OpenSSH and PGP blocks. A BEGIN line with no key after it, as in code, is left. */
 export const privateKeys: Detector = {
-  cues: [['PRIVATE K', 'EY']],
-  *find(text) {
-    let searched = 0;
-    for (const { 0: header, index } of text.matchAll(BEGIN)) {
-      if (index < searched) continue;
-      const body = index + header.length;
-      NEXT_BEGIN.lastIndex = body;
-      const end = endOfBlock(text, body, NEXT_BEGIN.exec(text)?.index ?? Infinity);
-      if (end === undefined) continue;
-      yield* piecesBetweenQuotes(text, index, end);
-      searched = end;
-    }
+  keywords: ['-----BEGIN', '---- BEGIN'],
+  read(text, at) {
+    const body = skip(text, at, BEGIN);
+    if (body === at) return undefined;
+    const end = endOfBlock(text, body, matchAt(text, body, NEXT_BEGIN)?.index ?? Infinity);
+    return end === undefined ? undefined : [...piecesBetweenQuotes(text, at, end)];
   },
 };

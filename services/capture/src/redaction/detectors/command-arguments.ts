@@ -1,0 +1,149 @@
+import type { Detector } from '../detector';
+import {
+  type Character,
+  EQUALS,
+  LESS,
+  LINE_BREAK,
+  MARGIN,
+  NEWLINE,
+  QUOTE,
+  WORD_START,
+  skip,
+} from '../escaped-text';
+import { isUnquoted, spanOf, valueAfter, valueAt } from '../values/read-value';
+import { type Look, looksSecret } from '../values/secret-look';
+
+/** One character of a command, which a backslash may continue on the next line. */
+const IN_COMMAND = String.raw`(?:[^\\\n|;&]|&(?!&)|\\+[^\\nr]|\\\\\\n|\\{6}n|\\{12}n)`;
+/** Between two words of a command, or of a list of arguments. */
+const SPACE = String.raw`(?: {1,8}|${QUOTE}, ?(?=${QUOTE}))`;
+const ARGUMENT = String.raw`(?:[^\0- \\|;&]|\\+[^\\nr]){1,200}`;
+const USER = String.raw`${QUOTE}?(?:[\w.@\${}+-]|\\*/){0,100}`;
+
+function flag(names: string): string {
+  return String.raw`(?<=[ "'])(?:${names})(?:${EQUALS}|${SPACE})`;
+}
+
+/** From a program's name to the place of its secret. The search ends at the name's next use, so time is linear. */
+function program(
+  names: string[],
+  place: string,
+  look: Look = 'words',
+  accepts?: (next: Character) => boolean,
+): Detector {
+  const name = `(?:${names.join('|')})`;
+  const before = String.raw`${WORD_START}${name}(?=[\w.-]{0,16}(?: |${QUOTE},))(?:(?!${name})${IN_COMMAND}){0,600}?(?:${place})`;
+  return valueAfter({ keywords: names, before: new RegExp(before, 'y'), look, accepts });
+}
+
+const STORES_SECRET = String.raw`(?:-stdin|--with-token|--passphrase-fd|--stdin|sudo -\w{0,3}S|secrets?[ :](?:set|put|create|add|versions add)|env add|secret-tool store|pass insert|keyring set|kubeseal|vault (?:kv put|write|login|encrypt_string)|cryptsetup|kinit|passwd|\w login\b)`;
+const PRINT = new RegExp(
+  String.raw`${WORD_START}(?:echo(?: -[ne]{1,2})?|printf(?: ${QUOTE}?%s(?:\\+n)?${QUOTE}?)?) (?=(?:(?!echo|printf)[^|]){4,600}\|(?!\|)(?:(?!echo|printf)${IN_COMMAND}){0,200}?${STORES_SECRET})`,
+  'y',
+);
+const THEN_PIPE = new RegExp(String.raw`(?:\\+n)?${QUOTE}? ?(?:\\+n {0,16})?\|`, 'y');
+const ACCOUNT = new RegExp(String.raw`${QUOTE}?[\w.-]{1,32}:(?=[^|]{1,200}\| ?(?:sudo )?chpasswd)`, 'y');
+
+/** `echo … | docker login --password-stdin` */
+const pipedText: Detector = {
+  keywords: ['echo ', 'printf '],
+  read(text, at) {
+    const argument = skip(text, at, PRINT);
+    if (argument === at) return undefined;
+    const value = valueAt(text, skip(text, argument, ACCOUNT));
+    if (!value || !looksSecret(value.head, 'words')) return undefined;
+    const end = value.end();
+    // A long value is taken as it is, since reading it again at each keyword would not be linear.
+    return end - value.start > 600 || skip(text, end, THEN_PIPE) > end ? spanOf(value, 'secret') : undefined;
+  },
+};
+
+const isPasswordInAddress = (next: Character): boolean => isUnquoted(next) && next.value !== '@';
+
+/** Secrets that a program takes by position, or after a flag that does not say what it is. */
+export const commandArguments: Detector[] = [
+  program(
+    ['curl'],
+    String.raw`(?:${flag('-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user')}| -u)${USER}:(?!${QUOTE}[ ,\]}])`,
+  ),
+  program(
+    ['curl'],
+    String.raw`${flag('-u|--user')}${QUOTE}?(?=[\w-]{16,200}:[Xx]?(?:[ \\]|${QUOTE}))`,
+    'random',
+    (next) => /[_-]/.test(next.value),
+  ),
+  valueAfter({
+    keywords: [' -a ', '--auth', '--basic-auth', '-creds', '--user', '--login'],
+    before: new RegExp(
+      `(?:(?<=${WORD_START}(?:https?|xh)(?: [^|;]{0,120})?) -a|--(?:basic-)?auth|-creds|--user|--login)[ =]${USER}:`,
+      'y',
+    ),
+    look: 'password',
+  }),
+  program(['mysql', 'mariadb', '7za', 'unrar'], String.raw`(?<=[ "'])-p(?! |${QUOTE}[,\]])`),
+  valueAfter({ keywords: ['7z '], before: /7z [axet] [\w ./-]{0,200}?(?<= )-p(?! )/y, look: 'words' }),
+  program(['mysqladmin'], ' password '),
+  program(['sshpass'], String.raw`(?<=sshpass )-p ?`),
+  program(['mongo', 'cqlsh', 'rabbitmqadmin', 'twine', 'jarsigner'], flag('-p'), 'password'),
+  program(['login'], String.raw`(?<! -it? .{0,80})${flag('-p')}`, 'password'),
+  program(['mosquitto_', 'sqlcmd', 'bcp', 'ipmitool', 'zip', 'unzip'], flag('-P')),
+  program(['redis-cli', 'valkey-cli'], `${flag('-a')}| (?:AUTH|auth) (?:default )?`),
+  program(['ldapsearch', 'ldapadd', 'ldapmodify', 'ldapdelete', 'ldapwhoami', 'ldappasswd'], flag('-w')),
+  program(['add-generic-password', 'add-internet-password', '-keychain'], flag('-w|-p')),
+  program(['ssh-keygen'], flag('-N|-P')),
+  program(['openssl'], `${flag('-k|-K')}|[ '"]pass:| passwd(?: -\\w{1,4})? `),
+  program(['smbclient', 'rpcclient'], `${flag('-U|--user')}${USER}%`),
+  program(['lftp'], `${flag('-u')}${USER},`),
+  program(
+    ['htpasswd'],
+    String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: ${ARGUMENT}){1,4}? (?=${ARGUMENT}(?: ?[|;&>]|${NEWLINE}|\\*"|$))`,
+  ),
+  program(['rabbitmqctl'], ` (?:add_user|change_password) ${ARGUMENT} `),
+  program(['net user', 'wpa_passphrase'], String.raw`(?<=user|phrase) ${ARGUMENT} `, 'password'),
+  program(['alias set', 'host add'], String.raw` https?:${ARGUMENT} ${ARGUMENT} `, 'password'),
+  program(['vault login', 'operator unseal', 'add-authtoken'], '(?<=login|unseal|token) ', 'token'),
+  program(['ConvertTo-SecureString'], `(?<=SecureString) (?:-String |-AsPlainText |-Force ){0,3}`),
+  program(['sqlplus', 'expdp', 'impdp'], String.raw`[ "']\w{1,30}\\*/`, 'password', isPasswordInAddress),
+  valueAfter({
+    keywords: [':thin:'],
+    before: /:thin:\w{1,30}\\*\//y,
+    look: 'password',
+    accepts: isPasswordInAddress,
+  }),
+  program(
+    ['secret set', 'secrets set', 'secret create', 'secrets create'],
+    flag('-b|--body|--value|--secret-string'),
+    'password',
+  ),
+  program(
+    ['secrets set', 'config set --secret'],
+    String.raw`(?<=set|--secret) ${QUOTE}?[\w:.-]{1,80}${QUOTE}? `,
+    'password',
+  ),
+  program(
+    ['put-parameter'],
+    `(?=${IN_COMMAND}{0,300}SecureString)${flag('--value')}|SecureString${IN_COMMAND}{0,200}?${flag('--value')}`,
+    'password',
+  ),
+  program(['encrypt_string'], `(?<=encrypt_string) (?=${QUOTE})`),
+  valueAfter({
+    keywords: ['--from-literal'],
+    before: new RegExp(
+      String.raw`--from-literal(?<=create secret[^|;]{0,600})(?:${EQUALS}| )${QUOTE}?[\w.-]{1,80}${EQUALS}`,
+      'y',
+    ),
+    look: 'token',
+    kind: 'secret',
+  }),
+  pipedText,
+  // The same, with a here-string or a here-document.
+  valueAfter({
+    keywords: [' <<'],
+    before: new RegExp(
+      String.raw` <<(?<=${STORES_SECRET}(?:[^|;\\]|\\+/){0,120})(?:${LESS} ?|-? ?${QUOTE}?\w{1,16}${QUOTE}?${LINE_BREAK}${MARGIN})`,
+      'y',
+    ),
+    look: 'password',
+    kind: 'secret',
+  }),
+];

@@ -1,0 +1,50 @@
+import type { Detector, Span } from '../detector';
+import { LINE_BREAK, MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
+import { valueAt } from '../values/read-value';
+import { looksSecret } from '../values/secret-look';
+
+const NEXT_ENTRY = String.raw`,?(?:${LINE_BREAK}${MARGIN}| )?`;
+const DATA = new RegExp(
+  String.raw`(?:(?<=string)D|(?<!\w)d|(?<=\\[nt])d)ata${QUOTE}?:(?: ?\{|(?=${LINE_BREAK}))`,
+  'y',
+);
+const ENTRY = new RegExp(
+  String.raw`${NEXT_ENTRY}${QUOTE}?(?!(?:kind|type|apiVersion|metadata|immutable|data|stringData)\b[^\w.-])[\w.-]{1,100}${QUOTE}?: ?(?:[|>]-?${NEWLINE}${MARGIN})?(?![\d.eE+-]+(?:[,}\s]|\\+n)|[[{]|true|false|null)`,
+  'y',
+);
+const CLOSING_QUOTE = new RegExp(QUOTE, 'y');
+const KIND = `kind${QUOTE}?: ?${QUOTE}?`;
+/** `kubectl get` prints the kind after the data, and people write it before. */
+const IN_SECRET = new RegExp(
+  String.raw`(?=(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,16000}(?:data\W(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,1000})?${KIND}Secret\b)|(?<=${KIND}Secret\b(?:(?!${KIND}|---)[^]){0,1500})`,
+  'y',
+);
+const BASE64 = /^(?:[A-Za-z0-9+/]{4}){1,64}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
+const MOST_ENTRIES = 200;
+const LONG = 100;
+
+/** The values of a Secret, whatever their names. */
+export const kubernetesSecrets: Detector = {
+  keywords: ['data:', 'data"', 'data\\'],
+  read(text, from) {
+    let at = skip(text, from, DATA);
+    if (at === from || !matchAt(text, at, ENTRY) || !matchAt(text, at, IN_SECRET)) return undefined;
+    const isEncoded = text[from] === 'd';
+    const spans: Span[] = [];
+    for (let count = 0; count < MOST_ENTRIES; count++) {
+      const start = skip(text, at, ENTRY);
+      const value = start > at ? valueAt(text, start) : undefined;
+      if (!value?.head || value.head.includes('data:')) break;
+      const { head } = value;
+      const isSecret = isEncoded
+        ? (BASE64.test(head) || head.length > LONG) && head.length >= 8 && looksSecret(head, 'password')
+        : looksSecret(head, 'token');
+      // A long value that stays is not read to its end, which keeps time linear.
+      if (!isSecret && head.length > LONG) break;
+      const end = value.end();
+      if (isSecret) spans.push({ start: value.start, end, kind: 'secret' });
+      at = value.isQuoted ? skip(text, end, CLOSING_QUOTE) : end;
+    }
+    return spans;
+  },
+};

@@ -1,0 +1,84 @@
+import { wordList, wordsOf } from './word-list';
+
+/** `password` may be any word, `token` is issued by a machine, and `unclear` is a secret only if it is random. */
+export type NameClass = 'password' | 'token' | 'unclear';
+
+/** One of these is in every name that `classOf` accepts. */
+export const NAME_KEYWORDS = [
+  ...[
+    'pass',
+    'pwd',
+    'pswd',
+    '_pw',
+    '-pw',
+    'bpw',
+    'tpw',
+    'dpw',
+    'psk',
+    'secret',
+    'mnemonic',
+    'phrase',
+    '_pin',
+  ],
+  ...['token', 'key', 'cred', 'auth', 'salt', 'pepper', 'jwt', 'bearer', 'hmac', '_seed'],
+  // Not `_path`.
+  ...[...'=:"\\ _'].map((next) => `_pat${next}`),
+];
+
+const PASSWORD =
+  /(?:password|passwd|passphrase|passcode|passwort|pwd|pswd|secret)$|^(?:(?:db|ssh|store|key|require|user|admin|root|smtp|mail|ftp|bind|my|pg|sql|mysql|redis|src|dest)?(?:pass|pw)|psk|mnemonic|masterauth)$/;
+const TOKEN =
+  /token$|^(?:credentials?|creds?|bearer|jwt|(?:api|access|secret|private|priv|auth|app|license|master)keys?)$/;
+const UNCLEAR = /^(?:keys?|tokens|secrets|passwords|o?auth|salt|pepper|pat|hmac|seed)$|[a-z]{3}key$/;
+
+const SECRET_KEYS =
+  wordList(`api access private priv secret auth master signing sign encryption encrypt crypto license
+  licence client app application account shared preshared subscription service admin write consumer deploy
+  session jwt hmac aes webhook functions ingest integration routing server role unseal recovery`);
+/** Before `key` or `token`, these name something that is looked up or published. */
+const OPEN_KEYS =
+  wordList(`public pub publishable site host cache primary foreign partition sort range row unique
+  idempotency dedup dedupe object bucket storage item entry map index lookup group message record query hash
+  translation state resource file node parent project issue correlation trace request meta page next prev previous
+  continuation pagination cursor sync resume cancel cancellation progress lock change version gpg pgp socket websocket
+  eos bos pad unk sep cls mask start end stop data tool call task thread turn event asset image content`);
+const NOT_A_PASSWORD =
+  wordList(`first second third last next single multi two render compiler shadow low high band
+  has is use show hide forgot reset change require requires needs existing ask no skip allow pull`);
+/** After the secret word, these leave the meaning as it is. */
+const SAME_THING =
+  wordList(`base value val data string str b hex plain plaintext text raw prod production dev staging
+  test live old new confirm confirmation default primary secondary backup wo encoded local admin root`);
+/** After the secret word, these make it a fact about a secret. */
+const ABOUT_IT =
+  wordList(`url uri endpoint host path file dir name names id ids sid arn ref type kind header prefix suffix
+  pattern regex re field env var length len size bytes limit count ttl expiry expires expiration timeout seconds ms
+  days enabled required route store label hash digest fingerprint sha md checksum version format method mode address
+  code codes map algorithm alg provider source at time error message index chars charset alphabet pub public uuid
+  guid identifier alias user username domain class policy thumbprint etag`);
+
+function classOfWord(word: string, before: string): NameClass | undefined {
+  if (PASSWORD.test(word)) return NOT_A_PASSWORD.has(before) ? 'unclear' : 'password';
+  if (word === 'phrase') return /^(?:pass|seed|recovery|secret)$/.test(before) ? 'password' : undefined;
+  if (word === 'pin') return /^(?:card|sim|user|admin|token|hsm)$/.test(before) ? 'password' : undefined;
+  if (TOKEN.test(word)) return OPEN_KEYS.has(before) ? undefined : 'token';
+  if (!UNCLEAR.test(word) || OPEN_KEYS.has(before) || OPEN_KEYS.has(word.slice(0, -3))) return undefined;
+  if (word === 'key' && before === 'secret') return 'password';
+  return word.startsWith('key') && SECRET_KEYS.has(before) ? 'token' : 'unclear';
+}
+
+/** What a name says of its value, in any letter case and style: `DB_PASSWORD`, `apiKey`, `client-key-data`. */
+export function classOf(name: string): NameClass | undefined {
+  const words = wordsOf(name).filter((word) => word >= 'a');
+  let isQualified = false;
+  for (let index = words.length - 1; index >= 0; index--) {
+    const word = words[index]!;
+    const before = words[index - 1] ?? '';
+    const found = classOfWord(word, before);
+    if (found) return isQualified ? 'unclear' : found;
+    if (ABOUT_IT.has(word) && !(word === 'id' && before === 'secret')) return undefined;
+    if (word === 'key' || word === 'token') return undefined;
+    isQualified ||= !SAME_THING.has(word);
+  }
+  return undefined;
+}
