@@ -5,7 +5,7 @@ import { MEANINGS } from '@weir/shared/wording';
 import { absolutePath } from '../arguments/paths';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
-import { BACKFILL_HINT } from '../reports/directory-report';
+import { hintsAfter } from '../reports/directory-report';
 import { table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
@@ -42,7 +42,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
       const rule = await context.api.call('setRule', { ...target, class: classNamed(word) });
       output.result(rule, () => [`Rule set: ${rule.kind} ${rule.target} is ${rule.class}.`]);
       for (const doubt of await doubtsAbout(context, target, rule.class)) output.note(doubt);
-      if (rule.loosened) pointToBackfill(context);
+      for (const hint of hintsAfter(rule)) output.note(hint);
     });
 
   withRuleOptions(define(policy, 'unset [dir]', 'remove a rule', 'policy unset ~/diary'))
@@ -51,7 +51,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
       const target = ruleTarget(dir, options, '');
       const rule = await context.api.call('unsetRule', target);
       output.result(rule, () => [`Removed the ${rule.class} rule on ${rule.kind} ${rule.target}.`]);
-      if (rule.loosened) pointToBackfill(context);
+      for (const hint of hintsAfter(rule)) output.note(hint);
     });
 
   define(policy, 'list', 'list the rules', 'policy list').action(async () => {
@@ -122,11 +122,7 @@ async function settle(
   const changed = change && (await context.api.call('changePolicySettings', change));
   const settings = changed ?? (await context.api.call('showPolicySettings', {}));
   context.output.result(settings, () => describeSettings(settings));
-  if (changed?.loosened) pointToBackfill(context);
-}
-
-function pointToBackfill({ output }: Context): void {
-  output.note(BACKFILL_HINT);
+  for (const hint of changed ? hintsAfter(changed) : []) context.output.note(hint);
 }
 
 function describeSettings(settings: ReplyOf<'showPolicySettings'>): string[] {

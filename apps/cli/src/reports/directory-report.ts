@@ -9,9 +9,15 @@ export interface TreeLine {
   depth: number;
 }
 
-export const BACKFILL_HINT =
+const RESCAN_HINT = 'Lines that were ignored stay unrecorded. "weir import --rescan" reads them again.';
+const BACKFILL_HINT =
   'Rows that a sink has already withheld stay unsent. "weir sink backfill SINK" sends them.';
 const NO_DIRECTORIES = 'No directory has been seen yet. "weir import" records your transcripts.';
+
+/** What to do after a change of the rules, since that neither records nor sends anything by itself. */
+export function hintsAfter({ loosened, liftedIgnore }: { loosened: boolean; liftedIgnore?: true }): string[] {
+  return [...(liftedIgnore ? [RESCAN_HINT] : []), ...(loosened ? [BACKFILL_HINT] : [])];
+}
 
 /** Each node before its children, which are left out where `isOpen` says so. */
 export function treeLines(nodes: Node[], isOpen: (node: Node) => boolean, depth = 0): TreeLine[] {

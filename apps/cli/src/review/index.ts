@@ -1,5 +1,5 @@
 import type { Context } from '../commands/context';
-import { BACKFILL_HINT, describeTree } from '../reports/directory-report';
+import { describeTree } from '../reports/directory-report';
 import { withProgress } from '../terminal/progress';
 import { Review } from './review';
 
@@ -37,5 +37,5 @@ async function pick(context: Context, review: Review): Promise<void> {
     for (const failure of review.failures) output.note(failure);
     context.failIf(review.failures.length > 0);
   }
-  if (review.hasLoosened) output.note(BACKFILL_HINT);
+  for (const hint of review.hints) output.note(hint);
 }

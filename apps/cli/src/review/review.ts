@@ -5,7 +5,7 @@ import { messageOf } from '@weir/shared/problems';
 import type { Client } from '../client/client';
 import { Refusal } from '../failures';
 import {
-  BACKFILL_HINT,
+  hintsAfter,
   describeCause,
   describeForecast,
   describeWithoutSink,
@@ -24,7 +24,8 @@ export class Review {
   /** How the last change went. */
   news = '';
   readonly failures: string[] = [];
-  hasLoosened = false;
+  /** What the changes so far leave to do. */
+  readonly hints = new Set<string>();
   /** Sinks that have sent nothing because nobody has said yes to them. */
   unconsented: string[] = [];
   onChange: () => void = () => undefined;
@@ -107,13 +108,13 @@ export class Review {
   private async save(change: Change): Promise<() => string> {
     const target = { kind: 'directory', target: change.directory } as const;
     try {
-      const { loosened } = await (change.class
+      const effects = await (change.class
         ? this.api.call('setRule', { ...target, class: change.class })
         : this.api.call('unsetRule', target));
       this.saved.set(change.directory, change);
-      this.hasLoosened ||= loosened;
-      return () =>
-        `Saved${this.overruled(change)}.${loosened && !this.overruled(change) ? ` ${BACKFILL_HINT}` : ''}`;
+      const hints = hintsAfter(effects);
+      for (const hint of hints) this.hints.add(hint);
+      return () => [`Saved${this.overruled(change)}.`, ...(this.overruled(change) ? [] : hints)].join(' ');
     } catch (error) {
       const verdict = error instanceof Refusal ? 'Not saved' : 'Perhaps not saved';
       const failure = `${verdict} for ${change.directory}: ${messageOf(error)}`;

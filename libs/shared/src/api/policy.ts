@@ -9,7 +9,13 @@ export type RuleTarget = z.infer<typeof ruleTarget>;
 const rule = ruleTarget.extend({ class: privacyClass });
 export type Rule = z.infer<typeof rule>;
 
-const loosened = z.boolean().describe('Rows withheld so far may now be allowed; only a backfill sends them');
+const effects = {
+  loosened: z.boolean().describe('Rows withheld so far may now be allowed; only a backfill sends them'),
+  liftedIgnore: z
+    .literal(true)
+    .optional()
+    .describe('Lines ignored so far may now be recorded; only an import with `rescan` reads them again'),
+};
 const settings = z.object({ default: privacyClass, redact: z.boolean() });
 
 const cause = z.object({
@@ -49,10 +55,10 @@ const exporter = z.enum(['shared', 'dedicated']).describe('Who delivers its rows
 
 export const policySchemas = {
   listPolicy: { input: nothing, reply: z.array(rule) },
-  setRule: { input: rule, reply: rule.extend({ loosened }) },
-  unsetRule: { input: ruleTarget, reply: rule.extend({ loosened }) },
+  setRule: { input: rule, reply: rule.extend(effects) },
+  unsetRule: { input: ruleTarget, reply: rule.extend(effects) },
   showPolicySettings: { input: nothing, reply: settings },
-  changePolicySettings: { input: settings.partial().strict(), reply: settings.extend({ loosened }) },
+  changePolicySettings: { input: settings.partial().strict(), reply: settings.extend(effects) },
   explainDirectory: {
     input: z.strictObject({ dir: path }),
     reply: z.object({ class: privacyClass.nullable(), because: z.array(cause) }),

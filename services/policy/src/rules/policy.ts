@@ -1,4 +1,4 @@
-import type { ErasureTarget, InputOf, Rule, RuleTarget } from '@weir/shared/api';
+import type { ErasureTarget, InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/api';
 import { ruleDirectory } from '@weir/shared/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
@@ -112,7 +112,13 @@ export function changeSettings(
   return events;
 }
 
-/** Whether going from one class to the other can let rows out that were withheld. */
-export function letsOut(before: PrivacyClass | null, after: PrivacyClass | null): boolean {
-  return after === 'full' && before !== null && isStricter(before, after);
+export type Effects = Pick<ReplyOf<'setRule'>, 'loosened' | 'liftedIgnore'>;
+
+/** Whether going from one class to the other can let out rows that were withheld, or let in ignored ones. */
+export function effectsOf(before: PrivacyClass | null, after: PrivacyClass | null): Effects {
+  const isLooser = before !== null && after !== null && isStricter(before, after);
+  return {
+    loosened: isLooser && after === 'full',
+    liftedIgnore: (isLooser && before === 'ignore') || undefined,
+  };
 }

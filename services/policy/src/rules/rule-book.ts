@@ -8,7 +8,8 @@ import {
   canonical,
   changeSettings,
   classOfRule,
-  letsOut,
+  type Effects,
+  effectsOf,
   type Policy,
   type PolicyEvent,
   setRule,
@@ -28,7 +29,7 @@ export class RuleBook {
   async set({ workspace, actor }: Caller, request: Rule): Promise<ReplyOf<'setRule'>> {
     const rule = { ...canonical(request), class: request.class };
     const { before, after } = await this.change(workspace.id, (policy) => setRule(policy, rule, actor));
-    return { ...rule, loosened: await this.hasLoosened(workspace.id, rule, before, after) };
+    return { ...rule, ...(await this.effectsOn(workspace.id, rule, before, after)) };
   }
 
   async unset({ workspace, actor }: Caller, request: RuleTarget): Promise<ReplyOf<'unsetRule'>> {
@@ -37,7 +38,7 @@ export class RuleBook {
     return {
       ...rule,
       class: classOfRule(before, rule)!,
-      loosened: await this.hasLoosened(workspace.id, rule, before, after),
+      ...(await this.effectsOn(workspace.id, rule, before, after)),
     };
   }
 
@@ -48,7 +49,7 @@ export class RuleBook {
     const { before, after } = await this.change(workspace.id, (policy) =>
       changeSettings(policy, change, actor),
     );
-    return { default: after.default, redact: after.redact, loosened: letsOut(before.default, after.default) };
+    return { default: after.default, redact: after.redact, ...effectsOf(before.default, after.default) };
   }
 
   private async change(
@@ -61,15 +62,15 @@ export class RuleBook {
   }
 
   /** Asking also sights the rule's directory, so that the rule outlives a link on the way to it. */
-  private async hasLoosened(
+  private async effectsOn(
     workspaceId: string,
     { kind, target }: RuleTarget,
     before: Policy,
     after: Policy,
-  ): Promise<boolean> {
+  ): Promise<Effects> {
     const subject: Subject = `${kind === 'directory' ? 'cwd' : kind}:${target}`;
     const classUnder = (policy: Policy): Promise<PrivacyClass | null> =>
       this.resolving.with(workspaceId, policy, (resolver) => resolver.verdict(subject).class);
-    return letsOut(await classUnder(before), await classUnder(after));
+    return effectsOf(await classUnder(before), await classUnder(after));
   }
 }

@@ -44,6 +44,11 @@ export function ClassPicker({ directory, rule }: { directory: string; rule: Choi
         ))}
       </div>
       <Failure error={last.error} />
+      {last.data?.liftedIgnore && (
+        <Notice>
+          Lines that were ignored stay unrecorded. <code>weir import --rescan</code> reads them again.
+        </Notice>
+      )}
       {last.data?.loosened && (
         <Notice>
           Rows that a sink has already withheld stay unsent. <code>weir sink backfill SINK</code> sends them.
