@@ -20,10 +20,13 @@ export const CLAUDE_CODE_HOME_STORES: readonly string[] = ['.claude.json*'];
 
 /** Claude Desktop's Cowork. A session works in its `outputs`, on what the user put in its `uploads`. */
 export const COWORK_FOLDER: ClientFolder = {
-  usualPlaces: ['Library/Application Support', 'AppData/Roaming', '.config'].map(
-    (parent) => `${parent}/Claude/local-agent-mode-sessions`,
-  ),
+  usualPlaces: [
+    'Library/Application Support',
+    'AppData/Roaming',
+    'AppData/Local/Packages/Claude_*/LocalCache/Roaming',
+    '.config',
+  ].map((parent) => `${parent}/Claude/local-agent-mode-sessions`),
   openFiles: ['skills-plugin'],
   stores: [],
-  workspaces: ['*/*/*/outputs', '*/*/*/uploads'],
+  workspaces: ['*/*/*', '*/*/agent/*'].flatMap((session) => [`${session}/outputs`, `${session}/uploads`]),
 };
