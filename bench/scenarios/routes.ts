@@ -95,6 +95,7 @@ async function read({ time, home }: Stage, session: string, run: string): Promis
 
 async function record({ time, home }: Stage): Promise<void> {
   await time('postRows', {}, { body: { source: 'bench', session: 'posted', data: {} } });
+  await time('previewImport', { paths: [home.machine.claudeDirectory] }, { variant: 'an empty folder' });
   await time('importFiles', { paths: [home.machine.claudeDirectory] }, { variant: 'an empty folder' });
   const version = performance.now();
   const pack = await time('publishPack', { name: 'bench', version, content: {} });

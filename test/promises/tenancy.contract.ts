@@ -49,6 +49,7 @@ const OPEN_TO = {
 };
 const OPERATOR_ONLY = [
   'POST /v1/imports',
+  'POST /v1/imports/preview',
   'POST /v1/workspaces',
   'PUT /v1/workspaces/{name}/exporter',
   'PUT /v1/workspaces/{name}/quotas',

@@ -26,6 +26,7 @@ import { FilePlaces } from './import/file-places';
 import { IdentityController } from './identity/identity.controller';
 import { ImportController } from './import/import.controller';
 import { ImportMarks } from './import/import-marks';
+import { ImportPreview } from './import/import-preview';
 import { Importer } from './import/importer';
 import { ReaderThread } from './import/reader-thread';
 import { ThreadNames } from './import/thread-names';
@@ -91,6 +92,7 @@ import { WarmUp } from './usage/warm-up';
     IngressReader,
     DeadLetters,
     IngressGaps,
+    ImportPreview,
     Importer,
     FilePlaces,
     ThreadNames,

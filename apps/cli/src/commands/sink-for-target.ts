@@ -5,6 +5,7 @@ import { Refusal } from '../failures';
 import type { Context } from './context';
 import { seekConsent } from './sink-consent';
 import type { DeliveryOptions } from './sink-options';
+import { unrecordedHistory } from './unrecorded-history';
 
 const NAME_LENGTH = 56;
 const NAMING_ATTEMPTS = 50;
@@ -34,7 +35,9 @@ export async function destinationOf(
   const found = to === undefined ? undefined : await findOrAdd(context, to, options);
   await importing?.();
   if (!found || 'failure' in found) return { ...found };
-  return { sink: (await seekConsent(context, found)).name };
+  // A sync of named paths leaves out the agents' own folders, which a later one may send to this sink.
+  const history = found.awaitsConsent && (await unrecordedHistory(context));
+  return { sink: (await seekConsent(context, found, history)).name };
 }
 
 async function findOrAdd(

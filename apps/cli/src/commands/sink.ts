@@ -12,6 +12,13 @@ import { define } from './define';
 import { seekConsent } from './sink-consent';
 import { type DeliveryOptions, withDeliveryOptions } from './sink-options';
 import { NO_SINKS, reportExport } from './transfer';
+import {
+  describeHistory,
+  offerToRecord,
+  recordBeforeNow,
+  unrecordedHistory,
+  warningOf,
+} from './unrecorded-history';
 
 type AddOptions = DeliveryOptions &
   Pick<RequestOf<'addSink'>, 'from' | 'only' | 'paused'> & {
@@ -46,17 +53,29 @@ export function addSinkCommands(program: Command, context: Context): void {
     .option('--paused', 'deliver nothing until it is resumed')
     .action(async (name: string, typed: string, { source, flush, ...options }: AddOptions) => {
       const target = sinkTarget(typed, context.remoteUrl !== undefined);
+      const awaitsConsent = (leavesTheMachine(target) && !options.paused) || undefined;
+      const isFromNow = options.from === 'now';
+      let history = isFromNow ? await recordBeforeNow(context, awaitsConsent === true) : undefined;
       const asked = await context.api.call('addSink', {
         name,
         target,
         sources: source,
         flushSeconds: flush,
-        awaitsConsent: (leavesTheMachine(target) && !options.paused) || undefined,
+        awaitsConsent,
         ...options,
       });
       await remarkOnTwins(context, asked);
-      const added = options.paused ? asked : await seekConsent(context, asked);
-      output.result(added, () => [
+      if (awaitsConsent && !isFromNow)
+        history = await offerToRecord(
+          context,
+          await unrecordedHistory(context),
+          'so that the preview shows them',
+        );
+      if (history && !awaitsConsent)
+        output.note(`"weir sync" would send this sink ${describeHistory(history)}, however old they are.`);
+      const added = options.paused ? asked : await seekConsent(context, asked, history);
+      const unrecorded = history && { files: history.files, bytes: history.bytes };
+      output.result({ ...added, unrecorded }, () => [
         `Sink ${added.name} delivers to ${added.target}${added.paused ? ', once it is resumed' : ''}.`,
         ...(added.heldSince ? ['It is held, because the data was restored. Run "weir restore review".'] : []),
         ...(asked.awaitsConsent ? [] : [`"weir sink preview ${added.name}" shows what it would send.`]),
@@ -130,7 +149,8 @@ function sinkCells({ id, name, target, format, flushSeconds, paused, only, sourc
   return [name, target, format, { figure: `${flushSeconds}s` }, paused ? 'paused' : 'active', scope, id];
 }
 
-async function preview({ api, output }: Context, named: string | undefined): Promise<void> {
+async function preview(context: Context, named: string | undefined): Promise<void> {
+  const { api, output } = context;
   const sinks = named === undefined ? await api.call('listSinks', {}) : [{ name: named }];
   const previews: Preview[] = [];
   for (const { name } of sinks) {
@@ -139,6 +159,8 @@ async function preview({ api, output }: Context, named: string | undefined): Pro
   output.result(previews.length === 1 ? previews[0] : previews, () =>
     previews.length > 0 ? previews.flatMap((one) => ['', ...describePreview(one)]).slice(1) : [NO_SINKS],
   );
+  const history = previews.length > 0 && (await unrecordedHistory(context));
+  if (history) output.note(warningOf(history));
 }
 
 async function backfill(context: Context, request: RequestOf<'backfillSink'>): Promise<void> {

@@ -109,6 +109,16 @@ export const captureSchemas = {
     }),
     reply: importResult,
   },
+  previewImport: {
+    input: z.strictObject({ paths: z.array(path) }),
+    reply: z.object({
+      files: count.describe('Transcripts that are new or have changed'),
+      bytes: count.describe('Their whole size'),
+      importedBefore: z
+        .enum(['nothing', 'these-paths', 'other-paths'])
+        .describe('`other-paths` if the last import passed over any of these transcripts'),
+    }),
+  },
   ingressStatus: {
     input: nothing,
     reply: z.object({

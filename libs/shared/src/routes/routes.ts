@@ -52,6 +52,7 @@ export const ROUTES = {
   readSession: route('capture', 'GET /v1/sessions/{id}', 'read', "Read a session's rows, and which are withheld"),
   usage: route('capture', 'GET /v1/usage', 'read', 'Count tokens by day, model, directory or session'),
   importFiles: route('capture', 'POST /v1/imports', 'operator', 'Import transcript files of this machine'),
+  previewImport: route('capture', 'POST /v1/imports/preview', 'operator', 'Count the transcripts that an import would read'),
   importStatus: route('capture', 'GET /v1/imports', 'read', 'Show the running import, and files that wait'),
   ingressStatus: route('capture', 'GET /v1/ingress', 'read', 'Show the ingress topic, and count its bad messages'),
   showQuotas: route('capture', 'GET /v1/quotas', 'read', 'Show the quotas, and how much is stored'),

@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
 import { type Caller, mayAccess } from '@weir/shared/tenancy';
+import { ImportPreview } from './import-preview';
 import { Importer } from './importer';
 
 /** A transcript's path spells out its directory, which may be a private one. */
@@ -9,7 +10,10 @@ const UNNAMED = { file: '(a transcript)', reason: 'Only an admin is shown which,
 
 @Controller()
 export class ImportController {
-  constructor(private readonly importer: Importer) {}
+  constructor(
+    private readonly importer: Importer,
+    private readonly preview: ImportPreview,
+  ) {}
 
   @Serves('importFiles')
   importFiles(
@@ -17,6 +21,14 @@ export class ImportController {
     @Input() request: InputOf<'importFiles'>,
   ): Promise<ReplyOf<'importFiles'>> {
     return this.importer.import(caller, request);
+  }
+
+  @Serves('previewImport')
+  previewImport(
+    @Who() { workspace }: Caller,
+    @Input() { paths }: InputOf<'previewImport'>,
+  ): Promise<ReplyOf<'previewImport'>> {
+    return this.preview.of(workspace, paths);
   }
 
   @Serves('importStatus')
