@@ -47,6 +47,8 @@ interface Walk {
  */
 export class KnownPlaces {
   private readonly local = new Layout();
+  /** Several things are asked about a path in a row. */
+  private last?: { path: Path; walk: Walk };
 
   constructor(
     machine: Machine | undefined,
@@ -93,7 +95,12 @@ export class KnownPlaces {
     return layouts.flatMap(({ named }) => [...named.keys()]);
   }
 
-  private walk(given: Path): Walk {
+  private walk(path: Path): Walk {
+    if (this.last?.path !== path) this.last = { path, walk: this.follow(path) };
+    return this.last.walk;
+  }
+
+  private follow(given: Path): Walk {
     const path = shortestName(given);
     const depth = given.names.length - path.names.length;
     const root = rootKey(path);
