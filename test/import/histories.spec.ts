@@ -57,7 +57,9 @@ function change(desk: Desk, { files }: Model, action) {
     desk.write(`${at}.jsonl${extension}`, extension ? ENCODERS[extension.slice(1)](text) : text);
   };
   const file = files[action.slot];
-  if (action.does === 'append') put(action.slot, { text: file.text + action.content });
+  // Records that share a line have a property test of their own.
+  if (action.does === 'append')
+    put(action.slot, { text: file.text.replace(/(?<=.)$/, '\n') + action.content });
   if (action.does === 'replace') put(action.slot, { text: action.content });
   if (action.does === 'truncate') put(action.slot, { text: file.text.slice(0, -action.bytes - 1) });
   if (action.does === 'compress') put(action.slot, { extension: action.extension });

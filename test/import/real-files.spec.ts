@@ -208,7 +208,7 @@ describe('telling files apart', () => {
     const meta = desk.write('a/subagents/agent-1.meta.json', '{\n  "agentType": "helper"\n}');
     const history = desk.write('history.jsonl', jsonLines([{ display: 'hi', sessionId: session.id }]));
     const skipped = [{ file: history }];
-    expect(await desk.import()).toMatchObject({ ...NOTHING, files: 1, rows: 1, skipped });
+    expect(await desk.import()).toMatchObject({ ...NOTHING, files: 1, rows: 1, pending: 2, skipped });
 
     const missing = join(desk.folder, 'missing.jsonl');
     expect((await desk.import({ paths: [meta, history, missing, desk.folder] })).rejected).toEqual([

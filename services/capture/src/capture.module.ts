@@ -28,6 +28,7 @@ import { ImportController } from './import/import.controller';
 import { ImportMarks } from './import/import-marks';
 import { ImportPreview } from './import/import-preview';
 import { Importer } from './import/importer';
+import { Rewrites } from './import/rewrites/rewrites';
 import { ReaderThread } from './import/reader-thread';
 import { ThreadNames } from './import/thread-names';
 import { IngestController } from './ingest/ingest.controller';
@@ -76,6 +77,7 @@ import { WarmUp } from './usage/warm-up';
     SegmentCatalog,
     OpenImports,
     ImportMarks,
+    Rewrites,
     Appender,
     KnownRows,
     SegmentWriter,

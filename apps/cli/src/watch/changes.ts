@@ -2,6 +2,7 @@ import { lstatSync, watch } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { BackendType, Event } from '@parcel/watcher';
 import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
+import { folderAboveSideFile } from '@weir/agents/claude-code/side-files';
 import { messageOf } from '@weir/shared/problems';
 import {
   entriesOf,
@@ -103,7 +104,8 @@ export class Changes {
       // A new folder is watched, but not the folders and links that it already held.
       return entriesOf(real).every((entry) => entry.isFile()) ? this.add(path) : this.markStale();
     }
-    if (RUN_FILE_NAME.test(path) && type !== 'delete') return this.add(path);
+    const isRead = RUN_FILE_NAME.test(path) || folderAboveSideFile(path) !== undefined;
+    if (isRead && type !== 'delete') return this.add(path);
     if (!TRANSCRIPT_NAME.test(path)) return;
     // While Codex compresses a file both exist. Given the folder, the import picks the one that is whole.
     this.add(type === 'delete' || path.endsWith('.zst') ? dirname(path) : path);

@@ -30,6 +30,8 @@ export interface Scope {
   step?: number;
   /** Other sessions, whose content the rows hold. */
   copies?: StoredLink[];
+  /** For a side file that was recorded after its result: the sequence number of that one's segment. */
+  resultSeq?: number;
   /** Its rows are gone. It stays, so that the scopes after it keep their places. */
   erased?: true;
 }

@@ -40,7 +40,8 @@ export class GrowingTimeline {
         this.added.push(step);
         this.follow(step);
       }
-      scope.step = this.known.length + this.added.length || undefined;
+      // A side file that comes late has its result's step.
+      if (scope.resultSeq === undefined) scope.step = this.known.length + this.added.length || undefined;
     });
     for (const [early, place] of moves.beside) scopes[early]!.step = scopes[place]!.step;
   }

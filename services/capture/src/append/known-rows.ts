@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { byteaArray, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import { DataKey } from '@weir/shared/sealing';
 import { LRUCache } from 'lru-cache';
+import { LostRows } from './lost-rows';
 import { type KeyList, SessionKeys, SessionRows } from './session-rows';
 
 const ROW_KEYS = 'row keys';
@@ -12,7 +13,7 @@ const CACHED_KEYS = 50_000;
 const CACHED_IDLE_MS = 120_000;
 
 /** By session key. */
-export type GoneRows = Map<string, { source: string; ids: string[] }[]>;
+export type GoneRows = Map<string, { source: string; ids: string[]; anchors: string[] }[]>;
 
 /** The duplicate check. Keys are stored in bulk, a list for each append, so no statement runs for a row. */
 @Injectable()
@@ -39,14 +40,32 @@ export class KnownRows {
     if (gone.size === 0) return;
     const sessions = await this.loadAfresh(tx, [...gone.keys()]);
     for (const [sessionKey, session] of sessions) {
-      for (const { source, ids } of gone.get(sessionKey)!) {
-        for (const id of ids) {
+      for (const { source, ids, anchors } of gone.get(sessionKey)!) {
+        for (const [at, id] of ids.entries()) {
+          const [row, anchor] = this.traced(source, id, anchors[at]!);
           session.of(source).delete(id);
-          session.erased.add(this.fingerprint(source, id));
+          session.erased.add(row);
+          session.anchors.set(row, anchor);
         }
       }
     }
     await this.replace(tx, sessions);
+  }
+
+  /** Keeps the anchors of ignored rows, given with their keys. */
+  anchorList(source: string, anchors: [key: string, anchor: string][]): KeyList {
+    return {
+      source,
+      stored: [],
+      ignored: [],
+      anchors: anchors.map(([key, anchor]) => this.traced(source, key, anchor)),
+    };
+  }
+
+  async lost(tx: Transaction, sessionKey: string, source: string): Promise<LostRows> {
+    const session = new SessionKeys();
+    await this.catchUp(tx, new Map([[sessionKey, session]]));
+    return new LostRows(session, source, (text) => this.fingerprint(source, text));
   }
 
   /** For each session, one list in which every row that it has had is erased. */
@@ -56,7 +75,8 @@ export class KnownRows {
       const more = lists.flatMap(({ source, stored, ignored }) =>
         [...stored, ...ignored].map((key) => this.fingerprint(source, key)),
       );
-      return { sessionKey, keys: { ...first!, erased: [...first!.erased!, ...more] } };
+      const traces = { anchors: [...session.anchors], untracedUntil: new Date().toISOString() };
+      return { sessionKey, keys: { ...first!, erased: [...first!.erased!, ...more], ...traces } };
     });
   }
 
@@ -137,6 +157,10 @@ export class KnownRows {
       }
       behind = behind.filter((key) => read.get(key) === PAGE_LISTS);
     }
+  }
+
+  private traced(source: string, key: string, anchor: string): [string, string] {
+    return [this.fingerprint(source, key), anchor && this.fingerprint(source, anchor)];
   }
 
   private fingerprint(source: string, key: string): string {

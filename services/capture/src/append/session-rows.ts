@@ -2,6 +2,8 @@ import { hash } from 'node:crypto';
 import { DigestTable } from '../rows/digest-table';
 
 const STATES = [undefined, 'stored', 'ignored'] as const;
+/** Of one list, so that its JSON fits in a string. */
+const MAX_ANCHORS = 1_000_000;
 const LINE_KEY = /^[0-9a-f]{40}$/;
 
 export type RowState = 'stored' | 'ignored';
@@ -14,6 +16,12 @@ export interface KeyList {
   ignored: string[];
   /** Fingerprints of the keys of rows that are gone, of any source. */
   erased?: string[];
+  /** Whose transcript the rows are from. Left out, they may be from any. */
+  agent?: string;
+  /** For rows that are erased or ignored: the fingerprints of the key and of the anchor, which may be empty. */
+  anchors?: [row: string, anchor: string][];
+  /** No erased or ignored row that has no anchor is later than this. */
+  untracedUntil?: string;
   /** The session's earlier lists have been deleted, so a cache must drop them too. */
   isFirst?: true;
 }
@@ -23,18 +31,28 @@ export class SessionRows {
   throughId = 0;
   size = 0;
   erased: DigestTable | undefined;
+  hasIgnored = false;
+  private readonly agents = new Set<string | undefined>();
   private readonly bySource = new Map<string, DigestTable>();
+
+  mayHaveHad(agent: string): boolean {
+    return this.agents.has(agent) || this.agents.has(undefined);
+  }
 
   stateOf(source: string, key: string): RowState | undefined {
     return STATES[this.bySource.get(source)?.get(digestOf(key)) ?? 0];
   }
 
-  add({ source, stored, ignored, erased = [], isFirst }: KeyList): void {
+  add({ source, stored, ignored, erased = [], agent, isFirst }: KeyList): void {
     if (isFirst) {
       this.bySource.clear();
+      this.agents.clear();
       this.erased = undefined;
+      this.hasIgnored = false;
       this.size = 0;
     }
+    if (stored.length + ignored.length + erased.length > 0) this.agents.add(agent);
+    this.hasIgnored ||= ignored.length > 0;
     for (const fingerprint of erased) (this.erased ??= new DigestTable(24)).set(fingerprint, 1);
     const rows = this.bySource.get(source) ?? new DigestTable(40);
     this.bySource.set(source, rows);
@@ -52,7 +70,9 @@ function digestOf(key: string): string {
 /** The same with the keys themselves, for an erasure to write them anew. */
 export class SessionKeys {
   throughId = 0;
+  untracedUntil: string | undefined;
   readonly erased = new Set<string>();
+  readonly anchors = new Map<string, string>();
   private readonly bySource = new Map<string, Map<string, RowState>>();
 
   of(source: string): Map<string, RowState> {
@@ -61,11 +81,15 @@ export class SessionKeys {
     return rows;
   }
 
-  add({ source, stored, ignored, erased = [], isFirst }: KeyList): void {
+  add({ source, stored, ignored, erased = [], anchors = [], untracedUntil, isFirst }: KeyList): void {
     if (isFirst) {
       this.bySource.clear();
       this.erased.clear();
+      this.anchors.clear();
+      this.untracedUntil = undefined;
     }
+    this.untracedUntil = untracedUntil ?? this.untracedUntil;
+    for (const [row, anchor] of anchors) this.anchors.set(row, anchor);
     for (const fingerprint of erased) this.erased.add(fingerprint);
     const rows = this.of(source);
     for (const key of ignored) rows.set(key, 'ignored');
@@ -78,8 +102,13 @@ export class SessionKeys {
       const those = (state: string): string[] => [...rows.keys()].filter((key) => rows.get(key) === state);
       return { source, stored: those('stored'), ignored: those('ignored') };
     });
+    const none = { source: '', stored: [], ignored: [] };
+    const anchorLists: KeyList[] = [];
+    for (const left = [...this.anchors]; left.length > 0;)
+      anchorLists.push({ ...none, anchors: left.splice(-MAX_ANCHORS) });
     return [
-      { source: '', stored: [], ignored: [], erased: [...this.erased], isFirst: true },
+      { ...none, erased: [...this.erased], untracedUntil: this.untracedUntil, isFirst: true },
+      ...anchorLists,
       ...lists.filter(({ stored, ignored }) => stored.length + ignored.length > 0),
     ];
   }

@@ -7,6 +7,8 @@ export interface Tally extends IngestCounts {
   pending: number;
   /** Some of the ignored rows had been erased, so nothing that was learnt from them may be kept. */
   hasErased?: true;
+  /** The places of the rows that are remembered as ignored from now on. */
+  newlyIgnored?: number[];
   /** What the pending rows wait for. */
   waitsFor?: string;
 }
@@ -18,6 +20,8 @@ export interface Sorted {
   keys: KeyList;
   /** The scopes of the rows that had not been erased. */
   newScopes: Set<number>;
+  /** The scopes of the rows that are pending. */
+  pendingScopes: Set<number>;
 }
 
 export interface SortingContext {
@@ -38,17 +42,21 @@ export interface SortingContext {
 export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContext): Sorted {
   const { known, taken, remembersIgnored } = context;
   const tally: Tally = { rows: 0, duplicates: 0, ignored: 0, redacted: 0, pending: 0 };
-  const keys: KeyList = { source: draft.index.source, stored: [], ignored: [] };
+  const keys: KeyList = { source: draft.index.source, stored: [], ignored: [], agent: draft.agent };
   const isStored = (key: string): boolean => known(key) === 'stored' || taken.has(key);
+  const isErased = (key: string | undefined): boolean => key !== undefined && context.isErased(key);
   const newScopes = new Set<number>();
+  const pendingScopes = new Set<number>();
   let waitsFor = context.waitsFor;
 
   const keeps = scopeOfRows(draft.index).map((scope, row) => {
     const key = draft.rowKeys[row]!;
     const ruling = rulings[scope]!;
     const id = draft.redacted.get(row);
-    const before = known(key);
-    if (context.isErased(key) || (id !== undefined && context.isErased(id))) {
+    const fate = draft.fates?.get(row);
+    const before = fate ?? known(key);
+    const result = draft.partOf.get(row);
+    if (before === 'erased' || isErased(key) || isErased(id) || isErased(result)) {
       tally.ignored++;
       tally.hasErased = true;
       return false;
@@ -63,9 +71,14 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
       tally.duplicates++;
     } else if (ruling.class === 'ignore' || (before === 'ignored' && remembersIgnored)) {
       tally.ignored++;
-      if (before === undefined) keys.ignored.push(key);
+      // A rewritten line is remembered in its first form. A side file must not come in with another line.
+      if (known(key) === undefined && (fate === undefined || result !== undefined)) {
+        keys.ignored.push(key);
+        (tally.newlyIgnored ??= []).push(row);
+      }
     } else if ((waitsFor ??= ruling.problem) !== undefined) {
       tally.pending++;
+      pendingScopes.add(scope);
       tally.waitsFor = waitsFor;
     } else {
       tally.rows++;
@@ -78,7 +91,7 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
     }
     return false;
   });
-  return { tally, keeps, keys, newScopes };
+  return { tally, keeps, keys, newScopes, pendingScopes };
 }
 
 export function addCounts(total: IngestCounts, more: IngestCounts): void {

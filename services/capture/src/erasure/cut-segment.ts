@@ -1,5 +1,6 @@
 import { eachLine, type Run, type SegmentIndex } from '@weir/shared/segments';
 import { addToRuns, scopeOfRows } from '../rows/draft';
+import { anchorOf } from '../rows/likeness';
 
 export interface CutSegment {
   index: SegmentIndex;
@@ -7,18 +8,22 @@ export interface CutSegment {
   rows: number;
   /** Of the rows that were cut out. */
   ids: string[];
+  /** By which each is known in a rewritten transcript. */
+  anchors: string[];
 }
 
 /** A segment without the rows of some scopes. The others keep their places, which sinks' ledgers refer to. */
 export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: number) => boolean): CutSegment {
   const scopeOf = scopeOfRows(index);
   const ids: string[] = [];
+  const anchors: string[] = [];
   const times: string[] = [];
   const runs: Run[] = [];
   const kept = [...eachLine(lines)].filter((line, row) => {
     const { id, time } = headOf(line);
     if (goes(scopeOf[row]!)) {
       ids.push(id);
+      anchors.push(anchorOf(line, index.source));
       return false;
     }
     if (time !== null) times.push(time);
@@ -36,6 +41,7 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
     lines: Buffer.concat(kept),
     rows: kept.length,
     ids,
+    anchors,
   };
 }
 

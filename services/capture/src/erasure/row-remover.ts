@@ -33,6 +33,7 @@ interface Removed {
   sessionKey: string;
   source: string;
   ids: string[];
+  anchors: string[];
 }
 
 const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
@@ -113,10 +114,10 @@ export class RowRemover {
       const before = openIndex(found.key, found.sealedIndex);
       const goes = (scope: number): boolean => scopes?.includes(scope) ?? true;
       const body = await openBody(found.key, found.body, found.bytes);
-      const { index, lines, rows, ids } = cutSegment(before, body, goes);
+      const { index, lines, rows, ids, anchors } = cutSegment(before, body, goes);
       if (ids.length === 0) continue;
 
-      removed.push({ sessionKey: found.sessionKey, source: index.source, ids });
+      removed.push({ sessionKey: found.sessionKey, source: index.source, ids, anchors });
       freedBytes += found.bytes;
       if (rows === 0) {
         emptied.push(seq);

@@ -29,7 +29,11 @@ export class FilePlaces {
   ) {}
 
   /** Those of the files that have something unread, each with its cursor. */
-  async unread(workspaceId: string, files: FoundFile[]): Promise<(FoundFile & { cursor?: FileCursor })[]> {
+  async unread<File extends FoundFile>(
+    workspaceId: string,
+    files: File[],
+  ): Promise<(File & { cursor?: FileCursor })[]> {
+    if (files.length === 0) return [];
     const changed = await this.database.query<{ place: number; sealed_cursor: Buffer | null }>(
       workspaceId,
       `SELECT place, sealed_cursor FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS found (key, stamp, place)
@@ -43,6 +47,18 @@ export class FilePlaces {
         ? this.dataKey.unsealJson<FileCursor>(workspaceId, FILE_CURSOR, sealed_cursor)
         : undefined,
     }));
+  }
+
+  /** All of the files, each with its cursor. */
+  withCursors<File extends FoundFile>(
+    workspaceId: string,
+    files: File[],
+  ): Promise<(File & { cursor?: FileCursor })[]> {
+    // No file has an empty stamp.
+    return this.unread(
+      workspaceId,
+      files.map((file) => ({ ...file, stamp: '' })),
+    );
   }
 
   /** The stamps that are kept under `keys`, each with the index of its key. */

@@ -6,10 +6,11 @@ import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
 import { partsOf } from './line-parts';
 import { LineWaits } from './line-waits';
-import { type OpenFile, stampOf } from './open-file';
+import type { OpenFile } from './open-file';
 import type { FileCursor, FilePart, ReadSettings, SealingPart } from './reading';
 import { Rejections } from './rejections';
 import type { RowMaker } from './row-maker';
+import type { SideRows } from './side-files/side-rows';
 
 const PART_BYTES = 4 * 1024 * 1024;
 const PARTS_KEPT = 'The whole records on this line were kept.';
@@ -24,6 +25,8 @@ export function cutShortAt(line: number, file: OpenFile): Pick<FilePart, 'pendin
   return { rejected: [{ file: file.path, line, reason }] };
 }
 
+type Counted = Pick<FileCursor, 'lines' | 'isBehind'>;
+
 /** One pass over a file whose format is known. */
 export class FileReading {
   private history = new LineHistory();
@@ -34,31 +37,42 @@ export class FileReading {
   /** A line waits, and every later one with it. */
   private isHeldUp = false;
   private reportedBytes = 0;
+  private isFromStart: true | undefined;
+  private hasRows = false;
+  /** Of a rereading: what was counted before. */
+  private counted: Counted | undefined;
 
   constructor(
     private readonly file: OpenFile,
     private readonly maker: RowMaker,
     private readonly settings: ReadSettings,
     private readonly bookmarks: Bookmarks,
+    private readonly sideRows: SideRows | undefined,
   ) {
-    this.builder = new DraftBuilder(settings.actor);
+    this.builder = new DraftBuilder(settings.actor, maker.save().agent);
     this.rejections = new Rejections(file.path);
+  }
+
+  /** All of its lines. Those that were `counted` give rows again, but no rejections and no earlier place. */
+  reread(counted: Counted): AsyncGenerator<SealingPart, boolean> {
+    this.counted = counted;
+    return this.parts();
   }
 
   /** Returns false, having given no part, if the file no longer starts with the lines that `cursor` covers. */
   async *parts(cursor?: FileCursor): AsyncGenerator<SealingPart, boolean> {
+    this.isFromStart = cursor ? undefined : true;
     const bookmark = cursor && this.bookmarks.take(this.file, cursor);
     if (bookmark) {
       this.history = bookmark.history;
       this.splitter = new LineSplitter(bookmark.lineFeeds);
     }
     for await (const chunk of this.file.chunks(bookmark?.offset)) {
-      if (!this.takeAll(this.splitter.push(chunk), cursor)) return false;
-      if (this.builder.bytes >= PART_BYTES) yield this.part();
+      if (!(yield* this.takeAll(this.splitter.push(chunk), cursor))) return false;
     }
     const { history, splitter, file } = this;
     const wholeLines = history.lines;
-    if (!file.isCutShort && !this.takeAll(splitter.end(), cursor)) return false;
+    if (!file.isCutShort && !(yield* this.takeAll(splitter.end(), cursor))) return false;
     if (history.lines < (cursor?.lines ?? 0)) return false;
 
     if (history.lines === wholeLines && !this.isHeldUp) {
@@ -70,11 +84,18 @@ export class FileReading {
       ? cutShortAt(splitter.count + 1, file)
       : { pending: this.pending, rejected: [] };
     part.rejected.push(...this.rejections.unlisted(), ...rejected);
-    yield { ...part, pending, stamp: pending ? undefined : stampOf(file.stats) };
+    yield { ...part, pending, stamp: pending ? undefined : file.stamp };
     return true;
   }
 
-  private takeAll(lines: Line[], cursor: FileCursor | undefined): boolean {
+  private *takeAll(lines: Line[], cursor: FileCursor | undefined): Generator<SealingPart, boolean> {
+    let isCopied = false;
+    const pause = (): SealingPart => {
+      // They point into a chunk that the thread may fill from another file meanwhile.
+      if (!isCopied) for (const line of lines) line.bytes = Buffer.from(line.bytes);
+      isCopied = true;
+      return this.part();
+    };
     for (const line of lines) {
       if (cursor && this.history.lines < cursor.lines) {
         this.history.add(line);
@@ -83,7 +104,10 @@ export class FileReading {
       } else if (this.isHeldUp) {
         this.pending!.lines++;
       } else {
+        if (this.history.lines === this.counted?.lines) yield pause();
         this.take(line);
+        // A side file can be far longer than its line.
+        if (this.builder.bytes >= PART_BYTES) yield pause();
       }
     }
     return true;
@@ -102,10 +126,15 @@ export class FileReading {
     try {
       const [fault] = parts?.flatMap(
         (part, at) =>
-          this.record(part, parsedOrFault(part, redacts), this.history.addPart(part, at / parts.length)) ??
-          [],
+          this.record(
+            part,
+            parsedOrFault(part, redacts),
+            this.history.addPart(part, at / parts.length),
+            true,
+          ) ?? [],
       ) ?? [this.record(line, parsed, identity)];
-      if (fault) this.rejections.add(line.number, parts ? `${fault.message} ${PARTS_KEPT}` : fault.message);
+      if (fault && !this.isRereading)
+        this.rejections.add(line.number, parts ? `${fault.message} ${PARTS_KEPT}` : fault.message);
     } catch (error) {
       if (!(error instanceof LineWaits)) throw error;
       this.history.takeBack(identity);
@@ -115,16 +144,29 @@ export class FileReading {
   }
 
   /** Gives the reason if it is no row. */
-  private record(line: Line, parsed: ParsedLine | BadLine, identity: LineIdentity): BadLine | undefined {
+  private record(
+    line: Line,
+    parsed: ParsedLine | BadLine,
+    identity: LineIdentity,
+    isJoined?: true,
+  ): BadLine | undefined {
     try {
       if (parsed instanceof BadLine) throw parsed;
-      this.builder.add(this.maker.rowOf(line, parsed, identity));
+      const row = this.maker.rowOf(line, parsed, identity);
+      this.builder.add(isJoined ? { ...row, isJoined } : row);
+      const isFirst = this.isFromStart === true && !this.hasRows;
+      this.hasRows = true;
+      for (const sideRow of this.sideRows?.after(row, parsed.value, isFirst) ?? []) this.builder.add(sideRow);
       return undefined;
     } catch (error) {
       if (!(error instanceof BadLine)) throw error;
       this.maker.salvage(line);
       return error;
     }
+  }
+
+  private get isRereading(): boolean {
+    return this.history.lines <= (this.counted?.lines ?? -1);
   }
 
   private part(): SealingPart {
@@ -136,7 +178,14 @@ export class FileReading {
       rejected: this.rejections.take(),
       bytesRead: this.file.position - this.reportedBytes,
       cursor: { lines, digest: this.history.digest(), format: this.maker.save(), hasParts },
+      sideFiles: this.sideRows?.take(),
+      isFromStart: this.isFromStart,
     };
+    const { counted } = this;
+    if (counted && this.isRereading) {
+      part.isReread = true;
+      part.cursor = lines === counted.lines ? { ...part.cursor!, isBehind: counted.isBehind } : undefined;
+    } else if (counted && !counted.isBehind) part.isAppended = true;
     this.reportedBytes = this.file.position;
     return part;
   }

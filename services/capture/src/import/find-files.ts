@@ -1,15 +1,18 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
+import { folderAboveSideFile, RESULTS_FOLDER } from '@weir/agents/claude-code/side-files';
 import type { FileNote, Rejection } from '@weir/shared/api';
 import { codeOf, messageOf } from '@weir/shared/problems';
 import { isTrial, TRIAL_FOLDERS, trialAround } from '../atif/harbor-layout';
 import { isOneTrajectory } from '../atif/trajectory';
-import { stampOf } from './open-file';
+import { foundFile, transcriptStamp } from './open-file';
+import { findSessions } from './side-files/find-sessions';
 
 export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
 /** Claude Code writes a `.meta.json` for every sub-agent. */
 const DOCUMENT_NAME = /(?<!\.meta)\.json$/i;
+const SESSION_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const TOOL_FOLDERS = new Set(['node_modules', '.git', '.venv', 'site-packages']);
 /** The files of a trial that its episode is made from. */
 const TRIAL_FILE =
@@ -23,6 +26,15 @@ export interface FoundFile {
   stamp: string;
   bytes: number;
   createdMs: number;
+  changedMs: number;
+}
+
+export interface FoundSession {
+  folder: string;
+  transcripts: FoundFile[];
+  sideFiles: FoundFile[];
+  /** The import has all of its transcripts. */
+  isWhole: boolean;
 }
 
 export interface FoundTrial {
@@ -36,6 +48,8 @@ export interface Found {
   /** JSON files outside any trial, which could be trajectories. */
   documents: FoundFile[];
   trials: FoundTrial[];
+  /** Those that have side files. */
+  sessions: FoundSession[];
   skipped: FileNote[];
   /** What could not be looked at. */
   rejected: Rejection[];
@@ -71,6 +85,7 @@ class Finder {
   private readonly documents = new Map<string, FoundFile>();
   private readonly trials: FoundTrial[] = [];
   private readonly folders = new Set<string>();
+  private readonly sessionFolders = new Set<string>();
   private readonly skipped: FileNote[] = [];
   private readonly rejected: Rejection[] = [];
   /** Its uploads and outputs are the user's own files, so they count only if the user names them. */
@@ -78,11 +93,23 @@ class Finder {
 
   found(): Found {
     const { files, documents, trials, skipped, rejected } = this;
-    return { files: [...files.values()], documents: [...documents.values()], trials, skipped, rejected };
+    const transcripts = Array.from(files.values(), (file) => ({
+      ...file,
+      stamp: transcriptStamp(file.stamp),
+    }));
+    const sessions = findSessions(transcripts, this.sessionFolders);
+    return { files: transcripts, documents: [...documents.values()], trials, sessions, skipped, rejected };
   }
 
   start(path: string, isNamed: boolean): void {
     if (!isAbsolute(path)) return this.reject(path, 'The path must be absolute.');
+    // A side file is read with its session, and so is the first one in a new folder.
+    const session = isNamed
+      ? undefined
+      : folderAboveSideFile(basename(path) === RESULTS_FOLDER ? join(path, '*') : path);
+    if (!isNamed && (session !== undefined || SESSION_NAME.test(basename(path))))
+      this.start(`${session ?? path}.jsonl`, false);
+    if (session !== undefined) return this.start(session, false);
     this.attempt(path, isNamed, () => {
       const isFolder = statSync(path).isDirectory();
       this.takesAllOfCowork = isNamed && isBesideCoworkTranscripts(path, isFolder);
@@ -113,7 +140,7 @@ class Finder {
   }
 
   private take(path: string, stats: Stats, isNamed: boolean, where: Whereabouts): void {
-    const file = { path, isNamed, stamp: stampOf(stats), bytes: stats.size, createdMs: stats.birthtimeMs };
+    const file = foundFile(path, stats, isNamed);
     const keep = (files: Map<string, FoundFile>): unknown =>
       files.get(path)?.isNamed || files.set(path, file);
     if (TRANSCRIPT_NAME.test(path)) {
@@ -136,6 +163,11 @@ class Finder {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((one, other) =>
       one.name < other.name ? -1 : 1,
     );
+    if (!outer.trial && basename(folder) === RESULTS_FOLDER && SESSION_NAME.test(basename(dirname(folder)))) {
+      // They are side files, whatever they are called.
+      this.sessionFolders.add(dirname(folder));
+      return;
+    }
     const names = new Set(entries.map(({ name }) => name));
     const isAmongTools = outer.isAmongTools || TOOL_FOLDERS.has(basename(folder));
     const startsTrial = !outer.trial && !isAmongTools && isTrial(folder, (name) => names.has(name));

@@ -37,7 +37,14 @@ export class ImportAccount {
     let counted = 0;
     for (const part of parts) {
       const { path } = part;
-      this.count(part, tallies.slice(counted, (counted += part.drafts.length)));
+      const own = tallies.slice(counted, (counted += part.drafts.length));
+      this.count(part, own);
+      const isHeldUp = own.some(({ waitsFor }) => waitsFor !== undefined);
+      for (const { path, stamp, fault } of part.sideFiles ?? []) {
+        if (fault) this.reject({ file: path, line: null, reason: fault });
+        else if (!isHeldUp) places.set(path, { path, stamp });
+      }
+      if (part.isForSideFiles || part.isOrphan) continue;
       const waitsFor = this.heldUp.get(path) ?? part.pending?.reason;
       if (waitsFor) this.waiting.set(path, waitsFor);
       const reached = this.heldUp.has(path) ? undefined : part;
@@ -74,6 +81,13 @@ export class ImportAccount {
     (this.total.warnings ??= []).push(warning);
   }
 
+  /** Whether some of a file's lines have not been read. */
+  isUnread(path: string): boolean {
+    return (
+      this.waiting.has(path) || this.total.rejected.some(({ file, line }) => file === path && line === null)
+    );
+  }
+
   /** The places to save once every part is stored. */
   lastPlaces(): FilePlace[] {
     return [...this.unreported.values()];
@@ -86,11 +100,12 @@ export class ImportAccount {
 
   private count(part: FilePart, tallies: Tally[]): void {
     for (const tally of tallies) {
-      addCounts(this.total, tally);
+      addCounts(this.total, part.isReread ? { ...tally, duplicates: 0, ignored: 0 } : tally);
       this.total.pending += tally.pending;
       if (tally.hasErased) this.erased.add(part.path);
       if (tally.waitsFor) this.heldUp.set(part.path, tally.waitsFor);
     }
+    if (part.isForSideFiles) return;
     for (const rejection of part.rejected) this.total.rejected.push(rejection);
     if (part.skipped) this.total.skipped.push({ file: part.path, reason: part.skipped });
     this.total.pending += part.pending?.lines ?? 0;

@@ -13,8 +13,17 @@ import { ImportAccount } from './import-account';
 import { ImportMarks } from './import-marks';
 import { noteImport } from './last-import';
 import { ReaderThread } from './reader-thread';
-import type { FilePart } from './reading';
+import type { FilePart, FileTask } from './reading';
+import { Rewrites, type RewriteState } from './rewrites/rewrites';
+import { UnsettledSideFiles } from './side-files/unsettled';
 import { isNameIndex, ThreadNames } from './thread-names';
+
+/** One go through some of an import's files. */
+interface Pass extends RewriteState {
+  account: ImportAccount;
+  /** What each held-up session waits for. */
+  waiting: Map<string, string>;
+}
 
 /** Imports this machine's transcripts and trajectories. Each batch is stored in one transaction with the files' places. */
 @Injectable()
@@ -25,6 +34,7 @@ export class Importer {
     private readonly appender: Appender,
     private readonly places: FilePlaces,
     private readonly marks: ImportMarks,
+    private readonly rewrites: Rewrites,
     private readonly reader: ReaderThread,
     private readonly trajectories: TrajectoryImporter,
     private readonly names: ThreadNames,
@@ -61,32 +71,49 @@ export class Importer {
     const account = new ImportAccount(found, unread);
     this.running = { workspaceId: workspace.id, progress: account.progress };
 
-    const waiting = new Map<string, string>();
-    const store = (parts: FilePart[]): Promise<unknown> =>
-      this.appender.append(
-        workspace,
-        parts.flatMap(({ drafts }) => drafts),
-        {
-          ignored: request.rescan ? 'reconsider' : 'remember',
-          waiting,
-          beforeCommit: (tx, tallies) => this.places.save(tx, account.add(parts, tallies)),
-        },
-      );
+    const sideFiles = found.sessions.flatMap((session) => session.sideFiles);
+    const unsettled = new UnsettledSideFiles(
+      found.sessions,
+      request.rescan ? sideFiles : await this.places.unread(workspace.id, sideFiles),
+    );
     const settings = { actor, machine, redacts: redact };
+    const run = { workspace, isRescan: request.rescan ?? false, account, waiting: new Map<string, string>() };
     let marking: Promise<void> | undefined;
-    for await (const { parts, isLast } of this.reader.read({
-      files: unread.filter((file) => !isNameIndex(file)),
-      ...settings,
-    })) {
-      if (!isLast) await (marking ??= this.marks.open(workspace, request.paths));
-      await store(parts);
-    }
+    const read = async (files: FileTask[]): Promise<void> => {
+      const pass = { ...run };
+      for await (const { parts, isLast } of this.reader.read({ files, ...settings })) {
+        const groups = [...this.rewrites.separate(parts)];
+        if (!isLast || groups.length > 1) await (marking ??= this.marks.open(workspace, request.paths));
+        for (const group of groups) await this.store(pass, group);
+        for (const part of parts) unsettled.add(part);
+      }
+    };
+    await read(unread.filter((file) => !isNameIndex(file)));
+    await read(await this.places.withCursors(workspace.id, unsettled.rereadings()));
+    const orphans = unsettled.orphans((path) => account.isUnread(path));
+    await read(orphans.tasks);
+    for (const path of orphans.waiting)
+      account.wait(path, 'No line of its session names this side file yet.', 1);
     await this.marks.close(workspace, request.paths);
     for (const index of unread.filter(isNameIndex))
-      await store([await this.names.read(workspace.id, index, settings)]);
+      await this.store(run, [await this.names.read(workspace.id, index, settings)]);
     await this.trajectories.import(caller, machine.name, found, request.rescan ?? false, account);
     await this.places.saveAlone(workspace.id, account.lastPlaces());
     await noteImport(machine);
     return account.result();
+  }
+
+  private async store(pass: Pass, parts: FilePart[]): Promise<void> {
+    const { workspace, isRescan, account, waiting } = pass;
+    for (const note of await this.rewrites.recognise(pass, parts)) account.warn(note);
+    const drafts = parts.flatMap((part) => part.drafts);
+    await this.appender.append(workspace, drafts, {
+      ignored: isRescan ? 'reconsider' : 'remember',
+      waiting,
+      beforeCommit: async (tx, tallies) => {
+        await this.rewrites.noteIgnored(tx, drafts, tallies);
+        await this.places.save(tx, account.add(parts, tallies));
+      },
+    });
   }
 }

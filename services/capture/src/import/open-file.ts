@@ -1,5 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { type Chunks, type Compression, COMPRESSIONS, isCutShort } from './compression';
+import type { FoundFile } from './find-files';
 
 const CHUNK_BYTES = 256 * 1024;
 export const IDLE_MS = 10 * 60 * 1000;
@@ -10,6 +11,16 @@ const textChunk = Buffer.allocUnsafe(CHUNK_BYTES);
 /** Changes whenever the file does. */
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
   return `${ino}:${size}:${mtimeMs}:${ctimeMs}`;
+}
+
+/** Unlike those of earlier versions, so that each transcript is read again once, for what they passed over. */
+export function transcriptStamp(stamp: string): string {
+  return `2:${stamp}`;
+}
+
+export function foundFile(path: string, stats: Stats, isNamed: boolean): FoundFile {
+  const { size: bytes, birthtimeMs: createdMs, mtimeMs: changedMs } = stats;
+  return { path, isNamed, stamp: stampOf(stats), bytes, createdMs, changedMs };
 }
 
 /** A file as it stood when it was opened: what is appended later is left for the next import. */
@@ -34,6 +45,10 @@ export class OpenFile {
       this.close();
       throw error;
     }
+  }
+
+  get stamp(): string {
+    return transcriptStamp(stampOf(this.stats));
   }
 
   get isCompressed(): boolean {

@@ -1,10 +1,15 @@
 import { codeOf, messageOf } from '@weir/shared/problems';
 import type { Bookmarks } from './bookmarks';
 import { cutShortAt, FileReading } from './file-reading';
-import { OpenFile, stampOf } from './open-file';
-import type { FileFormat, FileTask, ReadSettings, SealingPart } from './reading';
+import { LineHistory } from './line-history';
+import { OpenFile } from './open-file';
+import type { FileCursor, FileFormat, FileTask, ReadSettings, SealingPart } from './reading';
 import { rowMaker } from './row-maker';
-import { survey, type Survey } from './survey';
+import { readOrphan } from './side-files/read-orphan';
+import { SideRows } from './side-files/side-rows';
+import { linesOf, survey, type Survey } from './survey';
+
+const MAX_SOUGHT_NAMES = 32;
 
 /** The file's lines after its cursor, or all of them if what the cursor covers has changed. */
 export async function* readFile(
@@ -14,11 +19,14 @@ export async function* readFile(
 ): AsyncGenerator<SealingPart> {
   let file: OpenFile | undefined;
   try {
+    if (task.orphanOf) return yield await readOrphan(task.path, task.orphanOf, settings);
     file = new OpenFile(task.path);
     yield* readOpenFile(file, task, settings, bookmarks);
   } catch (error) {
     // The clients move and delete their files; a moved one is found at its new place.
     if (codeOf(error) === 'ENOENT' && !task.isNamed) return;
+    // It has been reported already.
+    if (task.onlyFor) return;
     const reason = `The file cannot be read: ${messageOf(error)}.`;
     yield { ...emptyPart(task.path), rejected: [{ file: task.path, line: null, reason }] };
   } finally {
@@ -32,17 +40,31 @@ async function* readOpenFile(
   settings: ReadSettings,
   bookmarks: Bookmarks,
 ): AsyncGenerator<SealingPart> {
-  const readingAs = async (format: FileFormat): Promise<FileReading> =>
-    new FileReading(file, await rowMaker(format, file, settings.machine), settings, bookmarks);
+  const readingAs = async (format: FileFormat): Promise<FileReading> => {
+    const sideRows = format.source === 'claude-code' ? SideRows.of(file.path, settings.redacts) : undefined;
+    const maker = await rowMaker(format, file, settings.machine, sideRows);
+    return new FileReading(file, maker, settings, bookmarks, sideRows);
+  };
   await file.verify();
-  const { cursor } = task;
+  const { cursor, onlyFor } = task;
+  if (onlyFor && !(await holdsAny(file, onlyFor))) return;
+  const mustReread = onlyFor !== undefined || (cursor !== undefined && isOutdated(cursor));
   const isPlaced = cursor !== undefined && !cursor.format.isUnplaced;
-  if (isPlaced && (yield* (await readingAs(cursor.format)).parts(cursor))) return;
+  if (isPlaced && !mustReread && (yield* (await readingAs(cursor.format)).parts(cursor))) return;
 
   const found = await survey(file, { home: settings.machine.userHome }, settings.redacts);
   const { format } = found;
   if (!format || (format.isUnplaced && !file.isIdle)) {
-    yield { ...emptyPart(task.path), bytesRead: file.stats.size, ...whyNotRead(file, found, task) };
+    if (!onlyFor)
+      yield { ...emptyPart(task.path), bytesRead: file.stats.size, ...whyNotRead(file, found, task) };
+    return;
+  }
+  if (mustReread) {
+    const intact = cursor && (await isCovered(file, cursor)) ? cursor : undefined;
+    const reading = await readingAs({ ...format, firstSession: (intact?.format ?? format).firstSession });
+    if (!onlyFor) return void (yield* intact ? reading.reread(intact) : reading.parts());
+    for await (const part of reading.reread({ lines: Infinity }))
+      yield { ...part, bytesRead: 0, isForSideFiles: true };
     return;
   }
   if (cursor && !isPlaced) {
@@ -53,12 +75,32 @@ async function* readOpenFile(
   yield* (await readingAs(format)).parts();
 }
 
+/** Whether the lines after it can be understood only with those before it. */
+function isOutdated({ format, isBehind }: FileCursor): boolean {
+  return isBehind === true || (format.source !== null && format.agent === undefined);
+}
+
+async function isCovered(file: OpenFile, cursor: FileCursor): Promise<boolean> {
+  const history = new LineHistory();
+  for await (const line of linesOf(file)) {
+    if (history.add(line).ordinal === cursor.lines) return history.digest() === cursor.digest;
+  }
+  return false;
+}
+
+async function holdsAny(file: OpenFile, names: string[]): Promise<boolean> {
+  // To look for more takes longer than to read the file.
+  if (names.length > MAX_SOUGHT_NAMES) return true;
+  for await (const { bytes } of linesOf(file)) if (names.some((name) => bytes.includes(name))) return true;
+  return false;
+}
+
 function emptyPart(path: string): SealingPart {
   return { path, drafts: Promise.resolve([]), rowBytes: 0, rejected: [], bytesRead: 0 };
 }
 
 function whyNotRead(file: OpenFile, found: Survey, task: FileTask): Partial<SealingPart> {
-  if (found.lines === 0) return file.isCutShort ? cutShortAt(1, file) : { stamp: stampOf(file.stats) };
+  if (found.lines === 0) return file.isCutShort ? cutShortAt(1, file) : { stamp: file.stamp };
   if (found.format) {
     const taken = task.cursor?.format.isUnplaced ? task.cursor.lines : 0;
     // One that has not grown may have been rewritten, so all of it waits.

@@ -11,6 +11,8 @@ export interface FileFormat {
   source: string | null;
   /** For lines that come before any names its session. */
   firstSession: string;
+  /** The sub-agent whose file it is, or else empty. A cursor without one was saved before files were read as now. */
+  agent?: string;
   /** For lines that come before any names its cwd. Dropped once one has. */
   firstCwd?: string;
   /** No line has named a cwd yet, so `firstCwd` is still to be looked for. */
@@ -29,6 +31,8 @@ export interface FileCursor {
   format: FileFormat;
   /** Some of those lines hold several records. */
   hasParts?: true;
+  /** The last of them was an earlier row, so those to come may be rewritten ones. */
+  isBehind?: true;
 }
 
 export interface FileTask {
@@ -37,6 +41,16 @@ export interface FileTask {
   isNamed: boolean;
   stamp: string;
   cursor?: FileCursor;
+  /** Read it again for its side files, if it holds one of these names, and leave its place as it is. */
+  onlyFor?: string[];
+  /** It is a side file that no line of this session's folder owns. */
+  orphanOf?: { folder: string; transcript?: string };
+}
+
+export interface SideFileRead {
+  path: string;
+  stamp?: string;
+  fault?: string;
 }
 
 export interface ReadSettings {
@@ -69,6 +83,17 @@ export interface FilePart<Drafts = Draft[]> {
   pending?: { lines: number; reason: string };
   /** Why the file was passed over. */
   skipped?: string;
+  sideFiles?: SideFileRead[];
+  /** The reading began at the file's first line. */
+  isFromStart?: true;
+  /** Its lines were counted when they were first read. */
+  isReread?: true;
+  /** Its lines come after those that a cursor covers, so no rewrite has moved them here. */
+  isAppended?: true;
+  /** It says nothing of its file's place. */
+  isForSideFiles?: true;
+  /** Its rows are those of a side file that no line owns. */
+  isOrphan?: true;
 }
 
 /** A part whose drafts are still being sealed, with the size of their rows. */

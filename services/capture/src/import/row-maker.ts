@@ -14,6 +14,7 @@ import { markOf } from '../usage/mark-of';
 import { LineScopes } from './line-scopes';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';
+import type { SideRows } from './side-files/side-rows';
 
 /** What a row's `type` may be, so that any Weir takes the row back. */
 const MAX_LABEL_CHARS = 512;
@@ -25,11 +26,22 @@ export interface RowMaker {
   save(): FileFormat;
 }
 
-export async function rowMaker(format: FileFormat, file: OpenFile, machine: Machine): Promise<RowMaker> {
+export async function rowMaker(
+  format: FileFormat,
+  file: OpenFile,
+  machine: Machine,
+  sideRows?: SideRows,
+): Promise<RowMaker> {
   const dialect = DIALECTS.find(({ source }) => source === format.source);
   // Its schemas take longer to load than the rest of the reader.
   if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine);
-  const scopes = new LineScopes({ dialect, format, machine, file });
+  const scopes = new LineScopes({
+    dialect,
+    format,
+    machine,
+    file,
+    sideFile: (name) => sideRows?.textOf(name),
+  });
   const name = redact(nameInProject(file.path, format.firstSession));
   return new TranscriptRows(dialect, scopes, format.strayed, machine, name);
 }
@@ -70,6 +82,7 @@ class TranscriptRows implements RowMaker {
       scope,
       context,
       isRedacted: parsed.isRedacted,
+      sideFiles: facts.sideFiles,
       messageId: facts.messageId,
       origins: facts.origins,
       usage: markOf(source, session, id, parsed.value),

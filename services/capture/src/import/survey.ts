@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { JsonObject } from '@weir/agents/json';
+import { asText, type JsonObject } from '@weir/agents/json';
 import { type Line, LineSplitter } from '../lines/line-splitter';
 import { BadLine, mayStillGrow, parsedOrFault } from '../lines/parse-line';
 import type { Dialect, LineReader, ReaderContext } from '../readers/dialect';
@@ -13,6 +13,7 @@ import type { FileFormat } from './reading';
 const SURVEY_CHUNK_BYTES = 16 * 1024;
 /** A file with this many records, and none that Weir knows, is something else. */
 const MAX_UNKNOWN_RECORDS = 1000;
+const MAX_AGENT_CHARS = 128;
 
 export interface Survey {
   /** Undefined if no line belongs to a known format. */
@@ -30,12 +31,14 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
   const result: Survey = { lines: 0, mayBeUnfinished: true, hasRecords: false };
   let found: { dialect: Dialect; reader: LineReader } | undefined;
   let session: string | undefined;
+  let agent = '';
   let unknownRecords = 0;
 
   const formatWith = (firstCwd?: string): FileFormat | undefined =>
     found && {
       source: found.dialect.source,
       firstSession: session ?? sessionFromName(file.path),
+      agent,
       ...(firstCwd === undefined ? { isUnplaced: true } : { firstCwd }),
     };
 
@@ -52,13 +55,14 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
     }
     const facts = found.reader.read(record);
     session ??= facts.session;
+    agent ||= asText(record.agentId)?.slice(0, MAX_AGENT_CHARS) ?? '';
     if (facts.cwd !== undefined) return { ...result, format: formatWith(facts.cwd) };
   }
   return { ...result, format: formatWith() };
 }
 
 async function* recordsOf(file: OpenFile, redacts: boolean, result: Survey): AsyncGenerator<JsonObject> {
-  for await (const line of linesOf(file)) {
+  for await (const line of linesOf(file, SURVEY_CHUNK_BYTES)) {
     result.lines++;
     const whole = parsedOrFault(line, redacts);
     const parts = whole instanceof BadLine ? partsOf(line) : undefined;
@@ -75,9 +79,9 @@ async function* recordsOf(file: OpenFile, redacts: boolean, result: Survey): Asy
   }
 }
 
-async function* linesOf(file: OpenFile): AsyncGenerator<Line> {
+export async function* linesOf(file: OpenFile, chunkBytes?: number): AsyncGenerator<Line> {
   const splitter = new LineSplitter();
-  for await (const chunk of file.chunks(0, SURVEY_CHUNK_BYTES)) yield* splitter.push(chunk);
+  for await (const chunk of file.chunks(0, chunkBytes)) yield* splitter.push(chunk);
   if (!file.isCutShort) yield* splitter.end();
 }
 

@@ -18,7 +18,10 @@ export class DraftBuilder {
   private latest: OpenDraft | undefined;
   private closed: Promise<Draft>[] = [];
 
-  constructor(private readonly actor: string) {}
+  constructor(
+    private readonly actor: string,
+    private readonly agent?: string,
+  ) {}
 
   add(row: Row): void {
     const draft = this.draftFor(row);
@@ -50,7 +53,7 @@ export class DraftBuilder {
     const name = json([source, session]);
     this.latest =
       this.open.get(name) ??
-      new OpenDraft(name, { source, session, actor: this.actor, scopes: [], runs: [] });
+      new OpenDraft(name, { source, session, actor: this.actor, scopes: [], runs: [] }, this.agent);
     this.open.set(name, this.latest);
     return this.latest;
   }
@@ -68,6 +71,8 @@ class OpenDraft {
   readonly lines = new LineBuffer();
   private readonly rowKeys: string[] = [];
   private readonly redacted = new Map<number, string>();
+  private readonly partOf = new Map<number, string>();
+  private readonly joined = new Set<number>();
   private readonly messageHashes: number[] = [];
   private readonly origins = new Set<string>();
   private readonly scopes: ScopeList;
@@ -80,6 +85,7 @@ class OpenDraft {
   constructor(
     readonly name: string,
     readonly index: SegmentIndex,
+    private readonly agent: string | undefined,
   ) {
     this.scopes = new ScopeList(index);
   }
@@ -89,10 +95,14 @@ class OpenDraft {
     const head = `{"id":${json(row.id)},${this.sharedMembers(row)},"time":${json(row.time)},"type":${json(row.type)}${this.placeInFile(row)},"paths":${json(row.paths)},"data":`;
     const bytes = this.lines.add(head, row.data);
     if (row.isRedacted) this.redacted.set(this.rowKeys.length, row.id);
+    if (row.partOf !== undefined) this.partOf.set(this.rowKeys.length, row.partOf);
+    if (row.isJoined) this.joined.add(this.rowKeys.length);
     if (row.messageId !== undefined) this.messageHashes.push(...messageHash(row.messageId));
     row.origins?.forEach((origin) => this.origins.add(origin));
     this.isAllNew &&= row.isNew === true;
-    const scope = this.scopes.placeOf(row);
+    // A side file is judged as the row before it is, unless that one ended a draft.
+    const scope =
+      (row.partOf === undefined ? undefined : this.index.runs.at(-1)?.[0]) ?? this.scopes.placeOf(row);
     if (row.usage) this.usage.add(row.usage, this.rowKeys.length, scope, row.time);
     this.rowKeys.push(row.key);
     this.widenTimes(row.time);
@@ -101,12 +111,22 @@ class OpenDraft {
   }
 
   async close(): Promise<Draft> {
-    const { rowKeys, redacted, isAllNew } = this;
+    const { rowKeys, redacted, partOf, joined, agent, isAllNew } = this;
     const notes = { messageHashes: Uint32Array.from(this.messageHashes), origins: [...this.origins] };
     const sealed = await this.lines.consume((lines) =>
       sealRows(this.index, rowKeys.length, lines, this.usage.marks()),
     );
-    return { ...sealed, rowKeys, redacted, isAllNew, ...notes, moves: this.scopes.moves() };
+    return {
+      ...sealed,
+      rowKeys,
+      redacted,
+      partOf,
+      joined,
+      agent,
+      isAllNew,
+      ...notes,
+      moves: this.scopes.moves(),
+    };
   }
 
   private sharedMembers({ machine, scope, cwd = scope.cwd }: Row): string {

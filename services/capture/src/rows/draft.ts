@@ -6,6 +6,9 @@ import { keepMarks, openSummary, sealSummary } from '../usage/summary';
 import { timesOf } from './row-head';
 import type { Moves } from './scope-list';
 
+/** What became of a row when it first came. */
+export type Fate = 'stored' | 'ignored' | 'erased';
+
 /** Rows sealed under a key of their own. */
 export interface SealedRows {
   index: SegmentIndex;
@@ -26,6 +29,14 @@ export interface Draft extends SealedRows {
   rowKeys: string[];
   /** The ids of the redacted rows, by their place. */
   redacted: Map<number, string>;
+  /** For the side files, by their place: the key of the row that each belongs to. */
+  partOf: Map<number, string>;
+  /** The places of the rows that shared a line. */
+  joined: Set<number>;
+  /** For a transcript's rows: whose file it is. Empty for the session's own. */
+  agent?: string;
+  /** For the rows that are earlier ones in another form, by their place. */
+  fates?: Map<number, Fate>;
   isAllNew: boolean;
   messageHashes: Uint32Array;
   origins: string[];
@@ -58,12 +69,16 @@ export function scopeOfRows({ runs }: SegmentIndex): number[] {
   return runs.flatMap(([scope, rows]) => new Array<number>(rows).fill(scope));
 }
 
+export async function linesOf({ key, body, bytes }: SealedRows): Promise<Buffer[]> {
+  return [...eachLine(await openBody(key, body, bytes))];
+}
+
 /** Seals some of the rows again, with no trace of the others in the index. */
 export async function keepRows(sealed: SealedRows, keeps: (row: number) => boolean): Promise<SealedRows> {
   const oldScopes = scopeOfRows(sealed.index);
   const places = new Map<Scope, number>();
   const runs: Run[] = [];
-  const lines = [...eachLine(await openBody(sealed.key, sealed.body, sealed.bytes))].filter((line, row) => {
+  const lines = (await linesOf(sealed)).filter((line, row) => {
     if (!keeps(row)) return false;
     const scope = sealed.index.scopes[oldScopes[row]!]!;
     if (!places.has(scope)) places.set(scope, places.size);

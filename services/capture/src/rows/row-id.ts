@@ -35,6 +35,11 @@ export class RowIds {
   }
 }
 
+/** `count` is the line's repeat, or for a redacted row's id its negated place. */
+export function rowName(hash: string, source: string, session: string, count: number): string {
+  return hash + suffix(source, session, count);
+}
+
 function suffix(source: string, session: string, count: number): string {
   return hash('sha256', JSON.stringify([source, session, count])).slice(0, 16);
 }

@@ -25,6 +25,12 @@ export interface Row {
   isRedacted: boolean;
   /** Its id was made up just now, so it cannot be a duplicate. */
   isNew?: boolean;
+  /** It shared its line with other records. */
+  isJoined?: boolean;
+  /** The names of the side files that hold its output. */
+  sideFiles?: readonly string[];
+  /** For a side file: the key of the row that it belongs to. */
+  partOf?: string;
   messageId?: string;
   origins?: readonly string[];
   usage?: Marks;

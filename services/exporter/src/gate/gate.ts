@@ -142,8 +142,10 @@ export class Gate {
       const decisions: Decision[] = [];
       segments.forEach(({ seq, index }, at) =>
         rowsByScope(index).forEach((rows, scope) => {
-          const { cwd, erased } = index.scopes[scope]!;
+          const { cwd, erased, resultSeq = seq } = index.scopes[scope]!;
           if (erased) return;
+          // To a sink that began after a call, its side file is history too.
+          if (resultSeq < seq && resultSeq <= sink.start[lane.partition]!) return;
           if (withheldBefore && !(withheldBefore.get(seq)![scope] && isChosen(cwd))) return;
           decisions.push({
             seq,

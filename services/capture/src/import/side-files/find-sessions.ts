@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import { sessionFolderOf } from '@weir/agents/claude-code/side-files';
+import type { FoundFile, FoundSession } from '../find-files';
+import { foundFile } from '../open-file';
+import { listAgents, listResults } from './list-side-files';
+
+/** The sessions that have side files. `folders` are those that were met, whose transcript may be gone. */
+export function findSessions(transcripts: FoundFile[], folders: Iterable<string>): FoundSession[] {
+  const byFolder = new Map<string, FoundFile[]>();
+  for (const file of transcripts) {
+    const folder = sessionFolderOf(file.path);
+    if (folder !== undefined && !byFolder.get(folder)?.push(file)) byFolder.set(folder, [file]);
+  }
+  for (const folder of folders) if (!byFolder.has(folder)) byFolder.set(folder, []);
+
+  return [...byFolder].flatMap(([folder, found]) => {
+    const agents = listAgents(folder);
+    const sideFiles = [...listResults(folder), ...agents.notes].map(({ path, stats }) =>
+      foundFile(path, stats, false),
+    );
+    if (sideFiles.length === 0) return [];
+    const paths = new Set(found.map(({ path }) => path));
+    const own = ['.jsonl', '.jsonl.gz', '.jsonl.zst'].map((ending) => folder + ending).find(existsSync);
+    const isWhole = [own ?? [], agents.transcripts].flat().every((path) => paths.has(path));
+    return { folder, transcripts: found, sideFiles, isWhole };
+  });
+}
