@@ -1,5 +1,5 @@
 import type { JsonObject } from '@weir/agents/json';
-import type { Dialect, LineFacts } from './dialect';
+import type { Dialect, LineFacts, ReaderContext } from './dialect';
 
 export const CONTEXT = { home: '/home/ada' };
 export const SHOP = '/home/ada/shop';
@@ -11,10 +11,12 @@ export function readAll(
   dialect: Dialect,
   lines: readonly (JsonObject | string)[],
   restartsAt: (index: number) => boolean = () => true,
+  hooks: Partial<ReaderContext> = {},
 ): LineFacts[] {
-  let reader = dialect.open(CONTEXT);
+  const context = { ...CONTEXT, ...hooks };
+  let reader = dialect.open(context);
   return lines.flatMap((line, index) => {
-    if (restartsAt(index)) reader = dialect.open(CONTEXT, JSON.parse(JSON.stringify(reader.save())));
+    if (restartsAt(index)) reader = dialect.open(context, JSON.parse(JSON.stringify(reader.save())));
     if (typeof line !== 'string') return [reader.read(line)];
     reader.salvage(line);
     return [];
@@ -35,8 +37,9 @@ export const claudeLines = {
       message: { content: [{ type: 'tool_use', id, name, input }] },
       ...fields,
     }),
-  result: (id: string, fields: object = {}) =>
-    claudeLines.prompt([{ type: 'tool_result', tool_use_id: id, content: 'text' }], fields),
+  result: (id: string, fields: object = {}) => claudeLines.output(id, 'text', fields),
+  output: (id: string, content: unknown, fields: object = {}) =>
+    claudeLines.prompt([{ type: 'tool_result', tool_use_id: id, content }], fields),
 };
 
 export const codexLines = {

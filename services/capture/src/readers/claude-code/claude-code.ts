@@ -131,7 +131,7 @@ class ClaudeCodeReader implements LineReader {
     );
     facts.messageId = asText(line.uuid);
     facts.summarises = summarised(line);
-    if (content.sideFiles) facts.sideFiles = content.sideFiles;
+    if (content.sideFiles && line.type !== 'api-request-blob') facts.sideFiles = content.sideFiles;
     content.sideFiles = undefined;
     this.unsent.note(line, facts);
     gatherAgentPlaces(line, facts, trail);

@@ -210,7 +210,7 @@ export class ContentReader {
 
 /** The side file's own path is no place that the output shows. */
 function withoutNotice(text: string): string {
-  return text.slice(SAVED_OUTPUT.exec(text)?.[0].length ?? 0);
+  return text.slice(SAVED_OUTPUT.exec(text)?.[0].length ?? 0).replace(/^\s*Preview.*/, '');
 }
 
 /** A preview ends within a line, and half a path may name some other directory. */

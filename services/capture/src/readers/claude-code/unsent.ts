@@ -32,8 +32,9 @@ export class Unsent {
         this.lines = { after, keys: [], reaches: [], chars: 0 };
     } else if ((line.type === 'user' || line.type === 'attachment') && lines.chars <= MAX_CHARS) {
       const reach: Reach = { cwd, touched, searched, retells: retells || undefined };
-      const parts = isObject(line.message) ? [line.message] : asList(line.rendered);
-      const keys = parts.flatMap((part) => keysOf(asObject(part)?.content));
+      const keys = isObject(line.message)
+        ? keysOf(line.message.content)
+        : asList(line.rendered).flatMap((part) => keysOf(asObject(part)?.content));
       lines.chars += sizeInChars(reach) + keys.length * CHARS_PER_KEY;
       if (lines.chars > MAX_CHARS) return;
       lines.reaches.push(reach);

@@ -27,7 +27,8 @@ const RETELLING_TYPES: ReadonlySet<unknown> = new Set(
   thread_name_updated thread_goal_updated ghost_snapshot turn_diff`.split(/\s+/),
 );
 const QUOTED_PATH = /"(?:\/|\\\\|[a-z]:[\\/]|file:)/i;
-const RESULT_MARK = /_output"|"output"\s?:|_end"|"(?:CommandExecution|McpToolCall)"|<user_shell_command>/;
+const RESULT_MARK =
+  /_output"|"output"\s?:|_end"|"(?:CommandExecution|McpToolCall)"|<user_shell_command>|<subagent_notification>|"agents_states"/;
 /** What is left of a call, a message or a context that has lost its type. */
 const OTHER_MARK = /"(?:arguments|input|role|model)"\s?:|"cwd"\s?:/;
 const WRAPPING_TYPES = /^(?:response_item|event_msg|item_completed)$/;

@@ -8,29 +8,44 @@ const COUNTS = /^(?: {0,16}\d[\d.,]{0,16}[KMGTB]?[ \t]){1,4}/;
 /** A line of context has a dash where a match has a colon. */
 const CONTEXT = /\.\w{1,10}(?=-\d+-)|^\S{1,512}?\.[a-z]\w{0,9}(?=-[^\s/]{0,256}\s|-[^\w/]*$)/i;
 /** The same command line may also have printed a file, or a message. */
-const NO_NAME = /["<]|\/\/|^[#*]|^\w+=\/| {3}| [>|;{}=*`]|[;{}=`] /;
+const NO_NAME = /["<]|(?:^| )\/\/|^[#*][ #*!]|^\w+=\/| {3}| [>|;{}=*`]|[;{}=`] /;
 
 /** Reads the output of a search or a listing, in which each line starts with a name. */
 export function showListedNames(text: string, bases: readonly string[], shown: ShownPlaces): void {
   let previous = '\n';
+  const [nextSlash, nextBackslash, nextColon] = [finder(text, '/'), finder(text, '\\'), finder(text, ':')];
   for (let start = 0, end: number; start < text.length; start = end + 1) {
-    end = text.indexOf('\n', start);
+    // A line with none of these names nothing but a file of the directory itself.
+    const mark = Math.min(nextSlash(start), nextBackslash(start), nextColon(start));
+    if (mark === Infinity) return;
+    start = text.lastIndexOf('\n', mark) + 1;
+    end = text.indexOf('\n', mark);
     if (end < 0) end = text.length;
     const after = text[start + previous.length];
-    if ((after === ':' || after === '-') && looksLikeFile(previous) && text.startsWith(previous, start)) {
+    if ((after === ':' || after === '-') && text.startsWith(previous, start) && looksLikeFile(previous)) {
       if (after === ':' || text[start + previous.length + 1]! <= '9') continue;
     }
     const line = text.slice(start, Math.min(text[end - 1] === '\r' ? end - 1 : end, start + MAX_PATH_CHARS));
     const counts = line.charCodeAt(0) <= 57 ? (COUNTS.exec(line)?.[0] ?? '') : '';
     // `2024 taxes/a.pdf` may be a name as it stands.
-    if (/^\d+ $/.test(counts) && !/^[./~]/.test(line.charAt(counts.length))) showName(line, bases, shown);
-    previous = showName(line.slice(counts.length).replace(/^Binary file (?=.* matches$)/, ''), bases, shown);
+    if (counts && /^\d+ [^./~]/.test(line)) showName(line, bases, shown);
+    const binary = line.startsWith('Binary file ') && line.endsWith(' matches');
+    previous = showName(binary ? line.slice(12, -8) : line.slice(counts.length), bases, shown);
   }
+}
+
+/** The next place of a character, which is looked for only once however often it is asked for. */
+function finder(text: string, char: string): (from: number) => number {
+  let at = -1;
+  return (from) => {
+    if (at < from) at = text.indexOf(char, from);
+    return at < 0 ? (at = Infinity) : at;
+  };
 }
 
 function showName(line: string, bases: readonly string[], shown: ShownPlaces): string {
   if (line === '' || line.charCodeAt(0) <= 32) return '\n';
-  const colon = line.indexOf(':', /^[a-z]:[\\/]/i.test(line) ? 2 : 0);
+  const colon = line.indexOf(':', line[1] === ':' && isAbsolutePath(line) ? 2 : 0);
   let name = colon < 0 ? line : line.slice(0, colon);
   const context = name.includes('-') && !isWholeName(name) ? CONTEXT.exec(name) : null;
   if (context) name = name.slice(0, context.index + context[0].length);

@@ -1,6 +1,7 @@
+import { NONE } from '@weir/agents/json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';
-import type { Places } from '../paths/places';
+import type { Call, Places } from '../paths/places';
 
 const USUAL_ROOTS: ReadonlySet<string> = new Set(
   `home Users mnt media Volumes System srv data opt var tmp private run scratch cygdrive workspace
@@ -25,8 +26,8 @@ export class ShownPlaces {
 
   constructor(
     readonly places: Places,
-    /** Paths that the call named, whose first names are roots too. */
-    private readonly known: readonly string[],
+    /** The first names of its paths are roots too. */
+    private readonly call?: Call,
   ) {}
 
   /** Whether paths start with this name. Most others are a URL's route, a regex or a comment. */
@@ -34,14 +35,20 @@ export class ShownPlaces {
     if (USUAL_ROOTS.has(name)) return true;
     const { cwd = '', home } = this.places;
     if (name.length === 1 && isWindowsPath(cwd)) return true;
-    this.roots ??= new Set([cwd, home, ...this.known].map((path) => path.split('/', 2)[1]));
+    const { touched = NONE, listed = NONE } = this.call ?? {};
+    this.roots ??= new Set([cwd, home, ...touched, ...listed].map((path) => path.split('/', 2)[1]));
     return this.roots.has(name);
   }
 
   /** For an absolute path that starts a line of a listing. */
   isPlausible(path: string): boolean {
     const name = path.split('/', 2)[1] ?? '';
-    return !path.startsWith('/') || looksLikeFile(path) || this.isRoot(name) || this.known.includes('/');
+    return (
+      !path.startsWith('/') ||
+      looksLikeFile(path) ||
+      this.isRoot(name) ||
+      this.call?.listed?.includes('/') === true
+    );
   }
 
   /** Only the name is shown. One with no extension may be a directory's. */

@@ -85,7 +85,7 @@ class PathFinder {
     if (head === '..') return this.readParent(text, first, slash);
     if (head === '' && this.isRoot(text, slash)) return this.readRooted(text, slash, slash);
     const end = endOfPlain(text, slash);
-    if (!isPrompt && startsLine(text, start) && /[:\r\n]|^$/.test(text.charAt(end))) {
+    if (!isPrompt && startsLine(text, start) && endsName(text, end)) {
       if (head !== '' || text.charCodeAt(start) > 127) this.readRelativeFile(text, start, end);
     }
     return end;
@@ -97,7 +97,7 @@ class PathFinder {
     const end = endOfPlain(text, slash);
     if (!startsLine(text, slash)) return end;
     const path = text.slice(slash, end);
-    const isFile = looksLikeFile(path) && path.includes('/', 1) && /[:\r\n]|^$/.test(text.charAt(end));
+    const isFile = looksLikeFile(path) && path.includes('/', 1) && endsName(text, end);
     return isFile ? this.readRooted(text, slash, slash) : end;
   }
 
@@ -118,15 +118,20 @@ class PathFinder {
   }
 
   private readRooted(text: string, start: number, slash: number): number {
-    if (this.spelling.skipsLineStarts && startsLine(text, start)) return endOfPlain(text, slash);
-    return this.readPath(text, start, slash, undefined);
+    const end = endOfPlain(text, slash);
+    return this.isListed(text, start, end) ? end : this.readPath(text, start, slash, undefined);
+  }
+
+  /** A line that goes on after its path may be some other command's. */
+  private isListed(text: string, start: number, end: number): boolean {
+    return this.spelling.skipsLineStarts === true && startsLine(text, start) && endsName(text, end);
   }
 
   private readParent(text: string, start: number, slash: number): number {
-    const { isPrompt, bases, skipsLineStarts } = this.spelling;
+    const { isPrompt, bases } = this.spelling;
     let end = endOfPlain(text, slash);
     const isShown = startsLine(text, start)
-      ? !skipsLineStarts
+      ? !this.isListed(text, start, end)
       : ORNAMENT.test(text.slice(Math.max(0, start - 14), start)) ||
         (text[start - 1] === ' ' && text[end] === ':');
     if (isPrompt || isShown) for (const base of bases) end = this.readPath(text, start, slash, base);
@@ -165,10 +170,12 @@ class PathFinder {
     let path = text.slice(start, end);
     if (path.includes('\\ ')) path = path.replaceAll('\\ ', ' ');
     // A pattern names only the directory before its wildcard.
-    if (/[*?{$<]/.test(text.charAt(end)) && isNameOrSlash(text, end + 1))
+    if (/^(?:[*?{$][\w/.*{]|<\w)/.test(text.slice(end, end + 2)))
       path = path.slice(0, path.lastIndexOf('/') + 1);
     else if (/[^./][.!]{1,3}$/.test(path.slice(-4))) path = path.replace(/[.!]{1,3}$/, '');
     if (path[1] === ':') path = path.replaceAll('/', '\\');
+    // The first word of a name on the way to the cwd.
+    if (this.shown.places.cwd?.startsWith(`${path} `)) return path;
     this.show(path, base, this.spelling.isPrompt === true || text[end] === ':');
     return path;
   }
@@ -183,8 +190,8 @@ function isNameChar(code: number): boolean {
   return code > 127 || IS_NAME_CHAR[code] === true;
 }
 
-function isNameOrSlash(text: string, at: number): boolean {
-  return text[at] === '/' || isNameChar(text.charCodeAt(at));
+function endsName(text: string, at: number): boolean {
+  return at === text.length || text[at] === ':' || text[at] === '\n' || text[at] === '\r';
 }
 
 function startsLine(text: string, at: number): boolean {

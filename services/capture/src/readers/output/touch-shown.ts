@@ -23,11 +23,12 @@ export function touchShown(
   places: Places,
   context: ReaderContext,
 ): boolean {
-  const shown = new ShownPlaces(places, [...(call?.touched ?? NONE), ...(call?.listed ?? NONE)]);
+  const shown = new ShownPlaces(places, call);
   let isWhole = true;
-  for (const text of texts.flatMap((one) => textsIn(one, 0))) {
+  for (const written of texts) {
+    const text = decoded(written, 0);
     showOutput(plain(text), call, shown, context);
-    if (call?.listed && CUT.test(text)) isWhole = false;
+    if (call?.listed && isCut(text)) isWhole = false;
   }
   return shown.end() && isWhole;
 }
@@ -35,7 +36,7 @@ export function touchShown(
 /** Adds the absolute, `~/`, `../` and `@` paths that a prompt spells. */
 export function touchSpelt(prompt: string, places: Places): void {
   if (!/[/\\@]/.test(prompt)) return;
-  const shown = new ShownPlaces(places, NONE);
+  const shown = new ShownPlaces(places);
   showSpeltPaths(prompt, { isPrompt: true, bases: places.base === undefined ? NONE : [places.base] }, shown);
   shown.end();
 }
@@ -47,7 +48,7 @@ function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, co
   const git = (directory: string): GitNames => new GitNames(directory, shown, context);
 
   if (layouts.names) showListedNames(text, layouts.names, shown);
-  if (text.includes('diff -') || text.includes('+++ ') || text.includes('Only in ')) {
+  if (text.includes('--git ') || text.includes('--c') || text.includes('+++ ') || text.includes('Only in ')) {
     for (const directory of bases) git(directory).showDiffs(text);
   }
   for (const layout of GIT_LAYOUTS) {
@@ -57,6 +58,10 @@ function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, co
   showSpeltPaths(text, { bases: layouts['changed-names'] ? NONE : bases, skipsLineStarts }, shown);
 }
 
+function isCut(text: string): boolean {
+  return (text.includes('runcated') || text.includes('omitted')) && CUT.test(text);
+}
+
 /** Without colours, and with the names of `-print0` on lines of their own. */
 function plain(text: string): string {
   const uncoloured = text.includes('\x1b') ? stripVTControlCharacters(text) : text;
@@ -64,19 +69,19 @@ function plain(text: string): string {
 }
 
 /** Many tools answer in JSON, whose keys and strings are what they show. */
-function textsIn(text: string, depth: number): string[] {
-  if (depth >= MAX_JSON_WITHIN_JSON || !STARTS_AS_JSON.test(text)) return [text];
+function decoded(text: string, depth: number): string {
+  if (depth >= MAX_JSON_WITHIN_JSON || !STARTS_AS_JSON.test(text)) return text;
   const strings: string[] = [];
   try {
     for (const unread: unknown[] = [JSON.parse(text)]; unread.length > 0;) {
       const value = unread.pop();
-      if (typeof value === 'string') for (const inner of textsIn(value, depth + 1)) strings.push(inner);
+      if (typeof value === 'string') strings.push(decoded(value, depth + 1));
       else if (typeof value === 'object' && value !== null) {
         for (const [key, member] of Object.entries(value)) unread.push(member, key.includes('/') && key);
       }
     }
   } catch {
-    return [text];
+    return text;
   }
-  return [strings.join('\n')];
+  return strings.join('\n');
 }

@@ -154,9 +154,13 @@ export class Places {
   toCall(): Call {
     const call: Call = this.toReach();
     if (this.listedTrees) call.listed = this.listed;
-    const { text, ...others } = this.bases ?? {};
-    const bases = text?.length === 1 && text[0] === this.base ? others : this.bases;
-    if (bases && Object.keys(bases).length > 0) call.bases = bases;
+    const { bases } = this;
+    if (!bases) return call;
+    // Most commands run where the call does, and print no list.
+    if (bases.text?.length === 1 && bases.text[0] === this.base) {
+      for (const layout in bases)
+        if (layout !== 'text') (call.bases ??= {})[layout as Layout] = bases[layout as Layout];
+    } else call.bases = bases;
     return call;
   }
 

@@ -96,5 +96,7 @@ export function sizeInChars(call: Call, id = ''): number {
   for (const path of call.touched ?? NONE) chars += path.length + 3;
   for (const path of call.searched ?? NONE) chars += path.length + 3;
   for (const path of call.listed ?? NONE) chars += path.length + 3;
-  return call.bases ? chars + JSON.stringify(call.bases).length : chars;
+  for (const bases of call.bases ? Object.values(call.bases) : NONE)
+    for (const base of bases) chars += base.length + 16;
+  return chars;
 }

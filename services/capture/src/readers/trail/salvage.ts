@@ -8,6 +8,7 @@ import { touchArgument, WORKDIR_NAMES } from './tool-paths';
 import type { Trail } from './trail';
 
 const MAX_CALL_IDS = 16;
+const NOTICE = /<summary>Agent |<subagent_notification>|"agents_states"/;
 
 /**
  * A line whose members are not of the usual types may have moved the session, made a call or carried any call's
@@ -85,7 +86,9 @@ export function salvageResult(trail: Trail, text: string, ids: readonly string[]
   }
   // Each string starts a line, as it would in the output.
   touchShown([unescaped(text.replaceAll('":"', '":\n'))], places.toCall(), places, trail.context);
-  if (places.touched.length + places.searched.length > 0) trail.suspectResult(places);
+  const mayBeReport = calls.some(({ agent }) => agent !== undefined) || NOTICE.test(text);
+  if (mayBeReport || places.touched.length + places.searched.length > 0)
+    trail.suspectResult(places, mayBeReport);
 }
 
 /** Which directory belongs to which command cannot be told, so each command is read in each of the first few. */

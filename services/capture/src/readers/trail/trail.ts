@@ -15,7 +15,7 @@ export interface SavedTrail {
   origins?: readonly string[];
   cwd?: string;
   doubt?: Reach;
-  unseen?: Reach;
+  unseen?: Call;
   calls: SavedCalls;
 }
 
@@ -57,7 +57,7 @@ export class Trail {
   /** Where the session may be instead, until the cwd is next stated. */
   private doubt: Reach | undefined;
   /** The places of a result that was rejected, until a later line has carried them. */
-  private unseen: Reach | undefined;
+  private unseen: Call | undefined;
   private isReportUnknown = false;
   private found: Places | undefined;
 
@@ -125,9 +125,9 @@ export class Trail {
   }
 
   /** A rejected line may have been a result about these places. The model has seen it all the same. */
-  suspectResult(places: Places): void {
+  suspectResult(places: Places, mayBeReport: boolean): void {
     if (this.unseen) places.absorb(this.unseen);
-    this.unseen = this.carried(places);
+    this.unseen = { ...this.carried(places), agent: mayBeReport ? '' : this.unseen?.agent };
   }
 
   /** The line makes a call that is about these places. */
@@ -184,6 +184,7 @@ export class Trail {
   endLine(type: string, time: string | null, retells: boolean, isAnswer: () => boolean): LineFacts {
     if (this.unseen) {
       this.line.absorb(this.unseen);
+      if (this.unseen.agent !== undefined) this.isReportUnknown = true;
       if (isAnswer()) this.unseen = undefined;
     }
     if (this.doubt) this.line.absorb(this.doubt);
