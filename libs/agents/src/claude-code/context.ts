@@ -19,7 +19,7 @@ const NAMING_TYPES: ReadonlySet<unknown> = new Set(
   call-started api-request api-request-blob api-request-shape`.split(/\s+/),
 );
 const NAMING_ATTACHMENTS: ReadonlySet<unknown> = new Set(
-  'environment prompt_snapshot opened_file_in_ide compact_file_reference'.split(' '),
+  'environment session_context prompt_snapshot opened_file_in_ide compact_file_reference'.split(' '),
 );
 
 export const claudeCodeContext: ClientContext = {

@@ -218,6 +218,9 @@ class ClaudeCodeReader implements LineReader {
     if (task !== undefined && line.type === 'attachment') trail.inherit(trail.calls.findRunning(task));
     const output = asText(detail.fullOutput ?? detail.output ?? detail.deltaSummary);
     if (output !== undefined) trail.show(trail.calls.find(call) ?? trail.calls.findRunning(task), [output]);
+    const status = asText(asObject(detail.context)?.gitStatus);
+    if (status !== undefined && trail.cwd !== undefined)
+      trail.show({ bases: { status: [trail.cwd] } }, [status]);
     this.content.read(detail.prompt ?? line.content, line);
     if (typeof line.lastPrompt === 'string') touchSpelt(line.lastPrompt, trail.line);
 

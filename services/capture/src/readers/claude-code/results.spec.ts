@@ -200,6 +200,11 @@ it.each([
   expect(last(given).touched).toEqual(paths);
 });
 
+it('reads the files in the status with which a session opens', () => {
+  const attachment = { type: 'session_context', context: { gitStatus: 'Status:\n M notes/day.md' } };
+  expect(last(line('attachment', { attachment })).touched).toEqual([`${SHOP}/notes`]);
+});
+
 describe('a rejected result', () => {
   it.each([
     ['its call', [readEntry, cutAfter(result('t'), '"tex')], ENTRY],

@@ -14,6 +14,8 @@ const LISTS = {
     /^(?: ([^\s|][^|\n]*)\| +(?:\d+(?: [+-]*)?$|Bin )|(?:[\d-]+\t[\d-]+|(?::[\d a-f.]+)?[A-Z]\d{0,3})\t(.+)| (?:create|delete) mode \d+ (.+)| rename (.+) \(\d+%\)$)/gm,
   'changed-names': /^(?![\da-f]{7,64} |[A-Z]\w+: |commit )([^\s+@-].*)/gm,
 } satisfies Partial<Record<Layout, RegExp>>;
+/** Most of git's outputs have none, and are not worth a pass. */
+const CHANGE_MARKS = ['| ', '\t', '100644 ', '100755 ', '120000 ', '%)'];
 const ESCAPES: Readonly<Record<string, string>> = { t: '\t', n: '\n' };
 
 export type GitLayout = keyof typeof LISTS;
@@ -47,6 +49,7 @@ export class GitNames {
   }
 
   showList(text: string, layout: GitLayout): void {
+    if (layout === 'changes' && !CHANGE_MARKS.some((mark) => text.includes(mark))) return;
     for (const match of text.matchAll(LISTS[layout])) {
       for (const name of renamed((match.slice(1).find(Boolean) ?? '').trimEnd())) {
         if (name.startsWith('.../')) this.shown.somewhere(name.slice(4));

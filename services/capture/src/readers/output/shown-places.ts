@@ -42,13 +42,8 @@ export class ShownPlaces {
 
   /** For an absolute path that starts a line of a listing. */
   isPlausible(path: string): boolean {
-    const name = path.split('/', 2)[1] ?? '';
-    return (
-      !path.startsWith('/') ||
-      looksLikeFile(path) ||
-      this.isRoot(name) ||
-      this.call?.listed?.includes('/') === true
-    );
+    if (!path.startsWith('/') || looksLikeFile(path)) return true;
+    return this.isRoot(path.split('/', 2)[1] ?? '') || this.call?.listed?.includes('/') === true;
   }
 
   /** Only the name is shown. One with no extension may be a directory's. */

@@ -48,18 +48,23 @@ function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, co
   const git = (directory: string): GitNames => new GitNames(directory, shown, context);
 
   if (layouts.names) showListedNames(text, layouts.names, shown);
-  if (text.includes('--git ') || text.includes('--c') || text.includes('+++ ') || text.includes('Only in ')) {
+  if (mayHoldDiff(text)) {
     for (const directory of bases) git(directory).showDiffs(text);
   }
-  for (const layout of GIT_LAYOUTS) {
+  for (const layout of call?.bases ? GIT_LAYOUTS : NONE) {
     for (const directory of layouts[layout] ?? NONE) git(directory).showList(text, layout);
   }
   const skipsLineStarts = layouts.names !== undefined;
   showSpeltPaths(text, { bases: layouts['changed-names'] ? NONE : bases, skipsLineStarts }, shown);
 }
 
+function mayHoldDiff(text: string): boolean {
+  const hasHeader = text.includes('--') && (text.includes('--git ') || text.includes('--c'));
+  return hasHeader || text.includes('+++ ') || text.includes('Only in ');
+}
+
 function isCut(text: string): boolean {
-  return (text.includes('runcated') || text.includes('omitted')) && CUT.test(text);
+  return (text.includes('uncated') || text.includes('mitted')) && CUT.test(text);
 }
 
 /** Without colours, and with the names of `-print0` on lines of their own. */

@@ -6,7 +6,7 @@ const HOME_PREFIX =
   /^(?:~|\$HOME|\$\{HOME\}|\$\{?(?:env:)?USERPROFILE\}?|\$env:HOME|%USERPROFILE%|%HOMEPATH%)(?=[\\/]|$)/i;
 const OTHER_HOME = /^~[a-z_][\w.-]*\//i;
 const URL_SCHEME = /^[a-z][a-z\d+.-]{1,30}:\/\//i;
-const UNTIDY = /\/\/|(?:^|\/)\.(?:\/|$)|\/$/;
+const UNTIDY = /\/\.?(?:\/|$)/;
 const USER_HOME = /^(?:(?:\/var)?\/home\/[^/]+|\/Users\/[^/]+|\/root(?=\/|$)|[a-z]:[\\/]Users[\\/][^\\/]+)/i;
 
 export function isWindowsPath(path: string): boolean {
@@ -82,7 +82,7 @@ function join(base: string, path: string): string {
   const separator = onWindows && base.includes('\\') ? '\\' : '/';
   let rest = path;
   if (onWindows) rest = segments(path, /[\\/]/).join(separator);
-  else if (UNTIDY.test(path)) rest = segments(path, '/').join('/');
+  else if (path === '.' || path.startsWith('./') || UNTIDY.test(path)) rest = segments(path, '/').join('/');
   else if (path.startsWith('/')) rest = path.slice(1);
   if (rest === '') return base;
   return base.endsWith(separator) ? base + rest : base + separator + rest;

@@ -1,6 +1,6 @@
 import { NONE } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
-import type { Call } from '../paths/places';
+import type { Call, Layout } from '../paths/places';
 
 /** Oldest first. */
 type SavedShelf = [id: string, call: Call][];
@@ -93,10 +93,13 @@ function entries(cache: LRUCache<string, Call>): SavedShelf {
 
 export function sizeInChars(call: Call, id = ''): number {
   let chars = CHARS_PER_ENTRY + id.length + (call.cwd?.length ?? 0) + (call.workdir?.length ?? 0);
-  for (const path of call.touched ?? NONE) chars += path.length + 3;
-  for (const path of call.searched ?? NONE) chars += path.length + 3;
-  for (const path of call.listed ?? NONE) chars += path.length + 3;
-  for (const bases of call.bases ? Object.values(call.bases) : NONE)
-    for (const base of bases) chars += base.length + 16;
+  if (call.touched) chars += charsOf(call.touched);
+  if (call.searched) chars += charsOf(call.searched);
+  if (call.listed) chars += charsOf(call.listed);
+  for (const layout in call.bases) chars += layout.length + charsOf(call.bases[layout as Layout] ?? NONE);
   return chars;
+}
+
+function charsOf(paths: readonly string[]): number {
+  return paths.reduce((chars, path) => chars + path.length + 3, 0);
 }
