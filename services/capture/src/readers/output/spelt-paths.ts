@@ -124,7 +124,9 @@ class PathFinder {
 
   /** A line that goes on after its path may be some other command's. */
   private isListed(text: string, start: number, end: number): boolean {
-    return this.spelling.skipsLineStarts === true && startsLine(text, start) && endsName(text, end);
+    if (!this.spelling.skipsLineStarts || !startsLine(text, start)) return false;
+    if (endsName(text, end)) return true;
+    return !looksLikeFile(text.slice(start, end)) && endOfMatch(REST_OF_NAME, text, end) > end;
   }
 
   private readParent(text: string, start: number, slash: number): number {
