@@ -10,13 +10,14 @@ beforeEach(async () => {
   work = desk.mkdir('work');
 });
 
-/** A work session that makes one call. Both the call and its result are marked. */
+/** A work session that makes one call. The call and its result are marked, and so is what they expose. */
 function call(expected: Class, tool: string, input: object, file?: string) {
   const claude = claudeSession();
   const lines = [
+    claude.user(work, desk.mark('full')),
     claude.call(work, 'call', tool, { ...input, description: desk.mark(expected) }),
     claude.result(work, 'call', desk.mark(expected)),
-    claude.user(work, desk.mark('full')),
+    claude.user(work, desk.mark(expected === 'full' ? 'full' : 'local-only')),
   ];
   return desk.record(lines, file);
 }
@@ -39,11 +40,11 @@ describe('a call that names a private path is withheld with its result', () => {
     await desk.explain(desk.marker('diary', 'local-only'));
     await call('local-only', tool, input('diary'));
     await call('full', tool, input('shop'));
-    expect((await desk.expectMarksKept()).withheldBy).toEqual({ 'touched-path': 2 });
+    expect((await desk.expectMarksKept()).withheldBy).toEqual({ 'touched-path': 2, 'after-private': 1 });
   });
 
   it.each([
-    ['a program', 'cd ..; API_TOKEN=abc123XYZ;rg plans'],
+    ['a program', 'cd ..; API_TOKEN=abc123XYZ;rg -I plans'],
     ['a redirection', 'API_TOKEN=abc123XYZ;cat<../diary/day.md'],
     ['the rest of the line', 'curl -H "Authorization: Digest nonce=abc123XYZ" x; cat ../diary/day.md'],
   ])('though a redacted secret swallows %s', async (_, command) => {
@@ -79,9 +80,9 @@ describe('a call that names a private path is withheld with its result', () => {
   it('though the result is imported after a restart, and the call itself was ignored', async () => {
     const claude = claudeSession();
     const places = {
+      full: work,
       ignore: desk.marker('vault'),
       'local-only': desk.marker('diary', 'local-only'),
-      full: work,
     };
     const { file, ignored } = await desk.record(
       Object.entries(places).map(([id, place]) => claude.call(work, id, 'Read', { file_path: `${place}/a` })),
@@ -163,7 +164,8 @@ it("withholds reads of Weir's data and other projects' transcripts once anything
   await read('local-only', `${laptop.weirHome}/db`);
   await read('local-only', laptop.path('.claude/projects/other/session.jsonl'));
   await read('local-only', laptop.path('.codex/sessions/2026/rollout.jsonl'));
-  await read('full', laptop.path('.claude/projects/work/memory/notes.md'));
+  // The sessions above may have written there what they saw.
+  await read('local-only', laptop.path('.claude/projects/work/memory/notes.md'));
   await read('full', laptop.path('.claude/settings.json'));
   expect((await desk.ship()).withheld).toBe(0);
   await desk.rule(desk.at('diary'), 'local-only');
