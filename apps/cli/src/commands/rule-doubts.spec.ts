@@ -15,6 +15,7 @@ it('remarks on a rule that will not do what it seems to, and on no other', async
   expect(await remark('~/dairy', 'ignore')).toContain('does not exist here');
   expect(await remark('~/dairy/2026', 'ignore')).toContain('does not exist here');
   expect(await remark('/home/elsewhere/diary', 'ignore')).toBe('');
+  expect(await remark('C:\\Users\\Ada\\Taxes', 'ignore')).toBe('');
   expect(await remark('~/diar*', 'ignore')).toContain('no wildcards');
   expect(await remark('~/diary', 'full')).toContain('is still local-only');
   expect(await remark('--source', 'claude', 'ignore')).toContain('claude-code');

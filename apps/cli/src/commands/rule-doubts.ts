@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { dirname, sep } from 'node:path';
+import { dirname, isAbsolute, sep } from 'node:path';
 import type { RuleTarget } from '@weir/shared/api';
 import type { PrivacyClass } from '@weir/shared/privacy';
 import { realPath } from '../arguments/paths';
@@ -35,7 +35,8 @@ function spellingDoubts({ remoteUrl }: Context, dir: string): string[] {
   if (!remoteUrl && realPath(dir)) return [];
   if (/[*?]/.test(dir)) return ['Rules take no wildcards. Name a directory: its rule covers all beneath it.'];
   // Outside the home, a path whose parent is missing too is more likely another machine's than a slip.
-  const isMeantHere = !remoteUrl && (dir.startsWith(homedir() + sep) || realPath(dirname(dir)));
+  const isMeantHere =
+    !remoteUrl && isAbsolute(dir) && (dir.startsWith(homedir() + sep) || realPath(dirname(dir)));
   return isMeantHere ? [`${dir} does not exist here. Check its spelling.`] : [];
 }
 
