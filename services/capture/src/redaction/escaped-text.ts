@@ -8,7 +8,7 @@ export const QUOTE = String.raw`(?:\\*["']|\\+u002[27])`;
 export const BLANK = String.raw`(?:[ \t]|\\+t)`;
 export const EQUALS = String.raw`(?:=|\\+u003[dD])`;
 export const LESS = String.raw`(?:<|\\+u003[cC])`;
-export const GREATER = String.raw`(?:>|\\+u003[eE])`;
+export const GREATER = String.raw`(?:>|\\{1,64}u003[eE])`;
 export const AMPERSAND = String.raw`(?:&|\\+u0026)`;
 export const SLASH = String.raw`\\*/`;
 export const COLOUR = String.raw`(?:\\+u001[bB]\[[0-9;]{0,24}[mK])`;

@@ -54,6 +54,10 @@ it.each([
   ["DB_PASSWORD='§'", `$Q${draw(ALNUM, 12)}`],
   ["DB_PASSWORD='§'", '$ummer2024'],
   ['PASSWORD=§', '20240117'],
+  ['BASIC_AUTH=ada:§', 'maple47'],
+  ["{ auth: 'ada:§' }", 'maple47'],
+  ['passphrase: §', 'correct horse battery staple'],
+  ["define('AUTH_SALT', '§');", 'q;R|7 vX@+d-Lw/3]Ze^ K&m=Y<2,uP!a?T.9(Hs)~cN*f:5G_b[E-j%W|8o'],
 ])('replaces a password that does not look like one in %j: %s', (form, secret) => {
   expect(redacted(form.replace('§', () => secret))).toBe(form);
 });

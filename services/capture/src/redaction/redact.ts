@@ -12,6 +12,7 @@ import { privateKeys } from './detectors/private-keys';
 import { tokenShapes } from './detectors/token-shapes';
 import { urlPasswords } from './detectors/url-passwords';
 import { liesBetweenStrings } from './escaped-text';
+import { valuesBeforeNames } from './detectors/values-before-names';
 import { KeywordScan } from './keyword-scan';
 
 /** Where two detectors find the same secret, the earlier one names its kind. */
@@ -27,6 +28,7 @@ const DETECTORS = [
   ...credentialFiles,
   kubernetesSecrets,
   namedValues,
+  valuesBeforeNames,
   ...callArguments,
 ];
 const SCAN = new KeywordScan(DETECTORS);

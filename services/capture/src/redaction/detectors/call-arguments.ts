@@ -27,8 +27,12 @@ export const callArguments: Detector[] = [
     String.raw`[\w.]{8,10}\((?:${ARGUMENT}|\{[^{}]{0,200}\},)${STRING}`,
   ),
   after(
-    ['.fill(', '.type('],
-    String.raw`\.\w{4}\((?:(?<=passw[^;\n]{0,40})|${QUOTE}[^,()]{0,40}passw[^,()]{0,40},)${STRING}`,
+    ['.fill(', ').type('],
+    String.raw`\)?\.\w{4}\((?:(?<=passw[^;\n]{0,40})|${QUOTE}[^,()]{0,40}passw[^,()]{0,40},)${STRING}`,
+  ),
+  after(
+    ['btoa(', 'Buffer.from(', 'b64encode('],
+    String.raw`(?<=Basic[^;]{1,24})[\w.]{4,11}\(b?${QUOTE}[\w.@-]{1,64}:`,
   ),
   after(['identified by'], String.raw`identified by (?!password )`),
   valueAfter({

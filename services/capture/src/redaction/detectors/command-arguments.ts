@@ -8,6 +8,8 @@ import {
   NEWLINE,
   QUOTE,
   WORD_START,
+  GREATER,
+  matchAt,
   skip,
 } from '../escaped-text';
 import { isUnquoted, spanOf, valueAfter, valueAt } from '../values/read-value';
@@ -37,11 +39,15 @@ function program(
 }
 
 const STORES_SECRET = String.raw`(?:-stdin|--with-token|--passphrase-fd|--stdin|sudo -\w{0,3}S|secrets?[ :](?:set|put|create|add|versions add)|env add|secret-tool store|pass insert|keyring set|kubeseal|vault (?:kv put|write|login|encrypt_string)|cryptsetup|kinit|passwd|\w login\b)`;
+/** Printed text is secret if it is piped into such a command, or written to a file named like a secret. */
+const SECRET_FILE = String.raw`(?:[\w.~-]|\\*/){0,100}?(?:password|passwd|_pass|secret|token|api[_.-]?key)(?:\.txt)?(?![\w./-])`;
+const DESTINATION = String.raw`(?:\|(?!\|)(?:(?!echo|printf)(?:${IN_COMMAND}|\|(?!\|))){0,200}?${STORES_SECRET}|${GREATER} ?${SECRET_FILE})`;
 const PRINT = new RegExp(
-  String.raw`${WORD_START}(?:echo(?: -[ne]{1,2})?|printf(?: ${QUOTE}?%s(?:\\+n)?${QUOTE}?)?) (?=(?:(?!echo|printf)[^|]){4,600}\|(?!\|)(?:(?!echo|printf)${IN_COMMAND}){0,200}?${STORES_SECRET})`,
+  String.raw`${WORD_START}(?:echo(?: -[ne]{1,2})?|printf(?: ${QUOTE}?%s(?:\\+n)?${QUOTE}?)?) (?=(?:(?!echo|printf)[^|]){4,600}${DESTINATION})`,
   'y',
 );
-const THEN_PIPE = new RegExp(String.raw`(?:\\+n)?${QUOTE}? ?(?:\\+n {0,16})?\|`, 'y');
+const THEN_DESTINATION = new RegExp(String.raw`${QUOTE}? ?(?:\\+n {0,16})?${DESTINATION}`, 'y');
+const LAST_NEWLINE = /\\+n/y;
 const ACCOUNT = new RegExp(String.raw`${QUOTE}?[\w.-]{1,32}:(?=[^|]{1,200}\| ?(?:sudo )?chpasswd)`, 'y');
 
 /** `echo … | docker login --password-stdin` */
@@ -52,9 +58,13 @@ const pipedText: Detector = {
     if (argument === at) return undefined;
     const value = valueAt(text, skip(text, argument, ACCOUNT));
     if (!value || !looksSecret(value.head, 'words')) return undefined;
+    // `NAME=value` is judged by its name.
+    if (/^[A-Za-z_]+=[^=]/.test(value.head)) return undefined;
     const end = value.end();
     // A long value is taken as it is, since reading it again at each keyword would not be linear.
-    return end - value.start > 600 || skip(text, end, THEN_PIPE) > end ? spanOf(value, 'secret') : undefined;
+    return end - value.start > 600 || matchAt(text, skip(text, end, LAST_NEWLINE), THEN_DESTINATION)
+      ? spanOf(value, 'secret')
+      : undefined;
   },
 };
 

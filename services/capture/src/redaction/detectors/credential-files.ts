@@ -32,6 +32,12 @@ export const credentialFiles: Detector[] = [
     before: new RegExp(`${WORD_START}(?:requirepass|masterauth) `, 'y'),
     look: 'password',
   }),
+  // Routers and switches, where a digit says how the password is stored.
+  valueAfter({
+    keywords: ['password ', 'secret '],
+    before: /(?<=(?:enable|username \w{1,32}(?: privilege \d\d?)?) )(?:password|secret) [05789] /y,
+    look: 'password',
+  }),
   // Bundler keeps `user:password` under the name of the gem server.
   valueAfter({
     keywords: ['BUNDLE_'],

@@ -13,22 +13,30 @@ const ENTRY = new RegExp(
   'y',
 );
 const CLOSING_QUOTE = new RegExp(QUOTE, 'y');
+/** How far from its data a manifest says what it is. */
+const [BEFORE, AFTER] = [1500, 16_000];
 const KIND = `kind${QUOTE}?: ?${QUOTE}?`;
 /** `kubectl get` prints the kind after the data, and people write it before. */
 const IN_SECRET = new RegExp(
-  String.raw`(?=(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,16000}(?:data\W(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,1000})?${KIND}Secret\b)|(?<=${KIND}Secret\b(?:(?!${KIND}|---)[^]){0,1500})`,
+  String.raw`(?=(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,${AFTER}}(?:data\W(?:(?!${KIND}|---|[Dd]ata\W)[^]){0,1000})?${KIND}Secret\b)|(?<=${KIND}Secret\b(?:(?!${KIND}|---)[^]){0,${BEFORE}})`,
   'y',
 );
 const BASE64 = /^(?:[A-Za-z0-9+/]{4}){1,64}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 const MOST_ENTRIES = 200;
 const LONG = 100;
 
+function isInSecret(text: string, at: number): boolean {
+  // Many records have a member named `data`, and the plain search is far quicker than the pattern.
+  const isNear = text.slice(Math.max(0, at - BEFORE), at + AFTER).includes('Secret');
+  return isNear && matchAt(text, at, ENTRY) !== null && matchAt(text, at, IN_SECRET) !== null;
+}
+
 /** The values of a Secret, whatever their names. */
 export const kubernetesSecrets: Detector = {
   keywords: ['data:', 'data"', 'data\\'],
   read(text, from) {
     let at = skip(text, from, DATA);
-    if (at === from || !matchAt(text, at, ENTRY) || !matchAt(text, at, IN_SECRET)) return undefined;
+    if (at === from || !isInSecret(text, at)) return undefined;
     const isEncoded = text[from] === 'd';
     const spans: Span[] = [];
     for (let count = 0; count < MOST_ENTRIES; count++) {

@@ -40,6 +40,14 @@ function shape(kind: string, prefixes: string, { body, tail, lead = '' }: Shape)
   };
 }
 
+/** A prefix of two letters is too short for a keyword, so the character before it is added. */
+function afterSeparator({ keywords, read }: Detector): Detector {
+  return {
+    keywords: keywords.flatMap((prefix) => [...' ="\'`:/(nt'].map((separator) => separator + prefix)),
+    read: (text, at) => read(text, at + 1),
+  };
+}
+
 /** As in `sk-admin-dashboard-settings-panel`. */
 function isName(body: string): boolean {
   return /^(?:[A-Za-z][a-z]+[_.-]?){3}/.test(body.slice(0, 16)) && !/\d/.test(body) && !looksRandom(body);
@@ -171,5 +179,5 @@ export const tokenShapes: Detector[] = [
     body: `${ALNUM}{21,25}\\.${URL_SAFE}{6}\\.${URL_SAFE}{27}`,
     tail: URL_SAFE,
   }),
-  shape(TOKEN, [...'0123456789abcdef'].map((digit) => `SK${digit}`).join(' '), exactly(`${HEX}{31}`)),
+  afterSeparator(shape(TOKEN, 'SK', exactly(`${HEX}{32}`))),
 ];

@@ -5,7 +5,7 @@ const SHORT_WORDS =
   html http https css pwd cfg ctx src dst str tmp msg cmd pkg std sdk cdn dns gcp npm rpc grpc smtp ftp csrf xsrf
   kms pkcs sha utf md pbkdf hmac ecdsa json jwk gpg pgp txt csv pdf png jpg svg www obj`);
 const UNPRONOUNCEABLE =
-  /[^aeiouy]{5}|^[^aeiouy]{4}|q[^ul]|[jvz][^aeiouyz]|[^aeiouynbdtz][jxz]|^x[^aeiou]|(.)\1\1/;
+  /[^aeiouy]{5}(?<!ssphr)|^[^aeiouy]{4}|q[^ul]|[jvz][^aeiouyz]|[^aeiouynbdtz][jxz]|^x[^aeiou]|(.)\1\1/;
 const HEX = /^(?:0x)?(?=.*\d)(?=.*[a-f])[0-9a-f-]{8,}$/i;
 
 function isWord(word: string): boolean {

@@ -62,7 +62,8 @@ function quotedAt(text: string, opening: Character): Value | undefined {
   const value = runAt(text, opening.end, isInside, true);
   // In `"TOKEN=","b"` and in `grep "TOKEN=" .env` the quote opens nothing.
   const closes =
-    /^(?: |[;)] |\)+;?$)/.test(value.head) || (/^[,:}\]]/.test(value.head) && mayBeJsonSyntax(value.head));
+    /^(?: |[;)] |\)+;?$|\.\$|\+[a-z][A-Za-z_.]*(?:\+?$|[),;( ]))/.test(value.head) ||
+    (/^[,:}\]]/.test(value.head) && mayBeJsonSyntax(value.head));
   return closes || matchAt(text, opening.end, NEXT_MEMBER) ? undefined : value;
 }
 

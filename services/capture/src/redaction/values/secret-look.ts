@@ -65,13 +65,24 @@ function isPassword(value: string): boolean {
 }
 
 function isToken(value: string): boolean {
-  if (value.length < 8 || !TOKEN.test(value) || CONSTANT.test(value))
-    return value.length >= 16 && isRandom(value);
+  if (value.length < 8 || !TOKEN.test(value) || CONSTANT.test(value)) return isRandom(value);
+  // A number, or the address of a coin's contract.
   if (/^0x[0-9a-f]{1,40}$/i.test(value)) return false;
+  const holdsNumber =
+    /\d{3}|\d[A-Za-z]+\d|^[^./]{10,}(?<!\d)(?!32|64)\d\d/.test(value) && /[A-Za-z]{3}/.test(value);
+  return holdsNumber || /^\d{16,}$/.test(value) || looksRandom(value);
+}
+
+/** Drawn from all printable characters, the space too, as the salts of WordPress are. */
+function isNoise(value: string): boolean {
+  const count = (pattern: RegExp): number => value.match(pattern)?.length ?? 0;
   return (
-    looksRandom(value) ||
-    /^\d{16,}$/.test(value) ||
-    (/\d{3}|\d[A-Za-z]+\d/.test(value) && /[A-Za-z]{3}/.test(value))
+    value.length >= 48 &&
+    count(/ /g) <= 5 &&
+    count(/[^\w ]/g) >= 10 &&
+    count(/[A-Z]/g) >= 8 &&
+    !/[a-z]{6}/.test(value) &&
+    looksRandom(value)
   );
 }
 
@@ -96,6 +107,7 @@ function isPhrase(value: string): boolean {
 }
 
 function hasLook(value: string, look: Look): boolean {
+  if (isNoise(value)) return true;
   if (value.includes(' ')) return look === 'words' && isPhrase(value);
   switch (look) {
     case 'words':
