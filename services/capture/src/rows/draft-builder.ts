@@ -14,7 +14,8 @@ const json = JSON.stringify;
 export class DraftBuilder {
   /** Of all rows added since the last `take`. */
   bytes = 0;
-  private readonly open = new Map<string, OpenDraft>();
+  /** By session, and then by source. */
+  private readonly open = new Map<string, Map<string, OpenDraft>>();
   private latest: OpenDraft | undefined;
   private closed: Promise<Draft>[] = [];
 
@@ -24,13 +25,11 @@ export class DraftBuilder {
   ) {}
 
   add(row: Row): void {
+    // A path can expose the session, so the rows of its other sources must stay on their side of this one.
+    if (row.scope.paths && this.hasOtherSource(row)) this.close(row.session);
     const draft = this.draftFor(row);
     this.bytes += draft.add(row);
-    if (draft.lines.length >= SEGMENT_BYTES) {
-      this.closed.push(draft.close());
-      this.open.delete(draft.name);
-      this.latest = undefined;
-    }
+    if (draft.lines.length >= SEGMENT_BYTES) this.close(row.session);
   }
 
   /** Resolves when the drafts that are full have been sealed. */
@@ -40,7 +39,8 @@ export class DraftBuilder {
 
   /** Closes what is open, and hands over every draft. They are sealed in the background. */
   take(): Promise<Draft[]> {
-    const drafts = [Promise.all(this.closed), closeAll([...this.open.values()])];
+    const open = [...this.open.values()].flatMap((bySource) => [...bySource.values()]);
+    const drafts = [Promise.all(this.closed), closeAll(open)];
     this.open.clear();
     this.latest = undefined;
     this.closed = [];
@@ -50,12 +50,23 @@ export class DraftBuilder {
 
   private draftFor({ source, session }: Row): OpenDraft {
     if (this.latest?.index.session === session && this.latest.index.source === source) return this.latest;
-    const name = json([source, session]);
+    const bySource = this.open.get(session) ?? new Map<string, OpenDraft>();
     this.latest =
-      this.open.get(name) ??
-      new OpenDraft(name, { source, session, actor: this.actor, scopes: [], runs: [] }, this.agent);
-    this.open.set(name, this.latest);
+      bySource.get(source) ??
+      new OpenDraft({ source, session, actor: this.actor, scopes: [], runs: [] }, this.agent);
+    this.open.set(session, bySource.set(source, this.latest));
     return this.latest;
+  }
+
+  private hasOtherSource({ source, session }: Row): boolean {
+    const bySource = this.open.get(session);
+    return bySource !== undefined && (bySource.size > 1 || !bySource.has(source));
+  }
+
+  private close(session: string): void {
+    for (const draft of this.open.get(session)!.values()) this.closed.push(draft.close());
+    this.open.delete(session);
+    this.latest = undefined;
   }
 }
 
@@ -83,7 +94,6 @@ class OpenDraft {
   private file: { name?: string; text: string } = { text: '' };
 
   constructor(
-    readonly name: string,
     readonly index: SegmentIndex,
     private readonly agent: string | undefined,
   ) {
