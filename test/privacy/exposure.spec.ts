@@ -61,6 +61,33 @@ describe('a model that has seen something private', () => {
     await desk.expectMarksKept();
   });
 
+  it('stays withheld when the open directory in which it read is erased', async () => {
+    const [claude, site] = [claudeAgent(shop), desk.mkdir('work/site')];
+    const lines = [
+      claude.prompt(desk.mark('ignore')),
+      ...claude.read(`${diary}/tuesday.md`, desk.mark('ignore')),
+    ];
+    const harmless = claudeAgent(shop);
+    const others = harmless.read(`${shop}/cart.js`, desk.mark('ignore'));
+    claude.cwd = harmless.cwd = site;
+    await desk.record([...lines, claude.prompt(held())]);
+    await desk.record([...others, harmless.prompt(open())]);
+    await erase('directory', shop);
+    await desk.expectMarksKept();
+  });
+
+  it('stays withheld for the rest of a turn in an ignored directory when another is erased', async () => {
+    const [claude, site] = [claudeAgent(desk.mkdir('old')), desk.mkdir('work/site')];
+    await desk.rule(diary, 'ignore');
+    const lines = [claude.prompt(desk.mark('ignore'))];
+    claude.cwd = diary;
+    lines.push(claude.prompt(desk.mark('ignore')));
+    claude.cwd = site;
+    await desk.record([...lines, claude.say(held()), claude.prompt(open())]);
+    await erase('directory', desk.at('old'));
+    await desk.expectMarksKept();
+  });
+
   it('is not one that was only told a private path, or was given a title', async () => {
     const claude = claudeAgent(shop);
     await desk.record([
@@ -265,6 +292,19 @@ describe('posted rows', () => {
     await post('reads', [desk.row('full', shop), desk.row('local-only', shop, { paths: [`${diary}/a.md`] })]);
     await post('reads', [desk.row('local-only', shop)]);
     await post('fork', [desk.row('local-only', shop, { origins: ['reads'] })]);
+    await desk.expectMarksKept();
+  });
+
+  it('keep their order around such a row when their session has several sources', async () => {
+    await desk.api.postRows(
+      [
+        desk.row('full', shop, { source: 'chat' }),
+        desk.row('full', shop, { source: 'tools' }),
+        desk.row('full', shop, { source: 'log' }),
+        desk.row('local-only', shop, { source: 'tools', paths: [`${diary}/a.md`] }),
+        desk.row('local-only', shop, { source: 'chat' }),
+      ].map((row) => ({ session: 'shared', ...row })),
+    );
     await desk.expectMarksKept();
   });
 });

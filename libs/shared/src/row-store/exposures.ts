@@ -153,14 +153,14 @@ export class Exposures {
 
   private take(step: Step, thread: Thread, when: Omit<Hold, 'ruling'>): StoredLink[] {
     if (step.delegates) thread.delegates = true;
-    if (step.erased === 'cwd') thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn);
+    if (step.erasedCwd)
+      thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn, step.erasedCwd === 'open');
     else if (step.cwd !== undefined) {
       const ruling = step.cwd === null ? undefined : this.verdicts.on(`cwd:${step.cwd}`);
       thread.moveTo(ruling && { ruling, ...when }, when, step.continuesTurn);
     }
     const shown = step.shown?.flatMap((subject) => this.verdicts.on(subject) ?? []) ?? [];
-    for (const ruling of step.erased === 'shown' ? [...shown, ERASED] : shown)
-      thread.show({ ruling, ...when });
+    for (const ruling of step.erasedShown ? [...shown, ERASED] : shown) thread.show({ ruling, ...when });
     // What is copied into a private directory's turn stays there, as what is read does.
     return step.links?.filter(({ kind }) => kind !== 'copy' || !thread.isInPrivate) ?? [];
   }

@@ -1,3 +1,4 @@
+export { askVerdicts } from './ask-verdicts';
 export * from './directory-steps';
 export { isPlaced } from './docket';
 export { Dockets } from './dockets';

@@ -12,6 +12,8 @@ interface Turn extends Omit<Hold, 'ruling'> {
   /** Of the directories that the turn has left, and of the one that it is in. */
   left: Hold[];
   current: Hold | undefined;
+  /** That one has been erased, but what was shown there exposed the session, and still does. */
+  wasOpen: boolean;
 }
 
 /** One agent's context, under the verdicts of one moment. It keeps the earliest hold for each cause. */
@@ -23,8 +25,9 @@ export class Thread {
   private readonly turns: Turn[] = [];
 
   get isInPrivate(): boolean {
-    const here = this.turns.at(-1)?.current?.ruling.class;
-    return here === 'local-only' || here === 'ignore';
+    const turn = this.turns.at(-1);
+    const here = turn?.current?.ruling.class;
+    return (here === 'local-only' || here === 'ignore') && !turn!.wasOpen;
   }
 
   /** All that a copy of it would hold. */
@@ -56,13 +59,18 @@ export class Thread {
       this.expose({ ...hold, ruling: { ...hold.ruling, outside: undefined } });
   }
 
-  moveTo(current: Hold | undefined, when: Omit<Hold, 'ruling'>, continuesTurn = false): void {
+  moveTo(
+    current: Hold | undefined,
+    when: Omit<Hold, 'ruling'>,
+    continuesTurn = false,
+    wasOpen = false,
+  ): void {
     if (current) this.note(current);
     const last = this.turns.at(-1);
     if (!current && !last?.current && !last?.left.length) return;
     const left = new Map<string, Hold>();
     if (continuesTurn) for (const hold of placesOf(last)) keepEarliest(left, hold);
-    this.turns.push({ ...when, left: [...left.values()], current });
+    this.turns.push({ ...when, left: [...left.values()], current, wasOpen });
   }
 
   holdsAt(step: number): Ruling[] {

@@ -18,8 +18,10 @@ export interface Step {
   links?: StoredLink[];
   /** From here on it may have written to the session's other agents. */
   delegates?: true;
-  /** An erasure has taken the name of its directory, or of something that was shown. */
-  erased?: 'cwd' | 'shown';
+  /** An erasure has taken the name of its directory, which was open or private at the time. */
+  erasedCwd?: 'open' | 'private';
+  /** An erasure has taken the name of something that was shown. */
+  erasedShown?: true;
 }
 
 /** Lets go the rows that come at or before a step, as far as these causes hold them. */

@@ -81,9 +81,9 @@ export class GrowingTimeline {
     };
   }
 
-  private follow({ agent: name, cwd, continuesTurn, erased, shown, links, delegates }: Step): void {
+  private follow({ agent: name, cwd, continuesTurn, erasedCwd, shown, links, delegates }: Step): void {
     const agent = this.agentOf(name);
-    if (cwd !== undefined || erased === 'cwd') {
+    if (cwd !== undefined || erasedCwd) {
       agent.cwd = cwd;
       agent.turn = (continuesTurn ? agent.turn : new Set<AgentSoFar['cwd']>()).add(cwd);
     }

@@ -1,26 +1,36 @@
 import type { Subject } from '@weir/shared/privacy';
 import { ERASED_SESSION, type SessionFacts, type Step } from '@weir/shared/row-store';
 
+/** The places of some timelines, as they are judged when an erasure comes. */
+export interface JudgedPlaces {
+  erased: Set<Subject>;
+  private: Set<Subject>;
+}
+
 /**
  * A timeline that names only the places of rows that are left. Every step stays where it is, and one that has lost a
  * name says so, which keeps the rows after it withheld.
  */
-export function scrubSteps(steps: Step[], survivors: Set<Subject>, erasedCwds: Set<string>): Step[] {
-  const inErased = new Map<string | undefined, boolean>();
+export function scrubSteps(steps: Step[], survivors: Set<Subject>, judged: JudgedPlaces): Step[] {
+  const places = new Map<string | undefined, { erasedCwd: Step['erasedCwd']; isErasedNow: boolean }>();
   return steps.map((step): Step => {
-    const { agent, cwd, erased } = step;
-    if (cwd !== undefined || erased === 'cwd')
-      inErased.set(agent, erased === 'cwd' || erasedCwds.has(cwd ?? ''));
-    // What was read in an erased directory exposed nothing.
-    if (inErased.get(agent))
-      return { ...step, cwd: undefined, shown: undefined, erased: cwd === undefined ? erased : 'cwd' };
-    const shown = step.shown?.filter((subject) => survivors.has(subject));
-    return {
-      ...step,
-      cwd: cwd && !survivors.has(`cwd:${cwd}`) ? null : cwd,
-      shown,
-      erased: shown?.length === step.shown?.length ? erased : 'shown',
-    };
+    let { cwd, erasedCwd } = step;
+    const subject: Subject = `cwd:${cwd}`;
+    const isErasedNow = typeof cwd === 'string' && judged.erased.has(subject);
+    if (isErasedNow || (typeof cwd === 'string' && !survivors.has(subject)))
+      [cwd, erasedCwd] = [undefined, judged.private.has(subject) ? 'private' : 'open'];
+    if (cwd !== undefined || erasedCwd) places.set(step.agent, { erasedCwd, isErasedNow });
+
+    const place = places.get(step.agent);
+    // What was read in a private directory exposed nothing. Nor did an erased directory's own open files, read there.
+    const exposing = step.shown?.filter(
+      (path) =>
+        place?.erasedCwd !== 'private' &&
+        !(place?.isErasedNow && judged.erased.has(path) && !judged.private.has(path)),
+    );
+    const shown = exposing?.filter((path) => survivors.has(path));
+    const erasedShown = shown?.length === exposing?.length ? step.erasedShown : true;
+    return { ...step, cwd, erasedCwd, shown, erasedShown };
   });
 }
 

@@ -1,12 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
+import { PolicyQuestions, type Subject, type VerdictsQuestion } from '@weir/shared/privacy';
 import {
+  askVerdicts,
   ERASED_SESSION,
   type FactsBySession,
   readSessionFacts,
   SEGMENT_KEY,
   type SessionFacts,
+  subjectsOf,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { openIndex, placesOf, type SegmentIndex } from '@weir/shared/segments';
@@ -15,7 +18,7 @@ import { KnownRows } from '../append/known-rows';
 import { SegmentWriter } from '../append/segment-writer';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
-import { scrubSteps, tombstoneOf } from './scrub-steps';
+import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
 
 const PAGE_SESSIONS = 200;
 const MINE = 'workspace_id = tenancy.tenant()';
@@ -30,16 +33,19 @@ export class SessionScrubber {
     private readonly remover: RowRemover,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
+    private readonly policy: PolicyQuestions,
   ) {}
 
   /** Only after all the rows are gone, because titles and summaries are found by these facts. */
   async scrub(workspace: Workspace, target: ErasureTarget, after: string): Promise<string | undefined> {
     const page = await this.pageAfter(workspace.id, after);
     const covered = await this.coveredIn(workspace.id, target, page);
-    const erasedCwds = await this.cwdsCovered(
+    const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
+    const cut = target.kind === 'session' ? [] : [...new Set([...covered, ...marked])];
+    const judged = await this.judgePlaces(
       workspace.id,
       target,
-      covered.map((key) => page.get(key)!),
+      subjectsOf(cut.flatMap((key) => page.get(key)!.steps ?? [])),
     );
     await this.database.transaction(workspace.id, async (tx) => {
       if (target.kind === 'session') {
@@ -47,8 +53,7 @@ export class SessionScrubber {
         const named = after === '' ? [lookupKey(target.target)] : [];
         return this.eraseWhole(tx, workspace, [...new Set([...named, ...covered])]);
       }
-      const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
-      return this.keepToSurvivors(tx, workspace, [...new Set([...covered, ...marked])], erasedCwds);
+      return this.keepToSurvivors(tx, workspace, cut, judged);
     });
     return [...page.keys()].at(-1);
   }
@@ -134,25 +139,29 @@ export class SessionScrubber {
     return named.filter((_, at) => covered[at]![0]).map(({ key }) => key);
   }
 
-  /** Those of the sessions' directories that lie in an erased one. */
-  private async cwdsCovered(
+  /** A place cannot be judged once its name has gone. */
+  private async judgePlaces(
     workspaceId: string,
-    target: ErasureTarget,
-    sessions: SessionFacts[],
-  ): Promise<Set<string>> {
-    if (target.kind !== 'directory') return new Set();
-    const cwds = [...new Set(sessions.flatMap(({ steps = [] }) => steps.flatMap(({ cwd }) => cwd ?? [])))];
-    const [covered] = await this.finder.covered(workspaceId, target, [
-      { ...titleOf(''), scopes: cwds.map((cwd) => ({ cwd })) },
-    ]);
-    return new Set(cwds.filter((_, at) => covered![at]));
+    { kind, target }: ErasureTarget,
+    places: Subject[],
+  ): Promise<JudgedPlaces> {
+    if (places.length === 0) return { erased: new Set(), private: new Set() };
+    const closedBy = async (alone?: VerdictsQuestion['alone']): Promise<Set<Subject>> => {
+      const { verdicts } = await askVerdicts(this.policy, workspaceId, places, undefined, alone);
+      const closed = alone ? ['ignore'] : ['ignore', 'local-only'];
+      return new Set(places.filter((place) => closed.includes(verdicts.get(place)?.class ?? '')));
+    };
+    return {
+      erased: kind === 'directory' ? await closedBy({ kind, target }) : new Set(),
+      private: await closedBy(),
+    };
   }
 
   private async keepToSurvivors(
     tx: Transaction,
     workspace: Workspace,
     sessionKeys: string[],
-    erasedCwds: Set<string>,
+    judged: JudgedPlaces,
   ): Promise<void> {
     await this.remover.lockSessions(tx, workspace, sessionKeys);
     const scrubbed: FactsBySession = new Map();
@@ -163,7 +172,7 @@ export class SessionScrubber {
       scrubbed.set(key, {
         ...facts,
         ...survivors,
-        steps: facts.steps && scrubSteps(facts.steps, new Set(survivors.places), erasedCwds),
+        steps: facts.steps && scrubSteps(facts.steps, new Set(survivors.places), judged),
         releases: undefined,
         erased: 'partly',
         isStale: undefined,

@@ -7,7 +7,7 @@ import type { Row } from './row';
 import { groupsAt, type RowContext } from './row-context';
 
 /** What the first row of a scope did. The session's timeline takes of it what is news. */
-export interface Move extends Omit<Step, 'cwd' | 'erased'> {
+export interface Move extends Omit<Step, 'cwd' | 'erasedCwd' | 'erasedShown'> {
   cwd: string | null;
   isPrompt?: boolean;
   /** Its client tells where turns begin. */
