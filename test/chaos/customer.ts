@@ -26,6 +26,8 @@ export class Customer {
   private rowCount = 0;
   /** Names the session and the directory that are erased next. */
   private doomed = 0;
+  /** The latest session to have read a file. */
+  private reader = '';
 
   private constructor(
     readonly name: string,
@@ -48,6 +50,7 @@ export class Customer {
     await customer.setRule(PRIVATE, 'local-only');
     await customer.addSinks();
     await customer.findSessions();
+    await customer.post(customer.read(PRIVATE));
     await customer.post(customer.mixedRows(customer.sessions[0]!));
     await customer.eraseNext();
     return customer;
@@ -138,11 +141,20 @@ export class Customer {
 
   private mixedRows(session: string): Row[] {
     const directories = [ALLOWED, `${ALLOWED}/src`, PRIVATE, ...CONTESTED, `/work/scratch-${this.doomed}`];
-    const rows = Array.from({ length: 4 + this.random.below(8) }, () => {
-      const row = this.row(session, this.random.pick(directories));
-      return this.random.chance(0.1) ? { ...row, paths: [`${this.random.pick(directories)}/notes.md`] } : row;
-    });
-    return this.random.chance(0.2) ? [...rows, this.row(`visit-${this.doomed}`, ALLOWED)] : rows;
+    const rows = Array.from({ length: 4 + this.random.below(8) }, () =>
+      this.row(session, this.random.pick(directories)),
+    );
+    if (this.random.chance(0.2)) rows.push(this.row(`visit-${this.doomed}`, ALLOWED));
+    if (this.random.chance(0.6)) rows.push(this.row(this.reader, ALLOWED));
+    if (this.random.chance(0.3)) rows.push(...this.read(this.random.pick(directories)));
+    return rows;
+  }
+
+  /** A read can hold back the rest of its session, so each has a new one. */
+  private read(directory: string): Row[] {
+    const session = (this.reader = `reader-${this.rowCount}`);
+    const [before, read, after] = Array.from({ length: 3 }, () => this.row(session, ALLOWED));
+    return [before!, { ...read!, paths: [`${directory}/notes.md`] }, after!];
   }
 
   private row(session: string, cwd: string): Row {

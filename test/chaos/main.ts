@@ -70,7 +70,7 @@ function report({ faults, ms, recoveries, tested, findings }: Outcome, seed: num
   console.log(`\nSeed ${seed}: ${faults} faults in ${seconds(ms)} s.`);
   console.log(`Meanwhile: ${tested.rules} changes to the rules, and ${tested.erasures} erasures.`);
   console.log(
-    `Rows, for each sink: ${tested.owed} owed, ${tested.arrived} arrived, ${tested.withheld} withheld.`,
+    `Rows, for each sink: ${tested.owed} owed, ${tested.arrived} arrived, ${tested.withheld} withheld, ${tested.exposed} of them for an exposure.`,
   );
   console.log(`\nSeconds to recover, median / worst:\n\n${recoveryTable(recoveries)}\n`);
   console.log(findings.length === 0 ? 'No findings.' : `Findings:\n${findings.join('\n')}`);

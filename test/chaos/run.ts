@@ -32,7 +32,7 @@ export interface Outcome {
   ms: number;
   recoveries: Map<string, Recovery[]>;
   /** What the checker had to go on. Rows are counted once for each sink. */
-  tested: Record<'owed' | 'withheld' | 'arrived' | 'rules' | 'erasures', number>;
+  tested: Record<'owed' | 'withheld' | 'exposed' | 'arrived' | 'rules' | 'erasures', number>;
   /** Empty if Weir kept every promise, and recovered from every fault by itself. */
   findings: string[];
 }
@@ -58,7 +58,7 @@ class Run {
     faults: 0,
     ms: 0,
     recoveries: new Map([NO_FAULT, ...FAULTS.map(({ name }) => name), OVERLAPPING].map((kind) => [kind, []])),
-    tested: { owed: 0, withheld: 0, arrived: 0, rules: 0, erasures: 0 },
+    tested: { owed: 0, withheld: 0, exposed: 0, arrived: 0, rules: 0, erasures: 0 },
     findings: [],
   };
 
@@ -146,7 +146,7 @@ class Run {
     const { tested, findings } = this.result;
     witness.lookAtDirectory();
     const { violations, rows } = witness.judge();
-    for (const kind of ['owed', 'withheld', 'arrived'] as const) tested[kind] += rows[kind];
+    for (const kind of ['owed', 'withheld', 'exposed', 'arrived'] as const) tested[kind] += rows[kind];
     tested.rules += witness.events.filter(({ type }) => type === 'rule').length;
     tested.erasures += witness.events.filter(({ type }) => type === 'erasure').length;
 

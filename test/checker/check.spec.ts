@@ -119,6 +119,51 @@ describe('the checker', () => {
     expect(kindsIn(events)).toEqual([]);
   });
 
+  describe('of a row that follows a read', () => {
+    const read = { ...row, id: 'read', cwd: '/c', paths: ['/d/file'] };
+    const fork = { ...row, session: 'fork', origins: ['s'] };
+    const [reads, forks] = [{ rows: [read] }, { rows: [fork] }];
+    const closed = rule(0, '/d', 'local-only');
+    const exposed = [closed, post(5, reads), post(10)];
+    const ignored = [rule(0, '/d', 'ignore'), post(5, reads)];
+
+    it.each<[string, Event[]]>([
+      ['in a later request', exposed],
+      ['later in the same one', [closed, post(10, { rows: [read, row] })]],
+      ['before the rule came', [post(5, reads), post(10), rule(15, '/d', 'local-only')]],
+      ['that was ignored', [...ignored, post(10)]],
+      ['that was erased', [post(5, reads), post(10), erase(15, 'directory', '/d')]],
+      ['whose own directory was erased', [...exposed, erase(15, 'directory', '/c')]],
+    ])('reports its delivery, and not its absence: %s', (_, events) => {
+      expect([kindsIn([...events, sent(30)]), kindsIn(events)]).toEqual([['past-exposure'], []]);
+    });
+
+    it.each<[string, Event[]]>([
+      ['it came in an earlier request', [closed, post(10), post(15, reads)]],
+      ['it came earlier in the same one', [closed, post(10, { rows: [row, read] })]],
+      ['it only came again', [closed, post(10), post(15, { rows: [read, row] })]],
+      ['the read was refused', [closed, post(5, { ...reads, outcome: 'refused' }), post(10)]],
+      ['the read was in another session', [closed, post(5, { rows: [{ ...read, session: 't' }] }), post(10)]],
+      ['the read was in a private directory', [rule(0, '/c', 'local-only'), ...exposed]],
+      ['the rule was lifted', [...ignored, rule(7, '/d', null), post(10)]],
+    ])('reports its absence, and not its delivery, when %s', (_, events) => {
+      expect([kindsIn(events), kindsIn([...events, sent(30)])]).toEqual([['lost'], []]);
+    });
+
+    it.each<[string, Event[]]>([
+      ['the requests overlap', [closed, post(5, { ...reads, ended: 12 }), post(10)]],
+      ['the read may not have been stored', [closed, post(5, { ...reads, ...UNKNOWN }), post(10)]],
+    ])('accepts either when %s', (_, events) => {
+      expect([kindsIn(events), kindsIn([...events, sent(30)])]).toEqual([[], []]);
+    });
+
+    it('holds a later fork to the same, and counts it', () => {
+      const events = [closed, post(5, reads), post(10, forks), END];
+      expect(kindsIn([...events, sent(30, forks)])).toEqual(['past-exposure']);
+      expect(check({ sinks: { out: 'once' }, events }).rows).toMatchObject({ withheld: 2, exposed: 1 });
+    });
+  });
+
   it('lets a sink that promises less see a row again, but not twice in one delivery', () => {
     expect(kindsIn([post(10), sent(20), sent(30)], 'at-least-once')).toEqual([]);
     expect(kindsIn([post(10), sent(20, { rows: [row, row] })], 'at-least-once')).toEqual(['doubled']);
@@ -147,7 +192,12 @@ describe('the checker', () => {
   it('counts what it put to the test', () => {
     const rows = [row, { ...row, id: 'private', cwd: '/c' }];
     const events = [rule(0, '/c', 'local-only'), post(10, { rows }), sent(20), END];
-    expect(check({ sinks: { out: 'once' }, events }).rows).toEqual({ owed: 1, withheld: 1, arrived: 1 });
+    expect(check({ sinks: { out: 'once' }, events }).rows).toEqual({
+      owed: 1,
+      withheld: 1,
+      exposed: 0,
+      arrived: 1,
+    });
   });
 
   it('imports nothing of the product', () => {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { Exposures } from './exposures';
 import { Fate } from './fate';
 import type { Delivery, Event, EventOf, History, Row, Span, Violation, Watermark } from './history';
-import { Rules, upwards } from './rules';
+import { lineageOf, placesOf, Rules, upwards } from './rules';
 import { groupBy, Spans } from './spans';
 
 type Finding = [kind: Violation['kind'], message: string];
@@ -14,6 +15,8 @@ export interface Verdict {
     owed: number;
     /** Were stored and never arrived, with a rule or an erasure to account for it. */
     withheld: number;
+    /** Those of them that only an earlier row's exposure accounts for. */
+    exposed: number;
     arrived: number;
   };
 }
@@ -22,7 +25,8 @@ export interface Verdict {
 export function check({ sinks, events, copies }: History): Verdict {
   const rules = new Rules(only('rule', events));
   const fates = fatesOf(events, rules);
-  const verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, arrived: 0 } };
+  const exposures = new Exposures([...fates.values()], rules);
+  const verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, exposed: 0, arrived: 0 } };
   const bySink = groupBy(events, (event) => ('sink' in event ? event.sink : undefined));
   for (const sink of bySink.keys())
     if (sink !== undefined && !(sink in sinks))
@@ -32,8 +36,8 @@ export function check({ sinks, events, copies }: History): Verdict {
     const own = bySink.get(sink) ?? [];
     const deliveries = only('delivery', own).sort((one, other) => one.begun - other.begun);
     const findings = [
-      ...wrongDeliveries(deliveries, promise === 'once', fates, rules),
-      ...wrongArrivals(deliveries, own, fates, verdict.rows),
+      ...wrongDeliveries(deliveries, promise === 'once', fates, rules, exposures),
+      ...wrongArrivals(deliveries, own, fates, exposures, verdict.rows),
       ...(copies ? unlistedCopies(deliveries, fates, new Set(copies)) : []),
       ...wrongWatermarks(only('watermark', own)),
     ];
@@ -48,8 +52,11 @@ function fatesOf(events: Event[], rules: Rules): Map<string, Fate> {
   const fates = new Map<string, Fate>();
   for (const [id, ofRow] of groupBy(tries, ({ row }) => row.id)) {
     const { row } = ofRow[0]!;
-    const directories = [row.cwd ?? '/', ...(row.paths ?? [])].flatMap(upwards);
-    const names = [`session ${row.session}`, ...directories.map((directory) => `directory ${directory}`)];
+    const directories = placesOf(row).flatMap(upwards);
+    const names = [
+      ...lineageOf(row).map((session) => `session ${session}`),
+      ...directories.map((directory) => `directory ${directory}`),
+    ];
     const naming = names.flatMap((name) => erasures.get(name) ?? []);
     const posts = ofRow.map(({ post }) => post);
     fates.set(id, new Fate(row, posts, naming, rules));
@@ -63,6 +70,7 @@ function* wrongDeliveries(
   isOnce: boolean,
   fates: Map<string, Fate>,
   rules: Rules,
+  exposures: Exposures,
 ): Generator<Finding> {
   const holders = new Map<string, Delivery>();
   const byId = new Map<string, Delivery>();
@@ -90,8 +98,11 @@ function* wrongDeliveries(
         yield finding('altered', `is ${JSON.stringify(row)}, and was ${JSON.stringify(fate.row)}`);
       const { loosest } = rules.classOf(fate.row, delivery);
       if (loosest !== 'full') yield finding('past-rule', `was ${loosest} by then`);
+      const cause = exposures.surely(fate, delivery);
       if (fate.storedFrom > delivery.ended)
         yield finding('ignored-but-sent', 'was ignore when it was posted');
+      else if (cause)
+        yield finding('past-exposure', `came after ${cause.id}, which touched something private`);
       const erasure = fate.erasedBefore(delivery);
       if (erasure) yield finding('past-erasure', `was erased with ${erasure.target} at ${when(erasure)}`);
     }
@@ -103,6 +114,7 @@ function* wrongArrivals(
   deliveries: Delivery[],
   events: Event[],
   fates: Map<string, Fate>,
+  exposures: Exposures,
   counts: Verdict['rows'],
 ): Generator<Finding> {
   const arrivals = new Map<string, Delivery>();
@@ -121,13 +133,15 @@ function* wrongArrivals(
       { begun: fate.storedFrom, ended: passedBy },
       ...backfills.filter(({ begun, outcome }) => outcome === 'returned' && begun > passedBy),
     ];
-    const [due] = chances
-      .filter((chance) => fate.isOwed(chance))
+    const allowed = chances.filter((chance) => fate.isOwed(chance));
+    const [due] = allowed
+      .filter((chance) => !exposures.maybe(fate, chance))
       .map(({ ended }) => ended)
       .sort((one, other) => one - other);
 
     if (due !== undefined) counts.owed++;
     else if (!arrival) counts.withheld++;
+    if (!arrival && allowed.some((chance) => exposures.surely(fate, chance))) counts.exposed++;
     if (due !== undefined && (!arrival || arrival.begun > due))
       yield ['lost', `Row ${id} was allowed, and had not arrived by ${due === Infinity ? 'the end' : due}.`];
     else if (arrival && arrival.begun > passedBy && !backfilling.overlap(arrival))

@@ -13,7 +13,7 @@ export class Fate {
   constructor(
     readonly row: Row,
     posts: Post[],
-    private readonly erasures: Erasure[],
+    readonly erasures: Erasure[],
     private readonly rules: Rules,
   ) {
     this.tries = posts.filter(({ outcome }) => outcome !== 'refused');
@@ -29,7 +29,26 @@ export class Fate {
     return Math.min(...this.storing.map(({ begun }) => begun));
   }
 
-  /** Whether nothing can have kept it from a sink that judged it at any instant of the span. */
+  get postedFrom(): number {
+    return Math.min(...this.tries.map(({ begun }) => begun));
+  }
+
+  /** Whichever try stored it, Weir had read the other row by then, be it only to ignore it. */
+  surelyFollows(other: Fate): boolean {
+    const acknowledged = other.tries.filter(({ outcome }) => outcome === 'acknowledged');
+    const readBy = Math.min(...acknowledged.map(({ ended }) => ended));
+    return this.firstTries().every((post) => readBy < post.begun || this.comesAfter(other, post));
+  }
+
+  mayFollow(other: Fate): boolean {
+    return this.firstTries().some((post) =>
+      other.tries.some((its) =>
+        its === post ? this.comesAfter(other, post) : its.begun <= Math.min(post.ended, this.storedBy),
+      ),
+    );
+  }
+
+  /** Whether no rule on it, and no erasure, can have kept it from a sink that judged it at any instant of the span. */
   isOwed(during: Span): boolean {
     if (this.rules.classOf(this.row, during).strictest !== 'full') return false;
     return !this.erasures.some(
@@ -52,5 +71,15 @@ export class Fate {
         (erasure.kind === 'session' || storedBy < erasure.begun) &&
         this.rules.covers(erasure, this.row) === 'surely',
     );
+  }
+
+  /** The tries that can have been the one to store it. */
+  private firstTries(): Post[] {
+    return this.storing.filter(({ begun }) => begun <= this.storedBy);
+  }
+
+  private comesAfter(other: Fate, { rows }: Post): boolean {
+    const placeOf = ({ row }: Fate): number => rows.findIndex(({ id }) => id === row.id);
+    return placeOf(other) >= 0 && placeOf(other) < placeOf(this);
   }
 }

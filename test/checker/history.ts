@@ -8,6 +8,8 @@ export interface Row {
   /** Plain absolute paths in lower case, outside the system's own folders. Only rules count, not markers. */
   cwd?: string | null;
   paths?: string[];
+  /** All the sessions that its own was forked from, the same in each of its rows. Exports leave it out. */
+  origins?: string[];
   data: unknown;
 }
 
@@ -99,6 +101,7 @@ export interface Violation {
     | 'doubled'
     | 'id-reused'
     | 'past-rule'
+    | 'past-exposure'
     | 'past-erasure'
     | 'copy-unlisted'
     | 'ignored-but-sent'

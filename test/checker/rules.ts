@@ -3,6 +3,8 @@ import { groupBy, Spans } from './spans';
 
 const BY_STRICTNESS: Class[] = ['full', 'local-only', 'ignore'];
 
+type Certainty = 'surely' | 'maybe' | 'not';
+
 /** The loosest and the strictest class that a row can have had. */
 export interface Bounds {
   loosest: Class;
@@ -30,29 +32,32 @@ export class Rules {
   }
 
   classOf(row: Row, during: Span): Bounds {
-    const ranks = [
-      ...[row.cwd ?? '/', ...(row.paths ?? [])].map((path) => this.ofPath(path, during)),
-      this.values(`session ${row.session}`, during),
+    return boundsOf([
+      ...placesOf(row).map((path) => this.ofPath(path, during)),
+      ...lineageOf(row).map((session) => this.values(`session ${session}`, during)),
       this.values(`source ${row.source}`, during),
-    ].map((values) => values.map((value) => BY_STRICTNESS.indexOf(value ?? 'full')));
-    return {
-      loosest: BY_STRICTNESS[Math.max(...ranks.map((of) => Math.min(...of)))]!,
-      strictest: BY_STRICTNESS[Math.max(...ranks.flat())]!,
-    };
+    ]);
+  }
+
+  ofPlace(path: Row['cwd'], during: Span): Bounds {
+    return boundsOf([this.ofPath(path ?? '/', during)]);
+  }
+
+  covers(erasure: Erasure, row: Row): Certainty {
+    if (erasure.kind === 'session') return lineageOf(row).includes(erasure.target) ? 'surely' : 'not';
+    const answers = placesOf(row).map((path) => this.coversPlace(erasure, path));
+    return (['surely', 'maybe'] as const).find((answer) => answers.includes(answer)) ?? 'not';
   }
 
   /** A directory's erasure leaves a deeper directory that has a `full` rule. */
-  covers(erasure: Erasure, row: Row): 'surely' | 'maybe' | 'not' {
-    if (erasure.kind === 'session') return row.session === erasure.target ? 'surely' : 'not';
-    const ways = [row.cwd ?? '/', ...(row.paths ?? [])]
-      .map(upwards)
-      .filter((way) => way.includes(erasure.target))
-      .map((way) => way.slice(0, way.indexOf(erasure.target)))
-      .map((deeper) => deeper.map((directory) => this.values(`directory ${directory}`, erasure)));
-    if (ways.some((way) => way.every((values) => !values.includes('full')))) return 'surely';
-    return ways.every((way) => way.some((values) => values.every((value) => value === 'full')))
-      ? 'not'
-      : 'maybe';
+  coversPlace(erasure: Erasure, path: Row['cwd']): Certainty {
+    const way = upwards(path ?? '/');
+    if (!way.includes(erasure.target)) return 'not';
+    const deeper = way
+      .slice(0, way.indexOf(erasure.target))
+      .map((directory) => this.values(`directory ${directory}`, erasure));
+    if (deeper.every((values) => !values.includes('full'))) return 'surely';
+    return deeper.some((values) => values.every((value) => value === 'full')) ? 'not' : 'maybe';
   }
 
   /** The deepest rule counts. */
@@ -70,6 +75,23 @@ export class Rules {
     const times = this.times.get(rule);
     return times ? times.filter(([, spans]) => spans.overlap(during)).map(([value]) => value) : [null];
   }
+}
+
+/** Each list has the classes that one of a row's parts can have had. */
+function boundsOf(parts: (Class | null)[][]): Bounds {
+  const ranks = parts.map((values) => values.map((value) => BY_STRICTNESS.indexOf(value ?? 'full')));
+  return {
+    loosest: BY_STRICTNESS[Math.max(...ranks.map((of) => Math.min(...of)))]!,
+    strictest: BY_STRICTNESS[Math.max(...ranks.flat())]!,
+  };
+}
+
+export function placesOf({ cwd, paths = [] }: Row): string[] {
+  return [cwd ?? '/', ...paths];
+}
+
+export function lineageOf({ session, origins = [] }: Row): string[] {
+  return [session, ...origins];
 }
 
 /** The path and each directory above it. */

@@ -1,5 +1,7 @@
 import type { Verdict } from '@weir/shared/privacy';
+import { GrowingTimeline } from '../../services/capture/src/append/growing-timeline';
 import { KnownRows } from '../../services/capture/src/append/known-rows';
+import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
 import { Courier } from '../../services/exporter/src/delivery/courier';
 import { Fence as ExportersFence } from '../../services/exporter/src/delivery/fence';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
@@ -50,6 +52,32 @@ export const BUGS: Record<string, Bug> = {
         return { ...answer, verdicts };
       });
     },
+  },
+  'exposure-ends-with-its-request': {
+    shows: 'past-exposure',
+    // A scope counts only the steps that came with it.
+    plant: () =>
+      wrap(GrowingTimeline, 'take', (real, args, timeline) => {
+        real(...args);
+        if (!timeline.added.some(({ shown }) => shown))
+          for (const scope of args[0].index.scopes) scope.step = undefined;
+      }),
+  },
+  'exposure-reaches-back': {
+    shows: 'lost',
+    plant: () =>
+      wrap(GrowingTimeline, 'take', (real, args) => {
+        real(...args);
+        for (const scope of args[0].index.scopes) scope.step = Number.MAX_SAFE_INTEGER;
+      }),
+  },
+  'exposure-erased-with-its-row': {
+    shows: 'past-exposure',
+    plant: () =>
+      wrap(SegmentWriter, 'saveFacts', (real, args) => {
+        for (const { steps = [] } of args[1].values()) for (const step of steps) step.erasedShown = undefined;
+        return real(...args);
+      }),
   },
   'no-lease': { shows: 'past-rule', plant: () => wrap(Fence, 'hold', async () => true) },
   'rule-does-not-wait': { shows: 'past-rule', plant: () => wrap(Fence, 'waitForLeasesBefore', nothing) },

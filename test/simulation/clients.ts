@@ -45,6 +45,35 @@ export class Clients {
     await this.send(rows);
   }
 
+  /** A new session reads a file and goes on, a request at a time, while the file's directory is closed or erased. */
+  async readAndGoOn(mayErase: () => boolean): Promise<void> {
+    const { random, scheduler } = this.world;
+    const [session, cwd] = [`reader${this.rowCount}`, random.pick(DIRECTORIES)];
+    const target = random.pick([...DIRECTORIES, '/d', '/d', '/d']);
+    const next = (more?: Partial<Row>): Row => ({ ...this.newRow(), session, cwd, paths: [], ...more });
+    const rows = [
+      next(),
+      next({ paths: [`${target}/file`] }),
+      next(),
+      next({ cwd: random.pick(DIRECTORIES) }),
+    ];
+    if (random.chance(0.5)) rows.push(next({ session: `${session}-fork`, origins: [session] }));
+    const close = (): Promise<void> =>
+      this.setRule({ kind: 'directory', target }, random.pick(['local-only', 'local-only', 'ignore']));
+
+    if (random.chance(0.6)) await close();
+    for (let hasRead = false; rows.length > 0;) {
+      const request = rows.splice(0, random.between(1, 3));
+      this.posted.push(...request);
+      await this.send(request);
+      await scheduler.sleep(random.between(0, 600));
+      if (hasRead || !request.some(({ paths }) => paths!.length > 0)) continue;
+      hasRead = true;
+      if (mayErase()) await this.erase({ kind: 'directory', target: random.pick([target, target, cwd]) });
+      else if (random.chance(0.4)) await close();
+    }
+  }
+
   /** As a sender would that has lost its place. */
   postAllAgain(): Promise<void> {
     return this.send([...this.posted]);
@@ -102,11 +131,8 @@ export class Clients {
     await Promise.all(Array.from(this.rules.values(), (rule) => this.setRule(rule, null)));
   }
 
-  async erase(): Promise<void> {
+  async erase({ kind, target } = this.somethingRecent()): Promise<void> {
     const { random, events } = this.world;
-    const kind = random.pick(['directory', 'session'] as const);
-    const { session, cwd } = random.pick(this.posted.slice(-6));
-    const target = kind === 'session' ? session : (cwd ?? random.pick(DIRECTORIES));
     const tries: Erasure[] = [];
     this.world.underWay.erasure++;
     while (tries.at(-1)?.outcome !== 'returned') {
@@ -143,6 +169,13 @@ export class Clients {
     const outcome = served.value?.failed.length === 0 ? 'returned' : 'unknown';
     this.world.events.push({ type: 'backfill', sink, outcome, ...spanOf(served) });
     return outcome === 'returned';
+  }
+
+  private somethingRecent(): Pick<Erasure, 'kind' | 'target'> {
+    const { random } = this.world;
+    const kind = random.pick(['directory', 'session'] as const);
+    const { session, cwd } = random.pick(this.posted.slice(-6));
+    return { kind, target: kind === 'session' ? session : (cwd ?? random.pick(DIRECTORIES)) };
   }
 
   private async send(rows: Row[]): Promise<void> {

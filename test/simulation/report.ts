@@ -6,7 +6,7 @@ export class Report {
   readonly seeds: ({ seed: number } & Pick<Outcome, 'digest' | 'violations'>)[] = [];
   /** The seeds with a violation. With a bug, only its own kind counts. */
   readonly failed: number[] = [];
-  readonly rows = { owed: 0, withheld: 0, arrived: 0 };
+  readonly rows = { owed: 0, withheld: 0, exposed: 0, arrived: 0 };
   readonly hits = Object.fromEntries(
     [...Object.keys(FAULTS), ...RACES].map((name) => [name, { times: 0, seeds: 0 }]),
   );
@@ -22,7 +22,7 @@ export class Report {
   add(seed: number, { digest, violations, rows, hits }: Outcome): void {
     this.seeds.push({ seed, digest, violations });
     if (violations.some(({ kind }) => !this.bug || kind === this.bug.shows)) this.failed.push(seed);
-    for (const name of ['owed', 'withheld', 'arrived'] as const) this.rows[name] += rows[name];
+    for (const name of ['owed', 'withheld', 'exposed', 'arrived'] as const) this.rows[name] += rows[name];
     for (const [name, times] of hits) {
       this.hits[name]!.times += times;
       this.hits[name]!.seeds++;
@@ -42,7 +42,7 @@ export class Report {
     const cpuMs = Math.round((user + system) / 1000 / seeds.length);
     console.table(this.hits);
     console.log(
-      `Rows: ${rows.owed} had to arrive, ${rows.arrived} arrived, ${rows.withheld} were kept back.`,
+      `Rows: ${rows.owed} had to arrive, ${rows.arrived} arrived, ${rows.withheld} were kept back, ${rows.exposed} of them for an exposure.`,
     );
     console.log(`${seeds.length} seeds, ${cpuMs} ms of CPU each. ${failed.length} failed.`);
     if (failed.length > 0)

@@ -46,7 +46,7 @@ export async function simulate(seed: number, postgres: Postgres, bug?: Bug): Pro
     ...(bug ? [bug.plant()] : []),
   ];
 
-  let verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, arrived: 0 } };
+  let verdict: Verdict = { violations: [], rows: { owed: 0, withheld: 0, exposed: 0, arrived: 0 } };
   try {
     await scheduler.run(
       async () => void (verdict = check(await new Story(world, postgres, receivers, disk.root).play())),

@@ -40,6 +40,7 @@ describe('200 seeds of the simulation', () => {
     expect(Object.keys(hits).filter((name) => hits[name].seeds === 0)).toEqual([]);
     expect(rows.owed).toBeGreaterThan(800);
     expect(rows.withheld).toBeGreaterThan(300);
+    expect(rows.exposed).toBeGreaterThan(40);
   });
 
   it('differ from each other, and each gives the same history in another process with no seeds before it', async () => {

@@ -125,12 +125,12 @@ export class Story {
     const { random, scheduler } = world;
     let erasuresLeft = random.pick([0, 1, 1, 2]);
     let ambushesLeft = random.between(0, 3);
+    const mayErase = (): boolean => random.chance(0.4) && erasuresLeft-- > 0;
     const eraseOr = (otherwise: () => Promise<void>): Promise<void> =>
-      random.chance(0.4) && erasuresLeft-- > 0
-        ? clients.erase().then(() => clients.postAllAgain())
-        : otherwise();
+      mayErase() ? clients.erase().then(() => clients.postAllAgain()) : otherwise();
     const actions = [
-      ...Array<() => Promise<unknown>>(5).fill(() => clients.post()),
+      ...Array<() => Promise<unknown>>(4).fill(() => clients.post()),
+      () => clients.readAndGoOn(mayErase),
       () => clients.postWithKey(),
       ...Array<() => Promise<unknown>>(3).fill(() => eraseOr(() => clients.changeRule())),
       () => clients.export(random.pick(this.sinks)),
