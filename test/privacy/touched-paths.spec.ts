@@ -44,14 +44,14 @@ describe('a call that names a private path is withheld with its result', () => {
   });
 
   it.each([
-    ['a program', 'cd ..; API_TOKEN=abc123XYZ;rg -I plans'],
-    ['a redirection', 'API_TOKEN=abc123XYZ;cat<../diary/day.md'],
+    ['a program', 'cd ..; API_TOKEN=q7Zk2Lw9Xv4T;find'],
+    ['a redirection', 'API_TOKEN=q7Zk2Lw9Xv4T;cat<../diary/day.md'],
     ['the rest of the line', 'curl -H "Authorization: Digest nonce=abc123XYZ" x; cat ../diary/day.md'],
   ])('though a redacted secret swallows %s', async (_, command) => {
     await desk.explain(desk.marker('diary', 'local-only'));
-    await call('local-only', 'Bash', { command });
+    expect((await call('local-only', 'Bash', { command })).redacted).toBe(1);
     await call('full', 'Bash', { command: 'API_TOKEN=/Abc123XYZ/def456/ghi789 make' });
-    await call('full', 'Bash', { command: 'API_TOKEN=abc123XYZ;cat<src/main.c' });
+    await call('full', 'Bash', { command: 'API_TOKEN=q7Zk2Lw9Xv4T;cat<src/main.c' });
     await desk.expectMarksKept();
   });
 

@@ -71,6 +71,7 @@ export class ContentReader {
   read(content: unknown, line: JsonObject): void {
     const { trail } = this;
     const isReply = line.type === 'assistant';
+    let isListed = false;
     if (typeof content === 'string' && !isReply) this.readUserText(content, line);
     for (const block of isObject(content) ? [content] : asList(content)) {
       if (!isObject(block) || typeof block.type !== 'string') continue;
@@ -78,10 +79,14 @@ export class ContentReader {
       if (kind === 'text') {
         if (!isReply && typeof block.text === 'string') this.readUserText(block.text, line);
       } else if (kind === 'tool_use') this.readCall(asId(block.id), block);
-      else if (kind === 'tool_result') this.readResult(block, line);
-      else if (!isReply) touchResultFields(block, trail.line);
+      else if (kind === 'tool_result') {
+        isListed = this.repeatsItsFiles(block, line);
+        this.readResult(block, line);
+      } else if (!isReply) touchResultFields(block, trail.line);
     }
-    if (typeof line.toolUseResult === 'object') touchResultFields(line.toolUseResult, trail.line);
+    const details = line.toolUseResult;
+    if (typeof details !== 'object') return;
+    touchResultFields(isListed && isObject(details) ? { ...details, filenames: NONE } : details, trail.line);
   }
 
   readCall(id: string | undefined, { name, input }: JsonObject): void {
@@ -135,6 +140,16 @@ export class ContentReader {
     if (!isFromStart) for (const tree of call?.listed ?? NONE) places.search(tree);
     const text = name === undefined ? undefined : context.sideFile?.(name);
     if (text !== undefined) touchShown([text], call, places, context);
+  }
+
+  /** A search's text lists its files too, and is read for their directories, which are far fewer. */
+  private repeatsItsFiles({ tool_use_id, content }: JsonObject, { toolUseResult }: JsonObject): boolean {
+    const files = asList(asObject(toolUseResult)?.filenames);
+    if (files.length === 0 || typeof content !== 'string') return false;
+    return (
+      this.trail.calls.find(asId(tool_use_id))?.bases?.names !== undefined &&
+      content.includes(files.join('\n'))
+    );
   }
 
   private readResult(block: JsonObject, line: JsonObject): void {

@@ -23,6 +23,14 @@ describe('a search from above', () => {
     },
   );
 
+  it('keeps the directories of its files, and each file that only the line’s details name', () => {
+    const [grep, details] = [call('t', 'Grep', {}), { toolUseResult: { filenames: [ENTRY] } }];
+    expect([ENTRY, ''].map((text) => last(grep, output('t', text, details)).touched)).toEqual([
+      [DIARY],
+      [ENTRY],
+    ]);
+  });
+
   it('counts for its result if that was cut', () => {
     const facts = read(bash('find ~'), output('t', 'a\n... [9 characters truncated] ...\nb'));
     expect(facts.map(({ searched }) => searched)).toEqual([[], ['/home/ada']]);

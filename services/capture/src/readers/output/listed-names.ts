@@ -56,7 +56,7 @@ function showName(line: string, bases: readonly string[], shown: ShownPlaces): s
   const longer = colon < 0 || looksLikeFile(name) ? undefined : /^[^\s:]+:[^\s:/]+\/[^\s:]+/.exec(line)?.[0];
   if (longer !== undefined && !/^\d+:/.test(line)) for (const base of bases) shown.name(longer, base);
 
-  if (!/[\\/]/.test(name) && !(hasContent && looksLikeFile(name)) && !isHeading) return '\n';
+  if (!/[\\/]/.test(name) && !(hasContent && looksLikeFile(name))) return '\n';
   if (NO_NAME.test(name) || (isAbsolutePath(name) && !shown.isPlausible(name))) return '\n';
   for (const base of bases) {
     if (isHeading) shown.directory(name, base);

@@ -93,6 +93,7 @@ it.each([
   ['git ls-files', '"caf\\303\\251/day.md"', [`${SHOP}/café`]],
   ['grep -r plum ./', './/notes/day.md:plum', [DAY]],
   ['rg plum; ./run', `${ENTRY}   "Dear"`, [DIARY]],
+  ['rg plum; cat a.md', 'Things to do:\n- buy plums', []],
   ['ls ..', 'diary\nshop', []],
 ])('reads the names that %j prints in %j', (command, output, places) => {
   expect(shownBy(command, output).touched).toEqual(places);
