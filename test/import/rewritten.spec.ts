@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { claudeSession, codexSession, jsonLines } from '../support';
+import { claudeSession, codexSession, jsonLines, Laptop } from '../support';
 import { type Desk, githubToken, NOTHING, sharedServer, texts, WORK } from './importing.fixture';
 
 const newDesk = sharedServer();
@@ -141,4 +141,32 @@ test('a line is new as often as a file holds it more often than any did, however
     expect(lines.map((line) => stored.filter(isIt(line)).length)).toEqual(most);
   });
   await fc.assert(property, { seed: 9, numRuns: 25 });
+});
+
+test('rows that are known by their hashes alone stay erased, and later lines are recorded', async () => {
+  const laptop = new Laptop();
+  try {
+    const numbered = CODEX.map((line, ordinal) => REWRITES.spacing({ ordinal, ...line }));
+    const folder = laptop.mkdir('t');
+    laptop.write('t/claude.jsonl', jsonLines(CLAUDE));
+    laptop.write('t/codex.jsonl', jsonLines(CODEX));
+    await laptop.json('import', folder);
+    await laptop.json('workspace', 'erase', 'default', '--yes');
+
+    // The first rewrite can be undone, so even an old line is known to be new. The second cannot.
+    const old = codex.user('old');
+    const later = claude.user(WORK, 'later', { timestamp: new Date(Date.now() + 60_000).toISOString() });
+    laptop.write('t/codex.jsonl', jsonLines([...numbered, old]));
+    const file = laptop.write('t/claude.jsonl', jsonLines([...CLAUDE.map(REWRITES.paths), later]));
+    expect(await laptop.json('import', folder)).toMatchObject({ rows: 2, warnings: [{ file }] });
+    const { stdout } = await laptop.run('rows', '--include-local-only');
+    expect(
+      stdout
+        .trim()
+        .split('\n')
+        .map((line) => JSON.parse(line).data),
+    ).toEqual([later, old]);
+  } finally {
+    await laptop.dispose();
+  }
 });

@@ -58,7 +58,7 @@ test('waits for its line, and is found after it, also in a sub-agent’s file', 
   expect(await sideRows()).toMatchObject([
     { cwd: WORK, data: { content: 'first' } },
     { cwd: DIARY, data: { name: 'agent-x.meta.json', agentId: 'x', content: '{"description":"look"}' } },
-    { cwd: DIARY, data: { content: 'second' } },
+    { cwd: DIARY, data: { agentId: 'x', content: 'second' } },
   ]);
 });
 
@@ -88,6 +88,19 @@ test.each([
   desk.write(side('c.txt'), 'canary');
   await desk.import();
   expect(await contents()).toEqual(['control']);
+});
+
+test('is judged by its own place in another Weir, and is no copy of its whole session', async () => {
+  desk.write(TRANSCRIPT, jsonLines([...longCall(WORK, 'a.txt'), ...longCall(DIARY, 'b.txt')]));
+  desk.write(side('a.txt'), 'control');
+  desk.write(side('b.txt'), 'canary');
+  await desk.import();
+  const lines = await desk.lines();
+  desk = await newDesk();
+  await desk.call('PUT', '/v1/policy/rules', { ...RULE, class: 'local-only' });
+  desk.write('archive.jsonl', jsonLines(lines));
+  await desk.import();
+  expect(await contents('')).toEqual(['control']);
 });
 
 test('that no line names is kept on this machine', async () => {

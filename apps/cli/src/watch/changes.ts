@@ -100,11 +100,14 @@ export class Changes {
     if (isBesideCoworkTranscripts(path, true)) return;
     const stats = orNothing(() => lstatSync(real));
     if (stats?.isSymbolicLink()) return this.markStale();
+    // A side file is imported with its session's transcript, which must be among what is watched.
+    const session = folderAboveSideFile(stats?.isDirectory() ? join(path, '*') : path);
+    if (session !== undefined && session.length <= folder.path.length) return;
     if (stats?.isDirectory()) {
       // A new folder is watched, but not the folders and links that it already held.
       return entriesOf(real).every((entry) => entry.isFile()) ? this.add(path) : this.markStale();
     }
-    const isRead = RUN_FILE_NAME.test(path) || folderAboveSideFile(path) !== undefined;
+    const isRead = RUN_FILE_NAME.test(path) || session !== undefined;
     if (isRead && type !== 'delete') return this.add(path);
     if (!TRANSCRIPT_NAME.test(path)) return;
     // While Codex compresses a file both exist. Given the folder, the import picks the one that is whole.

@@ -19,7 +19,10 @@ export async function* readFile(
 ): AsyncGenerator<SealingPart> {
   let file: OpenFile | undefined;
   try {
-    if (task.orphanOf) return yield await readOrphan(task.path, task.orphanOf, settings);
+    if (task.orphanOf) {
+      yield await readOrphan(task.path, task.orphanOf, settings);
+      return;
+    }
     file = new OpenFile(task.path);
     yield* readOpenFile(file, task, settings, bookmarks);
   } catch (error) {

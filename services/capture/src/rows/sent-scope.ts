@@ -1,4 +1,5 @@
 import { threadNamedBy } from '@weir/agents/codex/titles';
+import { SIDE_FILE } from '@weir/agents/claude-code/side-files';
 import { asObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
@@ -20,6 +21,7 @@ interface Sent {
   source: string;
   session: string;
   cwd: string | null;
+  type?: string | null;
   paths: readonly string[];
   origins?: readonly string[] | null;
   data: unknown;
@@ -27,7 +29,7 @@ interface Sent {
 
 /** What a row in Weir's own format is about. */
 export function aboutSentRow(
-  { source, session, cwd, paths, origins: stated, data }: Sent,
+  { source, session, cwd, type, paths, origins: stated, data }: Sent,
   machine: Machine | undefined,
 ): Pick<Row, 'scope' | 'context' | 'messageId' | 'origins'> {
   if (
@@ -54,7 +56,8 @@ export function aboutSentRow(
     return { scope: { ...scope, retells: true, isName: true }, origins: stated ?? undefined };
   // A title, summary or fork that another Weir passes on is still one here.
   const { retells, summarises, messageId, origins } = dialect?.kinship(line!) ?? {};
-  if (retells) scope.retells = true;
+  // A side file has its result's place, which its data does not spell.
+  if (retells && (type !== SIDE_FILE || cwd === null)) scope.retells = true;
   if (summarises !== undefined) scope.summarises = summarises;
   const roots = machine?.transcriptRoots.map(withSlashes) ?? [];
   const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots });

@@ -14,7 +14,7 @@ const PIECE_BYTES = 8 * MIB;
 export interface SidePiece {
   /** A row's `data`, less any secrets. */
   bytes: Buffer;
-  /** Of the same with its secrets. */
+  /** Of its name and bytes, whoever's line owns it. */
   hash: string;
   isRedacted: boolean;
 }
@@ -28,11 +28,17 @@ export interface SideFile {
 }
 
 /** `members` come first in each piece's `data`. */
-export function readSideFile(path: string, members: object, redacts: boolean): SideFile {
+export function readSideFile(
+  path: string,
+  members: { name: string; agentId?: string },
+  redacts: boolean,
+): SideFile {
   const { bytes, stamp } = bytesOf(path);
   const isText = isUtf8(bytes);
-  const pieceOf = (content: Buffer, place?: object): SidePiece =>
-    (isText ? textPiece : binaryPiece)(content, { ...members, ...place }, redacts);
+  const pieceOf = (content: Buffer, place?: object): SidePiece => ({
+    ...(isText ? textPiece : binaryPiece)(content, { ...members, ...place }, redacts),
+    hash: lineHash(Buffer.from(JSON.stringify([members.name, place, lineHash(content)]))),
+  });
 
   const whole = bytes.length < MAX_LINE_BYTES ? pieceOf(bytes) : undefined;
   if (whole && whole.bytes.length <= MAX_LINE_BYTES) {
@@ -59,21 +65,21 @@ function bytesOf(path: string): { bytes: Buffer; stamp: string } {
   }
 }
 
-function textPiece(content: Buffer, members: object, redacts: boolean): SidePiece {
+function textPiece(content: Buffer, members: object, redacts: boolean): Omit<SidePiece, 'hash'> {
   const original = Buffer.from(JSON.stringify({ ...members, content: content.toString() }));
   const bytes = redacts ? Buffer.from(redact(original.toString('latin1')), 'latin1') : original;
-  return { bytes, hash: lineHash(original), isRedacted: !bytes.equals(original) };
+  return { bytes, isRedacted: !bytes.equals(original) };
 }
 
 /** It may be text in another encoding, so its secrets go before Base64 hides them. */
-function binaryPiece(content: Buffer, members: object, redacts: boolean): SidePiece {
-  const dataOf = (bytes: Buffer): Buffer =>
-    Buffer.from(JSON.stringify({ ...members, encoding: 'base64', content: bytes.toString('base64') }));
+function binaryPiece(content: Buffer, members: object, redacts: boolean): Omit<SidePiece, 'hash'> {
   const spelt = JSON.stringify(content.toString('latin1'));
   const kept = redacts ? redact(spelt) : spelt;
-  const original = dataOf(content);
-  const bytes = kept === spelt ? original : dataOf(Buffer.from(JSON.parse(kept) as string, 'latin1'));
-  return { bytes, hash: lineHash(original), isRedacted: kept !== spelt };
+  const base64 = (kept === spelt ? content : Buffer.from(JSON.parse(kept) as string, 'latin1')).toString(
+    'base64',
+  );
+  const bytes = Buffer.from(JSON.stringify({ ...members, encoding: 'base64', content: base64 }));
+  return { bytes, isRedacted: kept !== spelt };
 }
 
 /** Before a key's block, or at a line's end, or a space, so that a secret stays in one piece; never within a character. */

@@ -30,6 +30,8 @@ export class SideRows {
   private results: Map<string, string[]> | undefined;
   private latest: { path: string; file: SideFile | Error } | undefined;
   private note: string | undefined;
+  /** Whose transcript is being read. Another Weir knows only by this whose row a side file is. */
+  private agentId: string | undefined;
 
   constructor(
     private readonly folder: string,
@@ -41,7 +43,8 @@ export class SideRows {
     if (folder === undefined) return undefined;
     const rows = new SideRows(folder, redacts);
     const note = agentNoteOf(transcript);
-    if (agentOfNote(note) !== undefined && isReachedPlainly(note, folder)) rows.note = note;
+    rows.agentId = agentOfNote(note);
+    if (rows.agentId !== undefined && isReachedPlainly(note, folder)) rows.note = note;
     return rows;
   }
 
@@ -116,8 +119,9 @@ export class SideRows {
 
   private open(path: string): SideFile | Error {
     if (this.latest?.path === path) return this.latest.file;
-    const agentId = agentOfNote(path);
-    const name = nameWithin(agentId === undefined ? join(this.folder, RESULTS_FOLDER) : dirname(path), path);
+    const noted = agentOfNote(path);
+    const agentId = noted ?? this.agentId;
+    const name = nameWithin(noted === undefined ? join(this.folder, RESULTS_FOLDER) : dirname(path), path);
     try {
       this.latest = { path, file: readSideFile(path, { name, agentId }, this.redacts) };
     } catch (error) {
