@@ -94,7 +94,7 @@ it('marks a local-only run, and does not offer to export it', async () => {
   await tab.sees('This run is now withheld from every sink.');
   expect(await page.getByRole('region', { name: 'Export' }).count()).toBe(0);
   await page.getByLabel('Show local-only rows').uncheck();
-  await tab.sees('This is private.');
+  await tab.sees('This is withheld.');
   tab.forgive(/403/);
   expect(await page.content()).not.toContain('secretive');
 });

@@ -126,7 +126,7 @@ it('hides local-only rows until an admin asks, and then marks them', async () =>
   await api.call('PUT', '/v1/policy/rules', { kind: 'directory', target: '/diary', class: 'local-only' });
   const tab = await browser.open(api, '/sessions/mixed');
   const { page } = tab;
-  await tab.sees('1 private row not shown here');
+  await tab.sees('1 withheld row not shown here');
   expect(await page.content()).not.toContain('diary');
 
   await page.getByLabel('Show local-only rows').check();

@@ -19,6 +19,8 @@ const NAMES: Record<string, keyof Things | 'by kind' | null> = {
   'POST manifest': null, packs: null, 'packs.name': null, 'manifests.name': null, version: null,
   // Places in a list of the caller's own.
   cursor: null, 'receipts.before': null,
+  // Sealed for one workspace, which the release's own tests show.
+  ticket: null,
   // The same for everyone.
   timeZone: null,
   // Labels that are only stored.
@@ -129,7 +131,7 @@ export function describeIsolation(stage: Stage) {
       const fresh = `fresh-${randomBytes(5).toString('hex')}`;
       const samples: Record<string, unknown> = {
         ...{ origin: stage.origin, secret: 'another-secret', path: 'v1', manifest: things.manifest },
-        ...{ executionId: fresh, observation: 1, number: 1, data: {}, class: 'local-only' },
+        ...{ executionId: fresh, observation: 1, number: 1, data: {}, class: 'local-only', ticket: fresh },
         ...(operation.path === '/v1/sinks' && {
           name: fresh,
           target: `${stage.origin}/${fresh}`,

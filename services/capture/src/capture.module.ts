@@ -1,5 +1,4 @@
 import { Module } from '@nestjs/common';
-import { SERVES_AUDIT } from '@weir/shared/audit';
 import { databaseOf } from '@weir/shared/database';
 import { TableEraser } from '@weir/shared/erasure';
 import {
@@ -45,6 +44,9 @@ import { RowQuery } from './query/row-query';
 import { SegmentOpener } from './query/segment-opener';
 import { QuotasController } from './quotas/quotas.controller';
 import { Relay } from './relay/relay';
+import { ReleaseAudit } from './release/release-audit';
+import { ReleaseController } from './release/release.controller';
+import { Releases } from './release/releases';
 import { ReplayController } from './replay/replay.controller';
 import { RETENTION_PROVIDERS } from './retention/providers';
 import { RetentionController } from './retention/retention.controller';
@@ -62,6 +64,7 @@ import { WarmUp } from './usage/warm-up';
     ImportController,
     QueryController,
     BrowseController,
+    ReleaseController,
     UsageController,
     QuotasController,
     ...RUN_CONTROLLERS,
@@ -110,7 +113,8 @@ import { WarmUp } from './usage/warm-up';
     ...BROWSE_PROVIDERS,
     ...RUN_PROVIDERS,
     ...RETENTION_PROVIDERS,
-    SERVES_AUDIT,
+    Releases,
+    ReleaseAudit,
   ],
 })
 export class CaptureModule {}

@@ -33,6 +33,7 @@ import { Receipts } from './receipts/receipts';
 import { ReceiptsController } from './receipts/receipts.controller';
 import { ReplayController } from './replay/replay.controller';
 import { Deliveries } from './reports/deliveries';
+import { HeldReport } from './reports/held-report';
 import { Previews } from './reports/previews';
 import { ReportsController } from './reports/reports.controller';
 import { StatusReport } from './reports/status-report';
@@ -94,6 +95,7 @@ import { SinksController } from './sinks/sinks.controller';
     Receipts,
     ReceiptList,
     Previews,
+    HeldReport,
     Deliveries,
     StatusReport,
     SinkAudit,

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { type RouteName, ROUTES, WITHHELD_HEADER } from '@weir/shared/routes';
+import { type RouteName, ROUTES, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/routes';
 import type { Host } from './host';
 import { readBody, readJson, request } from './request';
 
@@ -13,6 +13,12 @@ const NOT_REPEATABLE: RouteName[] = [
   'removeSink',
   'postRows',
 ];
+
+/** How many things the caller was not shown, and how many of those are not known to be private. */
+export interface LeftOut {
+  withheld: number;
+  unplaced?: number;
+}
 
 /** The HTTP API, typed by its route table. */
 export class Client {
@@ -29,10 +35,10 @@ export class Client {
   view<Name extends RouteName>(
     name: Name,
     input: RequestOf<Name>,
-  ): Promise<{ reply: ReplyOf<Name>; withheld: number }> {
-    return this.send(name, input, async (url, message, withheld) => ({
+  ): Promise<{ reply: ReplyOf<Name> } & LeftOut> {
+    return this.send(name, input, async (url, message, leftOut) => ({
       reply: (await readJson(url, message)) as ReplyOf<Name>,
-      withheld,
+      ...leftOut,
     }));
   }
 
@@ -40,21 +46,25 @@ export class Client {
   stream<Name extends RouteName, T>(
     name: Name,
     input: RequestOf<Name>,
-    consume: (body: AsyncIterable<Buffer>, withheld: number) => Promise<T>,
+    consume: (body: AsyncIterable<Buffer>, leftOut: LeftOut) => Promise<T>,
   ): Promise<T> {
-    return this.send(name, input, (url, message, withheld) =>
-      consume(readBody(url, message), withheld).finally(() => message.destroy()),
+    return this.send(name, input, (url, message, leftOut) =>
+      consume(readBody(url, message), leftOut).finally(() => message.destroy()),
     );
   }
 
   private send<Name extends RouteName, T>(
     name: Name,
     input: RequestOf<Name>,
-    read: (url: string, message: IncomingMessage, withheld: number) => Promise<T>,
+    read: (url: string, message: IncomingMessage, leftOut: LeftOut) => Promise<T>,
   ): Promise<T> {
     return this.host.use(async (endpoint) => {
       const message = await request(endpoint, ROUTES[name], input, this.workspace);
-      return read(endpoint.url, message, Number(message.headers[WITHHELD_HEADER] ?? 0));
+      const countIn = (header: string): number => Number(message.headers[header] ?? 0);
+      return read(endpoint.url, message, {
+        withheld: countIn(WITHHELD_HEADER),
+        unplaced: countIn(UNPLACED_HEADER),
+      });
     }, !NOT_REPEATABLE.includes(name));
   }
 }

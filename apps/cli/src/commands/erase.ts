@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ErasurePreview, ErasureRecord, ErasureTarget } from '@weir/shared/api';
+import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
 import { absolutePath } from '../arguments/paths';
 import { wrongUsage } from '../failures';
 import { capped, counted, grouped, moment, table } from '../terminal/text';
@@ -19,7 +19,7 @@ interface Erasing {
   /** As the end of "Erase …?". */
   what: string;
   preview(): Promise<ErasurePreview>;
-  erase(): Promise<ErasureRecord>;
+  erase(): Promise<ErasureResult>;
 }
 
 const DRY_RUN = ['--dry-run', 'show what would be erased, and change nothing'] as const;
@@ -84,7 +84,7 @@ async function carryOut(context: Context, isDryRun: boolean | undefined, erasing
 
 function describe(
   verb: string,
-  { erased, directories = [], copies, unconfirmed = [] }: ErasurePreview,
+  { erased, directories = [], afterPrivate = [], copies, unconfirmed = [] }: ErasurePreview,
 ): string[] {
   const { rows = 0, ...others } = erased;
   const objects = (list: typeof unconfirmed, heading: string): string[] =>
@@ -93,8 +93,18 @@ function describe(
     `${verb} ${counted(rows, 'row')}.`,
     ...capped(directories, ({ dir, rows }) => `  ${grouped(rows)} in ${dir ?? 'no directory'}`),
     ...Object.entries(others).map(([name, count]) => `  ${name}: ${grouped(count)}`),
+    ...describeLeft(afterPrivate),
     ...objects(copies, 'Weir cannot erase the copies in your storage, which are in:'),
     ...objects(unconfirmed, 'These deliveries were cut short, and may have left copies too:'),
+  ];
+}
+
+function describeLeft(sessions: NonNullable<ErasureResult['afterPrivate']>): string[] {
+  if (sessions.length === 0) return [];
+  return [
+    'These sessions saw what is in it, and their later rows may repeat that. Those are left, and stay withheld:',
+    ...capped(sessions, ({ session, rows }) => `  ${session}: ${counted(rows, 'row')}`),
+    '"weir erase --session ID" erases the whole of one.',
   ];
 }
 

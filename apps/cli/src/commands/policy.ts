@@ -9,6 +9,7 @@ import { hintsAfter } from '../reports/directory-report';
 import { table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
+import { addReleaseCommand } from './release';
 import { doubtsAbout } from './rule-doubts';
 
 interface RuleOptions {
@@ -53,6 +54,8 @@ export function addPolicyCommands(program: Command, context: Context): void {
       output.result(rule, () => [`Removed the ${rule.class} rule on ${rule.kind} ${rule.target}.`]);
       for (const hint of hintsAfter(rule)) output.note(hint);
     });
+
+  addReleaseCommand(policy, context);
 
   define(policy, 'list', 'list the rules', 'policy list').action(async () => {
     const rules = await context.api.call('listPolicy', {});

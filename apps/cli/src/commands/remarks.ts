@@ -18,14 +18,18 @@ export const REMARKS: Record<string, string> = {
   'policy set':
     'Any rule is stored, with a remark if it seems to miss: a missing directory, a wildcard, an unknown ' +
     'source, a shortened id, or something stricter that covers it.',
+  'policy release':
+    'It shows the held rows that were recorded so far, and asks. Then it offers a backfill for each sink that ' +
+    'withheld them; --yes agrees to both. Rows that touch or retell something private stay.',
+  sessions: '--held needs an admin token, and names private paths.',
   rows: `On a terminal each row is one short line. Local-only rows ${SHOWS_PRIVATE}`,
   'run list': `Local-only runs ${SHOWS_PRIVATE}`,
   'run export':
     'Its JSON is an array of receipts. --all leaves out private runs. It goes on past a run that fails, and ' +
     'exits with 1 if that run was named or allowed.',
   status:
-    'It also names files that wait, and a retention limit that may overtake a sink. In its JSON, "imports" ' +
-    'and "retention" are null while capture is down.',
+    'It also counts held sessions, and names files that wait and a retention limit that may overtake a sink. ' +
+    'In its JSON, "imports" and "retention" are null while capture is down, and "held" while policy is.',
   erase: 'It shows what matches, and asks.',
   'token create':
     'The token is printed alone on standard output. With --credential, the role defaults to proxy.',

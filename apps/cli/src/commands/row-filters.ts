@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
+import { UNPLACED } from '@weir/shared/wording';
 import { absolutePath } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
+import type { LeftOut } from '../client/client';
 import type { Output } from '../terminal/output';
 import { counted } from '../terminal/text';
 
@@ -19,7 +21,17 @@ export function addRowFilters(command: Command, parseWhen = parsePast): Command 
     .option('--until <when>', 'before this date, time or age', parseWhen);
 }
 
-export function noteWithheld(output: Output, count: number, includeLocalOnly: unknown, noun = 'row'): void {
+export function noteWithheld(
+  output: Output,
+  { withheld, unplaced = 0 }: LeftOut,
+  includeLocalOnly: unknown,
+  noun = 'row',
+): void {
   const advice = includeLocalOnly ? '' : ' --include-local-only shows those that are local-only.';
-  if (count > 0) output.note(`${counted(count, `private ${noun}`)} withheld.${advice}`);
+  if (withheld > unplaced)
+    output.note(`${counted(withheld - unplaced, `private ${noun}`)} withheld.${advice}`);
+  if (unplaced === 0) return;
+  output.note(
+    `${counted(unplaced, noun)} withheld, ${UNPLACED}. "weir sessions --held" lists such rows' sessions, and "weir policy release" lets them go.`,
+  );
 }

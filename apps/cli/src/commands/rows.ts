@@ -28,19 +28,19 @@ async function printRows({ api, output }: Context, filters: RequestOf<'queryRows
   };
 
   try {
-    const withheld = await api.stream(
+    const leftOut = await api.stream(
       'queryRows',
       { ...filters, from: currentDirectory() },
-      async (body, withheld) => {
-        for await (const block of lines.read(body)) if (!(await print(block))) return 0;
-        return withheld;
+      async (body, leftOut) => {
+        for await (const block of lines.read(body)) if (!(await print(block))) return { withheld: 0 };
+        return leftOut;
       },
     );
     if (!hasRows)
       output.result([], () =>
         process.stdout.isTTY ? ['No rows match. "weir import" records what is new.'] : [],
       );
-    noteWithheld(output, withheld, filters.includeLocalOnly);
+    noteWithheld(output, leftOut, filters.includeLocalOnly);
   } finally {
     if (hasRows && output.isJson) await output.write('\n]\n');
   }

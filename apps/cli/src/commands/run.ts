@@ -32,7 +32,7 @@ export function addRunCommands(program: Command, context: Context): void {
         from: currentDirectory(),
       });
       output.result(runs, () => describeRuns(runs));
-      noteWithheld(output, withheld, filters.includeLocalOnly, 'run');
+      noteWithheld(output, { withheld }, filters.includeLocalOnly, 'run');
     });
 
   define(run, 'show <run>', 'show a run and its episodes', 'run show RUN')

@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { ReplyOf, SinkStatus } from '@weir/shared/api';
 import { messageOf } from '@weir/shared/problems';
 import { describeWithheld } from '../reports/export-report';
+import { describeHeld } from '../reports/held-report';
 import { describeWaiting } from '../reports/import-report';
 import { describeQuotas } from '../reports/quota-report';
 import { capped, counted, moment, size, table } from '../terminal/text';
@@ -22,8 +23,13 @@ export function addStatusCommand(program: Command, context: Context): void {
     const ingress = imports && (await api.call('ingressStatus', {}).catch(() => null));
     const retention = imports && (await api.call('showRetention', {}).catch(() => null));
     const quotas = imports && (await api.call('showQuotas', {}).catch(() => null));
-    output.result({ ...status, imports, ingress, retention, quotas }, () => [
+    const held = await api.call('countHeld', {}).catch((error: unknown) => {
+      output.note(`Held sessions could not be counted: ${messageOf(error)}`);
+      return null;
+    });
+    output.result({ ...status, held, imports, ingress, retention, quotas }, () => [
       ...describeStatus(status),
+      ...describeHeld(held),
       ...(retention ? describeWarnings(retention) : []),
       ...(quotas ? describeQuotas(quotas) : []),
       ...describeImports(imports),

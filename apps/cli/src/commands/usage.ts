@@ -27,9 +27,9 @@ export function addUsageCommand(program: Command, context: Context): void {
 }
 
 async function printUsage({ api, output }: Context, options: Options): Promise<void> {
-  const { reply: lines, withheld } = await api.view('usage', { ...options, from: currentDirectory() });
+  const { reply: lines, ...leftOut } = await api.view('usage', { ...options, from: currentDirectory() });
   output.result(lines, () => describeUsage(lines, options));
-  noteWithheld(output, withheld, options.includeLocalOnly);
+  noteWithheld(output, leftOut, options.includeLocalOnly);
 }
 
 function describeUsage(lines: UsageLine[], { by, timeZone }: Options): string[] {

@@ -1,6 +1,7 @@
 import type { ExportResult, Preview, ReasonCounts, SinkFailure } from '@weir/shared/api';
 import { REASONS } from '@weir/shared/wording';
 import { counted, grouped, size, table } from '../terminal/text';
+import { describeHeld } from './held-report';
 
 function describeReason(reason: string, rows: number): string {
   return `${grouped(rows)} ${(REASONS as Record<string, string>)[reason] ?? reason}`;
@@ -19,6 +20,7 @@ export function describeExport({
   receipts,
   withheld,
   withheldBy,
+  held,
   paused,
 }: ExportResult): string[] {
   const sinks = [...new Set(receipts.map(({ sink }) => sink))].join(', ');
@@ -27,6 +29,7 @@ export function describeExport({
       ? `Exported ${counted(rows, 'row')} (${size(bytes)}) to ${sinks}, with ${counted(receipts.length, 'receipt')}.`
       : 'Exported no rows.',
     ...(withheld > 0 ? [`Withheld ${describeWithheld(withheld, withheldBy)}.`] : []),
+    ...describeHeld(held),
     ...paused.map((name) => `Sink ${name} is paused; "weir sink resume ${name}" starts it.`),
   ];
 }
@@ -35,7 +38,7 @@ export function describeFailure({ sink, reason }: SinkFailure): string {
   return `Sink ${sink} cannot deliver: ${reason}`;
 }
 
-export function describePreview({ sink, rows, withheld, directories }: Preview): string[] {
+export function describePreview({ sink, rows, withheld, held, directories }: Preview): string[] {
   // A line for each cause, since one directory may have touched dozens of private files.
   const lines = directories.flatMap((entry) => {
     const [first = '', ...others] = entry.because.map(
@@ -48,6 +51,6 @@ export function describePreview({ sink, rows, withheld, directories }: Preview):
   });
   const summary = `Sink ${sink} would send ${counted(rows, 'row')} and withhold ${grouped(withheld)}.`;
   return lines.length > 0
-    ? [summary, ...table(['DIRECTORY', 'SEND', 'WITHHOLD', 'WHY'], lines, '')]
+    ? [summary, ...table(['DIRECTORY', 'SEND', 'WITHHOLD', 'WHY'], lines, ''), ...describeHeld(held)]
     : [summary];
 }

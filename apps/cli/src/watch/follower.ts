@@ -1,4 +1,6 @@
 import { existsSync } from 'node:fs';
+import type { SinkStatus } from '@weir/shared/api';
+import { RELEASABLE_REASONS } from '@weir/shared/privacy';
 import { messageOf } from '@weir/shared/problems';
 import type { Context } from '../commands/context';
 import { type Destination, destinationOf, type TargetOptions } from '../commands/sink-for-target';
@@ -27,6 +29,7 @@ export class Follower {
   private fullPassAt = 0;
   private followUpAt = Infinity;
   private followUpMs = FOLLOW_UP_MS;
+  private heldRows = 0;
 
   constructor(
     private readonly context: Context,
@@ -53,6 +56,7 @@ export class Follower {
       ? reportExport(this.context, nothingExported([failure]))
       : await runExport(this.context, sink);
     this.journal.setFailures(exported.failed);
+    this.journal.setHeld(exported.held);
     this.fullPassAt = Date.now() + FULL_PASS_MS;
     this.followUpSoon();
   }
@@ -139,6 +143,16 @@ export class Follower {
     const { sinks } = await this.context.api.call('status', {});
     const failures = sinks.flatMap(({ name, waiting }) => (waiting ? { sink: name, ...waiting } : []));
     this.journal.tellFailures(this.destination.failure ? [...failures, this.destination.failure] : failures);
+    await this.checkHeld(sinks);
+  }
+
+  /** Counting sessions takes verdicts, so it waits until the sinks' own totals have changed. */
+  private async checkHeld(sinks: SinkStatus[]): Promise<void> {
+    const rows = sinks
+      .flatMap(({ withheldBy }) => RELEASABLE_REASONS.map((reason) => withheldBy[reason] ?? 0))
+      .reduce((sum, count) => sum + count, 0);
+    if (rows !== this.heldRows) this.journal.tellHeld(await this.context.api.call('countHeld', {}));
+    this.heldRows = rows;
   }
 
   private notify(): void {

@@ -1,5 +1,6 @@
-import type { FileNote, ImportResult, Rejection, SinkFailure } from '@weir/shared/api';
+import type { FileNote, HeldCount, ImportResult, Rejection, SinkFailure } from '@weir/shared/api';
 import { describeFailure } from '../reports/export-report';
+import { describeHeld } from '../reports/held-report';
 import { describeRejection, describeWarning } from '../reports/import-report';
 import { capped } from '../terminal/text';
 
@@ -16,6 +17,7 @@ export class Journal {
   private readonly rejected = new Map<string, Rejection>();
   private readonly waiting = new Map<string, FileNote>();
   private failingSinks = new Map<string, string>();
+  private heldSessions = 0;
   private readonly warnings = new Set<string>();
 
   constructor(private readonly note: (line: string) => void) {}
@@ -57,6 +59,16 @@ export class Journal {
       if (before.get(failure.sink) !== failure.code) this.note(describeFailure(failure));
     for (const sink of before.keys())
       if (!this.failingSinks.has(sink)) this.note(`Sink ${sink} is no longer failing.`);
+  }
+
+  setHeld(held: HeldCount | undefined): void {
+    this.heldSessions = held?.sessions ?? 0;
+  }
+
+  /** Only when there are more, since a held session goes on adding rows. */
+  tellHeld(held: HeldCount): void {
+    if (held.sessions > this.heldSessions) for (const line of describeHeld(held)) this.note(line);
+    this.setHeld(held);
   }
 
   warn(text: string): void {

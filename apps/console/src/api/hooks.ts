@@ -10,7 +10,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { type RouteName, WITHHELD_HEADER } from '@weir/shared/routes';
+import { type RouteName, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/routes';
 import { call, request } from './client';
 
 export interface ReadOptions {
@@ -25,6 +25,8 @@ export interface ReadOptions {
 export interface Viewed<Name extends RouteName> {
   reply: ReplyOf<Name>;
   withheld: number;
+  /** Those of them that are not known to be private. */
+  unplaced: number;
 }
 
 export function useApi<Name extends RouteName>(
@@ -97,5 +99,6 @@ async function view<Name extends RouteName>(
 ): Promise<Viewed<Name>> {
   const response = await request(name, input, { signal });
   const withheld = Number(response.headers.get(WITHHELD_HEADER));
-  return { reply: (await response.json()) as ReplyOf<Name>, withheld };
+  const unplaced = Number(response.headers.get(UNPLACED_HEADER));
+  return { reply: (await response.json()) as ReplyOf<Name>, withheld, unplaced };
 }

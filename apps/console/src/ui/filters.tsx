@@ -1,5 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { useSearchParams } from 'react-router';
+import { UNPLACED } from '@weir/shared/wording';
 import { useMe } from '../api';
 import { Button, Field } from './controls';
 import { counted } from './format';
@@ -66,7 +67,15 @@ export function spanOf({ first, last }: Record<string, string | undefined>): {
 }
 
 /** Says how many things the query read has left out. */
-export function LeftOut({ count, noun }: { count: number; noun: string }): ReactNode {
+export function LeftOut({
+  count,
+  unplaced = 0,
+  noun,
+}: {
+  count: number;
+  unplaced?: number;
+  noun: string;
+}): ReactNode {
   const { isAdmin, viewer } = useMe();
   if (count === 0) return null;
   const why = viewer.includeLocalOnly
@@ -76,7 +85,14 @@ export function LeftOut({ count, noun }: { count: number; noun: string }): React
       : 'Only an admin can see local-only ones.';
   return (
     <Notice tone="private">
-      {counted(count, `private ${noun}`)} left out. {why}
+      {count > unplaced && `${counted(count - unplaced, `private ${noun}`)} left out. `}
+      {unplaced > 0 && (
+        <>
+          {counted(unplaced, noun)} left out, {UNPLACED}; <code>weir policy release</code> lets such rows
+          go.{' '}
+        </>
+      )}
+      {why}
     </Notice>
   );
 }

@@ -3,6 +3,7 @@ export * from './chart';
 export * from './confirm';
 export * from './controls';
 export * from './format';
+export * from './held';
 export * from './layout';
 export * from './reasons';
 export * from './states';

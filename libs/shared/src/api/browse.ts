@@ -3,10 +3,12 @@ import { WITHHOLDING_REASONS } from '../privacy';
 import { captureSchemas } from './capture';
 import { reasonCounts } from './exporter';
 import { count, instant, label, nothing, privacyClass } from './fields';
+import { heldRows } from './holds';
 import { policySchemas } from './policy';
 
 const { source, dir, since, until, grep, includeLocalOnly, from } = captureSchemas.queryRows.input.shape;
 const viewer = { includeLocalOnly, from };
+const held = includeLocalOnly.describe('Only those with rows that a release would let go. For an admin');
 const time = z.string().nullable();
 const cursor = z.string().max(256).optional().describe('The "next" of the page before');
 const next = z.string().nullable().describe('Null on the last page');
@@ -46,6 +48,7 @@ export type Match = z.infer<typeof match>;
 
 const listedSession = sessionSummary.extend({
   match: match.optional().describe('With grep: the first match and its surroundings, in UTF-16 units'),
+  held: heldRows.optional().describe('With held. It counts hidden rows too'),
 });
 export type ListedSession = z.infer<typeof listedSession>;
 
@@ -95,7 +98,17 @@ export const browseSchemas = {
     }),
   },
   listSessions: {
-    input: z.strictObject({ grep, source, dir, since, until, limit: limit(50, 200), cursor, ...viewer }),
+    input: z.strictObject({
+      grep,
+      source,
+      dir,
+      since,
+      until,
+      held,
+      limit: limit(50, 200),
+      cursor,
+      ...viewer,
+    }),
     reply: z.object({
       sessions: z.array(listedSession).describe('A search may give a short or empty page before its last'),
       next,

@@ -18,7 +18,15 @@ const erasureRecord = z.object({
 });
 export type ErasureRecord = z.infer<typeof erasureRecord>;
 
-const erasurePreview = erasureRecord.extend({
+const erasureResult = erasureRecord.extend({
+  afterPrivate: z
+    .array(z.object({ session: z.string(), rows: count }))
+    .optional()
+    .describe("Rows that are left although their model had seen the directory's content. They stay withheld"),
+});
+export type ErasureResult = z.infer<typeof erasureResult>;
+
+const erasurePreview = erasureResult.extend({
   directories: z
     .array(z.object({ dir: z.string().nullable(), rows: count }))
     .optional()
@@ -36,7 +44,7 @@ const named = z.strictObject({ name: workspaceName });
 
 export const erasureSchemas = {
   previewErasure: { input: erasureTarget, reply: erasurePreview },
-  erase: { input: erasureTarget, reply: erasureRecord },
+  erase: { input: erasureTarget, reply: erasureResult },
   listErasures: { input: nothing, reply: z.array(listedErasure) },
   previewWorkspaceErasure: { input: named, reply: erasureRecord },
   eraseWorkspace: { input: named, reply: erasureRecord },

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { WITHHOLDING_REASONS } from '../privacy';
 import { count, instant, label, list, nothing, path, sinkName } from './fields';
+import { heldCount } from './holds';
 
 const FORMATS = ['jsonl', 'jsonl.gz', 'parquet', 'iceberg'] as const;
 const format = z.enum(FORMATS, `Choose one of ${FORMATS.join(', ')}`);
@@ -50,6 +51,7 @@ const exportResult = z.object({
   bytes: count,
   receipts: z.array(receipt),
   withheldBy: reasonCounts,
+  held: heldCount.optional().describe('Of the workspace. Given if some of the withheld rows are held'),
   failed: z.array(sinkFailure),
   paused: z.array(z.string()).describe('Sinks that were left out'),
 });
@@ -60,6 +62,7 @@ const preview = z.object({
   rows: count,
   withheld: count,
   withheldBy: reasonCounts,
+  held: heldCount.optional().describe('Of these rows. Left out if none is held'),
   directories: z.array(
     z.object({
       directory: z.string().nullable(),

@@ -5,6 +5,7 @@ import { captureSchemas } from './capture';
 import { controlSchemas } from './controls';
 import { erasureSchemas } from './erasure';
 import { exporterSchemas } from './exporter';
+import { holdSchemas } from './holds';
 import { policySchemas } from './policy';
 import { quotaSchemas } from './quotas';
 import { runSchemas } from './runs';
@@ -19,6 +20,7 @@ export * from './controls';
 export * from './describe-issues';
 export * from './erasure';
 export * from './exporter';
+export * from './holds';
 export * from './policy';
 export * from './quotas';
 export * from './runs';
@@ -41,6 +43,7 @@ export const SCHEMAS = {
   ...captureSchemas,
   ...usageSchemas,
   ...browseSchemas,
+  ...holdSchemas,
   ...runSchemas,
   ...policySchemas,
   ...erasureSchemas,

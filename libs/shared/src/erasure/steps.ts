@@ -27,6 +27,8 @@ export type SearchPlace = [sessionKey: string, seq: number];
 export interface Found extends Matches {
   counts: Counts;
   directories: NonNullable<ErasurePreview['directories']>;
+  /** By session key: the rows that are left, but came after something that is being erased. */
+  rowsAfter: Record<string, number>;
   /** Left out at the end of the store. */
   next?: SearchPlace;
 }
@@ -37,6 +39,8 @@ type Of<More = unknown> = In<{ target: ErasureTarget } & More>;
 /** Capture. `until` is a time as PostgreSQL spells it: later rows are new work. */
 export const FIND_ROWS = step<Of<{ until: string; after?: SearchPlace }>, Found>('find rows');
 export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
+/** Capture. Null for a session that has been erased. */
+export const NAME_SESSIONS = step<In<{ keys: string[] }>, (string | null)[]>('name sessions');
 /** Capture. Each takes a page of sessions, and gives the key to go on from. */
 export const SCRUB_SESSIONS = step<Of<{ after: string }>, string | undefined>('scrub sessions');
 export const HAND_OVER = step<In<{ successorId: string; after: string }>, string | undefined>('hand over');

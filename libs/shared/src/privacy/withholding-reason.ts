@@ -17,3 +17,6 @@ export const WITHHOLDING_REASONS = [
 ] as const;
 
 export type WithholdingReason = (typeof WITHHOLDING_REASONS)[number];
+
+/** Rows that only these hold back are "held", and a release lets them go. */
+export const RELEASABLE_REASONS: WithholdingReason[] = ['after-private', 'no-directory', 'unknown-session'];

@@ -50,6 +50,8 @@ export const ROUTES = {
   listDirectories: route('capture', 'GET /v1/directories', 'admin', 'List every directory seen, with its class and counts'),
   listSessions: route('capture', 'GET /v1/sessions', 'read', 'List or search the sessions, newest first'),
   readSession: route('capture', 'GET /v1/sessions/{id}', 'read', "Read a session's rows, and which are withheld"),
+  previewRelease: route('capture', 'GET /v1/sessions/{id}/release', 'admin', "Show which of a session's rows a release would let go"),
+  releaseSession: route('capture', 'POST /v1/sessions/{id}/release', 'admin', 'Let go the held rows that a preview showed'),
   usage: route('capture', 'GET /v1/usage', 'read', 'Count tokens by day, model, directory or session'),
   importFiles: route('capture', 'POST /v1/imports', 'operator', 'Import transcript files of this machine'),
   previewImport: route('capture', 'POST /v1/imports/preview', 'operator', 'Count the transcripts that an import would read'),
@@ -109,6 +111,7 @@ export const ROUTES = {
   listDeliveries: route('exporter', 'GET /v1/deliveries', 'read', 'Count the rows shipped and withheld over time'),
   verifyReceipts: route('exporter', 'POST /v1/receipts/verify', 'admin', 'Check delivered objects against their receipts'),
   reviewRestore: route('exporter', 'POST /v1/restore/review', 'admin', 'Find what held sinks got after the backup'),
+  countHeld: route('exporter', 'GET /v1/status/held', 'read', 'Count the sessions that have held rows'),
   status: route('exporter', 'GET /v1/status', 'read', "Show each sink's state, backlog and totals"),
 
   addCredential: route('vault', 'POST /v1/credentials', 'admin', 'Add a secret, bound to one origin'),
@@ -155,3 +158,5 @@ export const AUTHORITY_HEADER = 'weir-authority';
 export const WORKSPACE_HEADER = 'weir-workspace';
 /** On a query's reply: how many rows the caller was not shown. */
 export const WITHHELD_HEADER = 'weir-withheld';
+/** How many of those are not known to be private: Weir cannot tell which directory or session they come from. */
+export const UNPLACED_HEADER = 'weir-withheld-unplaced';

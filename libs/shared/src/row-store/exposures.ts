@@ -140,6 +140,7 @@ export class Exposures {
     const identity = identityOf(facts, this.sessions).flatMap((subject) => this.verdicts.on(subject) ?? []);
     const linked: Linked[] = [];
     facts.steps?.forEach((step, at) => {
+      if (step.dividesAfter !== undefined) return;
       let thread = threads.get(step.agent ?? MAIN);
       const isFirst = !thread;
       if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));

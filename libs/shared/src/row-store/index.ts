@@ -2,6 +2,7 @@ export { askVerdicts } from './ask-verdicts';
 export * from './directory-steps';
 export { isPlaced } from './docket';
 export { Dockets } from './dockets';
+export * from './held-tally';
 export * from './import-latch';
 export * from './judge';
 export * from './message-index';

@@ -54,6 +54,11 @@ export function asRetold(ruling: Ruling): Ruling {
   return ruling.class === 'full' ? ruling : { ...ruling, reason: 'retells-session' };
 }
 
+/** Nothing private holds the rows: Weir only cannot tell which directory or session they come from. */
+export function isOnlyUnplaced({ holds }: Ruling): boolean {
+  return holds?.every(({ reason }) => reason !== 'after-private') ?? false;
+}
+
 /** For the rows that come after something private. They are recorded whatever its class. */
 export function asFollowing(ruling: Ruling): Ruling {
   if (ruling.class === 'full' || ruling.cause === UNKNOWN_CAUSE) return ruling;

@@ -67,7 +67,7 @@ export class ScopeRulings {
   }
 
   private inContext(own: Ruling, scope: Scope, sessionKey: string): Ruling {
-    const holds = this.asked.isAlone ? [] : this.exposures.holdsAt(sessionKey, scope.agent, scope.step);
+    const holds = this.exposures.holdsAt(sessionKey, scope.agent, scope.step);
     if (scope.unplaced) holds.unshift(this.unplaced);
     let firm = own;
     const take = (taken: Taken): void => {
@@ -92,7 +92,7 @@ export class ScopeRulings {
     const seen = takenFrom(this.asked.isAlone ? [] : this.exposures.ofSession(key).map(asFollowing));
     return {
       firm: stricter(asRetold(this.ruleOn(this.docket.wholes.get(key)!)), seen.firm),
-      holds: facts?.unplaced ? [asRetold(this.unplaced), ...seen.holds] : seen.holds,
+      holds: facts?.unplaced ? [this.unplaced, ...seen.holds] : seen.holds,
     };
   }
 
@@ -102,7 +102,7 @@ export class ScopeRulings {
     if (keys.length === 0) return [{ firm: ALLOWED, holds: [UNKNOWN] }];
     // These sessions come from transcripts, where one that names no directory does not take the default.
     const arePlaced = keys.every((key) => isPlaced(facts.get(key)));
-    return [...keys.map(this.retold), { firm: ALLOWED, holds: arePlaced ? [] : [asRetold(this.unplaced)] }];
+    return [...keys.map(this.retold), { firm: ALLOWED, holds: arePlaced ? [] : [this.unplaced] }];
   }
 
   private copied({ copies = [] }: Scope, sessionKey: string): Taken {

@@ -22,6 +22,8 @@ export interface Step {
   erasedCwd?: 'open' | 'private';
   /** An erasure has taken the name of something that was shown. */
   erasedShown?: true;
+  /** It says nothing of any agent, but parts later rows from those up to this segment, which a release may cover. */
+  dividesAfter?: number;
 }
 
 /** Lets go the rows that come at or before a step, as far as these causes hold them. */

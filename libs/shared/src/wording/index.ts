@@ -1,5 +1,6 @@
 // What the terminal and the console both say. Only types may be imported, because a browser loads this.
 // No Intl: loading it slows every command.
+import type { HeldCount } from '../api';
 import type { PrivacyClass, WithholdingReason } from '../privacy';
 
 export const MEANINGS: Record<PrivacyClass, string> = {
@@ -20,6 +21,33 @@ export const REASONS: Record<WithholdingReason, string> = {
   'session-rule': 'under a session rule',
   'sink-scope': "outside the sink's scope",
 };
+
+/** Follows a number of rows that are held as `no-directory` or `unknown-session`. */
+export const UNPLACED = 'whose directory or source session Weir does not know';
+
+type Feature = keyof HeldCount['features'];
+
+export const FEATURES: Record<Feature, { name: string; switchOff: string }> = {
+  'codex-memories': {
+    name: "Codex's memories",
+    switchOff: 'memories = false under [features] in ~/.codex/config.toml',
+  },
+  'claude-code-memory': {
+    name: "Claude Code's auto-memory",
+    switchOff: '"autoMemoryEnabled": false in ~/.claude/settings.json',
+  },
+};
+
+export function heldSessions({ sessions, isPartial }: HeldCount): string {
+  return `${isPartial ? 'At least ' : ''}${counted(sessions, 'session is', 'sessions are')} held`;
+}
+
+export function featureAdvice({ features }: HeldCount): string[] {
+  return (Object.entries(features) as [Feature, number][]).map(([feature, sessions]) => {
+    const { name, switchOff } = FEATURES[feature];
+    return `${counted(sessions, 'session is', 'sessions are')} held through ${name}, and new ones will be too. To switch that off, set ${switchOff}.`;
+  });
+}
 
 const BYTE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 const SECONDS_IN = Object.entries({ day: 86_400, hour: 3600, minute: 60, second: 1 });

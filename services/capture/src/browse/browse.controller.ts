@@ -1,9 +1,9 @@
 import { Controller, Res } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
 import type { Caller } from '@weir/shared/tenancy';
 import type { FastifyReply } from 'fastify';
+import { tellLeftOut } from '../query/left-out';
 import { Directories } from './directories';
 import { SessionList } from './session-list';
 import { SessionReader } from './session-reader';
@@ -27,8 +27,8 @@ export class BrowseController {
     @Input() query: InputOf<'listSessions'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ReplyOf<'listSessions'>> {
-    const { withheld, ...page } = await this.sessions.list(caller, query);
-    void reply.header(WITHHELD_HEADER, withheld);
+    const { leftOut, ...page } = await this.sessions.list(caller, query);
+    void tellLeftOut(reply, leftOut);
     return page;
   }
 
@@ -38,8 +38,8 @@ export class BrowseController {
     @Input() query: InputOf<'readSession'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ReplyOf<'readSession'>> {
-    const session = await this.reader.read(caller, query);
-    void reply.header(WITHHELD_HEADER, session.hidden);
+    const { leftOut, ...session } = await this.reader.read(caller, query);
+    void tellLeftOut(reply, leftOut);
     return session;
   }
 }

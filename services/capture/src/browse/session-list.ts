@@ -1,7 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, Match, ReplyOf } from '@weir/shared/api';
-import { RUN_SOURCE } from '@weir/shared/segments';
-import type { Caller } from '@weir/shared/tenancy';
+import { Problem } from '@weir/shared/problems';
+import { HeldTally } from '@weir/shared/row-store';
+import { rowsByScope, RUN_SOURCE } from '@weir/shared/segments';
+import { type Caller, mayAccess } from '@weir/shared/tenancy';
+import type { LeftOut } from '../query/left-out';
 import { LineFilter } from '../query/line-filter';
 import { RowQuery } from '../query/row-query';
 import { hasShownRows, type SeenSegment, shownStretches } from '../query/seen-segment';
@@ -33,9 +36,11 @@ export class SessionList {
     private readonly summaries: SessionSummaries,
   ) {}
 
-  async list(caller: Caller, query: Query): Promise<ReplyOf<'listSessions'> & { withheld: number }> {
+  async list(caller: Caller, query: Query): Promise<ReplyOf<'listSessions'> & { leftOut: LeftOut }> {
+    if (query.held && !mayAccess(caller, 'admin'))
+      throw new Problem(403, 'forbidden', 'Only an admin token may list held sessions.');
     const workspaceId = caller.workspace.id;
-    const { seen, withheld } = await this.gather(caller, query);
+    const { seen, leftOut } = await this.gather(caller, query);
     const filter = new LineFilter(query);
     const candidates = inTime(
       newestFirst(
@@ -51,28 +56,36 @@ export class SessionList {
         : await this.search(workspaceId, candidates, filter, textPattern(query.grep), query.limit);
     const summaries = await this.summaries.of(workspaceId, sessions);
     return {
-      sessions: summaries.map((summary, at) => ({ ...summary, match: sessions[at]!.match })),
+      sessions: summaries.map((summary, at) => ({
+        ...summary,
+        match: sessions[at]!.match,
+        held: sessions[at]!.held?.summary(),
+      })),
       next,
-      withheld,
+      leftOut,
     };
   }
 
-  private async gather(caller: Caller, query: Query): Promise<{ seen: SeenSession[]; withheld: number }> {
+  private async gather(caller: Caller, query: Query): Promise<{ seen: SeenSession[]; leftOut: LeftOut }> {
     const sessions = new Map<string, SeenSession>();
-    let withheld = 0;
-    for await (const page of this.rows.survey(caller, query)) {
+    const leftOut = { withheld: 0, unplaced: 0 };
+    for await (const page of this.rows.survey(caller, { ...query, asForSink: query.held })) {
       for (const seen of page) {
         const { session, source } = seen.segment.index;
         // Runs have a list of their own.
         if (source === RUN_SOURCE && query.source === undefined) continue;
         const known = sessions.get(session) ?? { session, segments: [], hidden: 0 };
         sessions.set(session, known);
-        if (hasShownRows(seen)) known.segments.push(seen);
+        const hasHeldRows = query.held && addHeld(known, seen);
+        if (hasHeldRows || hasShownRows(seen)) known.segments.push(seen);
         known.hidden += seen.hidden;
-        withheld += seen.hidden;
+        leftOut.withheld += seen.hidden;
+        leftOut.unplaced += seen.unplaced;
       }
     }
-    return { seen: [...sessions.values()].filter(({ segments }) => segments.length > 0), withheld };
+    const isListed = ({ segments, held }: SeenSession): boolean =>
+      query.held ? !!held : segments.length > 0;
+    return { seen: [...sessions.values()].filter(isListed), leftOut };
   }
 
   private async search(
@@ -109,6 +122,17 @@ export class SessionList {
     }
     return page(null);
   }
+}
+
+/** Whether the segment has any held rows. */
+function addHeld(session: SeenSession, { segment: { index }, rulings, isWanted }: SeenSegment): boolean {
+  const before = session.held?.rows;
+  rowsByScope(index).forEach((rows, scope) => {
+    const { holds } = rulings[scope]!;
+    if (holds && rows > 0 && isWanted(index.scopes[scope]!.cwd))
+      (session.held ??= new HeldTally()).add(holds, rows);
+  });
+  return session.held?.rows !== before;
 }
 
 function boundsOf(segments: SeenSegment[]): Span {

@@ -1,3 +1,4 @@
+import type { HeldTally } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { invalidCursor } from '../query/paging';
 import { isWhollyShown, type SeenSegment } from '../query/seen-segment';
@@ -5,9 +6,10 @@ import type { Span } from './session-spans';
 
 export interface SeenSession {
   session: string;
-  /** Those with a row to show, in order. There is at least one. */
+  /** In order. There is at least one. Each has a row to show, unless the session is listed for its held rows. */
   segments: SeenSegment[];
   hidden: number;
+  held?: HeldTally;
 }
 
 export interface PlacedSession extends SeenSession {

@@ -3,17 +3,19 @@ import type { InputOf, ReplyOf, SessionEntry } from '@weir/shared/api';
 import { Problem } from '@weir/shared/problems';
 import type { Ruling } from '@weir/shared/row-store';
 import type { Caller } from '@weir/shared/tenancy';
+import { type LeftOut, leftOutOf } from '../query/left-out';
 import { countIn, PAGE_TEXT_BYTES } from '../query/paging';
 import { RowQuery } from '../query/row-query';
 import { hasShownRows, scopedLines, type SeenSegment } from '../query/seen-segment';
 import { SegmentOpener } from '../query/segment-opener';
+import { noSuchSession } from '../release/session-family';
 import { SessionSpans } from './session-spans';
 import { SessionSummaries } from './session-summaries';
 
 type Entries = Pick<ReplyOf<'readSession'>, 'entries' | 'next'>;
 
 const WITHHELD =
-  'This session is private. An admin can ask for it with --include-local-only (over HTTP, includeLocalOnly), unless its class is ignore.';
+  'All of this session is withheld. An admin can ask for it with --include-local-only (over HTTP, includeLocalOnly), unless its class is ignore.';
 
 @Injectable()
 export class SessionReader {
@@ -27,20 +29,20 @@ export class SessionReader {
   async read(
     caller: Caller,
     { id, cursor, limit, ...viewer }: InputOf<'readSession'>,
-  ): Promise<ReplyOf<'readSession'>> {
+  ): Promise<ReplyOf<'readSession'> & { leftOut: LeftOut }> {
     const workspaceId = caller.workspace.id;
     const skip = countIn(cursor);
     const all: SeenSegment[] = [];
     for await (const page of this.rows.survey(caller, { ...viewer, session: id })) all.push(...page);
-    if (all.length === 0)
-      throw new Problem(404, 'session-not-found', 'There is no such session. Check its id.');
+    if (all.length === 0) throw noSuchSession();
     const segments = all.filter(hasShownRows);
     if (segments.length === 0) throw new Problem(403, 'session-withheld', WITHHELD);
 
-    const hidden = all.reduce((sum, seen) => sum + seen.hidden, 0);
+    const leftOut = leftOutOf(all);
+    const hidden = leftOut.withheld;
     const span = await this.spans.of(workspaceId, segments);
     const [summary] = await this.summaries.of(workspaceId, [{ session: id, segments, hidden, span }]);
-    return { ...summary!, ...(await this.entries(workspaceId, all, skip, limit)) };
+    return { ...summary!, ...(await this.entries(workspaceId, all, skip, limit)), leftOut };
   }
 
   /** A cursor counts rows, hidden ones too. So it says no more than the gaps do, and outlasts a change of rule. */

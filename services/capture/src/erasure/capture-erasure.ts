@@ -8,6 +8,7 @@ import {
   HAND_OVER,
   LIST_DIRECTORIES,
   type Matches,
+  NAME_SESSIONS,
   REMOVE_ROWS,
   SCRUB_SESSIONS,
 } from '@weir/shared/erasure';
@@ -64,6 +65,7 @@ export class CaptureErasure {
       if (after === '') await trajectories.handOver(workspace.id, successorId);
       return scrubber.handOver(workspace, successorId, after);
     });
+    switchboard.on('capture', NAME_SESSIONS, ({ workspace, keys }) => scrubber.namesOf(workspace.id, keys));
     switchboard.on('capture', LIST_DIRECTORIES, ({ workspace }) => scrubber.directories(workspace.id));
     switchboard.on('capture', FORGET_NOTES, ({ workspace, actor }) => this.forgetNotes(workspace, actor));
   }

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import type { Counts, Found, MatchedRows, SearchPlace } from '@weir/shared/erasure';
-import { Judge, SEGMENT_KEY } from '@weir/shared/row-store';
+import { ERASED_CAUSE, Judge, type Ruling, SEGMENT_KEY } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { openIndex, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
@@ -65,10 +65,11 @@ export class RowFinder {
     const indexes = page.map(({ wrapped_key, sealed_index }) =>
       openIndex(this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrapped_key), sealed_index),
     );
-    const covered = await this.covered(workspaceId, target, indexes);
+    const rulings = await this.rulings(workspaceId, target, indexes);
     const starter = target.kind === 'actor' ? lookupKey(target.target) : undefined;
 
     const cuts: MatchedRows[] = [];
+    const rowsAfter: Found['rowsAfter'] = {};
     const cwdByRun = new Map<string, string | null>();
     const rowsByCwd = new Map<string | null, number>();
     const tally = (cwd: string | null, rows: number): unknown =>
@@ -76,7 +77,11 @@ export class RowFinder {
     page.forEach(({ session_key, partition, seq, ...listed }, at) => {
       const index = indexes[at]!;
       const rows = rowsByScope(index);
-      const scopes = [...rows.keys()].filter((scope) => rows[scope]! > 0 && covered[at]![scope]);
+      const scopes = [...rows.keys()].filter((scope) => rows[scope]! > 0 && isCovered(rulings[at]![scope]!));
+      rulings[at]!.forEach((ruling, scope) => {
+        if (target.kind === 'directory' && rows[scope]! > 0 && followsErased(ruling))
+          rowsAfter[session_key] = (rowsAfter[session_key] ?? 0) + rows[scope]!;
+      });
       if (listed.starter !== null) {
         if (scopes.length > 0 || listed.starter === starter) cwdByRun.set(session_key, index.scopes[0]!.cwd);
       } else if (scopes.length > 0) {
@@ -95,23 +100,28 @@ export class RowFinder {
       runs,
       counts: { ...counts, rows: directories.reduce((sum, { rows }) => sum + rows, 0) },
       directories,
+      rowsAfter,
       next: last && [last.session_key, cwdByRun.has(last.session_key) ? Number.MAX_SAFE_INTEGER : last.seq],
     };
   }
 
   /** For each index, whether each of its scopes is covered. */
-  async covered(
+  async covered(workspaceId: string, target: ErasureTarget, indexes: SegmentIndex[]): Promise<boolean[][]> {
+    return (await this.rulings(workspaceId, target, indexes)).map((ofScopes) => ofScopes.map(isCovered));
+  }
+
+  private async rulings(
     workspaceId: string,
     { kind, target }: ErasureTarget,
     indexes: SegmentIndex[],
-  ): Promise<boolean[][]> {
+  ): Promise<Ruling[][]> {
     if (kind === 'actor' || kind === 'run') {
-      return indexes.map(({ actor, source, scopes }) =>
-        scopes.map(() => (kind === 'actor' ? actor === target : source === RUN_SOURCE)),
-      );
+      return indexes.map(({ actor, source, scopes }) => {
+        const isTarget = kind === 'actor' ? actor === target : source === RUN_SOURCE;
+        return scopes.map((): Ruling => ({ class: isTarget ? 'ignore' : 'full' }));
+      });
     }
-    const { rulings } = await this.judge.judge(workspaceId, indexes, { alone: { kind, target } });
-    return rulings.map((ofScopes) => ofScopes.map((ruling) => ruling.class === 'ignore'));
+    return (await this.judge.judge(workspaceId, indexes, { alone: { kind, target } })).rulings;
   }
 
   private async countRuns(
@@ -120,4 +130,13 @@ export class RowFinder {
   ): Promise<Counts & { rowsByRun?: Record<string, number> | null }> {
     return runs.length === 0 ? {} : (await this.database.query<Counts>(workspaceId, COUNT_RUNS, [runs]))[0]!;
   }
+}
+
+function isCovered(ruling: Ruling): boolean {
+  return ruling.class === 'ignore';
+}
+
+/** The rows come after something that this erasure covers, and not only after what an earlier one did. */
+function followsErased({ holds = [] }: Ruling): boolean {
+  return holds.some(({ reason, cause }) => reason === 'after-private' && cause !== ERASED_CAUSE);
 }

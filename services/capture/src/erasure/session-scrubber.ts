@@ -108,6 +108,13 @@ export class SessionScrubber {
     return [...cwds];
   }
 
+  async namesOf(workspaceId: string, keys: string[]): Promise<(string | null)[]> {
+    const facts = await this.database.transaction(workspaceId, (tx) =>
+      readSessionFacts(tx, this.dataKey, keys),
+    );
+    return keys.map((key) => facts.get(key)?.session || null);
+  }
+
   private pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
     return this.database.transaction(workspaceId, async (tx) => {
       const found = await tx.query<{ session_key: string }>(

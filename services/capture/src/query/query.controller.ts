@@ -2,9 +2,9 @@ import { Readable } from 'node:stream';
 import { Controller, Res } from '@nestjs/common';
 import type { InputOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
 import type { Caller } from '@weir/shared/tenancy';
 import type { FastifyReply } from 'fastify';
+import { tellLeftOut } from './left-out';
 import { RowQuery } from './row-query';
 
 @Controller()
@@ -17,9 +17,8 @@ export class QueryController {
     @Input() query: InputOf<'queryRows'>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { withheld, lines } = await this.query.run(caller, query);
-    await reply
-      .header(WITHHELD_HEADER, withheld)
+    const { lines, ...leftOut } = await this.query.run(caller, query);
+    await tellLeftOut(reply, leftOut)
       .type('application/x-ndjson')
       .send(Readable.from(lines, { objectMode: false }));
   }

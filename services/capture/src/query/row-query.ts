@@ -4,6 +4,7 @@ import { isAbsolutePath } from '@weir/shared/paths';
 import { PolicyQuestions, type PrivacyClass } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
 import {
+  isOnlyUnplaced,
   Judge,
   type Ruling,
   SegmentCatalog,
@@ -14,6 +15,7 @@ import { lookupKey } from '@weir/shared/sealing';
 import { rowsByScope } from '@weir/shared/segments';
 import { type Caller, mayAccess, partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
+import type { LeftOut } from './left-out';
 import { LineFilter } from './line-filter';
 import { hasShownRows, isWhollyShown, type SeenSegment, type Showing, shownStretches } from './seen-segment';
 import { SegmentOpener } from './segment-opener';
@@ -24,11 +26,12 @@ export type Survey = Viewer &
   Pick<Query, 'session' | 'source' | 'actor' | 'dir'> & {
     /** Only these of the session's segments. */
     seqs?: number[];
+    /** Judged as for a sink that takes everything, which is a little stricter. */
+    asForSink?: boolean;
   };
 
-export interface QueryResult {
-  /** Counted before any row is read, so it says nothing about their text. */
-  withheld: number;
+/** What is left out is counted before any row is read, so it says nothing about their text. */
+export interface QueryResult extends LeftOut {
   lines: AsyncGenerator<Buffer>;
 }
 
@@ -46,14 +49,19 @@ export class RowQuery {
   async run(caller: Caller, query: Query): Promise<QueryResult> {
     const filter = new LineFilter(query);
     const showings: Showing[] = [];
-    let withheld = 0;
+    let [withheld, unplaced] = [0, 0];
     for await (const page of this.survey(caller, query)) {
       for (const seen of page) {
         withheld += seen.hidden;
+        unplaced += seen.unplaced;
         if (hasShownRows(seen) && filter.mayPass(seen.segment.index)) showings.push(slimmed(seen));
       }
     }
-    return { withheld, lines: this.lines(caller.workspace, showings, filter, query.limit ?? Infinity) };
+    return {
+      withheld,
+      unplaced,
+      lines: this.lines(caller.workspace, showings, filter, query.limit ?? Infinity),
+    };
   }
 
   /** Decides what the caller may see, without opening a row. Each partition's segments come in order. */
@@ -62,10 +70,11 @@ export class RowQuery {
     const { source, actor, dir } = query;
     const classes = await this.classesShownTo(caller, query);
     const isRepeated = query.session === undefined;
+    const sink = query.asForSink ? { sources: [] } : undefined;
     for await (const page of this.pages(caller.workspace, query)) {
       if (page.length === 0) continue;
       const indexes = page.map(({ index }) => index);
-      const { rulings } = await this.judge.judge(caller.workspace.id, indexes, { isRepeated });
+      const { rulings } = await this.judge.judge(caller.workspace.id, indexes, { isRepeated, sink });
       const isWanted = await this.judge.inDirectory(caller.workspace.id, indexes, dir);
       const isCounted = countsByDirectory(caller) ? isWanted : () => true;
       yield page
@@ -144,12 +153,13 @@ function seenOf(
 ): SeenSegment {
   const { scopes } = segment.index;
   const shown = scopes.map(({ cwd }, scope) => isWanted(cwd) && classes.includes(rulings[scope]!.class));
-  const hidden = (shown.includes(false) ? rowsByScope(segment.index) : []).reduce(
-    (sum, rows, scope) =>
-      !classes.includes(rulings[scope]!.class) && isCounted(scopes[scope]!.cwd) ? sum + rows : sum,
-    0,
-  );
-  return { segment, rulings, shown, hidden };
+  let [hidden, unplaced] = [0, 0];
+  (shown.includes(false) ? rowsByScope(segment.index) : []).forEach((rows, scope) => {
+    if (classes.includes(rulings[scope]!.class) || !isCounted(scopes[scope]!.cwd)) return;
+    hidden += rows;
+    if (isOnlyUnplaced(rulings[scope]!)) unplaced += rows;
+  });
+  return { segment, rulings, shown, hidden, unplaced, isWanted };
 }
 
 /** A query holds one for every segment of the store, so it keeps no more of the index than it must. */

@@ -15,6 +15,10 @@ export interface SeenSegment extends Showing {
   rulings: Ruling[];
   /** How many rows were asked for that the viewer may not see. */
   hidden: number;
+  /** How many of those are not known to be private. */
+  unplaced: number;
+  /** Whether the rows of a directory were asked for. */
+  isWanted: (cwd: string | null) => boolean;
 }
 
 export interface Opened<Item extends Showing = Showing> {

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, UsageLine } from '@weir/shared/api';
-import { Judge } from '@weir/shared/row-store';
+import { isOnlyUnplaced, Judge } from '@weir/shared/row-store';
 import { rowsByScope, type SegmentIndex } from '@weir/shared/segments';
 import type { Caller } from '@weir/shared/tenancy';
+import type { LeftOut } from '../query/left-out';
 import { countsByDirectory, refuseRelative, RowQuery } from '../query/row-query';
 import type { SeenSegment } from '../query/seen-segment';
 import { addUp } from './add-up';
@@ -20,7 +21,7 @@ export class UsageQuery {
     private readonly summaries: SummaryStore,
   ) {}
 
-  async run(caller: Caller, query: InputOf<'usage'>): Promise<{ withheld: number; lines: UsageLine[] }> {
+  async run(caller: Caller, query: InputOf<'usage'>): Promise<LeftOut & { lines: UsageLine[] }> {
     const { session, source, actor, dir, includeLocalOnly, from } = query;
     refuseRelative(dir);
     const calendar = new Calendar(query.timeZone);
@@ -39,10 +40,12 @@ export class UsageQuery {
     const isWanted = (index: SegmentIndex, scope: number): boolean =>
       isNamed(index) && isInside(index.scopes[scope]!.cwd);
 
-    let withheld = 0;
-    for (const { segment, shown } of named.filter(({ hidden }) => hidden > 0)) {
+    let [withheld, unplaced] = [0, 0];
+    for (const { segment, shown, rulings } of named.filter(({ hidden }) => hidden > 0)) {
       rowsByScope(segment.index).forEach((rows, scope) => {
-        if (!shown[scope] && (!countsByDirectory(caller) || isWanted(segment.index, scope))) withheld += rows;
+        if (shown[scope] || (countsByDirectory(caller) && !isWanted(segment.index, scope))) return;
+        withheld += rows;
+        if (isOnlyUnplaced(rulings[scope]!)) unplaced += rows;
       });
     }
     const summaries = await this.summaries.of(
@@ -52,6 +55,6 @@ export class UsageQuery {
     const segments = seen.flatMap(({ segment: { index }, shown }, at): MarkedSegment[] =>
       summaries[at] ? [{ index, shown, marks: summaries[at] }] : [],
     );
-    return { withheld, lines: addUp(segments, { ...query, calendar, isWanted }) };
+    return { withheld, unplaced, lines: addUp(segments, { ...query, calendar, isWanted }) };
   }
 }

@@ -1,9 +1,9 @@
 import { Controller, Res } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
 import type { Caller } from '@weir/shared/tenancy';
 import type { FastifyReply } from 'fastify';
+import { tellLeftOut } from '../query/left-out';
 import { UsageQuery } from './usage-query';
 
 @Controller()
@@ -16,8 +16,8 @@ export class UsageController {
     @Input() query: InputOf<'usage'>,
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<ReplyOf<'usage'>> {
-    const { withheld, lines } = await this.query.run(caller, query);
-    void reply.header(WITHHELD_HEADER, withheld);
+    const { lines, ...leftOut } = await this.query.run(caller, query);
+    void tellLeftOut(reply, leftOut);
     return lines;
   }
 }

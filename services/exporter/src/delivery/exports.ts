@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { ExportResult, InputOf, ReasonCounts, SinkFailure } from '@weir/shared/api';
+import { RELEASABLE_REASONS } from '@weir/shared/privacy';
 import { asProblem } from '@weir/shared/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Supervisor } from '../background/supervisor';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import { addReasons, countOf } from '../ledger/pass';
 import { Passes } from '../receipts/passes';
+import { HeldReport } from '../reports/held-report';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { type Drain, Drainer, type Passed } from './drainer';
@@ -21,6 +23,7 @@ export class Exports {
     private readonly ledger: Ledger,
     private readonly passes: Passes,
     private readonly supervisor: Supervisor,
+    private readonly held: HeldReport,
   ) {}
 
   async export(
@@ -37,7 +40,7 @@ export class Exports {
     );
     // From the ledger, because the background may have delivered some of it first.
     const passed = await this.passes.since(workspace, sinks, since);
-    return resultOf(passed, failures.flat(), leftOut);
+    return this.withHeld(workspace, resultOf(passed, failures.flat(), leftOut));
   }
 
   async backfill(
@@ -52,7 +55,13 @@ export class Exports {
       backfill,
       onPassed: (one) => passed.push(one),
     }));
-    return resultOf(passed, failures, []);
+    return this.withHeld(workspace, resultOf(passed, failures, []));
+  }
+
+  /** The rows have been delivered, so a count that fails is only left out. */
+  private async withHeld(workspace: Workspace, result: ExportResult): Promise<ExportResult> {
+    if (!RELEASABLE_REASONS.some((reason) => result.withheldBy[reason])) return result;
+    return { ...result, held: await this.held.of(workspace).catch(() => undefined) };
   }
 
   /** Tries at once, whatever the sink's breaker says. */

@@ -45,6 +45,8 @@ export interface Decision {
   rows: number;
   /** Undefined when the rows are sent. */
   withheld?: { reason: WithholdingReason; path?: string };
+  /** Set if a release would let the rows go to this sink. */
+  held?: { session: string; holds: Ruling[] };
 }
 
 export interface JudgedBatch {
@@ -153,6 +155,7 @@ export class Gate {
             cwd,
             rows,
             withheld: whyWithheld(rulings[at]![scope]!),
+            held: heldIn(index.session, rulings[at]![scope]!),
           });
         }),
       );
@@ -189,6 +192,10 @@ function withOrigins(rows: Buffer[], origins: string[]): Buffer[] {
   const [first, ...rest] = rows;
   if (!first || origins.length === 0) return rows;
   return [Buffer.concat([Buffer.from(`{"origins":${JSON.stringify(origins)},`), first.subarray(1)]), ...rest];
+}
+
+function heldIn(session: string, { holds, outside }: Ruling): Decision['held'] {
+  return holds && !outside ? { session, holds } : undefined;
 }
 
 function whyWithheld(ruling: Ruling): Decision['withheld'] {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Preview, ReasonCounts } from '@weir/shared/api';
-import { INDEX_PAGE_BYTES } from '@weir/shared/row-store';
+import { HeldSessions, INDEX_PAGE_BYTES } from '@weir/shared/row-store';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Heads } from '../delivery/heads';
 import { type Decision, Gate, type Span } from '../gate/gate';
@@ -26,6 +26,7 @@ export class Previews {
     const heads = await this.heads.deliverable(workspace);
     const watermarks = await this.ledger.watermarks(workspace, sink);
     const tallies = new Map<string | null, Tally>();
+    const sessions = new HeldSessions();
     for (const partition of partitionsOf(workspace)) {
       const { seq } = watermarks[partition]!;
       const span = backfill
@@ -35,10 +36,14 @@ export class Previews {
         { workspace, sink, partition },
         { ...span, batchBytes: INDEX_PAGE_BYTES },
       )) {
-        for (const decision of decisions) count(tallies, decision);
+        for (const decision of decisions) {
+          count(tallies, decision);
+          if (decision.held) sessions.add(decision.held.session, decision.held.holds);
+        }
       }
     }
-    return previewOf(name, [...tallies.values()]);
+    const held = sessions.count();
+    return { ...previewOf(name, [...tallies.values()]), held: held.sessions > 0 ? held : undefined };
   }
 }
 

@@ -3,6 +3,7 @@ import type { InputOf, Preview, ReplyOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
 import type { Caller } from '@weir/shared/tenancy';
 import { Deliveries } from './deliveries';
+import { HeldReport } from './held-report';
 import { Previews } from './previews';
 import { StatusReport } from './status-report';
 
@@ -12,6 +13,7 @@ export class ReportsController {
     private readonly previews: Previews,
     private readonly report: StatusReport,
     private readonly deliveries: Deliveries,
+    private readonly held: HeldReport,
   ) {}
 
   @Serves('previewSink')
@@ -33,6 +35,11 @@ export class ReportsController {
     @Input() query: InputOf<'listDeliveries'>,
   ): Promise<ReplyOf<'listDeliveries'>> {
     return this.deliveries.list(workspace, query);
+  }
+
+  @Serves('countHeld')
+  countHeld(@Who() { workspace }: Caller): Promise<ReplyOf<'countHeld'>> {
+    return this.held.of(workspace);
   }
 
   @Serves('status')

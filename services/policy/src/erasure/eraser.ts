@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord, ErasureTarget } from '@weir/shared/api';
+import type { ErasurePreview, ErasureRecord, ErasureResult, ErasureTarget } from '@weir/shared/api';
 import { Database, NO_WORKSPACE } from '@weir/shared/database';
 import { asProblem, Problem } from '@weir/shared/problems';
 import { type Caller, findWorkspace, noSuchWorkspace, type Workspace } from '@weir/shared/tenancy';
 import { canonical } from '../rules/policy';
 import { ErasureRunner } from './erasure-runner';
 import { ErasureStore } from './erasure-store';
-import { NOTHING_ERASED } from './record';
+import { type KeptRecord, NOTHING_ERASED } from './record';
 import { RowsErasure } from './rows-erasure';
 import { WorkspaceErasure } from './workspace-erasure';
 
@@ -28,11 +28,11 @@ export class Eraser {
     return this.rows.preview(workspace, spelt(request));
   }
 
-  async erase(caller: Caller, request: ErasureTarget): Promise<ErasureRecord> {
+  async erase(caller: Caller, request: ErasureTarget): Promise<ErasureResult> {
     const target = spelt(request);
     const fingerprint = this.erasures.fingerprint(caller.workspace.id, target.kind, target.target);
     await this.rows.begin(caller, target, fingerprint);
-    return this.finish(caller.workspace.id, fingerprint);
+    return this.rows.withNames(caller.workspace, await this.finish(caller.workspace.id, fingerprint));
   }
 
   async previewWorkspace(name: string): Promise<ErasureRecord> {
@@ -55,7 +55,7 @@ export class Eraser {
     return { workspace, fingerprint };
   }
 
-  private async finish(keeperId: string, fingerprint: string): Promise<ErasureRecord> {
+  private async finish(keeperId: string, fingerprint: string): Promise<KeptRecord> {
     try {
       await this.runner.run(keeperId);
       // Another replica may have the lead.

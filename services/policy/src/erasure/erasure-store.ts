@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { ErasureRecord, ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/api';
 import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import { DataKey } from '@weir/shared/sealing';
 import { Settings } from '@weir/shared/settings';
 import type { Erasure, Progress } from './progress';
-import { addToRecord, NOTHING_ERASED } from './record';
+import { addToRecord, type KeptRecord, NOTHING_ERASED } from './record';
 
 export const LEAD_MS = 6000;
 const PROGRESS = 'erasure progress';
@@ -83,7 +83,7 @@ export class ErasureStore {
   }
 
   /** All that ended erasures of this thing have not told anyone yet, so that a lost reply loses no record. */
-  report(keeperId: string, fingerprint: string): Promise<ErasureRecord> {
+  report(keeperId: string, fingerprint: string): Promise<KeptRecord> {
     return this.database.transaction(keeperId, async (tx) => {
       const untold = `${MINE} AND fingerprint = $1 AND ended_at IS NOT NULL AND NOT is_reported`;
       const found = await tx.query<Sealed>(
@@ -110,6 +110,7 @@ export class ErasureStore {
       begunAt: row.begun_at.toISOString(),
       endedAt: row.ended_at?.toISOString() ?? null,
       ...this.unseal(workspaceId, row).record,
+      rowsAfter: undefined,
     }));
   }
 

@@ -1,5 +1,12 @@
 import { Controller } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord, ErasureTarget, InputOf, ReplyOf } from '@weir/shared/api';
+import type {
+  ErasurePreview,
+  ErasureRecord,
+  ErasureResult,
+  ErasureTarget,
+  InputOf,
+  ReplyOf,
+} from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
 import type { Caller } from '@weir/shared/tenancy';
 import { Eraser } from './eraser';
@@ -18,7 +25,7 @@ export class ErasuresController {
   }
 
   @Serves('erase')
-  erase(@Who() caller: Caller, @Input() target: ErasureTarget): Promise<ErasureRecord> {
+  erase(@Who() caller: Caller, @Input() target: ErasureTarget): Promise<ErasureResult> {
     return this.eraser.erase(caller, target);
   }
 

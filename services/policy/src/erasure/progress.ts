@@ -1,6 +1,7 @@
-import type { ErasureRecord, ErasureTarget } from '@weir/shared/api';
+import type { ErasureTarget } from '@weir/shared/api';
 import type { Matches, SearchPlace } from '@weir/shared/erasure';
 import type { Workspace } from '@weir/shared/tenancy';
+import type { KeptRecord } from './record';
 
 /** Of a session, directory, run or actor. */
 export type RowsStage = { workspace: Workspace; target: ErasureTarget } & (
@@ -24,7 +25,7 @@ export type LastStage = { stage: 'purge' | 'done' };
 /** What is to be done next, and what has been found so far. It is saved after each step, sealed. */
 export interface Progress<Stage = RowsStage | WorkspaceStage | LastStage> {
   next: Stage;
-  record: ErasureRecord;
+  record: KeptRecord;
 }
 
 export interface Erasure {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord, ErasureTarget } from '@weir/shared/api';
+import type { ErasurePreview, ErasureRecord, ErasureResult, ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import {
   FIND_COPIES,
@@ -8,6 +8,7 @@ import {
   FORGET_ACTOR,
   FORGET_NOTES,
   type Found,
+  NAME_SESSIONS,
   REMOVE_ROWS,
   SCRUB_SESSIONS,
   type SearchPlace,
@@ -20,9 +21,11 @@ import { Fence } from '../fence/fence';
 import { PolicyStore } from '../rules/policy-store';
 import { ErasureStore } from './erasure-store';
 import type { Erasure, Progress, RowsStage } from './progress';
-import { addToRecord, NOTHING_ERASED } from './record';
+import { addToRecord, type KeptRecord, NOTHING_ERASED } from './record';
 
 const FOR_EVER = 'infinity';
+/** Keeps an answer inside a broker's message. */
+const QUESTION_SESSIONS = 200;
 
 /** The steps that erase a session, a directory, a run or an actor. */
 @Injectable()
@@ -46,7 +49,19 @@ export class RowsErasure {
       after = found.next;
     } while (after);
     const directories = Array.from(rowsByDir, ([dir, rows]) => ({ dir, rows }));
-    return { ...record, directories: directories.sort((one, other) => other.rows - one.rows) };
+    directories.sort((one, other) => other.rows - one.rows);
+    return { ...(await this.withNames(workspace, record)), directories };
+  }
+
+  async withNames(workspace: Workspace, { rowsAfter = {}, ...record }: KeptRecord): Promise<ErasureResult> {
+    const unnamed = Object.keys(rowsAfter).sort((one, other) => rowsAfter[other]! - rowsAfter[one]!);
+    const afterPrivate: ErasureResult['afterPrivate'] = [];
+    while (unnamed.length > 0) {
+      const keys = unnamed.splice(0, QUESTION_SESSIONS);
+      const names = await this.switchboard.ask('capture', NAME_SESSIONS, { workspace, keys });
+      names.forEach((session, at) => session && afterPrivate.push({ session, rows: rowsAfter[keys[at]!]! }));
+    }
+    return afterPrivate.length > 0 ? { ...record, afterPrivate } : record;
   }
 
   /** Writes the tombstone. From its commit until the rows are gone, no delivery of the workspace gets a lease. */
@@ -77,7 +92,7 @@ export class RowsErasure {
         const [found, more] = await this.find(workspace, target, begunAt, next.after);
         if (!found.next) return { next: { ...of, stage: 'scrub', after: '' }, record };
         if (found.cuts.length + found.runs.length === 0)
-          return { next: { ...next, after: found.next }, record };
+          return { next: { ...next, after: found.next }, record: addToRecord(record, more) };
         const matches = { cuts: found.cuts, runs: found.runs };
         return {
           next: { ...of, stage: 'remove', matches, after: found.next },
@@ -116,7 +131,7 @@ export class RowsErasure {
     target: ErasureTarget,
     until: string,
     after: SearchPlace | undefined,
-  ): Promise<[Found, Partial<ErasureRecord>]> {
+  ): Promise<[Found, Partial<KeptRecord>]> {
     const found = await this.switchboard.ask('capture', FIND_ROWS, {
       workspace,
       target,
@@ -124,10 +139,10 @@ export class RowsErasure {
       until: target.kind === 'session' || target.kind === 'run' ? FOR_EVER : until,
       after,
     });
-    const { cuts, runs, counts } = found;
-    if (cuts.length + runs.length === 0) return [found, {}];
+    const { cuts, runs, counts, rowsAfter } = found;
+    if (cuts.length + runs.length === 0) return [found, { rowsAfter }];
     const copies = await this.switchboard.ask('exporter', FIND_COPIES, { workspace, cuts, runs });
-    return [found, { erased: counts, ...copies }];
+    return [found, { erased: counts, ...copies, rowsAfter }];
   }
 
   private async forget(

@@ -6,7 +6,7 @@ const FIRST_ROWS = 3;
 
 /** What goes or went besides the number of rows, and the copies that Weir cannot reach. */
 export function ErasureFacts({ record }: { record: ErasurePreview }): ReactNode {
-  const { erased, directories = [], copies, unconfirmed = [] } = record;
+  const { erased, directories = [], afterPrivate = [], copies, unconfirmed = [] } = record;
   const others = Object.entries(erased).filter(([name, count]) => name !== 'rows' && count > 0);
   return (
     <>
@@ -18,6 +18,22 @@ export function ErasureFacts({ record }: { record: ErasurePreview }): ReactNode 
       <Objects label="Possible copies" objects={unconfirmed}>
         These deliveries were cut short, and may have left copies.
       </Objects>
+      {afterPrivate.length > 0 && (
+        <Notice tone="warning">
+          {counted(afterPrivate.length, 'session')} saw what is in it, and later rows may repeat that. Those
+          rows are left, and stay withheld. To be rid of them, erase each session, here or with{' '}
+          <code>weir erase --session ID</code>.
+        </Notice>
+      )}
+      <LongTable
+        label="Sessions that saw it"
+        first={FIRST_ROWS}
+        rows={afterPrivate}
+        columns={[
+          { heading: 'Session', cell: ({ session }) => <Text mono>{session}</Text> },
+          { heading: 'Rows left', cell: ({ rows }) => formatNumber(rows), numeric: true },
+        ]}
+      />
       <LongTable
         label="Where the rows were written"
         first={FIRST_ROWS}

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
 import type { DirectoryInfo, SinkInfo } from '@weir/shared/api';
 import { useApi } from '../../api';
-import { Button, Card, counted, formatNumber, formatReasons, Loaded, Select, Text } from '../../ui';
+import { Button, Card, counted, formatNumber, formatReasons, Held, Loaded, Select, Text } from '../../ui';
 import { ResumeDialog } from '../overview/resume-dialog';
 import { type Totals, totalsOf } from './totals';
 
@@ -59,10 +59,13 @@ function SinkPreview({ sink: { name, target } }: { sink: SinkInfo }): ReactNode 
   return (
     <Loaded query={useApi('previewSink', { name })}>
       {(counts) => (
-        <Split {...counts}>
-          To {name}, at <Text mono>{target}</Text>.{' '}
-          {counts.rows + counts.withheld === 0 && 'It has caught up, so a rule now acts on later rows.'}
-        </Split>
+        <>
+          <Split {...counts}>
+            To {name}, at <Text mono>{target}</Text>.{' '}
+            {counts.rows + counts.withheld === 0 && 'It has caught up, so a rule now acts on later rows.'}
+          </Split>
+          <Held count={counts.held} />
+        </>
       )}
     </Loaded>
   );

@@ -1,15 +1,18 @@
 import type { ReactNode } from 'react';
 import type { ReplyOf } from '@weir/shared/api';
 import { useApi, useMe } from '../../api';
-import { counted, Empty, Loaded, Notice, Page, Text } from '../../ui';
+import { counted, Empty, Held, Loaded, Notice, Page, Text } from '../../ui';
 import { FirstSteps } from './first-steps';
 import { SinkCard } from './sink-card';
 
 const LIVE = { refreshMs: 2000 };
+/** Each count judges rows again. */
+const SELDOM = { refreshMs: 30_000 };
 const MOST_FILES = 5;
 
 export function Overview(): ReactNode {
   const status = useApi('status', {}, LIVE);
+  const held = useApi('countHeld', {}, SELDOM);
   const recorded = status.data && `${counted(status.data.rows, 'row')} recorded. `;
   return (
     <Page
@@ -17,6 +20,7 @@ export function Overview(): ReactNode {
       description={`${recorded ?? ''}What has left for each sink, and what was held back.`}
     >
       <Imports />
+      <Held count={held.isError ? undefined : held.data} />
       <Loaded query={status}>{(reply) => <Sinks {...reply} />}</Loaded>
     </Page>
   );

@@ -57,7 +57,7 @@ export function SessionList(): ReactNode {
           );
           return (
             <>
-              <LeftOut count={pages[0]!.withheld} noun="row" />
+              <LeftOut count={pages[0]!.withheld} unplaced={pages[0]!.unplaced} noun="row" />
               {sessions.size > 0 && (
                 <ul className="card sessions" aria-label="Sessions">
                   {Array.from(sessions, ([key, session]) => (

@@ -86,7 +86,7 @@ export function SessionPage(): ReactNode {
                 Withheld: formatNumber(withheld + hidden),
               }}
             />
-            <LeftOut count={hidden} noun="row" />
+            <LeftOut count={hidden} unplaced={query.data?.pages[0]?.unplaced} noun="row" />
             <Sought value={grep}>
               {entries.length > 0 && (
                 <Transcript

@@ -13,7 +13,7 @@ export function Transcript({ entries, isRaw }: { entries: SessionEntry[]; isRaw:
         if ('hidden' in stretch) {
           return (
             <p key={at} className="gap tone-private">
-              {counted(stretch.hidden, 'private row')} not shown here
+              {counted(stretch.hidden, 'withheld row')} not shown here
             </p>
           );
         }

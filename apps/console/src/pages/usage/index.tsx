@@ -69,7 +69,7 @@ export function UsageSection(): ReactNode {
         <DayFields />
       </Filters>
       <Loaded query={query}>
-        {({ reply: lines, withheld }) => {
+        {({ reply: lines, withheld, unplaced }) => {
           const bars = by === 'day' ? everyDay(lines) : lines.slice(0, MOST_BARS);
           const series = KINDS.slice(0, chartsCache ? 4 : 2).map(([kind, name]) => ({
             name,
@@ -77,7 +77,7 @@ export function UsageSection(): ReactNode {
           }));
           return (
             <>
-              <LeftOut count={withheld} noun="row" />
+              <LeftOut count={withheld} unplaced={unplaced} noun="row" />
               {viewer.includeLocalOnly && (
                 <Notice tone="private">These figures include local-only rows.</Notice>
               )}

@@ -1,0 +1,15 @@
+import type { HeldCount, HeldRows } from '@weir/shared/api';
+import { FEATURES, featureAdvice, grouped, heldSessions, REASONS } from '@weir/shared/wording';
+
+export function describeHeld(held: HeldCount | null | undefined): string[] {
+  if (!held?.sessions) return [];
+  return [
+    `${heldSessions(held)}. "weir sessions --held" shows why, and "weir policy release --session ID" lets one go.`,
+    ...featureAdvice(held),
+  ];
+}
+
+export function describeHold({ reason, path, feature, rows }: HeldRows['because'][number]): string {
+  const details = [path, feature && `through ${FEATURES[feature].name}`].filter(Boolean).join(', ');
+  return `${grouped(rows)} ${REASONS[reason]}${details ? ` (${details})` : ''}`;
+}

@@ -1,0 +1,183 @@
+import { Injectable } from '@nestjs/common';
+import type { InputOf, ReasonCounts, ReleasePreview, ReplyOf } from '@weir/shared/api';
+import { Database, type Transaction } from '@weir/shared/database';
+import { EventStore } from '@weir/shared/events';
+import { Problem } from '@weir/shared/problems';
+import { type FactsBySession, HeldTally, ImportLatch, type Release } from '@weir/shared/row-store';
+import { DataKey, lookupKey } from '@weir/shared/sealing';
+import { rowsByScope } from '@weir/shared/segments';
+import type { Caller, Workspace } from '@weir/shared/tenancy';
+import { partitionOf } from '../append/appender';
+import { SegmentWriter } from '../append/segment-writer';
+import { RowQuery } from '../query/row-query';
+import { RELEASE_STREAM, type SessionReleased } from './release-audit';
+import { familyOf, type Lineages, noSuchSession, sessionStartingWith } from './session-family';
+import { withDivider, withRelease } from './waivers';
+
+const TICKET = 'release ticket';
+const PAGE_SESSIONS = 500;
+const MINE = 'workspace_id = tenancy.tenant()';
+
+/** What a preview showed. It is sealed, so a release can waive nothing else, and in no other workspace. */
+interface Ticket {
+  sessionKey: string;
+  waivers: (Release & { sessionKey: string; rows: number })[];
+}
+
+/** Lets go rows that are held only for what their session had seen, or for what Weir does not know. */
+@Injectable()
+export class Releases {
+  private readonly events = new EventStore<SessionReleased>('capture');
+
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+    private readonly writer: SegmentWriter,
+    private readonly rows: RowQuery,
+    private readonly latch: ImportLatch,
+  ) {}
+
+  /** Between imports, so that it shows no half of a transcript. */
+  preview(caller: Caller, start: string): Promise<ReleasePreview> {
+    return this.latch.runExclusive(async () => {
+      const { workspace } = caller;
+      const lineages = await this.lineages(workspace);
+      const named = sessionStartingWith(start, lineages);
+      const ticket: Ticket = { sessionKey: lookupKey(named), waivers: [] };
+      const sessions: ReleasePreview['sessions'] = [];
+      const staying: ReasonCounts = {};
+      for (const [session, step] of await this.divide(workspace, familyOf(named, lineages))) {
+        const held = await this.heldThrough(caller, session, step, staying);
+        if (held.rows === 0) continue;
+        sessions.push({ session, ...held.summary() });
+        const causes = Array.from(held.causes, lookupKey);
+        ticket.waivers.push({ sessionKey: lookupKey(session), step, causes, rows: held.rows });
+      }
+      const sealed = this.dataKey.sealJson(workspace.id, TICKET, ticket).toString('base64url');
+      return { session: named, rows: rowsOf(sessions), sessions, staying, ticket: sealed };
+    });
+  }
+
+  /** It only loosens, so it need not wait for deliveries that are under way. Repeated, it changes nothing. */
+  release(
+    { workspace, actor }: Caller,
+    { id, ticket }: InputOf<'releaseSession'>,
+  ): Promise<ReplyOf<'releaseSession'>> {
+    const sessionKey = lookupKey(id);
+    return this.database.transaction(workspace.id, async (tx) => {
+      if (!(await this.writer.readFacts(tx, [sessionKey])).get(sessionKey)?.session) throw noSuchSession();
+      const { waivers } = this.open(workspace, ticket, sessionKey);
+      const known = await this.locked(
+        tx,
+        workspace,
+        waivers.map((one) => one.sessionKey),
+      );
+      const changed: FactsBySession = new Map();
+      for (const waiver of waivers) {
+        const facts = known.get(waiver.sessionKey);
+        // Without its divider, as after a restore, the step could be that of rows that nobody has previewed.
+        if (facts?.steps?.[waiver.step]?.dividesAfter === undefined) throw outdatedTicket();
+        const released = withRelease(facts, waiver);
+        if (released !== facts) changed.set(waiver.sessionKey, released);
+      }
+      const counts = { rows: rowsOf(waivers), sessions: waivers.length };
+      if (changed.size === 0) return counts;
+      await this.writer.saveFacts(tx, changed);
+      await this.events.append(tx, RELEASE_STREAM, [
+        { type: 'session-released', actor, sessionKey, ...counts },
+      ]);
+      return counts;
+    });
+  }
+
+  /** Gives for each session the last step that any of its present rows has. No later row will have it. */
+  private divide(workspace: Workspace, sessions: string[]): Promise<Map<string, number>> {
+    const names = new Map(sessions.map((session) => [lookupKey(session), session]));
+    return this.database.transaction(workspace.id, async (tx) => {
+      const known = await this.locked(tx, workspace, [...names.keys()]);
+      const ends = await tx.query<{ session_key: string; seq: number }>(
+        `SELECT session_key, max(seq) AS seq FROM capture.segments WHERE ${MINE} AND session_key = ANY($1) GROUP BY 1
+         ORDER BY array_position($1, session_key)`,
+        [[...names.keys()]],
+      );
+      const changed: FactsBySession = new Map();
+      const steps = new Map<string, number>();
+      for (const { session_key: key, seq } of ends) {
+        const facts = withDivider(known.get(key)!, seq);
+        if (facts !== known.get(key)) changed.set(key, facts);
+        steps.set(names.get(key)!, facts.steps!.length - 1);
+      }
+      await this.writer.saveFacts(tx, changed);
+      return steps;
+    });
+  }
+
+  /** Adds to `staying` the rows that are withheld for good. */
+  private async heldThrough(
+    caller: Caller,
+    session: string,
+    step: number,
+    staying: ReasonCounts,
+  ): Promise<HeldTally> {
+    const held = new HeldTally();
+    for await (const page of this.rows.survey(caller, { session, asForSink: true })) {
+      for (const { segment, rulings } of page) {
+        rowsByScope(segment.index).forEach((rows, scope) => {
+          const { class: name, holds, reason, problem } = rulings[scope]!;
+          if (rows === 0 || (segment.index.scopes[scope]!.step ?? 0) > step) return;
+          if (name === null) throw new Problem(503, 'no-verdict', problem!);
+          if (holds) held.add(holds, rows);
+          else if (reason) staying[reason] = (staying[reason] ?? 0) + rows;
+        });
+      }
+    }
+    return held;
+  }
+
+  private async lineages(workspace: Workspace): Promise<Lineages> {
+    const sql = `SELECT session_key FROM capture.sessions WHERE ${MINE}`;
+    const found = await this.database.query<{ session_key: string }>(workspace.id, sql);
+    const lineages: Lineages = new Map();
+    for (let at = 0; at < found.length; at += PAGE_SESSIONS) {
+      const keys = found.slice(at, at + PAGE_SESSIONS).map(({ session_key }) => session_key);
+      const page = await this.database.transaction(workspace.id, (tx) => this.writer.readFacts(tx, keys));
+      for (const [key, { session, origins }] of page) lineages.set(key, { session, origins });
+    }
+    return lineages;
+  }
+
+  private async locked(tx: Transaction, workspace: Workspace, keys: string[]): Promise<FactsBySession> {
+    await this.writer.lock(
+      tx,
+      keys.map((key) => partitionOf(key, workspace)),
+    );
+    return this.writer.readFacts(tx, keys);
+  }
+
+  private open(workspace: Workspace, text: string, sessionKey: string): Ticket {
+    let ticket: Ticket | undefined;
+    try {
+      ticket = this.dataKey.unsealJson<Ticket>(workspace.id, TICKET, Buffer.from(text, 'base64url'));
+    } catch {
+      // It is refused as another session's is.
+    }
+    if (ticket?.sessionKey === sessionKey) return ticket;
+    throw new Problem(
+      400,
+      'invalid-ticket',
+      "That ticket is not from this session's preview. Preview it again.",
+    );
+  }
+}
+
+function outdatedTicket(): Problem {
+  return new Problem(
+    409,
+    'ticket-outdated',
+    'Rows have been erased or restored since the preview. Preview it again.',
+  );
+}
+
+function rowsOf(parts: { rows: number }[]): number {
+  return parts.reduce((sum, { rows }) => sum + rows, 0);
+}

@@ -1,0 +1,58 @@
+import { Injectable } from '@nestjs/common';
+import type { HeldCount } from '@weir/shared/api';
+import { Database } from '@weir/shared/database';
+import { RELEASABLE_REASONS } from '@weir/shared/privacy';
+import { HeldSessions, Judge, SEGMENT_KEY } from '@weir/shared/row-store';
+import { DataKey } from '@weir/shared/sealing';
+import { openIndex, rowsByScope } from '@weir/shared/segments';
+import type { Workspace } from '@weir/shared/tenancy';
+
+/** Of the segments that some sink has held, and again of the others, only the newest are judged. */
+export const CHECKED_SEGMENTS = 500;
+const CHECKED_BYTES = 64 * 1024 * 1024;
+const MINE = 'workspace_id = tenancy.tenant()';
+
+const TO_CHECK = `
+  WITH ranked AS (
+    SELECT partition, seq, row_number() OVER newest AS place, sum(bytes) OVER newest - bytes AS before, count(*) OVER () AS total
+    FROM (
+      SELECT partition, seq, bytes,
+        (partition, seq) IN (SELECT partition, seq FROM exporter.withheld WHERE ${MINE} AND scopes::text ~ $1) AS was_held
+      FROM capture.segments WHERE ${MINE}
+    ) AS segments WINDOW newest AS (PARTITION BY was_held ORDER BY seq DESC, partition)
+  )
+  SELECT total, wrapped_key, sealed_index FROM ranked, LATERAL (
+    SELECT wrapped_key, sealed_index FROM capture.segments
+    WHERE ${MINE} AND partition = ranked.partition AND seq = ranked.seq OFFSET 0) AS segment
+  WHERE place <= ${CHECKED_SEGMENTS} AND before < ${CHECKED_BYTES}`;
+
+/** Counts held sessions in bounded time. The ledger only says where to look: each is judged under the rules of this moment. */
+@Injectable()
+export class HeldReport {
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+    private readonly judge: Judge,
+  ) {}
+
+  async of({ id }: Workspace): Promise<HeldCount> {
+    const found = await this.database.query<{ total: number; wrapped_key: Buffer; sealed_index: Buffer }>(
+      id,
+      TO_CHECK,
+      [RELEASABLE_REASONS.join('|')],
+    );
+    const held = new HeldSessions();
+    if (!found[0]) return held.count();
+    const indexes = found.map(({ wrapped_key, sealed_index }) =>
+      openIndex(this.dataKey.unseal(id, SEGMENT_KEY, wrapped_key), sealed_index),
+    );
+    const { rulings } = await this.judge.judge(id, indexes, { sink: { sources: [] } });
+    indexes.forEach((index, at) =>
+      rowsByScope(index).forEach((rows, scope) => {
+        const { holds } = rulings[at]![scope]!;
+        if (holds && rows > 0) held.add(index.session, holds);
+      }),
+    );
+    return { ...held.count(), isPartial: found.length < found[0].total || undefined };
+  }
+}

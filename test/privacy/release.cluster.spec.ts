@@ -1,0 +1,4 @@
+import { clusterMode } from '../promises/modes';
+import { releaseContract } from './release.contract';
+
+releaseContract(clusterMode());
