@@ -68,8 +68,8 @@ export function describeBrowsing(stage: Stage) {
       await team.export();
       expect(await team.status()).toMatchObject({ rows: 1, withheld: 2 });
       await team.pause();
-      await post(row(WORK, 'e', { session: 'one' }));
-      expect(await counts()).toEqual([1, 0]);
+      await post(row(WORK, 'e', { session: 'one' }), row(WORK, 'f', { session: 'four' }));
+      expect(await counts()).toEqual([1, 1]);
     });
   });
 

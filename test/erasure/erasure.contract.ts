@@ -129,8 +129,11 @@ export function describeErasure(stage: Stage) {
       await mine.api.call('POST', '/v1/sinks/idle/resume');
       await eventually(() => mine.export());
       expect(mine.texts()).toContain('new work');
+      const left = (await mine.rows()).map(({ data }) => data.text);
+      // It follows an erased row that had touched the directory, so it is kept and withheld.
+      expect(left).toContain('after');
       await mine.expectExactly(
-        (await mine.rows()).map(({ data }) => data.text),
+        left.filter((text) => text !== 'after'),
         'idle',
       );
       expect((await mine.api.call('POST', '/v1/receipts/verify')).failed).toEqual([]);

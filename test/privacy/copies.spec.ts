@@ -180,7 +180,7 @@ describe('a directory that is named like a key', () => {
         ...row,
       })),
     );
-    await desk.expectMarksKept();
+    expect((await desk.export(await desk.addPausedSink())).marks).toEqual(desk.marksOf('full'));
     expect((await desk.query({ includeLocalOnly: 'true' })).text).not.toContain('123456789abcdef');
   });
 });

@@ -49,7 +49,7 @@ export function postedRowsContract(deployment: () => Deployment) {
 
     it('touches paths under its own home, and searches beneath a path that ends in /**', async () => {
       const touching = (expected: Class, path: string) =>
-        space.row(expected, '/home/ada/shop', { paths: [path] });
+        space.row(expected, '/home/ada/shop', { session: path, paths: [path] });
       await space.api.postRows([
         touching('local-only', '~/diary/day'),
         touching('local-only', '/home/ada/**'),
@@ -61,7 +61,7 @@ export function postedRowsContract(deployment: () => Deployment) {
 
     it('is withheld for a path with an unknown start if a rule could cover it', async () => {
       const touching = (expected: Class, path: string, cwd: string | null = '/app') =>
-        space.row(expected, cwd, { paths: [path] });
+        space.row(expected, cwd, { session: path, paths: [path] });
       await space.api.postRows([
         touching('local-only', '~/diary/day'),
         touching('local-only', '$HOME/shop/../Diary'),
@@ -78,7 +78,7 @@ export function postedRowsContract(deployment: () => Deployment) {
 
     it('is withheld, but not dropped, if its unknown home may lie under a rule', async () => {
       await space.rule('/srv/people', 'ignore');
-      const rows = [space.row('local-only', '/app', { paths: ['~/notes'] }), space.row('full', '/app')];
+      const rows = [space.row('full', '/app'), space.row('local-only', '/app', { paths: ['~/notes'] })];
       await space.api.postRows(rows);
       await space.expectMarksKept();
     });
