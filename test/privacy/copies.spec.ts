@@ -137,6 +137,37 @@ describe("Claude Code's copies", () => {
   });
 });
 
+describe("a client's folder on another machine", () => {
+  it.each([
+    ['/Users/bob/diary', 'full'],
+    ['/Users/ada/diary', 'local-only'],
+    ['/srv/diary', 'local-only'],
+  ] as const)(
+    'may hold what is private there, and nothing else: a rule on %s',
+    async (directory, expected) => {
+      const thread = codexThread('/Users/ada/shop');
+      const rollout = `~/.codex/sessions/2026/03/01/rollout-2026-03-01T09-30-00-${codexThread(shop).id}.jsonl`;
+      await desk.rule(directory, 'local-only');
+      await desk.work(['full', shop], ['local-only', diary]);
+      await desk.record([
+        ...thread.start(),
+        ...thread.run(`cat ${rollout} ~/.codex/history.jsonl`, desk.mark(expected)),
+      ]);
+      await desk.expectMarksKept();
+    },
+  );
+});
+
+it('takes no mention of a settings folder for its content', async () => {
+  const claude = claudeAgent(shop);
+  await desk.work(['local-only', diary]);
+  await desk.record([
+    ...claude.use('Bash', { command: 'cat README.md' }, 'It reads ~/.codex/sessions.'),
+    claude.say(open()),
+  ]);
+  await desk.expectMarksKept();
+});
+
 describe("Weir's own answers", () => {
   const asking = async (answer: string) => {
     const [claude, mark] = [claudeAgent(shop), open()];

@@ -204,6 +204,16 @@ describe('sub-agents', () => {
     },
   );
 
+  it("wait for their parent's transcript while they are new", async () => {
+    const claude = claudeAgent(shop);
+    const { call, child, file } = claude.delegate('look');
+    const prompt = { ...child.prompt(open()), timestamp: new Date().toISOString() };
+    expect(await desk.record([prompt], fileOf(file))).toMatchObject({ rows: 0, pending: 1 });
+    desk.write([call], fileOf(`${claude.id}.jsonl`));
+    expect(await desk.import(fileOf(''))).toMatchObject({ rows: 2, pending: 0 });
+    expect((await desk.ship()).marks).toEqual(desk.marksOf('full'));
+  });
+
   it('hold what follows their report while their transcript is missing, rule or no rule', async () => {
     await desk.unset(diary);
     const claude = claudeAgent(shop);

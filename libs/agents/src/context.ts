@@ -22,6 +22,8 @@ export interface Link {
    * every narrowed sink. Left out, nothing does.
    */
   ifUnknown?: 'private' | 'awaited' | 'outside';
+  /** The home in which its file lies, if it comes as one. */
+  home?: string;
   /** The client's feature that brings such a copy into every session, and which its user can switch off. */
   feature?: Feature;
 }
@@ -72,6 +74,12 @@ export interface Toucher {
   roots: readonly string[];
 }
 
+/** Where a transcript may lie. An ending with no `-` in front is the whole name. */
+export interface FilePlace {
+  folders: string[];
+  ending: string;
+}
+
 export interface ClientContext {
   contextOf(line: JsonObject): LineContext;
   /** The groups that a session joins by working in a directory. */
@@ -82,8 +90,10 @@ export interface ClientContext {
   awaits?(line: JsonObject): { text: string; withinMs: number; mayPrecede: boolean } | undefined;
   /** The link by which a sub-agent's report comes. */
   reportOf(agentId: string): Link;
-  /** Where a sub-agent's transcript may lie, from the folder of its parent's. An ending with no `-` in front is the whole name. */
-  agentFile(agentId: string, session: string): { folders: string[]; ending: string };
+  /** From the folder of its parent's transcript. */
+  agentFile(agentId: string, session: string): FilePlace;
+  /** From the folder of its sub-agent's or its fork's. */
+  parentFile(session: string): FilePlace;
   /** Whether a sub-agent's file may end with this line, has more to come, or (undefined) the line does not tell. */
   endsWork(line: JsonObject): boolean | undefined;
 }

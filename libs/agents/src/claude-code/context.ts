@@ -47,6 +47,7 @@ export const claudeCodeContext: ClientContext = {
   },
   reportOf: (agent) => ({ kind: 'copy', agent }),
   agentFile: (id, session) => ({ folders: [`${session}/subagents`, '.'], ending: `agent-${id}.jsonl` }),
+  parentFile: (session) => ({ folders: ['../..', '.'], ending: `${session}.jsonl` }),
   endsWork(line) {
     if (line.type !== 'assistant' && line.type !== 'user') return undefined;
     const message = asObject(line.message);

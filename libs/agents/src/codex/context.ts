@@ -1,4 +1,12 @@
-import { type ClientContext, clientGroup, copyOf, type LineContext, type Link, UUID } from '../context';
+import {
+  type ClientContext,
+  clientGroup,
+  copyOf,
+  type FilePlace,
+  type LineContext,
+  type Link,
+  UUID,
+} from '../context';
 import { asId, asList, asObject, asText, type JsonObject } from '../json';
 
 const ANY_THREAD: Link = { kind: 'copy', group: clientGroup('codex') };
@@ -62,7 +70,8 @@ export const codexContext: ClientContext = {
       : undefined;
   },
   reportOf: (session) => ({ kind: 'copy', session }),
-  agentFile: (id) => ({ folders: ['.', ...foldersOf(id)], ending: `-${id}.jsonl` }),
+  agentFile: fileOf,
+  parentFile: fileOf,
   endsWork(line) {
     const type = asText(asObject(line.payload)?.type) ?? '';
     if (/^(?:(?:task|turn)_complete|turn_aborted)$/.test(type)) return true;
@@ -81,7 +90,8 @@ function linksOfHeader(meta: JsonObject): Link[] | undefined {
       kind: isReviewer ? 'copy' : 'prompt',
       session: parent,
       isStanding: true,
-      ifUnknown: 'private',
+      // One that is forked as well repeats its parent's history in its own file.
+      ifUnknown: meta.forked_from_id === parent && !isReviewer ? undefined : 'private',
     });
   else if (isReviewer) links.push({ ...ANY_THREAD, isStanding: true });
   // The threads that write the memories are given other threads to read.
@@ -95,16 +105,14 @@ function repositoryOf({ cwd, git }: JsonObject): string | undefined {
 }
 
 /** A thread's id starts with its time, and its folder is named for that day in some time zone. */
-function foldersOf(thread: string): string[] {
+function fileOf(thread: string): FilePlace {
   const ms = parseInt(thread.replace('-', '').slice(0, 12), 16);
   const days =
     ms > 0
       ? [-DAY_MS, 0, DAY_MS].map((off) => new Date(ms + off).toISOString().slice(0, 10).replaceAll('-', '/'))
       : [];
-  return [
-    ...days.flatMap((day) => [`../../../${day}`, `../sessions/${day}`]),
-    '../../../../archived_sessions',
-  ];
+  const byDay = days.flatMap((day) => [`../../../${day}`, `../sessions/${day}`]);
+  return { folders: ['.', ...byDay, '../../../../archived_sessions'], ending: `-${thread}.jsonl` };
 }
 
 function textsOf({ content, message }: JsonObject): string[] {

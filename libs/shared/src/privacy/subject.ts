@@ -16,7 +16,7 @@ export type SubjectKind =
   | 'session'
   /** Stands in for the cwd of a posted row that has none. Its value is empty. */
   | 'nowhere'
-  /** May be a copy of anything: `local-only` once anything is private, and outside every scope. Its value is empty. */
+  /** May be a copy of anything: `local-only` once anything is private, and outside every scope. Its value is the home that it lies in, or empty. */
   | 'private';
 
 /** One thing a row is about. A string, so that sets and maps tell equal ones apart for free. */

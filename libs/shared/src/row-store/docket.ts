@@ -126,14 +126,16 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     const isSame = isUnchanged(key) && facts?.origins.length === 0 && copiedBy(facts).length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
   }
+  const askIfUnknown = ({ ifUnknown, home = '' }: StoredLink): unknown =>
+    ifUnknown && numberOf(`private:${home}`);
   for (const key of sessions.timelines) {
     const facts = sessions.facts.get(key);
     if (!facts?.steps) continue;
     identityOf(facts, sessions).forEach(numberOf);
     if (!isUnchanged(key) || !earlier!.sessions.timelines.has(key)) subjectsOf(facts.steps).forEach(numberOf);
-    if (linksOf(facts.steps).length > 0) numberOf('private:');
+    linksOf(facts.steps).forEach(askIfUnknown);
   }
-  if (sessions.copies.length > 0) numberOf('private:');
+  sessions.copies.forEach(askIfUnknown);
   return { indexes, sessions, subjects, numbers, entries, wholes };
 }
 

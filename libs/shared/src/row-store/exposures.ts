@@ -111,11 +111,12 @@ export class Exposures {
     return this.groups.get(group);
   }
 
-  private unknown({ ifUnknown }: StoredLink): Ruling[] {
+  private unknown({ ifUnknown, home = '' }: StoredLink): Ruling[] {
     const { isForSink, isNarrowed } = this.verdicts;
     if (ifUnknown === undefined) return [];
     const outside = isNarrowed || undefined;
-    const isAnythingPrivate = ifUnknown !== 'outside' && this.verdicts.on('private:')?.class === 'local-only';
+    const isAnythingPrivate =
+      ifUnknown !== 'outside' && this.verdicts.on(`private:${home}`)?.class === 'local-only';
     if (isAnythingPrivate || (ifUnknown === 'awaited' && isForSink))
       return [{ class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside }];
     return outside ? [OUTSIDE] : [];

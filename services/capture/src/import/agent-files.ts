@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
-import type { ClientContext } from '@weir/agents/context';
+import { dirname, join } from 'node:path';
+import type { FilePlace } from '@weir/agents/context';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../lines/line-splitter';
 import type { Reach } from '../readers/paths/places';
@@ -30,18 +30,13 @@ const kept = new LRUCache<string, AgentLine[]>({
   sizeCalculation: ({ length }) => length + 1,
 });
 
-/** The file that the client would have written for a sub-agent of this transcript's, if it is there. */
-export function findAgentFile(
-  client: ClientContext,
+/** The file that the client would have written near a transcript, if it is there. */
+export function findNear(
   transcript: string,
-  session: string,
-  id: string,
+  { folders, ending }: FilePlace,
+  ...ids: string[]
 ): string | undefined {
-  if (!SAFE_ID.test(id)) return undefined;
-  const { folders, ending } = client.agentFile(
-    id,
-    SAFE_ID.test(session) ? session : basename(transcript, '.jsonl'),
-  );
+  if (!ids.every((id) => SAFE_ID.test(id))) return undefined;
   for (const folder of folders.map((relative) => join(dirname(transcript), relative))) {
     if (existsSync(join(folder, ending))) return join(folder, ending);
     const name =

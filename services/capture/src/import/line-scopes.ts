@@ -12,11 +12,11 @@ import { isoTime } from '../readers/iso-time';
 import type { Reach } from '../readers/paths/places';
 import { hidesWords, redact } from '../redaction/redact';
 import { addLinks, contextOf, type RowContext, withSlashes } from '../rows/row-context';
-import { type AgentLine, findAgentFile, workUntil } from './agent-files';
+import { type AgentLine, findNear, workUntil } from './agent-files';
 import { CopiedAnswers, type SavedAnswers } from './copied-answers';
 import { hiddenPlaces } from './hidden-places';
 import { LineWaits } from './line-waits';
-import type { OpenFile } from './open-file';
+import { IDLE_MS, type OpenFile } from './open-file';
 import type { FileFormat } from './reading';
 import { repositoryRoot } from './repository-root';
 import { type SavedNames, WrittenNames } from './written-names';
@@ -86,6 +86,7 @@ export class LineScopes {
   read(line: Line, parsed: ParsedLine): ScopedLine {
     const { dialect } = this.source;
     this.waitIfEarly(line, parsed);
+    if (this.session === undefined) this.waitForParents(parsed);
     this.time = parsed.value.timestamp;
     this.reporters.clear();
     const facts = this.reader.read(parsed.value, parsed.isRedacted ? this.hiddenIn(line, parsed) : undefined);
@@ -154,11 +155,27 @@ export class LineScopes {
       throw new LineWaits('A line was written ahead of those that place it, which are still to come.');
   }
 
+  /** A new sub-agent or fork is judged by what its parent has seen, so it does not go first. */
+  private waitForParents({ value }: ParsedLine): void {
+    const { file, format, depth } = this.source;
+    if (!file || depth || !(Date.now() - Date.parse(isoTime(value.timestamp) ?? '') < IDLE_MS)) return;
+    const { links = [] } = this.client.contextOf(value);
+    const named = links.flatMap(
+      ({ kind, session }) => session ?? (kind === 'prompt' ? format.firstSession : []),
+    );
+    for (const parent of [...named, ...(this.source.dialect.kinship(value).origins ?? [])]) {
+      if (!file.isIdle && !findNear(file.path, this.client.parentFile(parent), parent))
+        throw new LineWaits(`It waits for the transcript of its parent, ${parent}.`);
+    }
+  }
+
   private agentPlaces(id: string, _report: string, isTold: boolean): Reach | undefined {
     const { file, depth = 0 } = this.source;
     const session = this.session ?? this.format.firstSession;
     const path =
-      file && depth < MAX_AGENT_DEPTH ? findAgentFile(this.client, file.path, session, id) : undefined;
+      file && depth < MAX_AGENT_DEPTH
+        ? findNear(file.path, this.client.agentFile(id, session), id, session)
+        : undefined;
     const work =
       path === undefined ? undefined : workUntil(path, isoTime(this.time), (other) => this.agentLines(other));
     // No client writes beside a transcript that has been given another name.

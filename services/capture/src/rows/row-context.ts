@@ -2,6 +2,7 @@ import { clientGroup, type LineContext, type Link, type Toucher } from '@weir/ag
 import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { splitSubject, type Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
+import { impliedHome } from '../readers/paths/absolute-path';
 
 /** A line's context, with what its paths add. */
 export interface RowContext extends LineContext {
@@ -47,8 +48,9 @@ function linked(subject: Subject, toucher: Toucher, context: RowContext): Subjec
     const file = client.sessionFile(withSlashes(path), toucher);
     if (!file) continue;
     if (file.group !== undefined) context.groups = [...(context.groups ?? []), file.group];
-    if (file.link && context.shows) addLinks(context, [file.link]);
-    else if (file.link) (context.names ??= []).push(file.link);
+    const link = file.link?.ifUnknown ? { ...file.link, home: impliedHome(path) } : file.link;
+    if (link && context.shows) addLinks(context, [link]);
+    else if (link) (context.names ??= []).push(link);
     return `own-transcript:${path}`;
   }
   return subject;

@@ -16,6 +16,7 @@ import { DirectoryJudge } from './directory-judge';
 import { DirectoryRules } from './directory-rules';
 import { alternatives, isGlob } from './globs';
 import { KnownPlaces } from './known-places';
+import { isInUnrelatedHome } from './other-machines';
 import type { PathTree } from './path-tree';
 import { findPrivateDirectories, type PrivateDirectories } from './private-directories';
 import { isRedacted, reachedBeforeRedaction, sightRedacted, withRedactionsAs } from './redacted-paths';
@@ -143,7 +144,10 @@ export class Resolver {
       case 'nowhere':
         return verdictOf(this.fallback, this.scope !== undefined);
       case 'private':
-        return verdictOf(this.ifAnythingIsPrivate('anything-private'), this.scope !== undefined);
+        return verdictOf(
+          this.ifAnythingIsPrivate('anything-private', parsePath(value)),
+          this.scope !== undefined,
+        );
       case 'repository':
         return verdictOf(this.worktrees.byRepository(value));
       case 'cwd':
@@ -197,7 +201,7 @@ export class Resolver {
       return latestStrictest([
         fallback,
         this.rootlessCause(kind, value),
-        inHome && this.copyCause(kind, inHome),
+        inHome && this.copyCause(kind, inHome, false),
       ]);
     }
     const causeAt = (some: Spelling[]): Reason | undefined => this.placedCause(kind, value, some);
@@ -222,9 +226,9 @@ export class Resolver {
     return reachedBeforeRedaction(path, this.privateDirectories(), { isSearched, isErasing });
   }
 
-  private copyCause(kind: SubjectKind, path: Path): Reason | undefined {
+  private copyCause(kind: SubjectKind, path: Path, isPlaced = true): Reason | undefined {
     if (kind === 'own-transcript' || !this.places.holdsCopies(path, kind === 'searched')) return undefined;
-    return this.ifAnythingIsPrivate('weir-data');
+    return this.ifAnythingIsPrivate('weir-data', isPlaced ? path : undefined);
   }
 
   private rootlessCause(kind: SubjectKind, value: string): Reason | undefined {
@@ -279,10 +283,16 @@ export class Resolver {
   }
 
   /** For what may hold a copy of anything. It is as new as the latest private rule. */
-  private ifAnythingIsPrivate(by: Cause['by']): Reason | undefined {
+  private ifAnythingIsPrivate(by: Cause['by'], at: Path | undefined): Reason | undefined {
     this.privateRule ??= { latest: latestPrivateRule(this.rules) };
     const { latest } = this.privateRule;
     if (!latest && this.privateDirectories().isEmpty) return undefined;
+    const { default: fallback, sources, sessions } = this.rules;
+    const isByPlaceAlone = [fallback, ...sources.values(), ...sessions.values()].every(
+      (name) => name === 'full',
+    );
+    if (at && isByPlaceAlone && isInUnrelatedHome(at, this.privateDirectories(), this.machine))
+      return undefined;
     return { by, class: 'local-only', since: latest?.since };
   }
 }

@@ -8,6 +8,11 @@ const IN_HOME = /^~(?:[\\/]|$)/;
 /** A home in one of the usual layouts, as folded keys joined by `/`. */
 const USUAL_HOME = /^(?:\/\/(?:(?:var\/)?home|users)\/[^/]+|\/\/root(?=\/|$)|[a-z]:\\\/users\/[^/]+)/;
 
+/** The usual home that some folded keys lie in, as those keys joined. */
+export function usualHomeOf(keys: string[]): string | undefined {
+  return USUAL_HOME.exec(keys.join('/'))?.[0];
+}
+
 /** A `~/` path as it would be in a usual home. */
 export function inSomeHome(text: string): Path | undefined {
   const path = IN_HOME.test(text) ? parsePath(`/root${text.slice(1).replaceAll('\\', '/')}`) : undefined;
@@ -27,7 +32,7 @@ export function reachedFromAnywhere(
 
   return latestStrictest(
     directories.all().map(({ keys, reason }): Reason | undefined => {
-      const home = isInHome ? USUAL_HOME.exec(keys.join('/'))?.[0] : undefined;
+      const home = isInHome ? usualHomeOf(keys) : undefined;
       if (home !== undefined) {
         const depth = home.replace(/^\/\//, '/').split('/').length;
         const path = withoutDots({ root: '/', names: [...keys.slice(1, depth), ...steps] });

@@ -81,6 +81,9 @@ class PathFinder {
     while (first < slash && ('+-@*'.includes(text.charAt(first)) || text.charCodeAt(first) > 127)) first++;
     const head = text.slice(first, slash);
     const { isPrompt } = this.spelling;
+    // Docs and help texts speak of `~/.config` and its like all the time, and show nothing of them.
+    const isSetting = text[slash + 1] === '.' && !isPrompt && !startsLine(text, start);
+    if (head === '~' && isSetting && text[endOfPlain(text, slash)] !== ':') return endOfPlain(text, slash);
     if (head === '~' || (isPrompt && head === '$HOME')) return this.readRooted(text, first, slash);
     if (head === '..') return this.readParent(text, first, slash);
     if (head === '' && this.isRoot(text, slash)) return this.readRooted(text, slash, slash);

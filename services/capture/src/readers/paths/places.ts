@@ -5,6 +5,7 @@ import { directoryBefore, expandHome, impliedHome, isAtOrAbove, rootedPath, root
 
 /** No file system takes a longer path, and the start of one still tells which directory it is in. */
 export const MAX_PATH_CHARS = 4096;
+const CLIENT_FOLDER = /^~\/\.(?:claude|codex)(?:\/(?!.*\.\.)|$)/;
 /** Room for some 20,000 paths. A line that names more counts as a search of the whole disk. */
 const MAX_CHARS_PER_LINE = 2_000_000;
 /** What the shortest path counts for, so that a line has at most 100,000. */
@@ -184,7 +185,11 @@ export class Places {
     // The transcript may come from another machine.
     const otherHome = rooted.startsWith('~') && this.cwd !== undefined && impliedHome(this.cwd);
     const own = expandHome(rooted, this.home);
-    return otherHome ? [own, expandHome(rooted, otherHome)] : [own];
+    if (!otherHome) return [own];
+    // Its client's folder is then that machine's. Were the other home on this one, the resolver would know.
+    return CLIENT_FOLDER.test(rooted)
+      ? [expandHome(rooted, otherHome)]
+      : [own, expandHome(rooted, otherHome)];
   }
 
   private add(path: string, searched: boolean): void {

@@ -1,0 +1,28 @@
+import { foldedKeys, formatPath, isWindows, parsePath, type Path } from '@weir/shared/paths';
+import { shortestName } from './aliases';
+import { entryAt } from './files';
+import type { PrivateDirectories } from './private-directories';
+import { usualHomeOf } from './rootless-paths';
+import type { Machine } from './rules';
+
+/**
+ * Whether a path is in the home of another machine, to which none of these directories can belong. Its clients' folders
+ * hold no copy of them. A cluster cannot tell one machine from another.
+ */
+export function isInUnrelatedHome(
+  given: Path,
+  directories: PrivateDirectories,
+  machine: Machine | undefined,
+): boolean {
+  const path = shortestName(given);
+  const home = usualHomeOf(foldedKeys(path));
+  // Under WSL one machine has a home of each kind.
+  if (!machine || home === undefined || isWindows(path)) return false;
+  if (entryAt(formatPath({ root: path.root, names: path.names.slice(0, home.split('/').length - 2) })))
+    return false;
+  const own = foldedKeys(parsePath(machine.userHome) ?? path);
+  return directories.all().every(({ keys }) => {
+    const other = keys[0] === '/' ? usualHomeOf(keys) : undefined;
+    return other === undefined ? own.every((key, at) => key === keys[at]) : other !== home;
+  });
+}
