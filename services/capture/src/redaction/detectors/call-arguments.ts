@@ -34,11 +34,12 @@ export const callArguments: Detector[] = [
     ['btoa(', 'Buffer.from(', 'b64encode('],
     String.raw`(?<=Basic[^;]{1,24})[\w.]{4,11}\(b?${QUOTE}[\w.@-]{1,64}:`,
   ),
-  after(['identified by'], String.raw`identified by (?!password )`),
+  after(['password for '], String.raw`password for [^\0- ]{1,100} ${EQUALS} (?=${QUOTE})`),
+  after(['identified by'], 'identified by (?!password )'),
   valueAfter({
     keywords: ['identified ', 'password '],
     before: new RegExp(
-      String.raw`(?:identified (?:with \w{1,40} )?by|(?<=(?:with|login|encrypted|(?:user|role) \w{1,40}) )password) (?=${QUOTE})`,
+      String.raw`(?:(?<=(?:${QUOTE}|user \w{1,40}) )identified (?:with \w{1,40} )?by|(?<=(?:with|login|encrypted|(?:user|role) \w{1,40}) )password) (?=${QUOTE})`,
       'iy',
     ),
     look: 'words',

@@ -15,8 +15,8 @@ import {
 import { isUnquoted, spanOf, valueAfter, valueAt } from '../values/read-value';
 import { type Look, looksSecret } from '../values/secret-look';
 
-/** One character of a command, which a backslash may continue on the next line. */
-const IN_COMMAND = String.raw`(?:[^\\\n|;&]|&(?!&)|\\+[^\\nr]|\\\\\\n|\\{6}n|\\{12}n)`;
+/** One character of a command. A backslash continues it on the next line, and the next JSON member ends it. */
+const IN_COMMAND = String.raw`(?:[^\\\n|;&"]|"(?!:)|&(?!&)|\\+[^\\nr]|(?:\\{3}|\\{6}|\\{12})(?:r\\+)?n)`;
 /** Between two words of a command, or of a list of arguments. */
 const SPACE = String.raw`(?: {1,8}|${QUOTE}, ?(?=${QUOTE}))`;
 const ARGUMENT = String.raw`(?:[^\0- \\|;&]|\\+[^\\nr]){1,200}`;
@@ -38,10 +38,10 @@ function program(
   return valueAfter({ keywords: names, before: new RegExp(before, 'y'), look, accepts });
 }
 
-const STORES_SECRET = String.raw`(?:-stdin|--with-token|--passphrase-fd|--stdin|sudo -\w{0,3}S|secrets?[ :](?:set|put|create|add|versions add)|env add|secret-tool store|pass insert|keyring set|kubeseal|vault (?:kv put|write|login|encrypt_string)|cryptsetup|kinit|passwd|\w login\b)`;
+const STORES_SECRET = String.raw`(?:-stdin|--with-token|--passphrase-fd|--stdin|sudo -\w{0,3}S|secrets?[ :](?:set|put|create|add|import|versions add)|create[ -]secret|op signin|env add|secret-tool store|pass insert|keyring set|kubeseal|vault (?:kv put|write|login|encrypt_string)|cryptsetup|kinit|passwd|\w login\b)`;
 /** Printed text is secret if it is piped into such a command, or written to a file named like a secret. */
 const SECRET_FILE = String.raw`(?:[\w.~-]|\\*/){0,100}?(?:password|passwd|_pass|secret|token|api[_.-]?key)(?:\.txt)?(?![\w./-])`;
-const DESTINATION = String.raw`(?:\|(?!\|)(?:(?!echo|printf)(?:${IN_COMMAND}|\|(?!\|))){0,200}?${STORES_SECRET}|${GREATER} ?${SECRET_FILE})`;
+const DESTINATION = String.raw`(?:\|(?!\|)(?:(?!echo|printf|grep)(?:${IN_COMMAND}|\|(?!\|))){0,200}?${STORES_SECRET}|${GREATER} ?${SECRET_FILE})`;
 const PRINT = new RegExp(
   String.raw`${WORD_START}(?:echo(?: -[ne]{1,2})?|printf(?: ${QUOTE}?%s(?:\\+n)?${QUOTE}?)?) (?=(?:(?!echo|printf)[^|]){4,600}${DESTINATION})`,
   'y',
@@ -83,18 +83,18 @@ export const commandArguments: Detector[] = [
     (next) => /[_-]/.test(next.value),
   ),
   valueAfter({
-    keywords: [' -a ', '--auth', '--basic-auth', '-creds', '--user', '--login'],
+    keywords: [' -a ', '--auth', '--basic-auth', '-creds', '--login'],
     before: new RegExp(
-      `(?:(?<=${WORD_START}(?:https?|xh)(?: [^|;]{0,120})?) -a|--(?:basic-)?auth|-creds|--user|--login)[ =]${USER}:`,
+      `(?:(?<=${WORD_START}(?:https?|xh)(?: [^|;]{0,120})?) -a|--(?:basic-)?auth|-creds|--login)[ =]${USER}:`,
       'y',
     ),
     look: 'password',
   }),
-  program(['mysql', 'mariadb', '7za', 'unrar'], String.raw`(?<=[ "'])-p(?! |${QUOTE}[,\]])`),
+  program(['mysql', 'mariadb', '7za', 'unrar'], String.raw`(?<=[ "'])-p(?! |rint|${QUOTE}[,\]])`),
   valueAfter({ keywords: ['7z '], before: /7z [axet] [\w ./-]{0,200}?(?<= )-p(?! )/y, look: 'words' }),
   program(['mysqladmin'], ' password '),
   program(['sshpass'], String.raw`(?<=sshpass )-p ?`),
-  program(['mongo', 'cqlsh', 'rabbitmqadmin', 'twine', 'jarsigner'], flag('-p'), 'password'),
+  program(['useradd', 'mongo', 'cqlsh', 'rabbitmqadmin', 'twine', 'jarsigner'], flag('-p'), 'password'),
   program(['login'], String.raw`(?<! -it? .{0,80})${flag('-p')}`, 'password'),
   program(['mosquitto_', 'sqlcmd', 'bcp', 'ipmitool', 'zip', 'unzip'], flag('-P')),
   program(['redis-cli', 'valkey-cli'], `${flag('-a')}| (?:AUTH|auth) (?:default )?`),
@@ -146,7 +146,16 @@ export const commandArguments: Detector[] = [
     kind: 'secret',
   }),
   pipedText,
-  // The same, with a here-string or a here-document.
+  // The same, with a here-document or a here-string.
+  valueAfter({
+    keywords: ['cat <<'],
+    before: new RegExp(
+      String.raw`cat <<-? ?${QUOTE}?\w{1,16}${QUOTE}? ?${DESTINATION}${IN_COMMAND}{0,120}?${LINE_BREAK}${MARGIN}(?![\w.-]{1,64}[:=])`,
+      'y',
+    ),
+    look: 'password',
+    kind: 'secret',
+  }),
   valueAfter({
     keywords: [' <<'],
     before: new RegExp(

@@ -18,9 +18,9 @@ export const credentialFiles: Detector[] = [
   }),
   // .pgpass: host, port, database, user, password. The keywords are the ends of PostgreSQL's usual ports.
   valueAfter({
-    keywords: ['432:', '433:', '434:', '435:', '439:', '543:', '060:', '257:', '322:', ':*:'],
+    keywords: ['432:', '433:', '434:', '435:', '439:', '543:', '060:', '257:', '322:', '306:', ':*:'],
     before: new RegExp(
-      String.raw`(?:(?<=[\w*]:\d?[56])\d{3}|(?<=[\w*]):\*):(?!\d+:)${FIELD}:(?!\d+:)${FIELD}:(?![^ \\"]{0,64}:[^ \\"]{0,64}:)`,
+      String.raw`(?:(?<=[\w*]:\d?[356])\d{3}|(?<=[\w*]):\*):(?!\d+:)${FIELD}:(?!\d+:)${FIELD}:(?![^ \\"]{0,64}:[^ \\"]{0,64}:)`,
       'y',
     ),
     look: 'words',

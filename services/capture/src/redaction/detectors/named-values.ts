@@ -11,13 +11,13 @@ import { NAME_KEYWORDS } from '../values/secret-names';
 
 /** `Secret("…")`, `[]byte("…")`, `["…"]`. */
 const WRAPPER = new RegExp(
-  String.raw`(?:(?:new )?[\w.:[\]]{1,40}\(|\[(?:${NEWLINE}${MARGIN})?|\()(?=b?${QUOTE})`,
+  String.raw`(?:(?:new )?[\w.:[\]]{1,40}\((?:default=)?|\[(?:${NEWLINE}${MARGIN})?|\()(?=b?${QUOTE})`,
   'y',
 );
 const NEXT_IN_LIST = new RegExp(String.raw`${QUOTE}, ?(?:${NEWLINE}${MARGIN})?(?=${QUOTE})`, 'y');
 const SCHEME = new RegExp(`${QUOTE}?(?:(?:Bearer|Basic|Token) |base64:)`, 'y');
 /** These give the string itself, where another function may look something up by it. */
-const CONVERSION = /(?:Str|String|byte|from|Some|Secret)\($/;
+const CONVERSION = /(?:Str|String|byte|from|Some|Secret)\($|default=$/;
 const USER = new RegExp(String.raw`${QUOTE}?[\w.@-]{1,64}:(?![/\\])`, 'y');
 const APP_PASSWORD = /(?:[a-z]{4} ){3}[a-z]{4}(?![\w ])/y;
 const PHRASE = /(?:[a-z]{2,12} ){2,23}[a-z]{2,12}/y;
@@ -42,7 +42,7 @@ function readWrapped(text: string, from: number, context: Context): Span[] {
     const end = value.end();
     spans.push({ start: value.start, end, kind: 'secret' });
     at = skip(text, end, NEXT_IN_LIST);
-    if (at === end || text[from - 1] === '(') return spans;
+    if (at === end || /[(=]/.test(text.charAt(from - 1))) return spans;
   }
 }
 

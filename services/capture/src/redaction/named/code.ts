@@ -14,9 +14,9 @@ const NUMBERED_VARIABLE =
   /(?:pass|password|pwd?|secret|token|key|value|arg|param|hash)_?\d$|(?:b|base|int|sha)(?:32|64|256|512)$|^\D*$/i;
 const ASSIGNMENT = /^[+-]?[A-Za-z_]{2,}=[^=]/;
 const DEREFERENCE =
-  /^[&*$]{1,2}[A-Za-z_][\w.]*(?:\{|->|::)|^[&*][a-z]+\d*(?:[A-Z.][A-Za-z]+\d*)*$|^\[\d*\]\w+[{(]|^qr\//;
+  /^[&*$]{1,2}[A-Za-z_][\w.]*(?:\{|->|::)|^[&*][a-z]+\d*(?:[A-Z._][A-Za-z]+\d*){0,8}$|^\[\d*\]\w+[{(]|^qr\//;
 const CALL =
-  /^[\w$.:>-]{3,}(?:\((?:\)|$|[a-z_]{3,}[.,)[_]|\d+[,)])|\[(?:$|\w+\]))|^[a-z]\w+\.[A-Za-z]\w*[a-z]{3}\w*\(/;
+  /^[\w$]{1,2}\([\w$]{1,2}[,)].*[,;)}]|^map\[|^[A-Z]\w+\{\w*\}$|^[a-z]{1,8}\.[a-z]{3,}[A-Z]\w*$|^[\w$.:>-]{3,}(?:\((?:\)|$|[a-z_]{3,}[.,)[_]|\d+[,)])|\[(?:$|\w+\]))|^[a-z]\w+\.[A-Za-z]\w*[a-z]{3}\w*\(/;
 const WELL_KNOWN_OBJECT = /^(?:this|self|process|os|env|config|var|local|module|data|settings)\./;
 const USUAL_DIGITS = /[Bb](?:ase)?(?:32|64)|[Ii]nt\d\d|256|512|[Uu]tf8|[Aa]uth[02]/g;
 
@@ -33,7 +33,7 @@ export function isCode(text: string, value: Value, context: Context): boolean {
   const { joint, joiner, nameClass, isEnvironmentName } = context;
   if (head.startsWith('[redacted:')) return false;
   if ([MINIFIED, LITERAL_OF_CODE, DEREFERENCE].some((pattern) => pattern.test(head))) return true;
-  if (!isEnvironmentName && (joiner.includes(':=') || NAMES_A_SECRET.test(head))) return true;
+  if (!isEnvironmentName && (/:=|=>/.test(joiner) || NAMES_A_SECRET.test(head))) return true;
   if (ASSIGNMENT.test(head) && (joint === 'flag' || joint === 'prose' || nameClass === 'unclear'))
     return true;
 

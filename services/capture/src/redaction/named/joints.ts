@@ -15,12 +15,12 @@ import {
 } from '../escaped-text';
 
 const GAP = `(?:${BLANK}|${COLOUR}){0,40}`;
-const REST_OF_NAME = String.raw`(?![\w-]{49})[\w-]{3,48}(?![\w-])`;
+const REST_OF_NAME = String.raw`(?![\w-]{49})[\w-]{2,48}(?![\w-])`;
 /** What may close a name: `"name"`, `['name']`, `**name**`, `get("name")`. */
 const CLOSING = String.raw`${COLOUR}{0,4}(?:${QUOTE}|\x60|\*\*)?[\])]?`;
 const TYPE = String.raw`(?:\??: ?[&\w][\w.[\]<>|?' ]{1,30}?| (?:string|As String|text)|\[\d{0,4}\])`;
 const PAIR_LABEL = String.raw`(?:[Nn]ame|[Kk]ey|variable|output|[ "]id)${QUOTE}?(?:[: ]|${EQUALS}|${GREATER}){1,3}${QUOTE}?(?:[\w.:-]|${SLASH}){1,100}`;
-const PAIR_VALUE = String.raw`(?:[Vv]alue|default|-string)${QUOTE}?(?: {0,20}(?::|${EQUALS}|${GREATER})|(?<=--value|-string) )`;
+const PAIR_VALUE = String.raw`(?:[Vv]alue|[Dd]efault|-string)${QUOTE}?(?: {0,20}(?::|${EQUALS}|${GREATER})|(?<=--value|-string) )`;
 const OPENS_STRING = String.raw`(?=[b@]?(?:${QUOTE}|\x60))`;
 /** Spares most prose and code the closer look. */
 const NOT_A_PLAIN_WORD = String.raw`(?![A-Za-z][a-z]{0,15}(?:[ ,;:(]|\.(?!\w)|\\+n|$))`;
@@ -29,18 +29,18 @@ const NOT_A_VARIABLE = String.raw`(?![a-z]{1,14}(?:[A-Z._][a-z]{2,14}){0,4}(?:[,
 /** The ways to join a name to its value. Each is one group, and the first that fits is taken. */
 const JOINTS = {
   /** `name: DB_PASSWORD` and then `value: …`, in YAML, JSON, XML, Terraform or flags. */
-  pair: String.raw`(?:${QUOTE}?: ?\{|(?=[\\"',<\n]| [-v{])(?<=${PAIR_LABEL}))(?:(?!(?<!/|u003[cC])(?:[Nn]ame|[Kk]ey)\b|\}|variable)[^]){1,200}?${PAIR_VALUE}${GAP}`,
+  pair: String.raw`(?:${QUOTE}?:(?: ?\{|${LINE_BREAK}${MARGIN}(?=Type:|Description:|NoEcho:|Default:))|(?=[\\"',<\n]| [-v{])(?<=${PAIR_LABEL}))(?:(?!(?<!/|u003[cC])(?:[Nn]ame|[Kk]ey)\b|\}|variable)[^]){1,200}?${PAIR_VALUE}${GAP}`,
   comparison: `${CLOSING} ?[!=]==? ?${OPENS_STRING}`,
   /** `getenv("NAME", "…")`, `env.NAME || "…"`, `${NAME:-…}`. In a list of names, the next is no value. */
-  fallback: String.raw`(?:${CLOSING} ?(?:\|\||\?\?|\?:|or)|(?=${QUOTE}?,)(?<=\( ?(?:\w{1,20}, ?)?@?${QUOTE}?[\w.:-]{1,100})${QUOTE}?,) ?(?:default ?= ?)?${OPENS_STRING}|:[-=](?<=\$\{\w{1,80}..)|:(?<=\$\{[\w.-]{1,80}.)(?![?+])`,
+  fallback: String.raw`(?:${CLOSING} ?(?:\|\|=?|\?\?=?|\?:|or)|(?=${QUOTE}?,)(?<=\( ?(?:\w{1,20}, ?)?@?${QUOTE}?[\w.:-]{1,100})${QUOTE}?,) ?(?:default ?= ?)?${OPENS_STRING}|:[-=](?<=\$\{\w{1,80}..)|:(?<=\$\{[\w.-]{1,80}.)(?![?+])`,
   block: String.raw`: [|>][+-]?${LINE_BREAK}${MARGIN}`,
   tight: `${CLOSING}${COLOUR}{0,4}${EQUALS}(?!${EQUALS}|${GREATER}|${BLANK})${COLOUR}{0,4}`,
   typed: `${TYPE} ${EQUALS} ${OPENS_STRING}`,
   spaced: String.raw`${CLOSING}(?:${LINE_BREAK}${MARGIN}(?=${EQUALS}))?${GAP}(?:[:?]?${EQUALS}${GREATER}?|:(?!:)(?:\*\*)?|${LESS}-)(?!${EQUALS})${GAP}(?:${NEWLINE}${MARGIN}(?=${QUOTE}(?!${QUOTE})))?${NOT_A_VARIABLE}(?![{\d]{1,3}[,}\\"])`,
-  element: String.raw`(?:(?=${QUOTE}[ >\\])(?<=name=${QUOTE}[\w.-]{1,80})${QUOTE}(?: \w{1,20}=${QUOTE}\w{1,20}${QUOTE})?)?${GREATER}(?:${LESS}!\[CDATA\[|(?![@:][a-z]))|${LESS}${SLASH}key${GREATER}(?:${LINE_BREAK}${MARGIN})?${LESS}string${GREATER}`,
+  element: String.raw`(?:(?=${QUOTE}[ >\\])(?<=(?:name|key)=${QUOTE}[\w.-]{1,80})${QUOTE}(?: \w{1,20}=${QUOTE}\w{1,20}${QUOTE})?)?${GREATER}(?:${LESS}!\[CDATA\[|(?![@:][a-z]))|${LESS}${SLASH}key${GREATER}(?:${LINE_BREAK}${MARGIN})?${LESS}string${GREATER}`,
   call: String.raw`\(${OPENS_STRING}`,
   flag: String.raw`(?= |${QUOTE},)(?<=(?:[ "']|\\[nt])--?[\w.-]{2,60})(?: {1,4}(?! )|${QUOTE}, ?${OPENS_STRING})`,
-  prose: String.raw`${CLOSING}(?: for(?: [\w@.-]{1,30}){1,4}?)?(?: (?:is|was|to|is now|set to):? |: |${BLANK}{1,40}(?:(?<=\| [\w *\x60-]{3,80})\| {1,40})?)(?:\*\*)?${NOT_A_PLAIN_WORD}(?![%<-]|\x60-)(?=[^ \\]{6}|${QUOTE})`,
+  prose: String.raw`${CLOSING}(?:(?: is generated)? for(?: [\w@.-]{1,30}){1,4}?)?(?: (?:is|was|to|is now|set to):? |: |${BLANK}{1,40}(?:(?<=\| [\w *\x60-]{3,80})\| {1,40})?)(?:\*\*)?${NOT_A_PLAIN_WORD}(?![%<-]|\x60-)(?=[^ \\]{6}|${QUOTE})`,
 };
 export type Joint = keyof typeof JOINTS;
 

@@ -1,12 +1,12 @@
 import { looksRandom } from './randomness';
 
 const TEMPLATE =
-  /\$\{[\w!#][^}]*(?:\}|$)|^\$\{|\$\([a-z]{2,}[ )]|^\$\(\w|\{\{[ .\w-]|^<%|^<\?|[#%]\{[\w.[\]:]+\}|%\(\w+\)s/;
+  /\$\{[\w!#][^}]*(?:\}|$)|^\$\{|\$\([a-z]{2,}[ )]|^\$\(\w|\{\{[ .\w-]|^<%|^<\?|[#%]\{[\w.[\]:'"]+\}|%\(\w+\)s/;
 const WHOLE_REFERENCE =
   /^(?:\$\{?|\$\d|%[sdvq]|\{\d*\}|\$[A-Z_][A-Z\d]*_\w*|\$[A-Z_]+\d*|%\w+%|<[^<>]*>|<[A-Za-z _-]*|[*•.…é#_?-]+|.{0,12}(?:\*{3}|\.{3}).{0,12})$/;
 /** These are references only if they hold a name: a password may start with the same signs. */
 const NAMED_REFERENCE =
-  /^(?:\$[A-Za-z_][\w.:>/$-]*|[@:?][A-Za-z_][A-Za-z_.]*\d?|\{[\w.[\]'() -]+(?:![rs]|:\w+)?\}|\$[\w:]+\{\w+\}|\[[\w .-]+\]|__\w+__|@\w+@)$/;
+  /^(?:\$[A-Za-z_][\w.:>/$-]*|[@:?][A-Za-z_][A-Za-z_.]*\d?|\{[\w.[\]'() -]+(?:![rs]|:\w+)?\}|\$[\w:]+\{\w+\}|\[[\w .-]+\]|__\w+__|@[\w.]+@)$/;
 const FILLER = /x{5}|X{5}|(?:^|[_-])(?:xxx+|XXX+)$|\*{4}|0{12}|EXAMPLE|\.\.\.$|^(.)\1*$/;
 const STAND_IN =
   /(?:^|[^a-z])(?:your|dummy|fake|mock|sample|insert|enter|paste|todo|tbd|fixme|foo|bar|some)(?![a-z])|example|placeholder|redacted|change[_ -]?(?:me|it|this)|replace|[_ -]here$|^your|not[_ -]?(?:a[_ -])?(?:real|set|needed|used)/i;

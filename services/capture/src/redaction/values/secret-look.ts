@@ -20,7 +20,7 @@ const PATTERN_OR_MARKUP =
 const MEASURE =
   /^(?:[v^~>=<]{0,2}\d+(?:\.[\dx]+){1,3}(?:[-+][\w.]+)?|\d+(?:\.\d+)?(?:[a-z]{1,3}|%)|\d{4}-\d\d-\d\d.*|0x[\dA-Fa-f]{1,8})$/;
 const TECHNICAL_TERM =
-  /^(?:(?:sha|md|aes|rsa|hs|rs|es|ed|base|utf|u?int|float|latin|argon|pbkdf|pkcs|oauth|x|scram-sha|bytes?)[_-]?\d+(?:[_-]?(?:gcm|cbc|url|id|le|array|encoded|hashed|string))?\.?|\d+-[a-z]+\.?|(?:var)?char\(\d+\)?)$/i;
+  /^(?:(?:sha|md|aes|rsa|hs|rs|es|ed|base|utf|u?int|float|latin|argon|pbkdf|pkcs|oauth|x|scram-sha|bytes?)[_-]?\d+(?:[_-]?(?:gcm|cbc|url|id|le|array|encoded|hashed|string))?\.?|\d+-[a-z]+\.?|rgba?\(.*|(?:var)?char\(\d+\)?)$/i;
 const CONSTANT = /^[A-Z]+(?:_[A-Z]+\d*|_\d{1,3})+$/;
 const EMAIL_ADDRESS = /^[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$/;
 
@@ -47,7 +47,7 @@ function arePlainWords(value: string): boolean {
     return /^[a-z ]+$/.test(value) && words.length >= 3 && ordinary * 8 < words.length;
   }
   // One word with a capital is a label or a type.
-  if (!/^[A-Za-z][\w.-]+$/.test(value) || /^[A-Z][a-z]+$/.test(value)) return false;
+  if (!/^[A-Za-z][\w-]+$/.test(value) || /^[A-Z][a-z]+$/.test(value)) return false;
   return words.length >= 3 || !words.some((word) => ORDINARY_WORDS.has(word));
 }
 

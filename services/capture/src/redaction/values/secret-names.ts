@@ -5,24 +5,10 @@ export type NameClass = 'password' | 'token' | 'unclear';
 
 /** One of these is in every name that `classOf` accepts. */
 export const NAME_KEYWORDS = [
-  ...[
-    'pass',
-    'pwd',
-    'pswd',
-    '_pw',
-    '-pw',
-    'bpw',
-    'tpw',
-    'dpw',
-    'psk',
-    'secret',
-    'mnemonic',
-    'phrase',
-    '_pin',
-  ],
+  ...['pass', 'pwd', 'pswd', 'psk', 'secret', 'mnemonic', 'phrase', '_pin'],
   ...['token', 'key', 'cred', 'auth', 'salt', 'pepper', 'jwt', 'bearer', 'hmac', '_seed'],
-  // Not `_path`.
-  ...[...'=:"\\ _'].map((next) => `_pat${next}`),
+  // Only at the end of a name: `pw` is too short to stand alone, and `_pat` starts `_path`.
+  ...[...'=:"\'\\ _'].flatMap((next) => [`pw${next}`, `_pat${next}`]),
 ];
 
 const PASSWORD =
@@ -40,11 +26,12 @@ const OPEN_KEYS =
   wordList(`public pub publishable site host cache primary foreign partition sort range row unique
   idempotency dedup dedupe object bucket storage item entry map index lookup group message record query hash
   translation state resource file node parent project issue correlation trace request meta page next prev previous
-  continuation pagination cursor sync resume cancel cancellation progress lock change version gpg pgp socket websocket
+  continuation pagination cursor sync resume cancel cancellation progress lock change version kms gpg pgp socket websocket
   eos bos pad unk sep cls mask start end stop data tool call task thread turn event asset image content`);
 const NOT_A_PASSWORD =
   wordList(`first second third last next single multi two render compiler shadow low high band
-  has is use show hide forgot reset change require requires needs existing ask no skip allow pull`);
+  has is use show hide forgot reset change require requires needs existing ask no skip allow pull err error field label invalid
+  bad wrong min max`);
 /** After the secret word, these leave the meaning as it is. */
 const SAME_THING =
   wordList(`base value val data string str b hex plain plaintext text raw prod production dev staging
