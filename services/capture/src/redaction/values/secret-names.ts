@@ -42,7 +42,7 @@ const ABOUT_IT =
   pattern regex re field env var length len size bytes limit count ttl expiry expires expiration timeout seconds ms
   days enabled required route store label hash digest fingerprint sha md checksum version format method mode address
   code codes map algorithm alg provider source at time error message index chars charset alphabet pub public uuid
-  guid identifier alias user username domain class policy thumbprint etag nonce`);
+  guid identifier alias user username domain class policy thumbprint etag nonce stdin`);
 
 function classOfWord(word: string, before: string): NameClass | undefined {
   if (PASSWORD.test(word)) return NOT_A_PASSWORD.has(before) ? 'unclear' : 'password';
