@@ -19,7 +19,7 @@ type Finding = Fate | 'doubtful' | undefined;
 export interface Findings {
   /** For the rows that their own keys do not tell. */
   fates: Map<number, Fate | 'doubtful'>;
-  /** For a side file whose result was stored earlier, that row. */
+  /** For a side file or a record that comes late, the stored row that it goes with. */
   results: Map<number, StoredRow>;
   endsWithNew: boolean;
 }
@@ -50,10 +50,11 @@ export class Retracing {
     this.earlierNames = new EarlierNames(index.source, index.session, rewriting);
   }
 
-  async match(draft: Draft, lines: Buffer[], past: Past): Promise<Findings> {
+  async match(draft: Draft, lines: Buffer[], past: Past, isReread: boolean): Promise<Findings> {
     const findings: Findings = { fates: new Map(), results: new Map(), endsWithNew: false };
     const rows = lines.map((line) => likenessOf(line, this.rewriting));
     this.time ??= rows.find(({ time }) => time !== null)?.time ?? undefined;
+    let neighbour: StoredRow | undefined;
     for (const [at, row] of rows.entries()) {
       const names = [...new Set([draft.rowKeys[at]!, row.id])];
       const fates = names.map((name) => past.fateOf(name));
@@ -67,10 +68,14 @@ export class Retracing {
         if (result) findings.results.set(at, result);
         finding = this.latest.finding === 'stored' ? known : (this.latest.finding ?? known);
       } else {
+        // A record that an earlier version rejected is as old as the row before it.
+        const isRecovered = isReread && !known && draft.joined.has(at);
+        neighbour = isRecovered ? ((await this.storedResult(past)) ?? neighbour) : undefined;
         this.latest = known
           ? await this.claimKnown(row, known, past)
           : await this.find(row, lines[at]!, draft.joined.has(at), past);
         finding = this.latest.finding;
+        if (neighbour && !finding) findings.results.set(at, neighbour);
       }
       if (finding && finding !== known && known !== 'stored' && known !== 'erased')
         findings.fates.set(at, finding);

@@ -93,7 +93,12 @@ export class Rewrites {
         const past = pasts.get(name) ?? (await this.pastOf(state, draft, rows));
         pasts.set(name, past);
         const lines = await linesOf(draft);
-        const { fates, results, endsWithNew } = await retracing.match(draft, lines, past);
+        const { fates, results, endsWithNew } = await retracing.match(
+          draft,
+          lines,
+          past,
+          part.isReread ?? false,
+        );
         const doubtful: number[] = [];
         draft.fates = new Map();
         for (const [row, fate] of fates) {
