@@ -24,6 +24,8 @@ interface Linked {
   link: StoredLink;
   step: number;
   time: string;
+  /** It is a copy, made outside the sink's scope. */
+  isOutside: boolean;
 }
 
 /** Works out, from sessions' timelines and the verdicts of this moment, what private things each model has seen. */
@@ -41,9 +43,9 @@ export class Exposures {
     for (let hasGrown = linked.length > 0; hasGrown;) {
       hasGrown = false;
       this.groups.clear();
-      for (const { thread, sessionKey, link, step, time } of linked) {
+      for (const { thread, sessionKey, link, step, time, isOutside } of linked) {
         for (const ruling of this.through(link, sessionKey, thread))
-          hasGrown = thread.expose({ ruling, step, time }) || hasGrown;
+          hasGrown = thread.expose({ ruling, step, time }, isOutside) || hasGrown;
       }
     }
   }
@@ -148,7 +150,14 @@ export class Exposures {
       // With no time of its own it is as early as it can be.
       const when = { step: at + 1, time: (thread.time = step.time ?? thread.time) };
       if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
-      for (const link of this.take(step, thread, when)) linked.push({ thread, sessionKey, link, ...when });
+      for (const link of this.take(step, thread, when))
+        linked.push({
+          thread,
+          sessionKey,
+          link,
+          ...when,
+          isOutside: link.kind === 'copy' && thread.isOutside,
+        });
     });
     return linked;
   }

@@ -30,6 +30,10 @@ export class Thread {
     return (here === 'local-only' || here === 'ignore') && !turn!.wasOpen;
   }
 
+  get isOutside(): boolean {
+    return this.turns.at(-1)?.current?.ruling.outside === true;
+  }
+
   /** All that a copy of it would hold. */
   about(): Hold[] {
     return [...this.noted.values(), ...this.seen.values()];
@@ -44,19 +48,17 @@ export class Thread {
     keepEarliest(this.noted, hold);
   }
 
-  /** Whether that was news. */
-  expose(hold: Hold): boolean {
-    return keepEarliest(this.seen, hold);
+  /** Whether that was news. In a directory outside a sink's scope, what else lies outside exposes nothing. */
+  expose(hold: Hold, isOutside = false): boolean {
+    if (!isOutside) return keepEarliest(this.seen, hold);
+    const { ruling } = hold;
+    return ruling.class !== 'full' && this.expose({ ...hold, ruling: { ...ruling, outside: undefined } });
   }
 
   /** A session that works in a private directory is split row by row, so what it is shown there exposes nothing. */
   show(hold: Hold): void {
     this.note(hold);
-    if (this.isInPrivate) return;
-    // The same goes for a directory outside a sink's scope, and what else lies outside.
-    if (!this.turns.at(-1)?.current?.ruling.outside) this.expose(hold);
-    else if (hold.ruling.class !== 'full')
-      this.expose({ ...hold, ruling: { ...hold.ruling, outside: undefined } });
+    if (!this.isInPrivate) this.expose(hold, this.isOutside);
   }
 
   moveTo(
