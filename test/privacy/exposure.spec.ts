@@ -234,6 +234,36 @@ describe('sub-agents', () => {
     expect(await desk.ship()).toMatchObject({ marks: [before, later], withheld: 0 });
   });
 
+  it('of Codex follow the directory that their parent is in, also one that it has come back to', async () => {
+    const parent = codexThread(shop);
+    const turnIn = (cwd: string, text: string) => [parent.line('turn_context', { cwd }), parent.prompt(text)];
+    const spawn = (text: string) => {
+      const child = codexThread(shop, { parent_thread_id: parent.id });
+      return desk.record([...child.start(), child.prompt(text)]);
+    };
+    const { file } = await desk.record([
+      ...parent.start(),
+      ...turnIn(diary, held()),
+      ...turnIn(shop, open()),
+    ]);
+    await spawn(open());
+    await desk.record(turnIn(diary, held()), file);
+    await spawn(held());
+    await desk.expectMarksKept();
+  });
+
+  it("that report outside a sink's scope leave their parent's later rows within it", async () => {
+    const claude = claudeAgent(desk.mkdir('work/site'));
+    const lines = [claude.prompt('look')];
+    const { call, child, file, report } = claude.delegate('look');
+    desk.write([child.prompt('look'), child.say('nothing')], fileOf(file));
+    lines.push(call, report('nothing'));
+    claude.cwd = shop;
+    desk.write([...lines, claude.prompt(open())], fileOf(`${claude.id}.jsonl`));
+    await desk.import(fileOf(''));
+    expect((await desk.ship({ only: [shop] })).marks).toEqual(desk.marksOf('full'));
+  });
+
   it('of Codex follow what their parent had seen at each prompt, and its reviewer all that it did', async () => {
     const parent = codexThread(shop);
     const child = codexThread(shop, { parent_thread_id: parent.id });

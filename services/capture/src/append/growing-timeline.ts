@@ -64,7 +64,8 @@ export class GrowingTimeline {
 
     const isElsewhere = cwd !== agent.cwd;
     const endsTurn = !continuesTurn && agent.turn.size > 1;
-    const hasMoved = hasTurns && arrival === 'new' ? isElsewhere || endsTurn : !seen;
+    // With no turns, where an agent is matters only for the sub-agents that it prompts.
+    const hasMoved = (hasTurns || isPrompt) && arrival === 'new' ? isElsewhere || endsTurn : !seen;
     if (!hasMoved && !delegates && shown.length + links.length === 0) return undefined;
     // A line that is read again must not end the turn that the session is in now.
     const place =
