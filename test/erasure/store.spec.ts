@@ -7,6 +7,7 @@ import { DataKey } from '@weir/shared/sealing';
 import { Closers } from '../../apps/cli/src/server/closers';
 import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
 import { KnownRows } from '../../services/capture/src/append/known-rows';
+import { SegmentRewriter } from '../../services/capture/src/append/segment-rewriter';
 import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
 import { type Cut, RowRemover } from '../../services/capture/src/erasure/row-remover';
 import { DraftBuilder } from '../../services/capture/src/rows/draft-builder';
@@ -61,7 +62,7 @@ it.each([
 ])('copes with a segment that %s between its key and its body', async (_, scopes, left) => {
   const remove = (cut: Cut) =>
     capture.transaction(id, (tx) =>
-      new RowRemover(dataKey, writer, new KnownRows(dataKey)).removeRows(tx, [cut]),
+      new RowRemover(new SegmentRewriter(dataKey), writer, new KnownRows(dataKey)).removeRows(tx, [cut]),
     );
   const reader = new SegmentReader(capture, dataKey);
   const stale = await reader.page(id, RANGE, 1);
@@ -83,7 +84,11 @@ it('removes many whole segments with as few statements as one, and frees their b
     capture.transaction(id, async (tx) => {
       const spies = [jest.spyOn(tx, 'query'), jest.spyOn(tx, 'binaryRows')];
       const cuts = seqs.map((seq) => ({ partition: 0, seq }));
-      const { rows } = await new RowRemover(dataKey, writer, new KnownRows(dataKey)).removeRows(tx, cuts);
+      const { rows } = await new RowRemover(
+        new SegmentRewriter(dataKey),
+        writer,
+        new KnownRows(dataKey),
+      ).removeRows(tx, cuts);
       expect(rows).toBe(2 * seqs.length);
       return spies.flatMap(({ mock }) => mock.calls).length;
     });

@@ -14,15 +14,16 @@ export class Command {
   constructor(
     readonly env: Record<string, string>,
     readonly cwd: string,
+    readonly program = WEIR,
   ) {}
 
   in(cwd: string) {
-    return new Command(this.env, cwd);
+    return new Command(this.env, cwd, this.program);
   }
 
   start(...args: string[]) {
     const env = { PATH: process.env.PATH, ...this.env };
-    const child = spawn(process.execPath, [WEIR, ...args], {
+    const child = spawn(process.execPath, [this.program, ...args], {
       env,
       cwd: this.cwd,
       stdio: ['ignore', 'pipe', 'pipe'],

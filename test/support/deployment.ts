@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { eventually } from '../../libs/shared/src/log/log.fixture';
 import { createDatabase } from '../../tools/cluster';
 import { type LocalServices, startServices } from '../../tools/cluster/start-services';
-import { Api, Command } from './client';
+import { Api, Command, WEIR } from './client';
 import { scratchDirectory } from './directory';
 import { Laptop } from './laptop';
 
@@ -87,12 +87,16 @@ export class Cluster extends Deployment {
   }
 
   /** On the test run's Kafka and PostgreSQL, unless it is given brokers of its own. */
-  static async start({ brokers = process.env.WEIR_TEST_KAFKA_BROKERS!.split(','), env = {} } = {}) {
+  static async start({
+    brokers = process.env.WEIR_TEST_KAFKA_BROKERS!.split(','),
+    env = {},
+    program = () => WEIR,
+  } = {}) {
     const dir = scratchDirectory();
     const kafkaPrefix = `weir${randomBytes(4).toString('hex')}`;
     const databaseUrl = await createDatabase(process.env.WEIR_TEST_DATABASE_URL!);
     return new Cluster(
-      await startServices({ brokers, databaseUrl, dir, kafkaPrefix, env }),
+      await startServices({ brokers, databaseUrl, dir, kafkaPrefix, env, program }),
       kafkaPrefix,
       dir,
     );

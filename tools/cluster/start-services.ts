@@ -15,6 +15,8 @@ export interface ServicesOptions {
   kafkaPrefix?: string;
   /** Further variables for the services. */
   env?: Record<string, string>;
+  /** Asked at each start of a process, so that a test can upgrade. */
+  program?: () => string;
 }
 
 export interface LocalServices {
@@ -61,7 +63,7 @@ export async function startServices(options: ServicesOptions): Promise<LocalServ
   const weir = (logName: string, ...args: string[]): Program =>
     new Program(
       `weir ${args.join(' ')}`,
-      [process.execPath, resolve('dist', 'weir.js'), ...args],
+      [process.execPath, options.program?.() ?? resolve('dist', 'weir.js'), ...args],
       join(options.dir, `${logName}.log`),
       // Each process gets only the master key that it needs.
       {

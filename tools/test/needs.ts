@@ -7,6 +7,7 @@ import { missingClusterTools, startKafka, startPostgres } from '../cluster';
 import { outputOf } from '../cluster/installed-tools';
 import { cache } from '../run/paths';
 import { findMinio, startS3 } from '../s3/server';
+import { buildReleased, canBuildReleased } from './released';
 
 const PYTHON = join(cache, 'python/bin/python');
 const NODE_24 = join(cache, 'node24/bin/node');
@@ -124,10 +125,19 @@ const clients: Need = {
   },
 };
 
+const released: Need = {
+  tag: 'released',
+  variables: ['WEIR_TEST_RELEASED'],
+  missing: () => (canBuildReleased() ? [] : ["this repository's history (run git fetch --unshallow)"]),
+  async provide({ env }) {
+    env.WEIR_TEST_RELEASED = buildReleased();
+  },
+};
+
 function findPromtool(): string | undefined {
   return [join(cache, 'prometheus/usr/bin/promtool'), 'promtool'].find(
     (path) => spawnSync(path, ['--version']).status === 0,
   );
 }
 
-export const NEEDS = [cluster, s3, python, node24, k8s, prometheus, chromium, clients];
+export const NEEDS = [cluster, s3, python, node24, k8s, prometheus, chromium, clients, released];

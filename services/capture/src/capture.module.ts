@@ -11,6 +11,7 @@ import {
 } from '@weir/shared/row-store';
 import { Appender } from './append/appender';
 import { KnownRows } from './append/known-rows';
+import { SegmentRewriter } from './append/segment-rewriter';
 import { SegmentWriter } from './append/segment-writer';
 import { BrowseController } from './browse/browse.controller';
 import { BROWSE_PROVIDERS } from './browse/providers';
@@ -51,6 +52,8 @@ import { ReplayController } from './replay/replay.controller';
 import { RETENTION_PROVIDERS } from './retention/providers';
 import { RetentionController } from './retention/retention.controller';
 import { RUN_CONTROLLERS, RUN_PROVIDERS } from './runs/providers';
+import { SessionUpgrader } from './upgrade/session-upgrader';
+import { Upgrades } from './upgrade/upgrades';
 import { SummaryStore } from './usage/summary-store';
 import { UsageController } from './usage/usage.controller';
 import { UsageQuery } from './usage/usage-query';
@@ -84,6 +87,9 @@ import { WarmUp } from './usage/warm-up';
     Appender,
     KnownRows,
     SegmentWriter,
+    SegmentRewriter,
+    SessionUpgrader,
+    Upgrades,
     RowRemover,
     RowFinder,
     SessionScrubber,

@@ -13,6 +13,8 @@ export interface MatchedRows {
   partition: number;
   seq: number;
   scopes: number[];
+  /** For each of them, the places that its rows had before upgrades, which older deliveries name. */
+  formerly?: Record<number, number[]>;
 }
 
 export interface Matches {

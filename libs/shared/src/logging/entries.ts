@@ -6,6 +6,8 @@ export const EVENTS = {
   started: ['log', 'The service has started.'],
   request: ['log', 'A request has ended.'],
   ready: ['log', 'The service is ready again.'],
+  upgrading: ['log', 'Rows that an older Weir stored are being upgraded. Sinks wait for them.'],
+  upgraded: ['log', 'The rows that an older Weir stored have been upgraded.'],
   draining: ['log', 'The service is finishing its work, and will stop.'],
   stopped: ['log', 'The service has stopped.'],
   'not-ready': ['warn', 'The service is not ready.'],
@@ -26,7 +28,7 @@ export const EVENTS = {
 
 export type EventName = keyof typeof EVENTS;
 
-const TASKS = 'relay ingress retention erasure idempotency keyring exporter sink metrics'.split(' ');
+const TASKS = 'relay upgrade ingress retention erasure idempotency keyring exporter sink metrics'.split(' ');
 const ROUTE_LABELS = new Set([
   ...Object.values(ROUTES).map(({ method, path }) => `${method} ${path}`),
   'other',

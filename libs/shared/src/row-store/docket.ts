@@ -64,6 +64,7 @@ export function grownFrom({ facts }: Sessions, earlier: Docket): boolean {
     return (
       now !== undefined &&
       now.erased === before.erased &&
+      now.isOutdated === before.isOutdated &&
       startsWith(now.places, before.places) &&
       startsWith(now.origins, before.origins)
     );

@@ -7,6 +7,7 @@ import {
   type Verdict,
   type WithholdingReason,
 } from '../privacy';
+import { Problem } from '../problems';
 
 /** The class of some rows, and why. */
 export interface Ruling {
@@ -33,6 +34,16 @@ export interface Ruling {
 export const ERASED_CAUSE = 'erased';
 /** A session or a sub-agent that Weir has not read. */
 export const UNKNOWN_CAUSE = 'unknown-session';
+
+/** For the rows of a session that an older Weir stored, until capture has redacted and read them again. */
+export const UPGRADING: Ruling = {
+  class: null,
+  problem: 'Weir is upgrading the rows that an older version stored.',
+};
+
+export function upgrading(): Problem {
+  return new Problem(503, 'upgrading', UPGRADING.problem!);
+}
 
 export const ALLOWED: Ruling = { class: 'full' };
 

@@ -1,6 +1,6 @@
 import type { Subject } from '../privacy';
 import { lookupKey } from '../sealing';
-import type { Scope } from '../segments';
+import { isOutdated, type Scope } from '../segments';
 import { type Docket, END_OF_SCOPE, isPlaced, memoised } from './docket';
 import { Exposures, type Verdicts } from './exposures';
 import {
@@ -12,8 +12,10 @@ import {
   stricter,
   strictest,
   UNKNOWN_CAUSE,
+  UPGRADING,
   withHolds,
 } from './ruling';
+import { linksOf } from './timeline';
 
 const LOST: Ruling = { class: 'ignore' };
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };
@@ -37,6 +39,7 @@ export class ScopeRulings {
   private readonly notable: (Ruling | undefined)[];
   private readonly exposures: Exposures;
   private readonly unplaced: Ruling;
+  private readonly hasOutdated: boolean;
   private readonly retold = memoised((key) => this.retell(key));
   private readonly waiverOf = memoised(lookupKey);
 
@@ -48,6 +51,7 @@ export class ScopeRulings {
     this.notable = new Array<Ruling | undefined>(docket.numbers.size).fill(undefined);
     for (const [subject, ruling] of rulings) this.notable[docket.numbers.get(subject)!] = ruling;
     this.exposures = new Exposures(docket.sessions, { ...asked, on: (subject) => rulings.get(subject) });
+    this.hasOutdated = [...docket.sessions.facts.values()].some((facts) => facts.isOutdated);
     const outside = asked.hasWithin || undefined;
     this.unplaced = { class: 'local-only', reason: 'no-directory', cause: 'no-directory', outside };
   }
@@ -57,6 +61,7 @@ export class ScopeRulings {
     const { scopes } = this.docket.indexes[at]!;
     const { sessionKey, isErased, identity, places } = this.docket.entries[at]!;
     if (isErased) return scopes.map(() => ERASED);
+    if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
     const onIdentity = this.ruleOn(identity);
     let next = 0;
     return scopes.map((scope) => {
@@ -64,6 +69,20 @@ export class ScopeRulings {
       for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, this.notable[one]);
       return this.inContext(ruling, scope, sessionKey);
     });
+  }
+
+  /** The index may have been read before its session was upgraded. Rows that draw on other sessions wait for those too. */
+  private awaitsUpgrade(at: number): boolean {
+    const { indexes, entries, sessions } = this.docket;
+    if (isOutdated(indexes[at]!)) return true;
+    if (!this.hasOutdated) return false;
+    const { sessionKey } = entries[at]!;
+    const facts = sessions.facts.get(sessionKey);
+    return (
+      facts?.isOutdated === true ||
+      (sessions.timelines.has(sessionKey) && linksOf(facts?.steps).length > 0) ||
+      indexes[at]!.scopes.some(({ summarises, copies }) => summarises !== undefined || copies)
+    );
   }
 
   private inContext(own: Ruling, scope: Scope, sessionKey: string): Ruling {

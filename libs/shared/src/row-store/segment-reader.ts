@@ -32,7 +32,7 @@ export interface StoredSegment extends SealedSegment {
 }
 
 interface StoredBody {
-  bytes: number;
+  key: Buffer;
   body: Buffer;
 }
 
@@ -53,7 +53,7 @@ export interface SegmentPage {
   through: number;
 }
 
-/** Erasure or retention took rows out of a segment after its key was read. Read the page again. */
+/** Erasure, retention or an upgrade sealed a segment again after its key was read. Read the page again. */
 export class SegmentsChanged extends Problem {
   constructor() {
     super(409, 'segments-changed', 'Some rows were erased while they were being read. Try again.');
@@ -158,8 +158,8 @@ export class SegmentReader {
     return Promise.all(
       segments.map(async ({ seq, key, bytes }, at) => {
         const now = stored.get(seq);
-        // A segment is only ever sealed again with fewer rows.
-        if (now?.bytes !== bytes) throw new SegmentsChanged();
+        // A segment that changes gets a new key, and may keep its size.
+        if (!now?.key.equals(key)) throw new SegmentsChanged();
         return opened[at] ?? openBody(key, now.body, bytes);
       }),
     );
@@ -177,7 +177,7 @@ export class SegmentReader {
       try {
         return { segments, bodies: await this.open(workspaceId, segments) };
       } catch (error) {
-        // Each time there are fewer rows, so this ends.
+        // A segment is upgraded once, and otherwise only loses rows, so this ends.
         if (!(error instanceof SegmentsChanged)) throw error;
       }
     }
@@ -192,13 +192,13 @@ export class SegmentReader {
     if (!segments[0]) return new Map();
     const among = (some: SealedSegment[]): string =>
       `seq = ANY('{${some.map(({ seq }) => BigInt(seq)).join()}}')`;
-    const select = `SELECT seq, bytes, CASE WHEN ${among(inHand)} THEN '' ELSE body END FROM capture.segments
+    const select = `SELECT seq, wrapped_key, CASE WHEN ${among(inHand)} THEN '' ELSE body END FROM capture.segments
                     WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(segments[0].partition)} AND ${among(segments)}`;
     const found = await this.database.transaction(workspaceId, (tx) => tx.binaryRows(select));
     return new Map(
-      found.map(([seq, bytes, body]) => [
+      found.map(([seq, wrappedKey, body]) => [
         Number(seq!.readBigInt64BE()),
-        { bytes: bytes!.readInt32BE(), body: body! },
+        { key: this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrappedKey!), body: body! },
       ]),
     );
   }

@@ -1,6 +1,7 @@
 import type { Transaction } from '../database';
 import type { Subject } from '../privacy';
 import type { DataKey } from '../sealing';
+import { ROWS_VERSION } from '../segments';
 import type { Release, Step } from './timeline';
 
 export const SESSION_FACTS = 'session facts';
@@ -22,6 +23,8 @@ export interface SessionFacts {
   erased?: 'wholly' | 'partly';
   /** An erasure has removed rows, and has yet to remove what was learnt from them. */
   isStale?: true;
+  /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */
+  isOutdated?: true;
 }
 
 export const ERASED_SESSION: SessionFacts = { session: '', places: [], origins: [], erased: 'wholly' };
@@ -35,19 +38,20 @@ export async function readSessionFacts(
   sessionKeys: string[],
 ): Promise<FactsBySession> {
   if (sessionKeys.length === 0) return new Map();
-  const found = await tx.query<{ session_key: string; sealed_session: Buffer }>(
-    'SELECT session_key, sealed_session FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+  const found = await tx.query<{ session_key: string; sealed_session: Buffer; version: number }>(
+    'SELECT session_key, sealed_session, version FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
     [sessionKeys],
   );
   return new Map(
-    found.map((row) => [
-      row.session_key,
-      dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, row.sealed_session),
-    ]),
+    found.map(({ session_key, sealed_session, version }) => {
+      const facts = dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, sealed_session);
+      facts.isOutdated = version < ROWS_VERSION || undefined;
+      return [session_key, facts];
+    }),
   );
 }
 
-/** The keys of each group's sessions, those that have been erased too. */
+/** The keys of each group's sessions, those that have been erased too. An outdated session may belong to any. */
 export async function readGroups(
   tx: Transaction,
   groups: string[],
@@ -56,7 +60,9 @@ export async function readGroups(
   const members = new Map(groups.map((group): [string, string[]] => [group, []]));
   if (groups.length === 0) return members;
   const found = await tx.query<{ session_key: string; group_keys: string[] }>(
-    'SELECT session_key, group_keys FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND group_keys && $1',
+    `SELECT session_key, group_keys FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND group_keys && $1
+     UNION ALL (SELECT session_key, $1 FROM capture.sessions
+                WHERE workspace_id = tenancy.tenant() AND version < ${ROWS_VERSION} LIMIT 1)`,
     [groups],
   );
   for (const { session_key, group_keys } of found)

@@ -5,6 +5,12 @@ import { Problem } from '../problems';
 /** The source of an evaluation run's rows. Their session is the run's id. */
 export const RUN_SOURCE = 'agentenv';
 
+/**
+ * Of the redactor and the readers. Raise it, with a migration that shuts out the services before it, and every stored
+ * session is redacted and read again before any sink gets more of it.
+ */
+export const ROWS_VERSION = 1;
+
 /** Its session and group are lookup keys, so that it keeps no name that may be erased. */
 export interface StoredLink extends Link {
   /** What the other did later does not count. Left out, everything does. */
@@ -34,6 +40,8 @@ export interface Scope {
   resultSeq?: number;
   /** Its rows are gone. It stays, so that the scopes after it keep their places. */
   erased?: true;
+  /** The place of the scope that had its rows before an upgrade. That one has none now, so a record that names it is older. */
+  splitFrom?: number;
 }
 
 /** Consecutive rows of one scope. */
@@ -48,6 +56,8 @@ export interface SegmentIndex {
   runs: Run[];
   /** The earliest and latest time of a row, if any has one. */
   times?: [first: string, last: string];
+  /** The `ROWS_VERSION` that made it. Only a stored index has one. */
+  version?: number;
 }
 
 /** A seal shows who wrote a segment, not that its parts fit. One that does not could let out the wrong rows. */
@@ -90,6 +100,17 @@ export function placesOf(scope: Scope): Subject[] {
   const own = ownPlaceOf(scope);
   const paths = scope.paths ?? [];
   return own ? [own, ...paths] : paths;
+}
+
+export function isOutdated({ version = ROWS_VERSION }: SegmentIndex): boolean {
+  return version < ROWS_VERSION;
+}
+
+/** A scope's place, and those that its rows had before upgrades. A record of them may name any of these. */
+export function placesHeld({ scopes }: Pick<SegmentIndex, 'scopes'>, scope: number): number[] {
+  const places: number[] = [];
+  for (let at: number | undefined = scope; at !== undefined; at = scopes[at]!.splitFrom) places.push(at);
+  return places;
 }
 
 export function rowsByScope({ scopes, runs }: SegmentIndex): number[] {

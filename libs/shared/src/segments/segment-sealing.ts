@@ -7,7 +7,7 @@ import {
   constants,
 } from 'node:zlib';
 import { seal, unseal } from '../sealing';
-import { DamagedSegment, isSoundIndex, type SegmentIndex } from './segment-index';
+import { DamagedSegment, isSoundIndex, ROWS_VERSION, type SegmentIndex } from './segment-index';
 
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
@@ -41,11 +41,12 @@ export async function openBody(key: Uint8Array, body: Uint8Array, bytes: number)
 }
 
 export function sealIndex(key: Uint8Array, index: SegmentIndex): Buffer {
-  return seal(key, Buffer.from(JSON.stringify(index)), INDEX);
+  return seal(key, Buffer.from(JSON.stringify({ version: ROWS_VERSION, ...index })), INDEX);
 }
 
 export function openIndex(key: Uint8Array, sealed: Uint8Array): SegmentIndex {
   const index = JSON.parse(unseal(key, sealed, INDEX).toString()) as SegmentIndex;
   if (!isSoundIndex(index)) throw new DamagedSegment();
+  index.version ??= 0;
   return index;
 }

@@ -42,10 +42,16 @@ export class KnownRows {
     for (const [sessionKey, session] of sessions) {
       for (const { source, ids, anchors } of gone.get(sessionKey)!) {
         for (const [at, id] of ids.entries()) {
-          const [row, anchor] = this.traced(source, id, anchors[at]!);
-          session.of(source).delete(id);
-          session.erased.add(row);
-          session.anchors.set(row, anchor);
+          // Its file, or its sender, knows a row that an upgrade has renamed by the former id.
+          for (let name: string | undefined = id; name !== undefined;) {
+            const [row, anchor] = this.traced(source, name, name === id ? anchors[at]! : '');
+            session.of(source).delete(name);
+            session.erased.add(row);
+            session.anchors.set(row, anchor);
+            const former: string | undefined = session.formerIds.get(name);
+            session.formerIds.delete(name);
+            name = former;
+          }
         }
       }
     }

@@ -16,7 +16,8 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
   for (const entry of appended) {
     const { sessionKey, draft, newScopes, isErased } = entry;
     if (isErased) facts.set(sessionKey, ERASED_SESSION);
-    if (newScopes?.size === 0) continue;
+    // The upgrade takes a place that no stored row has for that of an ignored one.
+    if (newScopes?.size === 0 || known.get(sessionKey)?.isOutdated) continue;
     const { session, source } = draft.index;
     const scopes = draft.index.scopes.filter((_, at) => newScopes?.has(at) ?? true);
     const places = [...new Set(scopes.flatMap(placesOf))];

@@ -11,7 +11,7 @@ import {
   SESSION_FACTS,
 } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
-import { sealIndex } from '@weir/shared/segments';
+import { ROWS_VERSION, sealIndex } from '@weir/shared/segments';
 import type { SealedRows } from '../rows/draft';
 
 /** Its sequence number is the segment's. The rows, and all that names them, are in tables that can be erased. */
@@ -86,8 +86,9 @@ export class SegmentWriter {
   async saveFacts(tx: Transaction, sessions: FactsBySession): Promise<void> {
     if (sessions.size === 0) return;
     await tx.query(
-      `INSERT INTO capture.sessions (session_key, sealed_session, group_keys)
-       SELECT key, sealed, string_to_array(groups, ' ') FROM unnest($1::text[], $2::bytea[], $3::text[]) AS saved (key, sealed, groups)
+      `INSERT INTO capture.sessions (session_key, sealed_session, group_keys, version)
+       SELECT key, sealed, string_to_array(groups, ' '), ${ROWS_VERSION}
+       FROM unnest($1::text[], $2::bytea[], $3::text[]) AS saved (key, sealed, groups)
        ON CONFLICT (workspace_id, session_key)
        DO UPDATE SET sealed_session = excluded.sealed_session, group_keys = excluded.group_keys`,
       [

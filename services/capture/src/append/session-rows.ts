@@ -22,6 +22,8 @@ export interface KeyList {
   anchors?: [row: string, anchor: string][];
   /** No erased or ignored row that has no anchor is later than this. */
   untracedUntil?: string;
+  /** For rows that an upgrade has redacted further, and so renamed. */
+  formerIds?: [id: string, former: string][];
   /** The session's earlier lists have been deleted, so a cache must drop them too. */
   isFirst?: true;
 }
@@ -34,6 +36,10 @@ export class SessionRows {
   hasIgnored = false;
   private readonly agents = new Set<string | undefined>();
   private readonly bySource = new Map<string, DigestTable>();
+
+  get sources(): string[] {
+    return [...this.bySource.keys()].filter(Boolean);
+  }
 
   mayHaveHad(agent: string): boolean {
     return this.agents.has(agent) || this.agents.has(undefined);
@@ -73,6 +79,7 @@ export class SessionKeys {
   untracedUntil: string | undefined;
   readonly erased = new Set<string>();
   readonly anchors = new Map<string, string>();
+  readonly formerIds = new Map<string, string>();
   private readonly bySource = new Map<string, Map<string, RowState>>();
 
   of(source: string): Map<string, RowState> {
@@ -81,15 +88,26 @@ export class SessionKeys {
     return rows;
   }
 
-  add({ source, stored, ignored, erased = [], anchors = [], untracedUntil, isFirst }: KeyList): void {
+  add({
+    source,
+    stored,
+    ignored,
+    erased = [],
+    anchors = [],
+    formerIds = [],
+    untracedUntil,
+    isFirst,
+  }: KeyList): void {
     if (isFirst) {
       this.bySource.clear();
       this.erased.clear();
       this.anchors.clear();
+      this.formerIds.clear();
       this.untracedUntil = undefined;
     }
     this.untracedUntil = untracedUntil ?? this.untracedUntil;
     for (const [row, anchor] of anchors) this.anchors.set(row, anchor);
+    for (const [id, former] of formerIds) this.formerIds.set(id, former);
     for (const fingerprint of erased) this.erased.add(fingerprint);
     const rows = this.of(source);
     for (const key of ignored) rows.set(key, 'ignored');
@@ -109,6 +127,7 @@ export class SessionKeys {
     return [
       { ...none, erased: [...this.erased], untracedUntil: this.untracedUntil, isFirst: true },
       ...anchorLists,
+      ...(this.formerIds.size > 0 ? [{ ...none, formerIds: [...this.formerIds] }] : []),
       ...lists.filter(({ stored, ignored }) => stored.length + ignored.length > 0),
     ];
   }

@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import type { Counts, Found, MatchedRows, SearchPlace } from '@weir/shared/erasure';
-import { ERASED_CAUSE, Judge, type Ruling, SEGMENT_KEY } from '@weir/shared/row-store';
+import { ERASED_CAUSE, Judge, type Ruling, SEGMENT_KEY, UPGRADING, upgrading } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { openIndex, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
+import { openIndex, placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -85,7 +85,7 @@ export class RowFinder {
       if (listed.starter !== null) {
         if (scopes.length > 0 || listed.starter === starter) cwdByRun.set(session_key, index.scopes[0]!.cwd);
       } else if (scopes.length > 0) {
-        cuts.push({ partition, seq, scopes });
+        cuts.push({ partition, seq, scopes, formerly: formerPlaces(index, scopes) });
         for (const scope of scopes) tally(index.scopes[scope]!.cwd, rows[scope]!);
       }
     });
@@ -121,7 +121,9 @@ export class RowFinder {
         return scopes.map((): Ruling => ({ class: isTarget ? 'ignore' : 'full' }));
       });
     }
-    return (await this.judge.judge(workspaceId, indexes, { alone: { kind, target } })).rulings;
+    const { rulings } = await this.judge.judge(workspaceId, indexes, { alone: { kind, target } });
+    if (rulings.some(([first]) => first === UPGRADING)) throw upgrading();
+    return rulings;
   }
 
   private async countRuns(
@@ -139,4 +141,10 @@ function isCovered(ruling: Ruling): boolean {
 /** The rows come after something that this erasure covers, and not only after what an earlier one did. */
 function followsErased({ holds = [] }: Ruling): boolean {
   return holds.some(({ reason, cause }) => reason === 'after-private' && cause !== ERASED_CAUSE);
+}
+
+function formerPlaces(index: SegmentIndex, scopes: number[]): MatchedRows['formerly'] {
+  const split = scopes.filter((scope) => index.scopes[scope]!.splitFrom !== undefined);
+  if (split.length === 0) return undefined;
+  return Object.fromEntries(split.map((scope) => [scope, placesHeld(index, scope).slice(1)]));
 }

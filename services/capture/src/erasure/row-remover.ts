@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/database';
-import { SEGMENT_KEY } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
-import { openBody, openIndex, sealIndex } from '@weir/shared/segments';
+import { openBody, placesHeld } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
 import { type GoneRows, KnownRows } from '../append/known-rows';
+import { type Replacement, SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
 import { scopeOfRows, sealRows } from '../rows/draft';
 import { keepMarks, openSummary } from '../usage/summary';
@@ -19,16 +18,6 @@ export interface Cut {
   scopes?: number[];
 }
 
-/** A segment as the table has it. */
-interface Stored {
-  sessionKey: string;
-  bytes: number;
-  key: Buffer;
-  sealedIndex: Buffer;
-  body: Buffer;
-  sealedUsage: Buffer;
-}
-
 interface Removed {
   sessionKey: string;
   source: string;
@@ -36,13 +25,11 @@ interface Removed {
   anchors: string[];
 }
 
-const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
-
 /** The one way out of the store, for erasure and retention. What is gone already is passed over. */
 @Injectable()
 export class RowRemover {
   constructor(
-    private readonly dataKey: DataKey,
+    private readonly rewriter: SegmentRewriter,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
   ) {}
@@ -102,72 +89,25 @@ export class RowRemover {
     );
   }
 
-  /** Only a segment that keeps some rows takes a statement of its own. */
   private async cut(tx: Transaction, partition: number, cuts: Cut[]): Promise<Removed[]> {
-    const segments = await this.read(tx, partition, cuts);
+    const named = new Map(cuts.map(({ seq, scopes }) => [seq, scopes && new Set(scopes)]));
     const removed: Removed[] = [];
-    const emptied: number[] = [];
-    let freedBytes = 0;
-    for (const { seq, scopes } of cuts) {
-      const found = segments.get(seq);
-      if (!found) continue;
-      const before = openIndex(found.key, found.sealedIndex);
-      const goes = (scope: number): boolean => scopes?.includes(scope) ?? true;
-      const body = await openBody(found.key, found.body, found.bytes);
-      const { index, lines, rows, ids, anchors } = cutSegment(before, body, goes);
+    const replacements: Replacement[] = [];
+    for (const before of await this.rewriter.read(tx, partition, [...named.keys()])) {
+      const scopes = named.get(before.seq);
+      // The cut may have been found before an upgrade split its scopes.
+      const goes = (scope: number): boolean =>
+        !scopes || placesHeld(before.index, scope).some((place) => scopes.has(place));
+      const body = await openBody(before.key, before.body, before.bytes);
+      const { index, lines, rows, ids, anchors } = cutSegment(before.index, body, goes);
       if (ids.length === 0) continue;
 
-      removed.push({ sessionKey: found.sessionKey, source: index.source, ids, anchors });
-      freedBytes += found.bytes;
-      if (rows === 0) {
-        emptied.push(seq);
-        continue;
-      }
-      const keeps = scopeOfRows(before).map((scope) => !goes(scope));
-      const marks = keepMarks(openSummary(found.key, found.sealedUsage), keeps);
-      const sealed = await sealRows(index, rows, lines, marks);
-      freedBytes -= sealed.bytes;
-      await tx.query(
-        `UPDATE capture.segments SET rows = $3, bytes = $4, wrapped_key = $5, sealed_index = $6, body = $7,
-           sealed_usage = $8 WHERE ${THE_PARTITION} AND seq = $2`,
-        [
-          ...[partition, seq, rows, sealed.bytes],
-          this.dataKey.seal(tx.workspaceId, SEGMENT_KEY, sealed.key),
-          sealIndex(sealed.key, index),
-          sealed.body,
-          sealed.usage ?? null,
-        ],
-      );
+      removed.push({ sessionKey: before.sessionKey, source: index.source, ids, anchors });
+      const keeps = scopeOfRows(before.index).map((scope) => !goes(scope));
+      const marks = keepMarks(openSummary(before.key, before.usage), keeps);
+      replacements.push([before, rows === 0 ? undefined : await sealRows(index, rows, lines, marks)]);
     }
-    await tx.query(`DELETE FROM capture.segments WHERE ${THE_PARTITION} AND seq = ANY($2)`, [
-      partition,
-      emptied,
-    ]);
-    await tx.query(`UPDATE capture.usage SET bytes = greatest(bytes - $2, 0) WHERE ${THE_PARTITION}`, [
-      partition,
-      freedBytes,
-    ]);
+    await this.rewriter.replace(tx, partition, replacements);
     return removed;
-  }
-
-  private async read(tx: Transaction, partition: number, cuts: Cut[]): Promise<Map<number, Stored>> {
-    const found = await tx.binaryRows(
-      `SELECT seq, session_key, bytes, wrapped_key, sealed_index, body, coalesce(sealed_usage, '')
-       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
-         AND seq = ANY('{${cuts.map(({ seq }) => BigInt(seq)).join()}}')`,
-    );
-    return new Map(
-      found.map(([seq, sessionKey, bytes, wrappedKey, sealedIndex, body, sealedUsage]) => [
-        Number(seq!.readBigInt64BE()),
-        {
-          sessionKey: sessionKey!.toString(),
-          bytes: bytes!.readInt32BE(),
-          key: this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey!),
-          sealedIndex: sealedIndex!,
-          body: body!,
-          sealedUsage: sealedUsage!,
-        },
-      ]),
-    );
   }
 }

@@ -48,6 +48,10 @@ export interface LineSource {
   machine: Pick<Machine, 'userHome' | 'transcriptRoots'>;
   file?: OpenFile;
   sideFile?: ReaderContext['sideFile'];
+  /** Without a file, where a sub-agent had been by the time of its report. It may throw `LineWaits`. */
+  agentPlaces?: (agent: Link, time: string | null) => Reach | undefined;
+  /** The lines were written on another machine, so this one's disk tells nothing of them. */
+  isElsewhere?: boolean;
   /** How many agents' reports have led here. */
   depth?: number;
 }
@@ -68,13 +72,18 @@ export class LineScopes {
   private readonly reporters = new Map<string, boolean>();
 
   constructor(private readonly source: LineSource) {
-    const { dialect, format, machine, sideFile } = source;
+    const { dialect, format, machine, sideFile, isElsewhere } = source;
     this.format = { ...format };
     this.client = CLIENT_CONTEXTS.get(dialect.source)!;
     this.roots = machine.transcriptRoots.map(withSlashes);
     const agentPlaces = this.agentPlaces.bind(this);
     this.reader = dialect.open(
-      { home: machine.userHome, sideFile, agentPlaces, repositoryRoot },
+      {
+        home: machine.userHome,
+        sideFile,
+        agentPlaces,
+        repositoryRoot: isElsewhere ? undefined : repositoryRoot,
+      },
       format.reader,
     );
     ({ session: this.session, repository: this.repository } = format.scopes ?? {});
@@ -138,7 +147,7 @@ export class LineScopes {
 
   /** A worktree that is gone is known only by its repository, which its session's header gives. */
   private placeInRepository(scope: Scope, { repository }: RowContext): void {
-    if (repository !== undefined && scope.cwd !== null && !existsSync(scope.cwd))
+    if (repository !== undefined && scope.cwd !== null && (this.source.isElsewhere || !existsSync(scope.cwd)))
       this.repository = `repository:${repository}`;
     if (this.repository) scope.paths = [...(scope.paths ?? []), this.repository];
   }
@@ -185,8 +194,9 @@ export class LineScopes {
       (path !== undefined || file.path.includes(session) || /^agent-/.test(basename(file.path)));
     if (!isTold && !work?.isWhole && mayCome)
       throw new LineWaits(`A report waits for the transcript of the sub-agent ${id}.`);
-    this.reporters.set(id, isTold || work !== undefined);
-    return work?.places;
+    const places = work?.places ?? this.source.agentPlaces?.(this.client.reportOf(id), isoTime(this.time));
+    this.reporters.set(id, isTold || places !== undefined);
+    return places;
   }
 
   /** Reads a sub-agent's file as its own import does. */

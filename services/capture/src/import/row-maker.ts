@@ -9,7 +9,7 @@ import { redact } from '../redaction/redact';
 import { isSentRow } from '../rows/is-sent-row';
 import type { Row } from '../rows/row';
 import { type LineIdentity, RowIds } from '../rows/row-id';
-import { SEARCHED } from '../rows/sent-scope';
+import { pathsOfRow } from '../rows/sent-scope';
 import { markOf } from '../usage/mark-of';
 import { LineScopes } from './line-scopes';
 import type { OpenFile } from './open-file';
@@ -74,10 +74,7 @@ class TranscriptRows implements RowMaker {
       type: facts.type.slice(0, MAX_LABEL_CHARS),
       file: this.file,
       line: line.number,
-      paths:
-        facts.searched.length === 0
-          ? facts.touched
-          : [...facts.touched, ...facts.searched.map((path) => path.replace(/[\\/]?$/, SEARCHED))],
+      paths: pathsOfRow(facts),
       data: parsed.bytes,
       scope,
       context,

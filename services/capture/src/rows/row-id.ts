@@ -40,6 +40,11 @@ export function rowName(hash: string, source: string, session: string, count: nu
   return hash + suffix(source, session, count);
 }
 
+/** Whether a row's id is a hash of its data, or of a line in Weir's own format that had no id. */
+export function isContentId(id: string, source: string, session: string, data: Buffer): boolean {
+  return id.startsWith(lineHash(data)) || id.endsWith(suffix(source, session, 0));
+}
+
 function suffix(source: string, session: string, count: number): string {
   return hash('sha256', JSON.stringify([source, session, count])).slice(0, 16);
 }

@@ -6,6 +6,8 @@ import type { Scope, SegmentIndex, StoredLink } from '@weir/shared/segments';
 import type { Row } from './row';
 import { groupsAt, type RowContext } from './row-context';
 
+export type ScopedRow = Pick<Row, 'scope' | 'context' | 'origins' | 'time'>;
+
 /** What the first row of a scope did. The session's timeline takes of it what is news. */
 export interface Move extends Omit<Step, 'cwd' | 'erasedCwd' | 'erasedShown'> {
   cwd: string | null;
@@ -49,7 +51,7 @@ export class ScopeList {
 
   constructor(private readonly index: SegmentIndex) {}
 
-  placeOf(row: Row): number {
+  placeOf(row: ScopedRow): number {
     const { context } = row;
     let agent = this.agents.get(context?.agent);
     if (!agent) this.agents.set(context?.agent, (agent = new AgentRows()));
@@ -112,7 +114,7 @@ export class ScopeList {
     this.beside.set(early.place, place);
   }
 
-  private moveOf(row: Row, context: RowContext, agent: AgentRows): Move | undefined {
+  private moveOf(row: ScopedRow, context: RowContext, agent: AgentRows): Move | undefined {
     const { cwd, paths } = row.scope;
     const { isPrompt, continuesTurn, delegates } = context;
     const hasTurns = continuesTurn !== undefined;
@@ -133,7 +135,7 @@ export class ScopeList {
     return { agent: context.agent, time, cwd, shown, links, delegates: delegates || undefined, ...turn };
   }
 
-  private linksOf({ origins, time }: Row, { links }: RowContext): StoredLink[] | undefined {
+  private linksOf({ origins, time }: ScopedRow, { links }: RowContext): StoredLink[] | undefined {
     if (!links && !origins) return undefined;
     const forks = (origins ?? [])
       .filter((session) => !this.origins.has(session) && this.origins.add(session))
@@ -141,7 +143,7 @@ export class ScopeList {
     return this.stored([...(links ?? []), ...forks], time);
   }
 
-  private copiesOf({ time }: Row, { links, names }: RowContext): StoredLink[] | undefined {
+  private copiesOf({ time }: ScopedRow, { links, names }: RowContext): StoredLink[] | undefined {
     if (!links && !names) return undefined;
     return this.stored([...(links ?? []).filter(({ kind }) => kind === 'copy'), ...(names ?? [])], time);
   }

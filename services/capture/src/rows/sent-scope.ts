@@ -6,6 +6,7 @@ import { ANYWHERE, type Subject } from '@weir/shared/privacy';
 import { RUN_SOURCE, type Scope } from '@weir/shared/segments';
 import type { Machine } from '@weir/shared/settings';
 import { BadLine } from '../lines/parse-line';
+import type { LineFacts } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
 import type { Row } from './row';
@@ -25,6 +26,15 @@ interface Sent {
   paths: readonly string[];
   origins?: readonly string[] | null;
   data: unknown;
+}
+
+export function pathsOfRow({
+  touched,
+  searched,
+}: Pick<LineFacts, 'touched' | 'searched'>): readonly string[] {
+  return searched.length === 0
+    ? touched
+    : [...touched, ...searched.map((path) => path.replace(/[\\/]?$/, SEARCHED))];
 }
 
 /** What a row in Weir's own format is about. */

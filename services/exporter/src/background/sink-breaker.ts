@@ -13,6 +13,7 @@ const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 /** Causes on Weir's own side. A try costs the destination nothing, and whoever mends one expects it soon. */
 const WEIRS_OWN = [
   'no-verdict',
+  'upgrading',
   'import-unfinished',
   'superseded',
   'policy-unavailable',

@@ -18,7 +18,14 @@ import { SpareHands } from './spare-hands';
 
 /** Each holds two batches, so they are counted for the process and not for each sink. */
 const SPARE_LANES = 3;
-const FAULTS_OF_A_LANE = ['no-verdict', 'import-unfinished', 'foreign-object', 'superseded', 'row-too-large'];
+const FAULTS_OF_A_LANE = [
+  'no-verdict',
+  'upgrading',
+  'import-unfinished',
+  'foreign-object',
+  'superseded',
+  'row-too-large',
+];
 
 export interface Failure {
   lane: Lane;

@@ -12,10 +12,12 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Match
   return passes.filter(({ backfill, from, through, withheld }) => {
     let holds = false;
     for (let at = firstFrom(cuts, from); at < cuts.length && cuts[at]!.seq <= through; at++) {
-      const { seq, scopes } = cuts[at]!;
+      const { seq, scopes, formerly } = cuts[at]!;
       if (backfill !== undefined && !withheld[seq]) continue;
       const before = backfill === undefined ? scopes : (unsent.get(seq) ?? []);
-      const after = before.filter((scope) => withheld[seq]?.[scope]);
+      const after = before.filter((scope) =>
+        [scope, ...(formerly?.[scope] ?? [])].some((place) => withheld[seq]?.[place]),
+      );
       unsent.set(seq, after);
       holds ||= after.length < before.length;
     }

@@ -11,12 +11,14 @@ import {
   SegmentReader,
   SegmentsChanged,
   type StoredSegment,
+  UPGRADING,
+  upgrading,
 } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { cutRows, rowsByScope, RUN_SOURCE } from '@weir/shared/segments';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
-import type { Lane, WithheldScopes } from '../ledger/pass';
+import { inPresentPlaces, type Lane, type WithheldScopes } from '../ledger/pass';
 
 /** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
 export const BATCH_BYTES = 16 * 1024 * 1024;
@@ -181,10 +183,10 @@ export class Gate {
     const seqs = [...withheldBefore.keys()];
     if (seqs.length === BACKFILL_PAGE) range.through = Math.min(through, seqs.at(-1)!);
     const sessionKey = backfill.session === undefined ? undefined : lookupKey(backfill.session);
-    return {
-      ...(await this.segments.page(lane.workspace.id, range, batchBytes, { seqs, sessionKey })),
-      withheldBefore,
-    };
+    const page = await this.segments.page(lane.workspace.id, range, batchBytes, { seqs, sessionKey });
+    for (const { seq, index } of page.segments)
+      withheldBefore.set(seq, inPresentPlaces(withheldBefore.get(seq)!, index));
+    return { ...page, withheldBefore };
   }
 }
 
@@ -199,6 +201,7 @@ function heldIn(session: string, { holds, outside }: Ruling): Decision['held'] {
 }
 
 function whyWithheld(ruling: Ruling): Decision['withheld'] {
+  if (ruling === UPGRADING) throw upgrading();
   if (ruling.class === 'local-only' || ruling.class === 'ignore')
     return { reason: ruling.reason!, path: ruling.path };
   if (ruling.outside) return { reason: 'sink-scope' };

@@ -42,10 +42,10 @@ export class Ledger {
       await this.checkActive(tx, lane.sink);
       const intent = { ...pass, isUncheckable: !canBeReadBack || undefined };
       await tx.query(
-        `INSERT INTO exporter.intents (sink_id, partition, location, content_hash, saved_at, pass)
+        `INSERT INTO exporter.intents (sink_id, partition, location, content_hash, intended_at, pass)
          VALUES ($1, $2, $3, $4, now(), $5)
          ON CONFLICT (workspace_id, sink_id, partition, location, content_hash)
-         DO UPDATE SET saved_at = now(), pass = excluded.pass`,
+         DO UPDATE SET intended_at = now(), pass = excluded.pass`,
         [...laneOf(lane), pass.location, pass.receipt!.contentHash, JSON.stringify(intent)],
       );
     });
@@ -65,7 +65,7 @@ export class Ledger {
     await this.database.query(
       lane.workspace.id,
       `DELETE FROM exporter.intents WHERE ${IN_LANE}
-       AND pass -> 'receipt' ->> 'location' = $3 AND saved_at < now() - interval '1 hour'`,
+       AND pass -> 'receipt' ->> 'location' = $3 AND intended_at < now() - interval '1 hour'`,
       [...laneOf(lane), location],
     );
   }

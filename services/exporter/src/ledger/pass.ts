@@ -1,5 +1,6 @@
 import type { ReasonCounts, Receipt } from '@weir/shared/api';
 import type { WithholdingReason } from '@weir/shared/privacy';
+import { placesHeld, type SegmentIndex } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import type { Sink } from '../sinks/sink';
 
@@ -12,6 +13,14 @@ export interface Lane {
 
 /** Why each withheld scope of a segment was withheld, by its place in the segment's index. */
 export type WithheldScopes = Record<number, WithholdingReason>;
+
+/** The same, after an upgrade has split the scopes that it names. */
+export function inPresentPlaces(withheld: WithheldScopes, index: SegmentIndex): WithheldScopes {
+  const present: WithheldScopes = {};
+  for (const [scope] of index.runs)
+    for (const place of placesHeld(index, scope)) if (withheld[place]) present[scope] = withheld[place];
+  return present;
+}
 
 /** A range of segments that a sink has dealt with. It is the exporter's event, and before that its intent. */
 export interface Pass {

@@ -14,6 +14,7 @@ const REMEDIES: Record<string, string> = {
   'outside-export-root': 'Put WEIR_EXPORT_ROOT back as it was, or add a new sink there.',
   'call-failed': ODD_REPLY,
   'unreadable-reply': ODD_REPLY,
+  upgrading: 'Nothing needs doing while capture runs: the sink goes on by itself.',
   superseded: PASSING,
   'table-busy': PASSING,
   'timed-out': PASSING,

@@ -71,7 +71,7 @@ export class RunLedger {
 
   /** For an intent with no object. A recent one stays, because a frozen process may yet write it. */
   async dropIfOld(workspace: Workspace, intent: RunExport): Promise<void> {
-    const sql = `DELETE FROM exporter.run_intents WHERE ${OF_EXPORT} AND saved_at < now() - interval '1 hour'`;
+    const sql = `DELETE FROM exporter.run_intents WHERE ${OF_EXPORT} AND intended_at < now() - interval '1 hour'`;
     await this.database.query(workspace.id, sql, keyOf(intent));
   }
 

@@ -64,13 +64,13 @@ export async function saveIntents(tx: Transaction, owner: string, all: Intended[
     return { sink: intent.sinkId, id: exportId, key: lookupKey(run), intent, again };
   });
   const saved = await tx.query<{ export_id: string }>(
-    `INSERT INTO exporter.run_intents (sink_id, export_id, session_key, export, owner, expires_at, saved_at)
+    `INSERT INTO exporter.run_intents (sink_id, export_id, session_key, export, owner, expires_at, intended_at)
      SELECT sink, id, key, intent, $2, now() + $3 * interval '1 ms', now()
      FROM json_to_recordset($1) AS asked (sink uuid, id text, key text, intent json, again boolean)
      WHERE again OR (SELECT 1 FROM exporter.run_receipts
                      WHERE workspace_id = tenancy.tenant() AND sink_id = sink AND export_id = id) IS NULL
      ON CONFLICT (workspace_id, sink_id, export_id)
-     DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at, saved_at = now()
+     DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at, intended_at = now()
      WHERE run_intents.owner = excluded.owner OR run_intents.expires_at <= now() RETURNING export_id`,
     [JSON.stringify(asked), owner, LEASE_MS],
   );

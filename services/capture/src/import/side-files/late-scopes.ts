@@ -24,5 +24,6 @@ function merged(now: Scope, { scope: stored, seq }: StoredRow): Scope {
     paths: paths.length > 0 ? paths : undefined,
     copies: copies.length > 0 ? copies : undefined,
     resultSeq: seq,
+    splitFrom: undefined,
   };
 }

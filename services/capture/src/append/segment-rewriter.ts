@@ -1,0 +1,71 @@
+import { Injectable } from '@nestjs/common';
+import { byteaArray, type Transaction } from '@weir/shared/database';
+import { SEGMENT_KEY } from '@weir/shared/row-store';
+import { DataKey } from '@weir/shared/sealing';
+import { openIndex, sealIndex, type SegmentIndex } from '@weir/shared/segments';
+import type { SealedRows } from '../rows/draft';
+
+/** A segment as the table has it. */
+export interface TableSegment extends SealedRows {
+  seq: number;
+  sessionKey: string;
+  index: SegmentIndex;
+}
+
+/** What takes a segment's place: the same rows or some of them under a new key, or nothing. */
+export type Replacement = [before: TableSegment, after: SealedRows | undefined];
+
+const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
+
+/** Changes stored segments, for erasure, retention and upgrades. Each keeps its sequence number and its time. */
+@Injectable()
+export class SegmentRewriter {
+  constructor(private readonly dataKey: DataKey) {}
+
+  /** In order, less those that are gone. They are in memory together, so ask for a page at a time. */
+  async read(tx: Transaction, partition: number, seqs: number[]): Promise<TableSegment[]> {
+    const found = await tx.binaryRows(
+      `SELECT seq, session_key, rows, bytes, wrapped_key, sealed_index, body, coalesce(sealed_usage, '')
+       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
+         AND seq = ANY('{${seqs.map(BigInt).join()}}') ORDER BY seq`,
+    );
+    return found.map(([seq, sessionKey, rows, bytes, wrappedKey, sealedIndex, body, usage]) => {
+      const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey!);
+      return {
+        seq: Number(seq!.readBigInt64BE()),
+        sessionKey: sessionKey!.toString(),
+        rows: rows!.readInt32BE(),
+        bytes: bytes!.readInt32BE(),
+        key,
+        index: openIndex(key, sealedIndex!),
+        body: body!,
+        usage,
+      };
+    });
+  }
+
+  /** The partition must be locked. A new key leaves the log's copy unreadable. */
+  async replace(tx: Transaction, partition: number, replacements: Replacement[]): Promise<void> {
+    if (replacements.length === 0) return;
+    const kept = replacements.flatMap(([{ seq }, after]) => (after ? { ...after, seq } : []));
+    await tx.query(
+      `WITH counted AS (UPDATE capture.usage SET bytes = greatest(bytes + $2, 0) WHERE ${THE_PARTITION}),
+         emptied AS (DELETE FROM capture.segments WHERE ${THE_PARTITION} AND seq = ANY($3))
+       UPDATE capture.segments SET rows = new.rows, bytes = new.bytes, wrapped_key = new.key, sealed_index = new.index,
+         body = new.body, sealed_usage = nullif(new.usage, '')
+       FROM unnest($4::bigint[], $5::int[], $6::int[], $7::bytea[], $8::bytea[], $9::bytea[], $10::bytea[])
+         AS new (seq, rows, bytes, key, index, body, usage)
+       WHERE ${THE_PARTITION} AND segments.seq = ANY($4) AND segments.seq = new.seq`,
+      [
+        partition,
+        replacements.reduce((sum, [before, after]) => sum + (after?.bytes ?? 0) - before.bytes, 0),
+        replacements.flatMap(([{ seq }, after]) => (after ? [] : seq)),
+        ...(['seq', 'rows', 'bytes'] as const).map((column) => kept.map((segment) => segment[column])),
+        byteaArray(kept.map(({ key }) => this.dataKey.seal(tx.workspaceId, SEGMENT_KEY, key))),
+        byteaArray(kept.map(({ key, index }) => sealIndex(key, index))),
+        byteaArray(kept.map(({ body }) => body)),
+        byteaArray(kept.map(({ usage }) => usage ?? Buffer.alloc(0))),
+      ],
+    );
+  }
+}

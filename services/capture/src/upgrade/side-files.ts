@@ -1,0 +1,31 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Machine } from '@weir/shared/settings';
+import { SideRows } from '../import/side-files/side-rows';
+import type { ReaderContext } from '../readers/dialect';
+
+/** The long outputs that Claude Code still keeps for a session. A stored row does not say where its file was. */
+export function sideFilesOf(session: string, machine: Machine, redacts: boolean): ReaderContext['sideFile'] {
+  let folders: SideRows[] | undefined;
+  return (name) => {
+    folders ??= foldersOf(session, machine).map((folder) => new SideRows(folder, redacts));
+    return folders.map((folder) => folder.textOf(name)).find((text) => text !== undefined);
+  };
+}
+
+function foldersOf(session: string, { transcriptRoots }: Machine): string[] {
+  if (basename(session) !== session || session.startsWith('.')) return [];
+  return transcriptRoots
+    .map((root) => join(root, 'projects'))
+    .flatMap((projects) => namesIn(projects).map((project) => join(projects, project, session)))
+    .filter((folder) => existsSync(folder));
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    // Then the output is not whole, and its call counts as it did.
+    return [];
+  }
+}

@@ -1,0 +1,78 @@
+import { hash } from 'node:crypto';
+import { SERVICES } from '@weir/shared/routes';
+import { eventually } from '../../libs/shared/src/log/log.fixture';
+import { claudeAgent } from '../privacy/conversation.fixture';
+import { Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';
+import { marksIn, SECRET, WITH_SECRET } from './old-home.fixture';
+
+const [SHOP, DIARY] = ['/home/ada/shop', '/home/ada/diary'];
+const SESSIONS = 12;
+let program = process.env.WEIR_TEST_RELEASED!;
+let cluster: Cluster;
+let tenants: Tenant[];
+
+const marksOf = ({ target }: Tenant) => marksIn(deliveredLines(target('archive')));
+
+/** As a released laptop forwards it. */
+function forwardedSession() {
+  const agent = claudeAgent(SHOP);
+  const rowOf = (paths: string[]) => (data: object) => {
+    const id = hash('sha256', JSON.stringify(data)).slice(0, 40);
+    return { source: 'claude-code', session: agent.id, id, cwd: SHOP, paths, data };
+  };
+  const found = [...agent.use('Bash', { command: 'find ~ -name x' }, `${SHOP}/x`)];
+  return [
+    ...found.map(rowOf(['/home/ada', '/home/ada/**'])),
+    rowOf([])(agent.prompt(`SHIPS-before ${WITH_SECRET}`)),
+    ...agent.read(`${DIARY}/a`, 'STAYS-read').map(rowOf([`${DIARY}/a`])),
+    rowOf([])(agent.say('STAYS-answer')),
+  ];
+}
+
+async function restart(...services: (typeof SERVICES)[number][]) {
+  await Promise.all(services.map((service) => cluster.services.kill(service)));
+  await Promise.all(services.map((service) => cluster.services.start(service)));
+}
+
+beforeAll(async () => {
+  cluster = await Cluster.start({ program: () => program });
+  await cluster.answering();
+  tenants = [await cluster.tenant(), await cluster.tenant()];
+  for (const { api, weir, target } of tenants) {
+    await weir.json('policy', 'set', DIARY, 'local-only');
+    await api.call('POST', '/v1/sinks', { name: 'archive', target: target('archive'), paused: true });
+    await api.postRows(Array.from({ length: SESSIONS }, forwardedSession).flat());
+  }
+  await new Command(cluster.services.serviceEnv, cluster.dir).json('migrate');
+});
+afterAll(() => cluster?.stop());
+
+test('released services that are still running can neither deliver nor record after the migration', async () => {
+  const [{ api, weir }] = tenants;
+  await weir.json('sink', 'resume', 'archive');
+  expect((await weir.run('export')).status).toBe(1);
+  await expect(api.postRows([{}])).rejects.toThrow('gave 500');
+  expect(marksOf(tenants[0])).toEqual([]);
+});
+
+test('a new exporter waits, and says why, until capture has upgraded the rows', async () => {
+  program = WEIR;
+  await restart('policy', 'exporter', 'vault');
+  await eventually(async () => {
+    const { sinks } = await tenants[0].api.call('GET', '/v1/status');
+    expect(sinks[0].waiting).toMatchObject({ code: 'upgrading' });
+  });
+  expect(marksOf(tenants[0])).toEqual([]);
+});
+
+test('two replicas of capture upgrade every workspace, and each allowed row arrives once', async () => {
+  await Promise.all([restart('capture'), cluster.services.addReplica('capture')]);
+  await tenants[1].weir.json('sink', 'resume', 'archive');
+  for (const tenant of tenants) {
+    await eventually(() => tenant.weir.json('export'));
+    expect(marksOf(tenant)).toEqual(new Array(SESSIONS).fill('SHIPS-before'));
+    expect(deliveredLines(tenant.target('archive'))).toHaveLength(3 * SESSIONS);
+    expect(deliveredText(tenant.target('archive'))).not.toContain(SECRET);
+    expect(await tenant.api.postRows([{}])).toMatchObject({ rows: 1 });
+  }
+});
