@@ -91,10 +91,15 @@ export class Follower {
       this.followUpSoon();
     } else if (Date.now() >= this.fullPassAt) {
       await this.safetyPass();
-    } else if (await this.importSome(this.changes.take())) {
+    } else if (await this.importSome(this.withWaiting(this.changes.take()))) {
       this.followUpSoon();
     }
     if (Date.now() >= this.followUpAt) await this.followUp();
+  }
+
+  /** A change may be the sub-agent's or the parent's transcript that another file waits for. */
+  private withWaiting(changed: string[]): string[] {
+    return changed.length > 0 ? [...new Set([...changed, ...this.journal.waitingFiles])] : changed;
   }
 
   private async safetyPass(): Promise<void> {
