@@ -47,12 +47,16 @@ class Weir extends Laptop {
     return stdout.split('\n');
   }
 
-  /** Delivers once it has recorded the marks in these pieces. A mark that never comes fails its own test. */
-  async catchUpWith(pieces: Piece[]) {
+  /**
+   * Delivers once it has recorded the marks in these pieces, or, if more are to come, once some wait for those.
+   * A mark that never comes fails its own test.
+   */
+  async catchUpWith(pieces: Piece[], isLast = true) {
     const expected = marksIn(pieces.map(({ text }) => text));
-    await eventually(async () =>
-      expect(marksIn(await this.recorded())).toEqual(expect.arrayContaining(expected)),
-    ).catch(() => {});
+    await eventually(async () => {
+      if (!isLast && (await this.json('status')).imports.waiting.length > 0) return;
+      expect(marksIn(await this.recorded())).toEqual(expect.arrayContaining(expected));
+    }).catch(() => {});
     await this.json('export');
   }
 
@@ -108,7 +112,7 @@ function watchingInRounds(rounds: Piece[][]) {
   return watching(async (weir) => {
     for (const round of rounds) {
       append(round);
-      await weir.catchUpWith(round);
+      await (round === rounds.at(-1) ? weir.catchUpWith(written) : weir.catchUpWith(round, false));
     }
   });
 }

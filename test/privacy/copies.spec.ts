@@ -202,7 +202,10 @@ describe('a directory that is named like a key', () => {
     const [codex, reader] = [codexThread(secret), claudeAgent(shop)];
     const { file } = await desk.record([...codex.start(), codex.prompt(held())]);
     await desk.record([codex.say(held())], file);
-    await desk.record([claudeAgent(secret).prompt(held()), claudeAgent(shared).prompt(open())]);
+    await desk.record([
+      claudeAgent(secret).prompt(held()),
+      { ...claudeAgent(shared).say(''), message: { id: 'm', content: open(), usage: { output_tokens: 1 } } },
+    ]);
     await desk.record([...reader.read(`${secret}/a.md`, held()), reader.say(held())]);
     await desk.api.postRows(
       [desk.row('local-only', secret), desk.row('full', shared)].map((row) => ({
@@ -212,6 +215,9 @@ describe('a directory that is named like a key', () => {
       })),
     );
     expect((await desk.export(await desk.addPausedSink())).marks).toEqual(desk.marksOf('full'));
-    expect((await desk.query({ includeLocalOnly: 'true' })).text).not.toContain('123456789abcdef');
+    for (const route of ['rows?', 'sessions?', 'usage?by=dir&']) {
+      const { text } = await desk.api.request('GET', `/v1/${route}includeLocalOnly=true`);
+      expect([text.includes('[redacted:'), text.includes('123456789abcdef')]).toEqual([true, false]);
+    }
   });
 });

@@ -3,6 +3,7 @@ import type { SessionSummary } from '@weir/shared/api';
 import { rowsByScope } from '@weir/shared/segments';
 import { scopedLines, type SeenSegment } from '../query/seen-segment';
 import { SegmentOpener } from '../query/segment-opener';
+import { redact } from '../redaction/redact';
 import type { PlacedSession } from './session-order';
 import { Title } from './titles';
 
@@ -91,5 +92,17 @@ function summaryOf({ session, segments, span, hidden }: Spanned, title: string |
   }
   const { source, actor } = segments[0]!.segment.index;
   const [firstTime = null, lastTime = null] = span ?? [];
-  return { session, source, actor, cwd, title, firstTime, lastTime, rows, withheld, hidden };
+  // A scope has its directory as it was written, which may be named like a key.
+  return {
+    session,
+    source,
+    actor,
+    cwd: cwd && redact(cwd),
+    title,
+    firstTime,
+    lastTime,
+    rows,
+    withheld,
+    hidden,
+  };
 }

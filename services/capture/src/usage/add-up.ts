@@ -1,5 +1,6 @@
 import type { InputOf, UsageGrouping, UsageLine } from '@weir/shared/api';
 import type { SegmentIndex } from '@weir/shared/segments';
+import { redact } from '../redaction/redact';
 import type { Calendar } from './calendar';
 import { claudeReplies } from './claude-replies';
 import { codexReplies } from './codex-replies';
@@ -42,6 +43,8 @@ export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
       addTokens(line, reply);
     }
   }
+  // A scope has its directory as it was written, which may be named like a key.
+  if (by === 'dir') for (const one of lines.values()) one.key &&= redact(one.key);
   return [...lines.values()].sort(
     (one, other) => (by === 'day' ? 0 : allTokens(other) - allTokens(one)) || byKey(one, other),
   );
