@@ -136,7 +136,10 @@ export function releaseContract(mode: Mode) {
       try {
         const { status, stdout } = await weir('status', '--json');
         expect([status, JSON.parse(stdout).rows]).toEqual([0, 2]);
-        expect(JSON.parse(stdout).held?.sessions ?? 0).toBe(0);
+        const isEmbedded = mode.deployment.mode === 'embedded';
+        expect(JSON.parse(stdout).held).toEqual(
+          isEmbedded ? { sessions: 0, features: {}, isPartial: true } : null,
+        );
       } finally {
         await restore();
       }
@@ -253,6 +256,7 @@ export function releaseContract(mode: Mode) {
         { session: 'was-released', rows: 1 },
       ]);
       expect((await erase(TAXES)).afterPrivate).toEqual([{ session: 'saw-taxes', rows: 1 }]);
+      expect((await weir('sessions', '--held')).stdout).toContain('saw something private (since erased)');
       expect((await space.api.request('GET', '/v1/erasures')).text).not.toMatch(/saw-|After|afterPrivate/);
       await space.expectMarksKept();
     });

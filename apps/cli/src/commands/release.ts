@@ -65,7 +65,7 @@ function describePreview(preview: Preview): string[] {
 
 function describeStaying({ staying }: Preview): string[] {
   const rows = Object.values(staying).reduce((sum, count) => sum + count, 0);
-  return rows > 0 ? [`No release lets go ${describeWithheld(rows, staying)}.`] : [];
+  return rows > 0 ? [`A release leaves ${describeWithheld(rows, staying)}.`] : [];
 }
 
 /** Gives nothing for a sink that has withheld none of it. One that has yet to reach the rows sends them unasked. */

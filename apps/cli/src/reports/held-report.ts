@@ -9,7 +9,9 @@ export function describeHeld(held: HeldCount | null | undefined): string[] {
   ];
 }
 
-export function describeHold({ reason, path, feature, rows }: HeldRows['because'][number]): string {
-  const details = [path, feature && `through ${FEATURES[feature].name}`].filter(Boolean).join(', ');
+export function describeHold({ reason, path, isErased, feature, rows }: HeldRows['because'][number]): string {
+  const details = [isErased ? 'since erased' : path, feature && `through ${FEATURES[feature].name}`]
+    .filter(Boolean)
+    .join(', ');
   return `${grouped(rows)} ${REASONS[reason]}${details ? ` (${details})` : ''}`;
 }

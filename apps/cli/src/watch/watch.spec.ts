@@ -4,11 +4,13 @@ import {
   deliveredText,
   eventually,
   importManyRows,
+  jsonLines,
   type Laptop,
   stuckReader,
   transcript,
   useLaptop,
 } from '../laptop.fixture';
+import { claudeAgent } from '../../../../test/privacy/conversation.fixture';
 
 let laptop: Laptop;
 useLaptop((fresh) => (laptop = fresh));
@@ -46,6 +48,18 @@ it('follows folders that appear, are nested, and are deleted and made again', as
 
   expect((await watch.stop()).status).toBe(0);
   expect(deliveredRows(laptop.path('out'))).toHaveLength(6);
+});
+
+it('says when a session comes to be held', async () => {
+  const diary = laptop.mkdir('diary');
+  laptop.write('diary/.hypignore', 'local-only');
+  const claude = claudeAgent(laptop.mkdir('shop'));
+  const file = laptop.write('logs/a.jsonl', jsonLines([claude.prompt('Hello')]));
+  const watch = await watching('logs', ...QUICK_SINK);
+  expect(watch.output.stderr).not.toContain('held');
+
+  appendFileSync(file, jsonLines([...claude.read(`${diary}/tuesday.md`, 'A day'), claude.say('A day')]));
+  await eventually(() => expect(watch.output.stderr).toContain('1 session is held'));
 });
 
 it('follows symbolic links, and a named file whatever it is called', async () => {

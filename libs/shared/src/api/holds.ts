@@ -13,14 +13,25 @@ export const heldCount = z.object({
   isPartial: z
     .literal(true)
     .optional()
-    .describe('The store is large, so only what sinks have held and the newest rows were checked'),
+    .describe('There may be more: the store is too large to check at once, or some rows have no verdict'),
 });
 export type HeldCount = z.infer<typeof heldCount>;
 
 export const heldRows = z.object({
   rows: count.describe('Those that a release would let go'),
   because: z
-    .array(z.object({ reason, path: z.string().nullable(), feature: feature.optional(), rows: count }))
+    .array(
+      z.object({
+        reason,
+        path: z.string().nullable(),
+        isErased: z
+          .literal(true)
+          .optional()
+          .describe('What the session saw has been erased, and its path with it'),
+        feature: feature.optional(),
+        rows: count,
+      }),
+    )
     .describe('A row is counted under each thing that holds it'),
 });
 export type HeldRows = z.infer<typeof heldRows>;

@@ -1,6 +1,6 @@
 import type { Feature } from '@weir/agents/context';
 import type { HeldCount, HeldRows } from '../api';
-import type { Ruling } from './ruling';
+import { ERASED_CAUSE, type Ruling } from './ruling';
 
 /** Adds up one session's rows that a release would let go. */
 export class HeldTally {
@@ -13,12 +13,14 @@ export class HeldTally {
     const counted = new Set<string>();
     for (const { reason, path = null, feature, cause } of holds) {
       this.causes.add(cause!);
-      const name = JSON.stringify([reason, path, feature]);
+      const isErased = cause === ERASED_CAUSE || undefined;
+      const name = JSON.stringify([reason, path, isErased, feature]);
       if (counted.has(name)) continue;
       counted.add(name);
       this.because.set(name, {
         reason: reason!,
         path,
+        isErased,
         feature,
         rows: rows + (this.because.get(name)?.rows ?? 0),
       });

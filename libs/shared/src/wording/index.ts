@@ -45,7 +45,7 @@ export function heldSessions({ sessions, isPartial }: HeldCount): string {
 export function featureAdvice({ features }: HeldCount): string[] {
   return (Object.entries(features) as [Feature, number][]).map(([feature, sessions]) => {
     const { name, switchOff } = FEATURES[feature];
-    return `${counted(sessions, 'session is', 'sessions are')} held through ${name}, and new ones will be too. To switch that off, set ${switchOff}.`;
+    return `${counted(sessions, 'session is', 'sessions are')} held through ${name}, and new ones may be too. To switch that off, set ${switchOff}.`;
   });
 }
 

@@ -53,6 +53,7 @@ export class HeldReport {
         if (holds && rows > 0) held.add(index.session, holds);
       }),
     );
-    return { ...held.count(), isPartial: found.length < found[0].total || undefined };
+    const lacksVerdicts = rulings.some((ofScopes) => ofScopes.some((ruling) => ruling.class === null));
+    return { ...held.count(), isPartial: found.length < found[0].total || lacksVerdicts || undefined };
   }
 }
