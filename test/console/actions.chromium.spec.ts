@@ -99,6 +99,33 @@ it('marks a local-only run, and does not offer to export it', async () => {
   expect(await page.content()).not.toContain('secretive');
 });
 
+it('tells of held sessions, and names those that erasing a directory would leave', async () => {
+  const { api } = await withSink();
+  await api.call('POST', '/v1/sinks/out/pause');
+  await api.call('PUT', '/v1/policy/rules', { kind: 'directory', target: '/diary', class: 'local-only' });
+  const row = { session: 'saw-it', cwd: '/shop' };
+  const summary = {
+    source: 'claude-code',
+    session: 'sums-up',
+    data: { type: 'summary', leafUuid: 'unread' },
+  };
+  await api.postRows([{ ...row, paths: ['/diary/day'] }, row, summary]);
+  const tab = await browser.open(api, '/overview');
+  const go = (name) => tab.page.getByRole('navigation').getByRole('link', { name }).click();
+  await tab.sees('2 sessions are held.');
+  await go('Sessions');
+  await tab.sees(
+    '2 private rows left out. 1 row left out, whose directory or source session Weir does not know',
+  );
+  await go('Directories');
+  await tab.sees('Would send 0 rows');
+  await tab.sees('2 sessions are held.');
+
+  const controls = await browser.open(api, '/controls?kind=directory&target=/diary');
+  await controls.page.getByRole('button', { name: 'Preview' }).click();
+  await controls.sees('saw-it', controls.page.getByRole('dialog'));
+});
+
 it('adds, rotates and revokes a credential, and keeps its secret nowhere', async () => {
   const { api } = await weir.tenant();
   const tab = await browser.open(api, '/credentials');

@@ -34,6 +34,7 @@ const OPEN_TO = {
     'GET /v1/sinks',
     'GET /v1/receipts',
     'GET /v1/status',
+    'GET /v1/status/held',
     'GET /v1/controls',
     'GET /v1/retention',
     'GET /v1/quotas',

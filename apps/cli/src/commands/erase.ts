@@ -102,7 +102,7 @@ function describe(
 function describeLeft(sessions: NonNullable<ErasureResult['afterPrivate']>): string[] {
   if (sessions.length === 0) return [];
   return [
-    'These sessions saw what is in it, and their later rows may repeat that. Those are left, and stay withheld:',
+    'These sessions saw what is in the directory, and their later rows may repeat that. Those are left, and stay withheld:',
     ...capped(sessions, ({ session, rows }) => `  ${session}: ${counted(rows, 'row')}`),
     '"weir erase --session ID" erases the whole of one.',
   ];
