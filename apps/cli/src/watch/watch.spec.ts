@@ -1,5 +1,6 @@
 import { appendFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import {
+  claudeAgent,
   deliveredRows,
   deliveredText,
   eventually,
@@ -10,7 +11,6 @@ import {
   transcript,
   useLaptop,
 } from '../laptop.fixture';
-import { claudeAgent } from '../../../../test/privacy/conversation.fixture';
 
 let laptop: Laptop;
 useLaptop((fresh) => (laptop = fresh));
