@@ -24,7 +24,7 @@ const NAMES: Record<string, keyof Things | 'by kind' | null> = {
   // The same for everyone.
   timeZone: null,
   // Labels that are only stored.
-  'POST runs.name': null, 'POST agent': null, 'POST model': null, machine: null, time: null, type: null,
+  'POST runs.name': null, 'POST agent': null, 'POST model': null, machine: null, time: null, type: null, 'rows.file': null,
   // Places outside Weir. The export root has tests of its own.
   'sinks.target': null, endpoint: null, region: null, origin: null, header: null, secret: null,
   'proxy.path': null, 'imports.paths': null,
