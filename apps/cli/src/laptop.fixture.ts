@@ -1,6 +1,5 @@
 import { claudeSession, eventually, jsonLines, Laptop } from '../../../test/support';
 
-export { claudeAgent } from '../../../test/privacy/conversation.fixture';
 export * from '../../../test/support';
 
 /** Gives each test a machine of its own, and ends whatever the test left running on it. */

@@ -1,6 +1,6 @@
 import { appendFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import {
-  claudeAgent,
+  claudeSession,
   deliveredRows,
   deliveredText,
   eventually,
@@ -53,12 +53,13 @@ it('follows folders that appear, are nested, and are deleted and made again', as
 it('says when a session comes to be held', async () => {
   const diary = laptop.mkdir('diary');
   laptop.write('diary/.hypignore', 'local-only');
-  const claude = claudeAgent(laptop.mkdir('shop'));
-  const file = laptop.write('logs/a.jsonl', jsonLines([claude.prompt('Hello')]));
+  const [claude, shop] = [claudeSession(), laptop.mkdir('shop')];
+  const file = laptop.write('logs/a.jsonl', jsonLines([claude.user(shop, 'Hello')]));
   const watch = await watching('logs', ...QUICK_SINK);
   expect(watch.output.stderr).not.toContain('held');
 
-  appendFileSync(file, jsonLines([...claude.read(`${diary}/tuesday.md`, 'A day'), claude.say('A day')]));
+  const read = claude.call(shop, 'one', 'Read', { file_path: `${diary}/tuesday.md` });
+  appendFileSync(file, jsonLines([read, claude.result(shop, 'one', 'A day'), claude.user(shop, 'Thanks')]));
   await eventually(() => expect(watch.output.stderr).toContain('1 session is held'));
 });
 
