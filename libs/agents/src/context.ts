@@ -52,9 +52,31 @@ export interface LineContext {
   /** It was written before the line of this call, and maybe before the lines that led to the call. */
   aheadOf?: string;
   links?: Link[];
+  /** Sessions whose files or reports it names, and which the model is not shown. */
+  names?: Link[];
   groups?: string[];
   /** The URL of the repository, for a session in a worktree that its client will delete. */
   repository?: string;
+}
+
+/** Every member is there from the start, because each line has one, and objects of one shape are read far faster. */
+export function plainContext(shows = false): LineContext {
+  return {
+    agent: undefined,
+    isPrompt: undefined,
+    continuesTurn: undefined,
+    shows,
+    delegates: undefined,
+    retells: undefined,
+    calls: undefined,
+    answers: undefined,
+    commands: undefined,
+    aheadOf: undefined,
+    links: undefined,
+    names: undefined,
+    groups: undefined,
+    repository: undefined,
+  };
 }
 
 /** A file that a client keeps for some sessions. */
@@ -84,6 +106,8 @@ export interface ClientContext {
   contextOf(line: JsonObject): LineContext;
   /** The groups that a session joins by working in a directory. */
   groupsAt?(cwd: string): string[];
+  /** Matches every path that `sessionFile` knows, with either separator, and few others. */
+  sessionFileHint: RegExp;
   /** For a path that any client's line touches, with `/` between its names. */
   sessionFile(path: string, toucher: Toucher): SessionFile | undefined;
   /** For a line that cannot be judged without a later one: some text of that one, and how long it may take to come. */

@@ -1,6 +1,6 @@
-import type { ClientContext, LineContext } from '../context';
+import { type ClientContext, type LineContext, plainContext } from '../context';
 import { asId, asList, asObject, asText, isObject, type JsonObject } from '../json';
-import { planGroup, planOf, projectGroup, sessionFile } from './kept-files';
+import { planGroup, planOf, projectGroup, SESSION_FILE_HINT, sessionFile } from './kept-files';
 
 /** Stands for the sub-agents of old versions, whose lines have no id of their own. */
 const INLINE_AGENT = 'inline';
@@ -24,9 +24,12 @@ const NAMING_ATTACHMENTS: ReadonlySet<unknown> = new Set(
 
 export const claudeCodeContext: ClientContext = {
   contextOf(line) {
-    const context: LineContext = { agent: agentOf(line), continuesTurn: true };
-    if (line.type === 'assistant') readReply(line, context);
-    else if (line.type === 'user') readUser(line, context);
+    const { type } = line;
+    const context = plainContext();
+    context.agent = agentOf(line);
+    context.continuesTurn = true;
+    if (type === 'assistant') readReply(line, context);
+    else if (type === 'user') readUser(line, context);
     else readRecord(line, context);
     const plan = planOf(line);
     if (plan !== undefined) context.groups = [planGroup(plan)];
@@ -36,6 +39,7 @@ export const claudeCodeContext: ClientContext = {
     return context;
   },
   groupsAt: (cwd) => [projectGroup(cwd)],
+  sessionFileHint: SESSION_FILE_HINT,
   sessionFile,
   awaits(line) {
     const call = earlyCall(line);
@@ -56,16 +60,17 @@ export const claudeCodeContext: ClientContext = {
   },
 };
 
-function agentOf({ type, agentId, isSidechain, cwd }: JsonObject): string | undefined {
-  // A line with no cwd has no `isSidechain` either.
-  const isOfAgent =
-    isSidechain === true || (cwd === undefined && isSidechain === undefined) || type === 'side-file';
-  return isOfAgent ? (asText(agentId) ?? (isSidechain ? INLINE_AGENT : undefined)) : undefined;
+function agentOf(line: JsonObject): string | undefined {
+  const { isSidechain } = line;
+  if (isSidechain === false) return undefined;
+  // A side file, and a line with no cwd, have no `isSidechain` either.
+  const isOfAgent = isSidechain === true || line.cwd === undefined;
+  return isOfAgent ? (asText(line.agentId) ?? (isSidechain ? INLINE_AGENT : undefined)) : undefined;
 }
 
 /** The client writes this line at once, and the others in batches. */
-function earlyCall({ type, toolUseId }: JsonObject): string | undefined {
-  return type === 'call-started' ? (asId(toolUseId) ?? '?') : undefined;
+function earlyCall(line: JsonObject): string | undefined {
+  return line.type === 'call-started' ? (asId(line.toolUseId) ?? '?') : undefined;
 }
 
 function blocksOf(line: JsonObject): JsonObject[] {
@@ -97,12 +102,15 @@ function readUser(line: JsonObject, context: LineContext): void {
     return;
   }
   const blocks = blocksOf(line);
-  const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
   const result = blocks.find(({ type }) => type !== 'text' && type !== 'image' && type !== 'document');
-  context.answers = asId(result?.tool_use_id);
+  if (result) {
+    context.answers = asId(result.tool_use_id);
+    context.shows = true;
+    return;
+  }
+  const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
   const isFromAgent = context.agent !== undefined || texts.some((text) => FROM_TEAMMATE.test(text));
-  context.shows = blocks.length === 0 || result !== undefined || texts.some((text) => SHOWN_TEXT.test(text));
-  if (result) return;
+  context.shows = blocks.length === 0 || texts.some((text) => SHOWN_TEXT.test(text));
   if (isFromAgent) context.links = [{ kind: 'prompt', ifUnknown: 'private' }];
   const isTyped =
     !line.isMeta && line.promptSource !== 'system' && texts.some((text) => !NOT_TYPED.test(text));

@@ -2,6 +2,8 @@ import { copyOf, type SessionFile, type Toucher, UUID } from '../context';
 import { asObject, asText, type JsonObject } from '../json';
 
 const MAX_SLUG_CHARS = 200;
+export const SESSION_FILE_HINT =
+  /claude|[\\/](?:projects|plans|todos|tasks|file-history|session-env|image-cache|debug)[\\/]/;
 const OF_A_SESSION = new RegExp(
   `/(?:projects/[^/]+|claude(?:-\\d+)?/[^/]+|todos|tasks|file-history|session-env|image-cache|debug)/(${UUID})([-./].*)?$`,
 );

@@ -5,6 +5,7 @@ import {
   type FilePlace,
   type LineContext,
   type Link,
+  plainContext,
   UUID,
 } from '../context';
 import { asId, asList, asObject, asText, type JsonObject } from '../json';
@@ -30,37 +31,8 @@ const NAMING_TYPES: ReadonlySet<unknown> = new Set(
 );
 
 export const codexContext: ClientContext = {
-  contextOf(line) {
-    const payload = asObject(line.payload) ?? line;
-    const item = asObject(payload.item) ?? payload;
-    if (line.type === 'session_meta')
-      return { links: linksOfHeader(payload), repository: repositoryOf(payload) };
-    if (NAMING_TYPES.has(line.type) || NAMING_TYPES.has(item.type)) return {};
-    const type = asText(item.type) ?? '';
-    if (type === 'task_started' && asText(item.turn_id)?.startsWith('external-import-'))
-      return { links: [IMPORTED] };
-    if (
-      type === 'user_message' ||
-      type === 'UserMessage' ||
-      (type === 'message' && item.role !== 'assistant')
-    )
-      return contextOfInput(item);
-    if (type === 'message' || type === 'agent_message' || type === 'AgentMessage') {
-      const isImported = textsOf(item).some((text) => text.includes('[external_agent_tool_'));
-      return { shows: true, isPrompt: item.author !== undefined, links: isImported ? [IMPORTED] : undefined };
-    }
-    const id = asId(item.call_id ?? item.id);
-    if (!type.endsWith('_call') || type === 'view_image_tool_call') {
-      const tool = asObject(item.invocation) ?? item;
-      return { shows: true, answers: id, links: tool.tool === undefined ? undefined : linksOfTool(tool) };
-    }
-    const args = item.arguments ?? item.input;
-    return {
-      calls: [id ?? ''],
-      commands: typeof args === 'string' ? [args] : undefined,
-      links: linksOfTool(item),
-    };
-  },
+  contextOf: (line) => Object.assign(plainContext(), membersOf(line)),
+  sessionFileHint: /[\\/](?:rollout-|memories)/,
   sessionFile(path, { roots }) {
     const thread = path.includes('/rollout-') ? ROLLOUT.exec(path)?.[1] : undefined;
     if (thread !== undefined) return { link: copyOf(thread) };
@@ -78,6 +50,34 @@ export const codexContext: ClientContext = {
     return /^(?:task|turn)_started$|_call$/.test(type) ? false : undefined;
   },
 };
+
+function membersOf(line: JsonObject): LineContext {
+  const payload = asObject(line.payload) ?? line;
+  const item = asObject(payload.item) ?? payload;
+  if (line.type === 'session_meta')
+    return { links: linksOfHeader(payload), repository: repositoryOf(payload) };
+  if (NAMING_TYPES.has(line.type) || NAMING_TYPES.has(item.type)) return {};
+  const type = asText(item.type) ?? '';
+  if (type === 'task_started' && asText(item.turn_id)?.startsWith('external-import-'))
+    return { links: [IMPORTED] };
+  if (type === 'user_message' || type === 'UserMessage' || (type === 'message' && item.role !== 'assistant'))
+    return contextOfInput(item);
+  if (type === 'message' || type === 'agent_message' || type === 'AgentMessage') {
+    const isImported = textsOf(item).some((text) => text.includes('[external_agent_tool_'));
+    return { shows: true, isPrompt: item.author !== undefined, links: isImported ? [IMPORTED] : undefined };
+  }
+  const id = asId(item.call_id ?? item.id);
+  if (!type.endsWith('_call') || type === 'view_image_tool_call') {
+    const tool = asObject(item.invocation) ?? item;
+    return { shows: true, answers: id, links: tool.tool === undefined ? undefined : linksOfTool(tool) };
+  }
+  const args = item.arguments ?? item.input;
+  return {
+    calls: [id ?? ''],
+    commands: typeof args === 'string' ? [args] : undefined,
+    links: linksOfTool(item),
+  };
+}
 
 function linksOfHeader(meta: JsonObject): Link[] | undefined {
   const subagent = asObject(asObject(meta.source)?.subagent);

@@ -13,6 +13,10 @@ type Appended = { sessionKey: string; draft: Draft; isErased?: boolean } & Parti
 export function learntFacts(appended: Appended[], known: FactsBySession): FactsBySession {
   const facts: FactsBySession = new Map();
   const timelines = new Map<string, GrowingTimeline>();
+  // Only what they copy bears on whether rows are recorded.
+  const needsSteps = appended.some(
+    ({ keeps, draft }) => keeps ?? draft.index.scopes.some(({ copies }) => copies),
+  );
   for (const entry of appended) {
     const { sessionKey, draft, newScopes, isErased } = entry;
     if (isErased) facts.set(sessionKey, ERASED_SESSION);
@@ -27,6 +31,7 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
     const learnt = { session, places, origins, unplaced, sources: [source], groups: moves.groups };
     facts.set(sessionKey, mergeFacts(facts.get(sessionKey), learnt));
 
+    if (!needsSteps) continue;
     if (!timelines.has(sessionKey))
       timelines.set(sessionKey, new GrowingTimeline(known.get(sessionKey)?.steps));
     timelines.get(sessionKey)!.take(draft, arrivalsIn(entry));

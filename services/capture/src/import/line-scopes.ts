@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { ClientContext, Link } from '@weir/agents/context';
+import type { ClientContext, LineContext, Link } from '@weir/agents/context';
 import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import type { Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
@@ -11,7 +11,7 @@ import type { Dialect, LineFacts, LineReader, ReaderContext } from '../readers/d
 import { isoTime } from '../readers/iso-time';
 import type { Reach } from '../readers/paths/places';
 import { hidesWords, redact } from '../redaction/redact';
-import { addLinks, contextOf, type RowContext, withSlashes } from '../rows/row-context';
+import { addLinks, contextOf, withSlashes } from '../rows/row-context';
 import { type AgentLine, findNear, workUntil } from './agent-files';
 import { CopiedAnswers, type SavedAnswers } from './copied-answers';
 import { hiddenPlaces } from './hidden-places';
@@ -38,7 +38,7 @@ export interface ScopedLine {
   facts: LineFacts;
   session: string;
   scope: Scope;
-  context: RowContext;
+  context: LineContext;
 }
 
 /** Where a transcript's lines come from. Without a file there are no others beside it, and no line waits. */
@@ -97,7 +97,7 @@ export class LineScopes {
     this.waitIfEarly(line, parsed);
     if (this.session === undefined) this.waitForParents(parsed);
     this.time = parsed.value.timestamp;
-    this.reporters.clear();
+    if (this.reporters.size > 0) this.reporters.clear();
     const facts = this.reader.read(parsed.value, parsed.isRedacted ? this.hiddenIn(line, parsed) : undefined);
     if (facts.cwd !== undefined) this.format.firstCwd = this.format.isUnplaced = undefined;
     const session = (facts.session ?? this.format.firstSession).slice(0, MAX_SESSION_CHARS);
@@ -146,7 +146,7 @@ export class LineScopes {
   }
 
   /** A worktree that is gone is known only by its repository, which its session's header gives. */
-  private placeInRepository(scope: Scope, { repository }: RowContext): void {
+  private placeInRepository(scope: Scope, { repository }: LineContext): void {
     if (repository !== undefined && scope.cwd !== null && (this.source.isElsewhere || !existsSync(scope.cwd)))
       this.repository = `repository:${repository}`;
     if (this.repository) scope.paths = [...(scope.paths ?? []), this.repository];
@@ -218,7 +218,7 @@ export class LineScopes {
   }
 
   /** Paths do not say all that a sub-agent has seen, and its rows may come later than its report. */
-  private linkReports(context: RowContext, { isReportUnknown }: LineFacts): void {
+  private linkReports(context: LineContext, { isReportUnknown }: LineFacts): void {
     const links = Array.from(this.reporters, ([id, isKnown]): Link => {
       const link = this.client.reportOf(id);
       return isKnown || !isReportUnknown ? link : { ...link, ifUnknown: 'awaited' };

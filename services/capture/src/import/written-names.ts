@@ -28,6 +28,7 @@ export class WrittenNames {
 
   /** `secrets` gives the line with and without them, if it had any. */
   restore(scope: Scope, secrets: { original: Buffer; redacted: Buffer } | undefined): void {
+    if (!secrets && this.words.size === 0) return;
     const marked = [scope.cwd ?? '', ...(scope.paths ?? [])].filter((path) => path.includes(MARKER));
     if (marked.length === 0) return;
     const original = secrets?.original.toString();

@@ -1,23 +1,20 @@
-import { clientGroup, type LineContext, type Link, type Toucher } from '@weir/agents/context';
+import { clientGroup, type LineContext, type Link, plainContext, type Toucher } from '@weir/agents/context';
 import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { splitSubject, type Subject } from '@weir/shared/privacy';
 import type { Scope } from '@weir/shared/segments';
 import { impliedHome } from '../readers/paths/absolute-path';
 
-/** A line's context, with what its paths add. */
-export interface RowContext extends LineContext {
-  /** Sessions whose files it names, and which the model is not shown. */
-  names?: Link[];
-}
-
-/** Nothing tells another source's calls from their results, so any row may have shown its paths. */
-const OF_ANY_SOURCE: LineContext = { shows: true };
+/** Nearly every path is passed over at once. */
+const SESSION_FILE_HINT = new RegExp(
+  Array.from(CLIENT_CONTEXTS.values(), ({ sessionFileHint }) => sessionFileHint.source).join('|'),
+);
 
 /** Also turns the scope's paths to the files of known sessions into links to those, which then decide. */
-export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, 'cwd'>): RowContext {
-  const context: RowContext = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line) ?? { ...OF_ANY_SOURCE };
+export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, 'cwd'>): LineContext {
+  // Nothing tells another source's calls from their results, so any row may have shown its paths.
+  const context = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line) ?? plainContext(true);
   if (context.retells) scope.retells = true;
-  if (scope.paths) {
+  if (scope.paths?.some((subject) => SESSION_FILE_HINT.test(subject))) {
     const { cwd } = scope;
     const located = { ...toucher, cwd: cwd && withSlashes(cwd) };
     scope.paths = scope.paths.map((subject) => linked(subject, located, context));
@@ -40,7 +37,7 @@ export function withSlashes(path: string): string {
   return path.startsWith('/') ? path : path.replaceAll('\\', '/');
 }
 
-function linked(subject: Subject, toucher: Toucher, context: RowContext): Subject {
+function linked(subject: Subject, toucher: Toucher, context: LineContext): Subject {
   const [kind, path] = splitSubject(subject);
   // Such a path may lead out again, or to other files than the one that it seems to name.
   if ((kind !== 'touched' && kind !== 'searched') || /\.\.|[*?{]/.test(path)) return subject;

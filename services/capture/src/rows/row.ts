@@ -1,6 +1,6 @@
+import type { LineContext } from '@weir/agents/context';
 import type { Scope } from '@weir/shared/segments';
 import type { Marks } from '../usage/mark';
-import type { RowContext } from './row-context';
 
 /** A row on its way into a segment. */
 export interface Row {
@@ -21,7 +21,7 @@ export interface Row {
   data: Buffer;
   scope: Scope;
   /** Left out for a run's rows, which are withheld all together. */
-  context?: RowContext;
+  context?: LineContext;
   isRedacted: boolean;
   /** Its id was made up just now, so it cannot be a duplicate. */
   isNew?: boolean;

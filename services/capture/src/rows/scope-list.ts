@@ -1,10 +1,10 @@
-import type { Link } from '@weir/agents/context';
+import type { LineContext, Link } from '@weir/agents/context';
 import type { Subject } from '@weir/shared/privacy';
 import type { Step } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import type { Scope, SegmentIndex, StoredLink } from '@weir/shared/segments';
 import type { Row } from './row';
-import { groupsAt, type RowContext } from './row-context';
+import { groupsAt } from './row-context';
 
 export type ScopedRow = Pick<Row, 'scope' | 'context' | 'origins' | 'time'>;
 
@@ -32,7 +32,10 @@ class AgentRows {
   isTurnPlain = false;
   readonly shownByCwd = new Map<string | null, Set<Subject>>();
   /** Since the latest move: by the directory of a scope that is nothing more, and by the JSON of any other. */
-  readonly places = { plain: new Map<string, number>(), other: new Map<string, number>() };
+  plain: Map<string, number> | undefined;
+  other: Map<string, number> | undefined;
+  /** The place of its latest call's scope, which its result may share. */
+  call = -1;
 }
 
 /**
@@ -64,12 +67,22 @@ export class ScopeList {
     if (context.aheadOf !== undefined && !this.calls.has(context.aheadOf))
       return this.earlyPlace(scope, context.aheadOf);
     const move = this.moveOf(row, context, agent);
-    if (move) {
-      agent.places.plain.clear();
-      agent.places.other.clear();
-      this.byScope.set(this.index.scopes.length, move);
-    }
-    const place = this.sharedPlace(scope, agent);
+    if (move) agent.plain = agent.other = undefined;
+    const { scopes } = this.index;
+    let place: number;
+    const followsCall = agent.call === scopes.length - 1 && !this.byScope.has(agent.call);
+    if (
+      followsCall &&
+      context.shows &&
+      !context.isPrompt &&
+      !move?.links &&
+      isOfSamePlaces(scope, scopes[agent.call])
+    ) {
+      // A result that is about just what its call was shares that one's class, whatever it exposes.
+      place = agent.call;
+    } else if (context.calls && scope.paths) place = agent.call = scopes.push({ ...scope }) - 1;
+    else place = this.sharedPlace(scope, agent);
+    if (move) this.byScope.set(place, move);
     if (context.calls) for (const call of context.calls) this.called(call, place);
     return place;
   }
@@ -82,7 +95,9 @@ export class ScopeList {
   private sharedPlace(scope: Scope, agent: AgentRows): number {
     const isPlain =
       scope.cwd !== null && !scope.paths && !scope.retells && !scope.copies && scope.summarises === undefined;
-    const places = isPlain ? agent.places.plain : agent.places.other;
+    const places = isPlain
+      ? (agent.plain ??= new Map<string, number>())
+      : (agent.other ??= new Map<string, number>());
     const name = isPlain ? scope.cwd! : JSON.stringify(scope);
     let place = places.get(name);
     if (place === undefined) {
@@ -114,7 +129,7 @@ export class ScopeList {
     this.beside.set(early.place, place);
   }
 
-  private moveOf(row: ScopedRow, context: RowContext, agent: AgentRows): Move | undefined {
+  private moveOf(row: ScopedRow, context: LineContext, agent: AgentRows): Move | undefined {
     const { cwd, paths } = row.scope;
     const { isPrompt, continuesTurn, delegates } = context;
     const hasTurns = continuesTurn !== undefined;
@@ -131,11 +146,20 @@ export class ScopeList {
     const links = this.linksOf(row, context);
     if (!hasMoved && !opensTurn && !delegates && !shown?.length && !links) return undefined;
     const time = row.time ?? undefined;
-    const turn = { isPrompt, hasTurns, continuesTurn: continuesTurn || undefined };
-    return { agent: context.agent, time, cwd, shown, links, delegates: delegates || undefined, ...turn };
+    return {
+      agent: context.agent,
+      time,
+      cwd,
+      shown,
+      links,
+      delegates: delegates || undefined,
+      isPrompt,
+      hasTurns,
+      continuesTurn: continuesTurn || undefined,
+    };
   }
 
-  private linksOf({ origins, time }: ScopedRow, { links }: RowContext): StoredLink[] | undefined {
+  private linksOf({ origins, time }: ScopedRow, { links }: LineContext): StoredLink[] | undefined {
     if (!links && !origins) return undefined;
     const forks = (origins ?? [])
       .filter((session) => !this.origins.has(session) && this.origins.add(session))
@@ -143,7 +167,7 @@ export class ScopeList {
     return this.stored([...(links ?? []), ...forks], time);
   }
 
-  private copiesOf({ time }: ScopedRow, { links, names }: RowContext): StoredLink[] | undefined {
+  private copiesOf({ time }: ScopedRow, { links, names }: LineContext): StoredLink[] | undefined {
     if (!links && !names) return undefined;
     return this.stored([...(links ?? []).filter(({ kind }) => kind === 'copy'), ...(names ?? [])], time);
   }
@@ -163,4 +187,11 @@ export class ScopeList {
   private groupKey(group: string): string {
     return lookupKey(`${this.index.actor}\n${group}`);
   }
+}
+
+function isOfSamePlaces(one: Scope, other: Scope | undefined): boolean {
+  const { cwd, paths } = one;
+  if (!paths || cwd !== other?.cwd || paths.length !== other.paths?.length) return false;
+  const hasMore = ({ retells, summarises, copies }: Scope): unknown => retells ?? summarises ?? copies;
+  return !hasMore(one) && !hasMore(other) && paths.every((path, at) => path === other.paths![at]);
 }
