@@ -92,6 +92,28 @@ describe('a home that the released Weir wrote, with nothing delivered', () => {
       ...thread.run(`cat ${note}`, 'STAYS-codex-read'),
       thread.say('STAYS-codex-answer'),
     ]);
+    record((agent) => {
+      const [call, result] = agent.read(note, 'Words.');
+      return [
+        agent.prompt('SHIPS-torn'),
+        call,
+        JSON.stringify(result).slice(0, -40),
+        agent.say('STAYS-torn'),
+      ];
+    });
+    for (const name of ['numbered', 'plain']) {
+      const [reader, visitor] = [codexThread(shop), codexThread(shop)];
+      const written = (lines: object[]) =>
+        name === 'plain' ? lines : lines.map((line, ordinal) => ({ ...line, ordinal }));
+      const read = [reader.prompt(`SHIPS-${name}-before`), ...reader.run(`cat ${ignored}/a`, 'Words.')];
+      home.codex(reader.id, written([...reader.start(), ...read, reader.say(`STAYS-${name}-answer`)]));
+      const turnIn = (cwd: string, text: string) => [
+        visitor.line('turn_context', { cwd }),
+        visitor.prompt(text),
+      ];
+      const visit = [...turnIn(ignored, 'Look.'), ...visitor.run('cat ./b.md', 'Words.')];
+      home.codex(visitor.id, written([...visitor.start(), ...visit, ...turnIn(shop, `SHIPS-${name}-back`)]));
+    }
     home.claude(`${growing.id}.jsonl`, [growing.prompt('SHIPS-late-before'), lateCall]);
     home.claude(`${secretive.id}.jsonl`, [secretive.prompt('Deploy.'), secretLine]);
     const posted = { source: 'app', session: 'posted', cwd: shop };
@@ -124,6 +146,7 @@ describe('a home that the released Weir wrote, with nothing delivered', () => {
     ['a read that was ignored', 'ignored', ['SHIPS-ignored-before']],
     ['a read that was erased', 'erased', ['SHIPS-erased-before']],
     ['a damaged call', 'damaged', ['SHIPS-damaged']],
+    ['a damaged result', 'torn', ['SHIPS-torn']],
     ['a long output', 'long', []],
     ["Codex's read", 'codex', ['SHIPS-codex']],
     ['a posted read', 'posted', ['SHIPS-posted']],
@@ -137,6 +160,11 @@ describe('a home that the released Weir wrote, with nothing delivered', () => {
     ['an erased', 'gone'],
   ])('still splits a session that worked in %s directory and moved on', (_, name) => {
     expect(marksOf(name)).toEqual(['back', 'done', 'first'].map((part) => `SHIPS-${name}-${part}`));
+  });
+
+  test('places an ignored Codex read by its ordinal, or else at the start, and splits a visit either way', () => {
+    expect(marksOf('numbered')).toEqual(['SHIPS-numbered-back', 'SHIPS-numbered-before']);
+    expect(marksOf('plain')).toEqual(['SHIPS-plain-back']);
   });
 
   test('reads results, and gives their rows the paths that they show', () => {
@@ -188,6 +216,16 @@ describe('a home that the released Weir wrote, with nothing delivered', () => {
       'STAYS-late-answer',
       'STAYS-late-read',
     ]);
+  });
+
+  test('a later upgrade keeps the rows, and holds and sends the same ones', async () => {
+    const before = (await home.run('rows', '--include-local-only')).stdout;
+    await home.alter('UPDATE capture.sessions SET version = 0');
+    await home.json('sync', '--to', home.path('later'));
+
+    const idsIn = (lines: string) => lines.match(/^\{"id":"[^"]*"/gm);
+    expect(idsIn((await home.run('rows', '--include-local-only')).stdout)).toEqual(idsIn(before));
+    expect(home.marks('later')).toEqual(home.marks('archive'));
   });
 
   test('a row that was redacted again stays erased', async () => {
@@ -267,18 +305,44 @@ describe('a home that the released Weir has delivered from', () => {
   });
 });
 
-test('a workspace that redacts nothing keeps its secrets', async () => {
+describe('a home that redacts nothing, where a read has expired and an erasure was cut short', () => {
   const home = new OldHome();
-  try {
-    const agent = claudeAgent(home.shop);
-    home.claude(`${agent.id}.jsonl`, [agent.prompt(WITH_SECRET)]);
+  const [reader, doomed] = [claudeAgent(home.shop), claudeAgent(home.mkdir('doomed'))];
+  const other = claudeAgent(home.shop);
+
+  beforeAll(async () => {
     await home.old.json('policy', 'redact', 'off', '--yes');
+    await home.old.json('policy', 'set', home.diary, 'local-only');
+    home.claude(`${reader.id}.jsonl`, reader.read(`${home.diary}/a`, 'STAYS-read'));
     await home.old.json('import');
+    await home.alter("UPDATE capture.segments SET appended_at = now() - interval '9 days'");
+    await home.old.json('retention', 'set', 'rows', '7d', '--yes');
+    await home.old.json('retention', 'apply');
+
+    home.claude(`${reader.id}.jsonl`, [reader.say('STAYS-answer')]);
+    home.claude(`${other.id}.jsonl`, [other.prompt(`SHIPS-kept ${WITH_SECRET}`)]);
+    // One scope holds its first and last rows, and the upgrade splits it.
+    const lines = [
+      doomed.prompt('STAYS-first'),
+      ...doomed.read(`${home.shop}/a`, 'A.'),
+      doomed.say('STAYS-last'),
+    ];
+    home.claude(`${doomed.id}.jsonl`, lines);
+    await home.old.json('import');
+    await home.alter('REVOKE DELETE ON capture.row_keys FROM weir_capture');
+    expect((await home.old.run('erase', '--dir', doomed.cwd, '--yes')).status).toBe(1);
+    await home.alter('GRANT DELETE ON capture.row_keys TO weir_capture');
     await home.json('sync', '--to', home.path('archive'));
-    expect(deliveredRows(home.path('archive')).map(({ data }) => data.message.content)).toEqual([
-      WITH_SECRET,
-    ]);
-  } finally {
-    await home.dispose();
-  }
+  });
+  afterAll(() => home.dispose());
+
+  test('keeps its secrets, and holds what followed the read', () => {
+    expect(home.marks('archive')).toEqual(['SHIPS-kept']);
+    expect(deliveredText(home.path('archive'))).toContain(SECRET);
+  });
+
+  test('ends the erasure', async () => {
+    const { stdout } = await home.run('rows', '--include-local-only');
+    expect(marksIn(stdout.split('\n'))).toEqual(['SHIPS-kept', 'STAYS-answer']);
+  });
 });

@@ -1,7 +1,10 @@
 import { hash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { SERVICES } from '@weir/shared/routes';
 import { eventually } from '../../libs/shared/src/log/log.fixture';
 import { claudeAgent } from '../privacy/conversation.fixture';
+import { publishManifest, step } from '../runs/recording.fixture';
 import { Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';
 import { marksIn, SECRET, WITH_SECRET } from './old-home.fixture';
 
@@ -10,6 +13,7 @@ const SESSIONS = 12;
 let program = process.env.WEIR_TEST_RELEASED!;
 let cluster: Cluster;
 let tenants: Tenant[];
+let lab: Tenant & { run: string };
 
 const marksOf = ({ target }: Tenant) => marksIn(deliveredLines(target('archive')));
 
@@ -43,6 +47,14 @@ beforeAll(async () => {
     await api.call('POST', '/v1/sinks', { name: 'archive', target: target('archive'), paused: true });
     await api.postRows(Array.from({ length: SESSIONS }, forwardedSession).flat());
   }
+  const tenant = await cluster.tenant();
+  const { id: run } = await tenant.api.call('POST', '/v1/runs', {
+    manifest: await publishManifest(tenant.api),
+  });
+  const { id, authority } = await tenant.api.call('POST', `/v1/runs/${run}/episodes`, {});
+  const steps = [step('a', { observation: WITH_SECRET }), step('b')];
+  await tenant.api.request('POST', `/v1/episodes/${id}/steps`, steps, { 'weir-authority': authority });
+  lab = { ...tenant, run };
   await new Command(cluster.services.serviceEnv, cluster.dir).json('migrate');
 });
 afterAll(() => cluster?.stop());
@@ -74,5 +86,17 @@ test('two replicas of capture upgrade every workspace, and each allowed row arri
     expect(deliveredLines(tenant.target('archive'))).toHaveLength(3 * SESSIONS);
     expect(deliveredText(tenant.target('archive'))).not.toContain(SECRET);
     expect(await tenant.api.postRows([{}])).toMatchObject({ rows: 1 });
+  }
+});
+
+test("a run's steps are redacted again, and its traces still find them", async () => {
+  const { api, run, target } = lab;
+  await api.call('POST', '/v1/sinks', { name: 'runs', target: target('runs'), paused: true });
+  const { location } = await eventually(() => api.call('POST', `/v1/runs/${run}/exports`, { sink: 'runs' }));
+  const { text } = await api.request('GET', `/v1/runs/${run}/episodes/1/steps`);
+
+  for (const copy of [text, readFileSync(join(target('runs'), location), 'utf8')]) {
+    expect(copy).toMatch(/POSTGRES_PASSWORD: \[redacted:[^]*"b\\?"/);
+    expect(copy).not.toContain(SECRET);
   }
 });

@@ -72,10 +72,10 @@ export class Losses {
     if (lost.isErased) yield row(ERASED, []);
 
     const mayBeReading = kind !== 'before-turn' || lost.hasExpired || visits.size === 0;
-    // The only gap must be the visit.
-    const beneath = kind === 'within-turn' && this.gaps.length > 1 ? [...visits.values()].flat() : [];
-    const erased: Subject[] =
-      lost.isErased && (kind === 'within-turn' || kind === 'unknown') ? [ERASED_FILE] : [];
+    // An only gap must be the visit, unless the client changes directory only between turns.
+    const mayBeOther = kind === 'within-turn' && (this.gaps.length > 1 || !hasTurns);
+    const beneath = mayBeOther ? [...visits.values()].flat() : [];
+    const erased = lost.isErased && kind !== 'before-turn' ? [ERASED_FILE] : [];
     const shown = [...(mayBeReading ? elsewhere : []), ...beneath, ...erased];
     for (const cwd of cwds) yield row(cwd, shown);
   }

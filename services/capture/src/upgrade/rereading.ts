@@ -1,8 +1,10 @@
 import { SIDE_FILE } from '@weir/agents/claude-code/side-files';
 import { asText, type JsonObject } from '@weir/agents/json';
+import type { Scope } from '@weir/shared/segments';
 import type { Machine } from '@weir/shared/settings';
 import { LRUCache } from 'lru-cache';
 import { LineScopes, type LineSource, type ScopedLine } from '../import/line-scopes';
+import { LineWaits } from '../import/line-waits';
 import { parseLine } from '../lines/parse-line';
 import type { Dialect } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
@@ -12,6 +14,7 @@ import { addLinks } from '../rows/row-context';
 import { lineHash } from '../rows/row-id';
 import { aboutSentRow, pathsOfRow } from '../rows/sent-scope';
 import { neverLooser, type Settled, unsettledPaths } from './never-looser';
+import { OpenCalls } from './open-calls';
 import { sideFilesOf } from './side-files';
 import { redactedData, type StoredRow } from './stored-row';
 
@@ -34,6 +37,7 @@ interface Transcript {
   scopes: LineScopes;
   lines: number;
   hasMessage: boolean;
+  calls: OpenCalls;
   /** The trees of the recent searches that name their files, by call. A command that the user typed has no id. */
   listings: LRUCache<string, readonly string[]>;
 }
@@ -47,30 +51,35 @@ export class Rereading {
   /** It may throw what `agentPlaces` throws, and can then be given the row again. */
   read(row: StoredRow): RereadRow {
     const { index, head, data } = row;
-    const dialect = DIALECTS.find(({ source }) => source === index.source);
+    const dialect = DIALECTS.find(({ source }) => source === index.source.toLowerCase());
     // Also when another Weir has forwarded it, whose reader was no better.
     const isLine =
-      dialect && head.type !== SIDE_FILE && data[0] === 0x7b && head.id.startsWith(lineHash(data));
-    return isLine ? this.readLine(row, dialect) : this.readSent(row);
+      dialect?.source === index.source &&
+      head.type !== SIDE_FILE &&
+      data[0] === 0x7b &&
+      head.id.startsWith(lineHash(data));
+    try {
+      return isLine ? this.readLine(row, dialect) : this.readSent(row, dialect !== undefined);
+    } catch (error) {
+      if (error instanceof LineWaits) throw error;
+      // One row that cannot be read must not stop every sink for good. It is as private as its whole session.
+      const scope: Scope = { ...neverLooser(row.scope, row.scope, NOTHING_SETTLED), retells: true };
+      return { scope, context: { shows: true }, paths: head.paths, data: this.redacted(data) };
+    }
   }
 
-  private readSent({
-    index: { source, session },
-    scope: stored,
-    head,
-    data: original,
-  }: StoredRow): RereadRow {
-    const data = this.options.redacts ? redactedData(original) : original;
-    const sent = {
-      source,
-      session,
-      cwd: stored.cwd,
-      type: head.type,
-      paths: head.paths,
-      data: JSON.parse(data.toString()) as unknown,
-    };
+  private redacted(data: Buffer): Buffer {
+    return this.options.redacts ? redactedData(data) : data;
+  }
+
+  private readSent(row: StoredRow, isOfClient: boolean): RereadRow {
+    const { source, session } = row.index;
+    const { type, paths } = row.head;
+    const data = this.redacted(row.data);
+    const value: unknown = isOfClient ? JSON.parse(data.toString()) : undefined;
+    const sent = { source, session, cwd: row.scope.cwd, type, paths, data: value };
     const { scope, context, origins } = aboutSentRow(sent, this.options.machine);
-    return { scope: neverLooser(stored, scope, NOTHING_SETTLED), context, origins, paths: head.paths, data };
+    return { scope: neverLooser(row.scope, scope, NOTHING_SETTLED), context, origins, paths, data };
   }
 
   private readLine(row: StoredRow, dialect: Dialect): RereadRow {
@@ -86,6 +95,13 @@ export class Rereading {
     if (parent !== undefined) addLinks(context, [{ kind: 'fork', message: parent }]);
     transcript.hasMessage ||= facts.messageId !== undefined;
 
+    let paths = pathsOfRow(facts);
+    for (const call of transcript.calls.follow(row, value, context)) {
+      scoped.scope.paths = [...(scoped.scope.paths ?? []), ...call.scope.paths!];
+      paths = paths.concat(call.head.paths);
+      context.shows = true;
+    }
+
     const settled: Settled = {
       trees: listedFor(row, scoped, transcript),
       // Every such line used to count as a retelling.
@@ -95,7 +111,7 @@ export class Rereading {
       scope: neverLooser(row.scope, scoped.scope, settled),
       context,
       origins: facts.origins,
-      paths: [...new Set([...pathsOfRow(facts), ...unsettledPaths(row.head.paths, settled)])],
+      paths: [...new Set([...paths, ...unsettledPaths(row.head.paths, settled)])],
       data: parsed.bytes,
       ordinal: ++transcript.lines,
     };
@@ -119,7 +135,7 @@ export class Rereading {
       agentPlaces,
     });
     const listings = new LRUCache<string, readonly string[]>({ max: REMEMBERED_LISTINGS });
-    const transcript = { scopes, lines: 0, hasMessage: false, listings };
+    const transcript = { scopes, lines: 0, hasMessage: false, calls: new OpenCalls(), listings };
     this.transcripts.set(name, transcript);
     return transcript;
   }

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Chore, Turns } from '@weir/shared/chores';
+import { Turns } from '@weir/shared/chores';
 import { Database } from '@weir/shared/database';
 import { report } from '@weir/shared/logging';
 import { PolicyQuestions } from '@weir/shared/privacy';
@@ -14,7 +15,7 @@ import { SessionUpgrader } from './session-upgrader';
 const PAGE_SESSIONS = 200;
 /** Each holds a connection and a page of rows. Workspaces take turns at them, a transaction at a time. */
 const AT_ONCE = 2;
-const RETRY_MS = 5000;
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [1000, 60_000];
 const QUIET_MS = 1000;
 
 const OUTDATED = `FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND version < ${ROWS_VERSION}`;
@@ -24,8 +25,10 @@ const NOTICE =
 /** Upgrades every outdated session: on a laptop before anything else runs, and in a cluster in the background. */
 @Injectable()
 export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
-  private readonly chore = new Chore('upgrade', () => this.upgradeAll());
   private readonly turns = new Turns(AT_ONCE);
+  private readonly stopping = new AbortController();
+  private running: Promise<void> | undefined;
+  private noticeAt = Infinity;
 
   constructor(
     private readonly database: Database,
@@ -35,28 +38,32 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
   ) {}
 
   async onModuleInit(): Promise<void> {
-    if (this.settings.machine) await this.upgradeAll();
-    else this.chore.wakeIn(0);
-  }
-
-  beforeApplicationShutdown(): Promise<void> {
-    return this.chore.stop();
-  }
-
-  private async upgradeAll(): Promise<void> {
-    const behind = await this.workspacesBehind().catch((error: unknown) => {
-      this.chore.wakeIn(RETRY_MS);
-      throw error;
+    this.noticeAt = performance.now() + QUIET_MS;
+    this.running = this.persist(undefined, async () => {
+      const behind = await this.workspacesBehind();
+      await Promise.all(behind.map((one) => this.persist(one.id, () => this.upgradeWorkspace(one))));
     });
-    if (behind.length === 0) return;
-    // The work leaves no turn to a timer where the database is in this process.
-    let noticeAt = performance.now() + QUIET_MS;
-    const onProgress = (): void => {
-      if (performance.now() < noticeAt) return;
-      noticeAt = Infinity;
-      report('upgrading', {}, NOTICE);
-    };
-    await Promise.all(behind.map((workspace) => this.upgradeUntilDone(workspace, onProgress)));
+    if (this.settings.machine) await this.running;
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+  }
+
+  /** A laptop goes on with its command, and tries again at its next start. */
+  private async persist(workspace: string | undefined, work: () => Promise<void>): Promise<void> {
+    const { signal } = this.stopping;
+    for (let delayMs = FIRST_RETRY_MS; !signal.aborted; delayMs = Math.min(2 * delayMs, LAST_RETRY_MS)) {
+      try {
+        return await work();
+      } catch (error) {
+        const words = `Some stored rows could not be upgraded, so they wait: ${messageOf(error)}`;
+        report('task-failed', { task: 'upgrade', workspace, error }, words);
+        if (this.settings.machine) return;
+        await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+      }
+    }
   }
 
   private async workspacesBehind(): Promise<Workspace[]> {
@@ -69,69 +76,63 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     return all.filter(({ id }) => counts.get(id)! > 0);
   }
 
-  private async upgradeUntilDone(workspace: Workspace, onProgress: () => void): Promise<void> {
-    try {
-      // Replicas start at different sessions, so that they seldom wait for each other.
-      const start = randomBytes(16).toString('hex');
-      const faults = [
-        ...(await this.upgradeRange(workspace, [start, 'g'], onProgress)),
-        ...(await this.upgradeRange(workspace, ['', start], onProgress)),
-      ];
-      if (faults.length > 0) throw faults[0];
-      if (!this.chore.isStopped) report('upgraded', { workspace: workspace.id });
-    } catch (error) {
-      const facts = { task: 'upgrade', workspace: workspace.id, error };
-      report('task-failed', facts, `Some stored rows could not be upgraded, and wait: ${messageOf(error)}`);
-      if (this.settings.deliversInBackground) this.chore.wakeIn(RETRY_MS);
+  private async upgradeWorkspace(workspace: Workspace): Promise<void> {
+    // Replicas start at different sessions, so that they seldom wait for each other.
+    const start = randomBytes(16).toString('hex');
+    const faults: unknown[] = [];
+    for (const pages of [this.pages(workspace, start, 'g'), this.pages(workspace, '', start)]) {
+      for await (const keys of pages) {
+        const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+        for (const partition of new Set(keys.map((key) => partitionOf(key, workspace)))) {
+          const own = keys.filter((key) => partitionOf(key, workspace) === partition);
+          faults.push(...(await this.upgradeEach(workspace, own, redact)));
+        }
+      }
     }
+    if (faults.length > 0) throw faults[0];
+    if (!this.stopping.signal.aborted) report('upgraded', { workspace: workspace.id });
   }
 
-  /** Gives the faults of the sessions that it had to pass over. */
-  private async upgradeRange(
-    workspace: Workspace,
-    [after, through]: [string, string],
-    onProgress: () => void,
-  ): Promise<unknown[]> {
-    const faults: unknown[] = [];
-    while (!this.chore.isStopped) {
+  private async *pages({ id }: Workspace, after: string, through: string): AsyncGenerator<string[]> {
+    while (!this.stopping.signal.aborted) {
       const page = await this.database.query<{ session_key: string }>(
-        workspace.id,
+        id,
         `SELECT session_key ${OUTDATED} AND session_key > $1 AND session_key <= $2 ORDER BY 1 LIMIT ${PAGE_SESSIONS}`,
         [after, through],
       );
-      if (page.length === 0) break;
+      if (page.length === 0) return;
+      yield page.map(({ session_key }) => session_key);
       after = page.at(-1)!.session_key;
-      const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
-      const keys = page.map(({ session_key }) => session_key);
-      for (const partition of new Set(keys.map((key) => partitionOf(key, workspace)))) {
-        const own = keys.filter((key) => partitionOf(key, workspace) === partition);
-        faults.push(...(await this.upgradeEach(workspace, own, { redacts: redact, onProgress })));
-      }
     }
-    return faults;
   }
 
-  /** After a fault it takes them one at a time, so that a damaged session holds up no other. */
-  private async upgradeEach(
-    workspace: Workspace,
-    keys: string[],
-    options: { redacts: boolean; onProgress: () => void },
-  ): Promise<unknown[]> {
+  /** Gives the faults. After one it takes the sessions singly, so that a damaged session holds up no other. */
+  private async upgradeEach(workspace: Workspace, keys: string[], redacts: boolean): Promise<unknown[]> {
     const faults: unknown[] = [];
-    for (let most = keys.length; keys.length > 0 && !this.chore.isStopped;) {
+    const onProgress = (): void => this.noticeIfLong();
+    for (let most = keys.length; keys.length > 0 && !this.stopping.signal.aborted;) {
       try {
         const done = await this.turns.take('', () =>
           this.database.transaction(workspace.id, (tx) =>
-            this.sessions.upgrade({ tx, workspace, ...options }, keys.slice(0, most)),
+            this.sessions.upgrade({ tx, workspace, redacts, onProgress }, keys.slice(0, most)),
           ),
         );
         keys.splice(0, done.length);
       } catch (error) {
-        if (most === 1) faults.push(error);
-        keys.splice(0, most === 1 ? 1 : 0);
+        if (most === 1) {
+          faults.push(error);
+          keys.shift();
+        }
         most = 1;
       }
     }
     return faults;
+  }
+
+  /** Not by a timer, which gets no turn while the database in this process is busy. */
+  private noticeIfLong(): void {
+    if (performance.now() < this.noticeAt) return;
+    this.noticeAt = Infinity;
+    report('upgrading', {}, NOTICE);
   }
 }
