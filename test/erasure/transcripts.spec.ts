@@ -55,7 +55,7 @@ it('erases what a rule on the directory would withhold, and no row that is priva
       mixed.user(laptop().path('reach/link'), 'goes: link'),
       mixed.call(work, 'read', 'Read', { file_path: `${diary}/page`, why: 'goes: call' }),
       mixed.result(work, 'read', 'goes: result'),
-      mixed.call(work, 'grep', 'Grep', { path: laptop().path('reach'), pattern: 'goes: search' }),
+      mixed.call(work, 'grep', 'Bash', { command: `grep -rh 'goes: search' ${laptop().path('reach')}` }),
       mixed.title('goes: title'),
     ],
     clean: [

@@ -1,8 +1,18 @@
+import { partsOf } from '../../services/capture/src/import/line-parts';
 import { deliveredLines, jsonLines, Laptop } from '../support';
 import { damaged, damagedFile, retyped } from './damage.fixture';
 import { fuzz } from './fuzz.fixture';
-import { linesOf } from './reading.fixture';
+import { isJsonObject, linesOf } from './reading.fixture';
 import { CANARY, FORMATS, harborJob, TRANSCRIPTS, trajectory } from './sessions.fixture';
+
+/** A line that holds several records counts once for each, and once more if some of it is damaged. */
+function countsOf(bytes: Buffer) {
+  const parts = isJsonObject(bytes)
+    ? undefined
+    : partsOf({ number: 1, bytes, isOversized: false, isTerminated: true });
+  const whole = parts?.filter((part) => isJsonObject(part.bytes)).length ?? 0;
+  return whole === parts?.length ? whole : whole + 1;
+}
 
 const FILES = 25;
 
@@ -38,7 +48,7 @@ fuzz(
             Buffer.from('\n'),
           ]);
           laptop.write(`lines/${name} ${at}.jsonl`, content);
-          lines += linesOf(content).length;
+          for (const { bytes } of linesOf(content)) lines += countsOf(bytes);
         }
         for (const [name, linesFrom] of TRANSCRIPTS) {
           const session: (object | string)[] = linesFrom(random, directories);

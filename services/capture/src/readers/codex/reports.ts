@@ -1,13 +1,4 @@
-import {
-  asId,
-  asList,
-  asObject,
-  asText,
-  insideTag,
-  isObject,
-  type JsonObject,
-  NONE,
-} from '@weir/agents/json';
+import { asId, asList, asObject, asText, isObject, type JsonObject, NONE } from '@weir/agents/json';
 import { textsOf } from '../trail/texts-of';
 import type { Report, Trail } from '../trail/trail';
 import { parsed } from './parsed';
@@ -69,7 +60,8 @@ function inText(text: string): readonly Report[] {
     return typeof message?.author === 'string' && 'recipient' in message ? inMessage(message) : NONE;
   }
   if (!/^\s{0,8}<subagent_notification>/.test(text)) return NONE;
-  const body = insideTag(text, 'subagent_notification') ?? '';
+  // The report may quote a notification of its own.
+  const body = text.slice(text.indexOf('>') + 1).replace(/<\/subagent_notification>\s{0,8}$/, '');
   const notice = asObject(parsed(body, Infinity));
   return notice ? inStatuses(notice, asText(notice.agent_id ?? notice.agent_path)) : inCutOutput(body, '');
 }

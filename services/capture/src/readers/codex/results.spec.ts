@@ -97,6 +97,14 @@ it.each([
   expect(last(...lines).isReportUnknown).toBe(true);
 });
 
+it('knows whose report quotes another notification', () => {
+  const notice = (agent_path: string, completed: string) =>
+    `<subagent_notification>\n${JSON.stringify({ agent_path, status: { completed } })}\n</subagent_notification>`;
+  const agentPlaces = jest.fn(() => ({}));
+  readWith({ agentPlaces }, message('user', notice('child', notice('grandchild', 'Found'))));
+  expect(agentPlaces.mock.calls).toEqual([['child', notice('grandchild', 'Found'), false]]);
+});
+
 it('takes neither a task nor a running agent for a report', () => {
   const facts = read(
     item('agent_message', { author: '/root', recipient: '/root/look', content: [{ text: 'Look' }] }),
