@@ -3,6 +3,8 @@ export interface Span {
   start: number;
   end: number;
   kind: string;
+  /** Goes around the marker, where it takes the place of a JSON number. */
+  quote?: string;
 }
 
 export interface Detector {

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { LOOK_ALIKES, PASSWORD_FORMS, TOKEN_FORMS } from './forms.fixture';
+import { LOOK_ALIKES, NEARBY_FORMS, PASSWORD_FORMS, TOKEN_FORMS, WORD_FORMS } from './forms.fixture';
 import { redact } from './redact';
 import { drawing, nest, seededBytes } from './secrets.fixture';
 
@@ -25,7 +25,7 @@ const SETTINGS = [
 function expectReplaced(form, secrets) {
   for (const secret of secrets) {
     for (const place of SETTINGS) {
-      const result = redact(place(form.replace('§', () => secret)));
+      const result = redact(place(form.replaceAll('§', () => secret)));
       expect(withoutKinds(result)).toBe(place(form));
       expect(redact(result)).toBe(result);
     }
@@ -41,6 +41,14 @@ it.each(TOKEN_FORMS)('replaces the token, and nothing else, in %j', (form) => {
   expectReplaced(form, [draw(ALNUM, 32), draw(HEX, 40)]);
 });
 
+it.each(WORD_FORMS)('replaces plain words, and nothing else, in %j', (form) => {
+  expectReplaced(form, ['coppermaple', 'willow-otter-pepper']);
+});
+
+it.each(NEARBY_FORMS)('replaces an unmistakable password, and nothing else, in %j', (form) => {
+  expectReplaced(form, [['Maple', '2005!'].join(''), `k7Q${draw(ALNUM, 17)}`]);
+});
+
 it.each(LOOK_ALIKES)('leaves %j', (text) => {
   for (const place of SETTINGS) expect(redact(place(text))).toBe(place(text));
 });
@@ -54,6 +62,11 @@ it.each([
   ["DB_PASSWORD='§'", `$Q${draw(ALNUM, 12)}`],
   ["DB_PASSWORD='§'", '$ummer2024'],
   ['PASSWORD=§', '20240117'],
+  ['db: { password: § }', '482913'],
+  ['DB_PASSWORD=§', 'Summer'],
+  ['DB_PASSWORD=§', 'summer.velvet.orbit'],
+  ['DB_PASSWORD=§', 'maple47;x(Q'],
+  ['psk="§"', 'green kettle on the roof'],
   ['BASIC_AUTH=ada:§', 'maple47'],
   ["{ auth: 'ada:§' }", 'maple47'],
   ['passphrase: §', 'correct horse battery staple'],
@@ -69,6 +82,11 @@ it("replaces a member of a tool's input, and leaves a number", () => {
     env: { DB_PASSWORD: '§' },
     password: 12345678,
   });
+});
+
+it.each([1, 2, 3])('puts a string in the place of a numeric password in JSON text, at depth %i', (depth) => {
+  const line = (password) => nest(JSON.stringify({ password, port: 5432 }, null, depth - 1), depth);
+  expect(redact(line(482913))).toBe(line('[redacted:secret]'));
 });
 
 it.each([
@@ -107,10 +125,24 @@ it('finds a secret at any offset, across the chunks of the scan', () => {
 });
 
 it('keeps JSON valid and its own markers whole, however the forms are cut and joined', () => {
-  const halves = [...PASSWORD_FORMS, ...TOKEN_FORMS].flatMap((form) => form.split('§'));
+  const halves = [...PASSWORD_FORMS, ...TOKEN_FORMS, ...WORD_FORMS, ...NEARBY_FORMS].flatMap((form) =>
+    form.split('§'),
+  );
   const piece = fc.oneof(
     fc.constantFrom(...halves),
-    fc.constantFrom(draw(ALNUM, 24), 'hunter2', '12345678', '[redacted:jwt]', '"', "'", '\\', '\n', ' ', 'é'),
+    fc.constantFrom(
+      draw(ALNUM, 24),
+      'Maple2005!',
+      'hunter2',
+      '12345678',
+      '[redacted:jwt]',
+      '"',
+      "'",
+      '\\',
+      '\n',
+      ' ',
+      'é',
+    ),
   );
   const text = fc.array(piece, { maxLength: 5 }).map((pieces) => pieces.join(''));
   const member = fc.oneof(
@@ -152,6 +184,9 @@ it('takes time in proportion to the length of hostile text', () => {
     'sk-admin-',
     'a://b:',
     'name: token ',
+    'a,password\n',
+    'password\n',
+    'client(a,',
     '\\',
   ];
   for (const unit of [

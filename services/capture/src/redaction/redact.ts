@@ -5,14 +5,17 @@ import { cloudSecrets } from './detectors/cloud-secrets';
 import { commandArguments } from './detectors/command-arguments';
 import { cookies } from './detectors/cookies';
 import { credentialFiles } from './detectors/credential-files';
+import { jsonNumbers } from './detectors/json-numbers';
 import { jwts } from './detectors/jwts';
 import { kubernetesSecrets } from './detectors/kubernetes-secrets';
 import { namedValues } from './detectors/named-values';
+import { nearbyValues } from './detectors/nearby-values';
 import { privateKeys } from './detectors/private-keys';
+import { tableColumns } from './detectors/table-columns';
 import { tokenShapes } from './detectors/token-shapes';
 import { urlPasswords } from './detectors/url-passwords';
-import { liesBetweenStrings } from './escaped-text';
 import { valuesBeforeNames } from './detectors/values-before-names';
+import { liesBetweenStrings } from './escaped-text';
 import { KeywordScan } from './keyword-scan';
 
 /** Where two detectors find the same secret, the earlier one names its kind. */
@@ -27,9 +30,12 @@ const DETECTORS = [
   ...commandArguments,
   ...credentialFiles,
   kubernetesSecrets,
+  jsonNumbers,
   namedValues,
   valuesBeforeNames,
   ...callArguments,
+  tableColumns,
+  nearbyValues,
 ];
 const SCAN = new KeywordScan(DETECTORS);
 const RANKS = new Map(DETECTORS.map((detector, rank) => [detector, rank]));
@@ -68,7 +74,7 @@ function findSecrets(text: string): Span[] {
   const spans = [...found]
     .sort(([a], [b]) => RANKS.get(a)! - RANKS.get(b)!)
     .flatMap(([, ofDetector]) => ofDetector)
-    .filter((span) => !liesBetweenStrings(text, span.start, span.end))
+    .filter((span) => span.quote || !liesBetweenStrings(text, span.start, span.end))
     .sort((a, b) => a.start - b.start);
   return [...outsideMarkers(text, merged(spans))];
 }
@@ -87,7 +93,8 @@ function merged(spans: Span[]): Span[] {
 function* outsideMarkers(text: string, spans: Span[]): Generator<Span> {
   const markers = text.matchAll(MARKERS);
   let marker = markers.next().value;
-  for (const { start, end, kind } of spans) {
+  for (const span of spans) {
+    const { start, end, kind } = span;
     let from = start;
     while (marker && marker.index < end) {
       if (marker.index > from) yield { start: from, end: marker.index, kind };
@@ -95,15 +102,15 @@ function* outsideMarkers(text: string, spans: Span[]): Generator<Span> {
       if (from > end) break;
       marker = markers.next().value;
     }
-    if (from < end) yield { start: from, end, kind };
+    if (from < end) yield { ...span, start: from };
   }
 }
 
 function replace(text: string, secrets: Span[]): string {
   const parts: string[] = [];
   let copied = 0;
-  for (const { start, end, kind } of secrets) {
-    parts.push(text.slice(copied, start), markerFor(kind));
+  for (const { start, end, kind, quote = '' } of secrets) {
+    parts.push(text.slice(copied, start), quote, markerFor(kind), quote);
     copied = end;
   }
   parts.push(text.slice(copied));

@@ -1,6 +1,6 @@
 import type { Detector } from '../detector';
 import { BLANK, COLOUR, type Character, EQUALS, QUOTE, isBase64, skip } from '../escaped-text';
-import { runAt, spanOf } from '../values/read-value';
+import { runAt, spanOf, valueAfter } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
 
 const SEPARATOR = String.raw`(?:[:=>\]]|\\+u003[de]|${BLANK}|${QUOTE}|${COLOUR}|\[None\])`;
@@ -42,6 +42,14 @@ export const cloudSecrets: Detector[] = [
   ),
   named('azure-key', ['code='], String.raw`(?<=azurewebsites\.net[\w/\\-]{1,100}\?)code`, 40),
   named('secret', ['appid='], `${IN_QUERY}appid(?==[0-9a-f]{32})`, 32),
+  // These services take the key as a part of the path.
+  valueAfter({
+    keywords: ['infura.io', 'alchemy.com', 'rtmp.youtube', 'twitch.tv'],
+    before: /[\w.]{9,16}\\*\/(?:v\d|live2|app)\\*\//y,
+    look: 'token',
+    kind: 'secret',
+    accepts: ({ value }) => /[_-]/.test(value),
+  }),
   named('npm-token', ['_authToken'], '_authToken', 20),
   named(
     'url-signature',

@@ -73,7 +73,7 @@ const isPasswordInAddress = (next: Character): boolean => isUnquoted(next) && ne
 /** Secrets that a program takes by position, or after a flag that does not say what it is. */
 export const commandArguments: Detector[] = [
   program(
-    ['curl'],
+    ['curl', 'etcdctl'],
     String.raw`(?:${flag('-[a-zA-Z]{0,5}[uU]|--(?:proxy-)?user')}| -u)${USER}:(?!${QUOTE}[ ,\]}])`,
   ),
   program(
@@ -83,47 +83,80 @@ export const commandArguments: Detector[] = [
     (next) => /[_-]/.test(next.value),
   ),
   valueAfter({
-    keywords: [' -a ', '--auth', '--basic-auth', '-creds', '--login'],
+    keywords: [' -a ', 's auth ', '--auth', '--basic-auth', '-creds', '--login'],
     before: new RegExp(
-      `(?:(?<=${WORD_START}(?:https?|xh)(?: [^|;]{0,120})?) -a|--(?:basic-)?auth|-creds|--login)[ =]${USER}:`,
+      `(?:(?<=${WORD_START}(?:https?|xh|ab)(?: [^|;]{0,120})?) -[aA]|(?<=stat)s auth|--(?:basic-)?auth|-creds|--login)[ =]${USER}:`,
       'y',
     ),
-    look: 'password',
+    look: 'phrase',
   }),
   program(['mysql', 'mariadb', '7za', 'unrar'], String.raw`(?<=[ "'])-p(?! |rint|${QUOTE}[,\]])`),
   valueAfter({ keywords: ['7z '], before: /7z [axet] [\w ./-]{0,200}?(?<= )-p(?! )/y, look: 'words' }),
   program(['mysqladmin'], ' password '),
   program(['sshpass'], String.raw`(?<=sshpass )-p ?`),
-  program(['useradd', 'mongo', 'cqlsh', 'rabbitmqadmin', 'twine', 'jarsigner'], flag('-p'), 'password'),
-  program(['login'], String.raw`(?<! -it? .{0,80})${flag('-p')}`, 'password'),
+  program(['useradd', 'mongo', 'cqlsh', 'rabbitmqadmin', 'twine', 'jarsigner'], flag('-p'), 'phrase'),
+  // In any program, `-p` straight after the user is the password, unless it is a port or a setting.
+  valueAfter({
+    keywords: [' -p '],
+    before: new RegExp(String.raw`(?<= (?:-u|--user(?:name)?) ${ARGUMENT}) -p (?![\d.]+:|\w+=\w)`, 'iy'),
+    look: 'phrase',
+  }),
+  valueAfter({
+    keywords: [' -p '],
+    before: /(?<!(?:mkdir|cp|git|cargo|compose|tsc) [^|;&]{0,80}|mkdir|cp) -p /iy,
+    look: 'unmistakable',
+  }),
+  program(['signtool', 'xfreerdp', 'cmdkey'], String.raw` \\*/(?:p|pass)[: ]`),
+  program(['net use'], String.raw` \\*/user:[^ ]{1,100} (?!\\*/)`, 'phrase'),
+  program(['snmpwalk', 'snmpget'], flag('-c|-A|-X'), 'phrase'),
+  program(['nmcli'], ' password '),
+  program(['codecov', 'doctl', 'nuget'], flag('-t|-k'), 'random'),
+  program(['login'], String.raw`(?=-p)(?<! -it? .{0,80})${flag('-p')}`, 'phrase'),
   program(['mosquitto_', 'sqlcmd', 'bcp', 'ipmitool', 'zip', 'unzip'], flag('-P')),
   program(['redis-cli', 'valkey-cli'], `${flag('-a')}| (?:AUTH|auth) (?:default )?`),
   program(['ldapsearch', 'ldapadd', 'ldapmodify', 'ldapdelete', 'ldapwhoami', 'ldappasswd'], flag('-w')),
-  program(['add-generic-password', 'add-internet-password', '-keychain'], flag('-w|-p')),
+  program(
+    [
+      'add-generic-password',
+      'add-internet-password',
+      'create-keychain',
+      'unlock-keychain',
+      'security import',
+    ],
+    flag('-w|-p|-P'),
+  ),
   program(['ssh-keygen'], flag('-N|-P')),
   program(['openssl'], `${flag('-k|-K')}|[ '"]pass:| passwd(?: -\\w{1,4})? `),
-  program(['smbclient', 'rpcclient'], `${flag('-U|--user')}${USER}%`),
+  program(['smbclient', 'rpcclient'], `${flag('-U|--user')}${QUOTE}?[^ %]{1,100}%`),
   program(['lftp'], `${flag('-u')}${USER},`),
   program(
-    ['htpasswd'],
+    ['htpasswd', 'mosquitto_passwd'],
     String.raw` -[a-zA-Z]{0,4}b[a-zA-Z]{0,4}(?: ${ARGUMENT}){1,4}? (?=${ARGUMENT}(?: ?[|;&>]|${NEWLINE}|\\*"|$))`,
   ),
   program(['rabbitmqctl'], ` (?:add_user|change_password) ${ARGUMENT} `),
-  program(['net user', 'wpa_passphrase'], String.raw`(?<=user|phrase) ${ARGUMENT} `, 'password'),
-  program(['alias set', 'host add'], String.raw` https?:${ARGUMENT} ${ARGUMENT} `, 'password'),
-  program(['vault login', 'operator unseal', 'add-authtoken'], '(?<=login|unseal|token) ', 'token'),
+  program(
+    ['net user', 'wpa_passphrase', 'cf auth', 'http-basic'],
+    String.raw`(?<=user|phrase|auth|basic\.[\w-]{1,40}) ${ARGUMENT} `,
+    'phrase',
+  ),
+  program(['alias set', 'host add'], String.raw` https?:${ARGUMENT} ${ARGUMENT} `, 'phrase'),
+  program(
+    ['vault login', 'operator unseal', 'add-authtoken', 'service install'],
+    '(?<=login|unseal|token|install) ',
+    'token',
+  ),
   program(['ConvertTo-SecureString'], `(?<=SecureString) (?:-String |-AsPlainText |-Force ){0,3}`),
-  program(['sqlplus', 'expdp', 'impdp'], String.raw`[ "']\w{1,30}\\*/`, 'password', isPasswordInAddress),
+  program(['sqlplus', 'expdp', 'impdp'], String.raw`[ "']\w{1,30}\\*/`, 'phrase', isPasswordInAddress),
   valueAfter({
     keywords: [':thin:'],
     before: /:thin:\w{1,30}\\*\//y,
-    look: 'password',
+    look: 'phrase',
     accepts: isPasswordInAddress,
   }),
   program(
     ['secret set', 'secrets set', 'secret create', 'secrets create'],
     flag('-b|--body|--value|--secret-string'),
-    'password',
+    'phrase',
   ),
   program(
     ['secrets set', 'config set --secret'],
@@ -133,13 +166,29 @@ export const commandArguments: Detector[] = [
   program(
     ['put-parameter'],
     `(?=${IN_COMMAND}{0,300}SecureString)${flag('--value')}|SecureString${IN_COMMAND}{0,200}?${flag('--value')}`,
-    'password',
+    'phrase',
   ),
   program(['encrypt_string'], `(?<=encrypt_string) (?=${QUOTE})`),
   valueAfter({
     keywords: ['--from-literal'],
     before: new RegExp(
       String.raw`--from-literal(?<=create secret[^|;]{0,600})(?:${EQUALS}| )${QUOTE}?[\w.-]{1,80}${EQUALS}`,
+      'y',
+    ),
+    look: 'token',
+    kind: 'secret',
+  }),
+  // Encoded by hand, for a Kubernetes Secret or a header.
+  valueAfter({
+    keywords: ['echo -n '],
+    before: new RegExp(String.raw`echo -n (?=[^ |]{8,200} ?\| ?base64(?! -))(?:${USER}:)?`, 'y'),
+    look: 'unmistakable',
+  }),
+  // What a command prints when it makes or decodes a secret.
+  valueAfter({
+    keywords: ['openssl rand', 'base64 -d', 'base64 --d'],
+    before: new RegExp(
+      String.raw`(?:openssl rand [\w -]{1,20}|base64(?<=secret [^|]{1,200}\| ?base64) -[-a-z]{1,7})${LINE_BREAK}${MARGIN}(?=[^ \\"]{1,200}(?:${NEWLINE}|\\*"|$))`,
       'y',
     ),
     look: 'token',

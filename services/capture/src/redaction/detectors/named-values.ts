@@ -1,11 +1,11 @@
 import type { Detector, Span } from '../detector';
-import { MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
+import { AMPERSAND, MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
 import { isCode } from '../named/code';
-import { type Context, contextAt } from '../named/context';
-import { ENDS_LINE, suitsContext } from '../named/expected-look';
-import { joinAt } from '../named/joints';
+import { type Context, contextAt, isShellAssignment } from '../named/context';
+import { ENDS_LINE, TAKES_A_SENTENCE, suitsContext } from '../named/expected-look';
+import { OR_ELSE, joinAt } from '../named/joints';
 import { looksRandom } from '../values/randomness';
-import { spanOf, valueAt } from '../values/read-value';
+import { type Value, spanOf, valueAt } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
 import { NAME_KEYWORDS } from '../values/secret-names';
 
@@ -14,18 +14,29 @@ const WRAPPER = new RegExp(
   String.raw`(?:(?:new )?[\w.:[\]]{1,40}\((?:default=)?|\[(?:${NEWLINE}${MARGIN})?|\()(?=b?${QUOTE})`,
   'y',
 );
+/** `process.env.SESSION || "…"` */
+const FIRST_CHOICE = new RegExp(
+  String.raw`[\w.$]{1,60}(?:[([]${QUOTE}\w{1,60}${QUOTE}[)\]])? ${OR_ELSE} (?=${QUOTE})`,
+  'y',
+);
 const NEXT_IN_LIST = new RegExp(String.raw`${QUOTE}, ?(?:${NEWLINE}${MARGIN})?(?=${QUOTE})`, 'y');
 const SCHEME = new RegExp(`${QUOTE}?(?:(?:Bearer|Basic|Token) |base64:)`, 'y');
 /** These give the string itself, where another function may look something up by it. */
-const CONVERSION = /(?:Str|String|byte|from|Some|Secret)\($|default=$/;
-const USER = new RegExp(String.raw`${QUOTE}?[\w.@-]{1,64}:(?![/\\])`, 'y');
+const CONVERSION = /(?:Str|String|byte|from|Some|Secret|make|hash|crypt|encode)\($|default=$/;
+const USER = new RegExp(String.raw`${QUOTE}?(?:[\w.@-]{1,64}:(?![/\\])|neo4j\\*/|[\w.@-]{1,64} \\*/ )`, 'y');
 const APP_PASSWORD = /(?:[a-z]{4} ){3}[a-z]{4}(?![\w ])/y;
-const PHRASE = /(?:[a-z]{2,12} ){2,23}[a-z]{2,12}/y;
+const PHRASE = /(?:[A-Za-z\d]{1,12} ){2,23}[A-Za-z\d]{1,12}/y;
 
 const IN_QUERY = /^(?:[&<)]|#[a-z-]*(?:$|[^\w*!]))/;
 const IN_ELEMENT = /^<\//;
 /** The next setting of a connection string, a form or a list. */
 const NEXT_SETTING = /^[;&,][A-Za-z][A-Za-z _.-]{1,30}=|^<\//;
+
+const SHELL_OPERATOR = /^[;&|<>#]/;
+const NEXT_COMMAND = new RegExp(
+  String.raw`(?:;|${AMPERSAND}{2}|\|\|?)(?: |[a-z./][a-z./-]{1,30}(?: (?!#)|(?<=[&|6][a-z]{2,8})(?=\\+n|\\*"))|[A-Z_]{2,40}=)`,
+  'y',
+);
 
 function stopFor({ isEnvironmentName, joint, lead }: Context): RegExp {
   if (joint === 'tight' && (lead === '?' || lead === '&')) return IN_QUERY;
@@ -34,10 +45,10 @@ function stopFor({ isEnvironmentName, joint, lead }: Context): RegExp {
 
 function readWrapped(text: string, from: number, context: Context): Span[] {
   const spans: Span[] = [];
-  const isPassword = context.nameClass === 'password' && CONVERSION.test(text.slice(from - 8, from));
+  const isPassword = context.nameClass !== 'unclear' && CONVERSION.test(text.slice(from - 8, from));
   for (let at = from; ;) {
     const value = valueAt(text, at);
-    if (!value?.isQuoted || !suitsContext(text, value, context, isPassword ? 'password' : 'random'))
+    if (!value?.isQuoted || !suitsContext(text, value, context, isPassword ? 'phrase' : 'random'))
       return spans;
     const end = value.end();
     spans.push({ start: value.start, end, kind: 'secret' });
@@ -51,17 +62,36 @@ function endOfPhrase(text: string, at: number, { name, nameClass, joint }: Conte
   if (nameClass !== 'password' || (joint !== 'tight' && joint !== 'spaced')) return at;
   const appPassword = skip(text, at, APP_PASSWORD);
   if (looksRandom(text.slice(at, appPassword))) return appPassword;
-  const end = /phrase|mnemonic/i.test(name) ? skip(text, at, PHRASE) : at;
+  const end = TAKES_A_SENTENCE.test(name) ? skip(text, at, PHRASE) : at;
   return end > at && matchAt(text, end, ENDS_LINE) && looksSecret(text.slice(at, end), 'words') ? end : at;
 }
 
 /** `BASIC_AUTH=ada:…` */
 function readLogin(text: string, at: number, context: Context, kind: string): Span[] | undefined {
-  const isLogin = /(?:auth|credentials?|creds|userpwd)$/i.test(context.name) && context.joint !== 'prose';
+  const isLogin =
+    /(?:auth|ident|credentials?|creds|userpwd|login)$/i.test(context.name) && context.joint !== 'below';
   const start = isLogin ? skip(text, at, USER) : at;
   const password = start > at ? valueAt(text, start, stopFor(context)) : undefined;
-  if (!password || password.isQuoted || !looksSecret(password.head, 'password')) return undefined;
+  if (!password || password.isQuoted || !looksSecret(password.head, 'phrase')) return undefined;
   return isCode(text, password, context) ? undefined : spanOf(password, kind);
+}
+
+function isSecret(text: string, value: Value, context: Context): boolean {
+  // Elsewhere, words with dots between them are a member or a message's key.
+  const isDotted =
+    isShellAssignment(context) &&
+    /^[A-Za-z]{4,}(?:\.[A-Za-z]{4,}){2,}$|^[A-Z][a-z]+\.[A-Z][a-z]+\d+!?$/.test(value.head);
+  const judged = isDotted ? { ...value, head: value.head.replaceAll('.', '-') } : value;
+  return suitsContext(text, judged, context) && (value.isQuoted || !isCode(text, judged, context));
+}
+
+/** In a shell an operator ends a bare value, but in a `.env` file it is part of it. */
+function readShellWord(text: string, whole: Value, context: Context): Value | undefined {
+  if (context.joint !== 'tight' || whole.isQuoted || !/.[;&|<>#]/.test(whole.head)) return undefined;
+  const word = valueAt(text, whole.start, SHELL_OPERATOR);
+  if (!word || !isSecret(text, word, context)) return undefined;
+  if (matchAt(text, word.end(), NEXT_COMMAND)) return word;
+  return isShellAssignment(context) ? whole : undefined;
 }
 
 function readValue(text: string, at: number, context: Context): Span[] | undefined {
@@ -72,9 +102,9 @@ function readValue(text: string, at: number, context: Context): Span[] | undefin
   const phraseEnd = endOfPhrase(text, at, context);
   if (phraseEnd > at) return [{ start: at, end: phraseEnd, kind }];
 
-  const value = valueAt(text, skip(text, at, SCHEME), stopFor(context));
-  if (!value || !suitsContext(text, value, context)) return readLogin(text, at, context, kind);
-  return !value.isQuoted && isCode(text, value, context) ? undefined : spanOf(value, kind);
+  const value = valueAt(text, skip(text, skip(text, at, FIRST_CHOICE), SCHEME), stopFor(context));
+  const secret = value && (readShellWord(text, value, context) ?? (isSecret(text, value, context) && value));
+  return secret ? spanOf(secret, kind) : readLogin(text, at, context, kind);
 }
 
 /** A value whose name says that it is secret and whose look agrees, in any syntax. */

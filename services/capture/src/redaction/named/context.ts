@@ -5,8 +5,8 @@ import type { Join, Joint } from './joints';
 const START_OF_NAME = /(?<=([\w.-]{0,64}))/y;
 const END_OF_COLOUR = /(?<=u001[bB]\[[\d;]{0,24})\d{0,3}[mK]/y;
 const WORD_BEFORE = /(?<=(?:\\[nt]|\b(?<!\\))([A-Za-z]{1,16} ))/y;
-/** A marker's kind, or one of two choices as in `ok ? 'pass' : 'fail'`. */
-const NOT_A_NAME = new RegExp(String.raw`(?<=\[redacted:|\? ${QUOTE})`, 'y');
+/** A marker's kind, a part of an ARN, or one of two choices as in `ok ? 'pass' : 'fail'`. */
+const NOT_A_NAME = new RegExp(String.raw`(?<=\[redacted:|arn:aws[\w:*{}$.-]{1,100}:|\? ${QUOTE})`, 'y');
 
 /** What comes before a value. */
 export interface Context {
@@ -20,6 +20,11 @@ export interface Context {
   joint: Joint;
   /** The text between the name and the value. */
   joiner: string;
+}
+
+/** `NAME=value`, where nothing but a literal can follow. */
+export function isShellAssignment({ joint, isEnvironmentName }: Context): boolean {
+  return joint === 'tight' && isEnvironmentName;
 }
 
 /** Reads the name around the keyword at `at`. Nothing, unless it is the name of a secret. */
@@ -42,7 +47,7 @@ export function contextAt(
   const nameClass = classOf(isKey ? label + own : last);
   if (!nameClass || matchAt(text, from, NOT_A_NAME)) return undefined;
 
-  const name = nameClass === 'unclear' ? own : label + own;
+  const name = (nameClass === 'unclear' ? own : label + own).replace(/^(?:[\w.]*\.)?env\./, '');
   const joiner = decoded(text, nameEnd, valueStart);
   return { name, nameClass, isEnvironmentName: !/[a-z.]/.test(name), from, lead, joint, joiner };
 }

@@ -2,21 +2,29 @@ import { BLANK, NEWLINE, QUOTE, matchAt } from '../escaped-text';
 import { looksRandom } from '../values/randomness';
 import type { Value } from '../values/read-value';
 import { type Look, looksSecret } from '../values/secret-look';
-import type { Context } from './context';
+import { type Context, isShellAssignment } from './context';
 
 export const ENDS_LINE = new RegExp(String.raw`${BLANK}{0,8}(?:${NEWLINE}|\\*"|$| #)`, 'y');
 /** Another flag or setting follows, as on a command line or in `host=db password=… port=1`. */
 const BEFORE_NEXT_OPTION = / (?:--?[a-z]|[a-z_]{2,20}=|\\\\)/y;
-const SETS_OR_GETS = new RegExp(String.raw`(?<=(?:define|env|get|set|put|fetch)\w{0,12}\( ?${QUOTE})`, 'iy');
+const SETS_OR_GETS = new RegExp(
+  String.raw`(?<=(?:define|env|get|set|put|fetch|String)\w{0,12}\( ?${QUOTE})`,
+  'iy',
+);
 /** Other tokens may be a lexer's or a style sheet's, such as `colors.gray.500`. */
 const SIGNS_IN =
   /access|auth|api|refresh|bot|bearer|secret|session|private|admin|key|cred|client|jwt|app|sign|hook|cookie|shared/i;
+/** People choose these tokens themselves, as they do passwords. */
+const CHOSEN =
+  /(?:api|auth|access|admin|bearer|master|signing|encryption|jwt|hmac|verify)[_.-]?(?:key|token)$/i;
+export const TAKES_A_SENTENCE = /phrase|mnemonic|psk/i;
+const AFTER_PRINTING = /(?<=(?:cat|echo|printenv) (?:[^\\]|\\+[^\\n]){0,120})/y;
 const RESOURCE_NAME = /^(?!.{20})[a-z]{2,12}(?:-[a-z\d]{1,12}){1,5}$/;
 const NOT_IN_A_BARE_KEY = /^[0-9a-f-]{36}$|^[0-9a-f]{40}$|[_:/.-][a-z]{3,}[_:/.-]|^[a-z]+[_:/-]|[(){}[\]<>]/;
 
 /** In these, a name stands near a value more often than it names it. */
 function isLoose({ joint }: Context): boolean {
-  return joint === 'prose' || joint === 'fallback' || joint === 'call' || joint === 'comparison';
+  return ['prose', 'below', 'fallback', 'call', 'comparison'].includes(joint);
 }
 
 /** Whether the syntax leaves no doubt that plain words are the value itself. */
@@ -25,8 +33,11 @@ function isLiteral(text: string, { start, head, isQuoted }: Value, context: Cont
   const isFollowedBy = (pattern: RegExp): boolean => matchAt(text, start + head.length, pattern) !== null;
   const isBareWord = /^[a-z\d-]+$/.test(head);
   const endsSetting = isBareWord && (isFollowedBy(ENDS_LINE) || isFollowedBy(BEFORE_NEXT_OPTION));
+  // A capital starts a label or a type.
+  const isLabel = /^[A-Z][a-z]+(?: \D*)?$/.test(head) && !/ [A-Z].* [A-Z]/.test(head);
+  if (isLabel && !isShellAssignment(context) && !(TAKES_A_SENTENCE.test(name) && joiner.includes('=')))
+    return false;
   const isString = isQuoted && text[start - 1] !== '`';
-  const isVariable = isEnvironmentName && name.includes('_');
   switch (joint) {
     case 'pair':
     case 'element':
@@ -34,41 +45,67 @@ function isLiteral(text: string, { start, head, isQuoted }: Value, context: Cont
     case 'typed':
       return true;
     case 'comparison':
+    case 'below':
       return false;
     case 'call':
       return /(?:^|\.)(?:set|with)/.test(name);
     case 'fallback':
-      return isVariable && (!joiner.includes(',') || matchAt(text, from, SETS_OR_GETS) !== null);
+      return (isString || !isQuoted) && (!/, *$/.test(joiner) || matchAt(text, from, SETS_OR_GETS) !== null);
     case 'prose':
-      return isVariable && isString;
+      return isString && (TAKES_A_SENTENCE.test(name) || (isEnvironmentName && name.includes('_')));
     case 'flag':
       return isQuoted || (head.length >= 6 && endsSetting);
     case 'tight':
       return isQuoted || isEnvironmentName || /^-[-D]/.test(name) || /[;?&]/.test(lead) || endsSetting;
     case 'spaced':
       if (isQuoted) return isString;
+      if (/^\d{4,}$/.test(head)) return joiner !== ':' && /passw|pwd|pin/i.test(name);
       // `password = other` is as likely to be code, and `passwd:shell` a name.
-      if (joiner.includes('=') ? !/-|^\d+$|^.{11}/.test(head) : joiner === ':') return false;
+      if (joiner.includes('=') ? !/-|^\d+$|^[a-z]{9}|^.{11}/.test(head) : joiner === ':') return false;
       return isBareWord && isFollowedBy(ENDS_LINE);
   }
 }
 
-function expectedLook(text: string, value: Value, context: Context): Look {
-  const { name, nameClass, isEnvironmentName } = context;
-  if (nameClass === 'unclear') return 'random';
-  if (nameClass === 'token') return isLoose(context) && !isEnvironmentName ? 'random' : 'token';
+/** The looks, of which the value must have one. */
+function expectedLooks(text: string, value: Value, context: Context): Look[] {
+  const { name, nameClass, isEnvironmentName, from, joint, joiner } = context;
+  if (joint === 'below' && !joiner.includes(':') && !matchAt(text, from, AFTER_PRINTING)) return ['random'];
+  if (nameClass === 'unclear') {
+    // `DB_PASSWORD_REPLICA`
+    const isQualified = isEnvironmentName && /PASSW|SECRET_|TOKEN_/.test(name) && !isLoose(context);
+    return isQualified && !RESOURCE_NAME.test(value.head) ? ['token', 'password'] : ['random'];
+  }
+  if (nameClass === 'token') {
+    // A short word is a setting, as in `FORCE_TOKEN=github`.
+    if (isShellAssignment(context)) return ['token', /^\S{10,}$/.test(value.head) ? 'words' : 'password'];
+    if (CHOSEN.test(name) && isLiteral(text, value, context)) return ['token', 'phrase'];
+    return isLoose(context) && !isEnvironmentName ? ['random'] : ['token'];
+  }
   // `pass` is also a verb and a verdict, and `secret` an adjective.
-  if (/^-?pass$/i.test(name) && (isLoose(context) || value.head.includes(' '))) return 'random';
-  if (/^(?:x?-)?(?:pass|secret)$/i.test(name) && value.head.length < 10) return 'password';
-  return isLiteral(text, value, context) ? 'words' : 'password';
+  if (/^(?:-|t\.)?pass$/i.test(name) && (isLoose(context) || value.head.includes(' '))) return ['random'];
+  if (
+    /^(?:x?-)?(?:pass|secret)$/i.test(name) &&
+    value.head.length < 10 &&
+    !(name === 'SECRET' && isShellAssignment(context))
+  )
+    return ['password'];
+  if (isLiteral(text, value, context)) return ['words'];
+  // After a colon, a word is as likely to be a name in code.
+  return /^"?:$|^: ?\n/.test(joiner) || (joint === 'spaced' && !value.head.includes('-'))
+    ? ['password']
+    : ['phrase'];
 }
 
 /** A random value under a name like `key` is often an id or a digest. */
 function isIdentifier({ head, isQuoted }: Value, context: Context): boolean {
-  const { name, isEnvironmentName, lead } = context;
+  const { name, isEnvironmentName, lead, joint } = context;
   if (/^(?:sha\d+[:-]|ssh-|pk_)|abcdefghij/i.test(head)) return true;
+  if (isShellAssignment(context)) return false;
   if (!isQuoted && /[(){}[\],;<>]/.test(head)) return true;
-  if (isLoose(context)) return !(isEnvironmentName && name.includes('_'));
+  // `wandb login …`
+  if (/^(?:login|auth)$/.test(name) && joint === 'prose') return !/^[\w-]+$/.test(head);
+  if (isLoose(context) && joint !== 'below') return !(isEnvironmentName && name.includes('_'));
+  if (/primary|storage|project/i.test(name)) return !/^[\w+/]{32,}=*$/.test(head);
   const isBare = /(?:^-?|\.)keys?$/i.test(name) && !isEnvironmentName && lead !== '?' && lead !== '&';
   return isBare && (head.length < 20 || NOT_IN_A_BARE_KEY.test(head));
 }
@@ -78,14 +115,21 @@ function isOtherText({ head, isQuoted }: Value, { name, lead, joint, joiner }: C
   // `--- PASS: TestParse/utf8`
   if (/^(?:PASS|Pass)$/.test(name) && !isQuoted && !joiner.includes('=')) return true;
   // `git config user.signingkey` takes the id of a public key.
-  if (/sign|recv/i.test(name) && /^(?:[\dA-F]{16}|[\dA-F]{40})$/.test(head)) return true;
+  if (/sign|recv|gpg/i.test(name) && /^(?:[\dA-F]{16}|[\dA-F]{40})$/.test(head)) return true;
   // `tlsSecret: shop-db-2024` names a secret.
-  if (/[Ss]ecret$/.test(name) && !SIGNS_IN.test(name.slice(0, -6)) && RESOURCE_NAME.test(head)) return true;
+  if (
+    /[Ss]ecret$/.test(name) &&
+    !SIGNS_IN.test(name.slice(0, -6)) &&
+    RESOURCE_NAME.test(head) &&
+    (name !== 'secret' || !/^[a-z]+(?:-[a-z]{4,}){2}$/.test(head))
+  )
+    return true;
   if (isQuoted || (head.length >= 12 && looksRandom(head) && !head.includes(':'))) return false;
   // `debug("pw:mcp:file")`
   if (joiner === ':' && !/\d/.test(head)) return true;
   // A path, a style sheet's selector or a YAML tag.
-  if (joint !== 'tight' && (lead === '/' || lead === '!' || /^-?\./.test(name))) return true;
+  if (joint !== 'tight' && joint !== 'below' && (lead === '/' || lead === '!' || /^-?\./.test(name)))
+    return true;
   // `fix password reset2`
   return joint === 'prose' && joiner.trim() === '' && /^(?:[a-z-]{1,14}\d|v\d[a-z]+)$/.test(head);
 }
@@ -94,7 +138,8 @@ function isOtherText({ head, isQuoted }: Value, { name, lead, joint, joiner }: C
 export function suitsContext(text: string, value: Value, context: Context, look?: Look): boolean {
   const { name, nameClass, isEnvironmentName } = context;
   if (isOtherText(value, context)) return false;
-  if (!looksSecret(value.head, look ?? expectedLook(text, value, context))) return false;
+  const looks = look ? [look] : expectedLooks(text, value, context);
+  if (!looks.some((one) => looksSecret(value.head, one))) return false;
   if (nameClass === 'unclear') return !isIdentifier(value, context);
   if (nameClass === 'password' || isEnvironmentName || SIGNS_IN.test(name)) return true;
   return looksRandom(value.head) || /\d{4}|\d[A-Za-z]+\d/.test(value.head);

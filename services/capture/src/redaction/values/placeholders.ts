@@ -20,7 +20,7 @@ const FILE_NAME =
 export function isFilledIn(value: string): boolean {
   return (
     FILLER.test(value) ||
-    (STAND_IN.test(value) && !/[A-Za-z]\d+[A-Za-z]+\d+[A-Za-z]|\d.*[!@#%^*]|[!@#%^*].*\d/.test(value))
+    (STAND_IN.test(value) && !/\d[A-Za-z]+\d+[A-Za-z]|\d.*[!@#%^*]|[!@#%^*].*\d/.test(value))
   );
 }
 

@@ -26,5 +26,8 @@ export function looksRandom(value: string): boolean {
     else scraps++;
   }
   if (letters < 3) return false;
+  // Chance makes some syllables, but it changes case or script far more often than a name does.
+  if (scraps >= 3 && parts.length * 3 >= all && /^[A-Za-z\d]{12,}$/.test(value) && inWords < all * 0.8)
+    return true;
   return inWords < all * 0.6 || (scraps >= 4 && inWords < all * 0.8);
 }

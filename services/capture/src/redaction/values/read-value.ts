@@ -69,6 +69,7 @@ function quotedAt(text: string, opening: Character): Value | undefined {
 
 /** How much of an unquoted word is left without the punctuation of the text around it. */
 function lengthWithoutPunctuation(word: string): number {
+  if (/^[a-z-]+\.$/.test(word)) return word.length - 1;
   let length = word.length;
   for (; length > 0 && length > word.length - 4; length--) {
     const last = word[length - 1]!;
@@ -81,7 +82,7 @@ function lengthWithoutPunctuation(word: string): number {
 function unquotedAt(text: string, start: number, stop: RegExp | undefined): Value {
   const accepts: Accepts = (character) => {
     if (!isUnquoted(character)) return false;
-    if (!stop || !';&,<#)'.includes(character.value)) return true;
+    if (!stop || !';&|,<>#)'.includes(character.value)) return true;
     return !stop.test(character.value + decoded(text, character.end, character.end + 40));
   };
   const run = runAt(text, start, accepts);
@@ -92,7 +93,7 @@ function unquotedAt(text: string, start: number, stop: RegExp | undefined): Valu
   };
 }
 
-/** The quoted or bare value at `at`. A bare one also ends where `stop` matches, at one of `;&,<#)`. */
+/** The quoted or bare value at `at`. A bare one also ends where `stop` matches, at one of `;&|,<>#)`. */
 export function valueAt(text: string, at: number, stop?: RegExp): Value | undefined {
   const first = characterAt(text, skip(text, at, STRING_PREFIX));
   return first.value !== '' && '"\'`'.includes(first.value)
