@@ -54,6 +54,8 @@ export class SessionUpgrader {
     const { tx, workspace } = job;
     await this.writer.lock(tx, [partitionOf(sessionKeys[0]!, workspace)]);
     const stored = await this.writer.readFacts(tx, sessionKeys);
+    // Most sessions are small, and planning their few statements would take longer than running them.
+    await tx.reusePlans?.();
     const upgraded: FactsBySession = new Map();
     const done: string[] = [];
     let bytes = 0;
