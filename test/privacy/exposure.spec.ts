@@ -88,6 +88,22 @@ describe('a model that has seen something private', () => {
     await desk.expectMarksKept();
   });
 
+  it('is withheld when it reads again what it read in lines that have been erased', async () => {
+    const [claude, taxes] = [claudeAgent(diary), desk.mkdir('taxes')];
+    await desk.rule(taxes, 'local-only');
+    const read = (name: string, text: string) => claude.read(`${taxes}/${name}`, text);
+    const { file } = await desk.record([
+      claude.prompt('add up'),
+      ...read('a.csv', '1'),
+      ...read('b.csv', '2'),
+    ]);
+    await erase('directory', diary);
+    await desk.unset(diary);
+    await desk.record([claude.prompt('again'), ...read('a.csv', held()), claude.say(held())], file);
+    await desk.work(['full', shop]);
+    await desk.expectMarksKept();
+  });
+
   it('is not one that was only told a private path, or was given a title', async () => {
     const claude = claudeAgent(shop);
     await desk.record([

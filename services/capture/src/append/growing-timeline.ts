@@ -32,10 +32,23 @@ export class GrowingTimeline {
     { index: { scopes }, moves }: Pick<Draft, 'index' | 'moves'>,
     arrivalOf: (scope: number) => Arrival | undefined,
   ): void {
+    let named: Set<string> | undefined;
+    // A draft notes a path only where it is first shown. If that row has been erased, a new one may show it again.
+    const repeatedOf = ({ agent, time, cwd, hasTurns, shown }: Move): Step | undefined => {
+      named ??= new Set(
+        scopes.flatMap(({ cwd, paths = [] }, at) =>
+          arrivalOf(at) === 'new' ? paths.map((path) => `${cwd}\n${path}`) : [],
+        ),
+      );
+      const repeated = shown?.filter((path) => named!.has(`${cwd}\n${path}`));
+      return repeated?.length
+        ? this.newsIn({ agent, time, cwd, hasTurns, shown: repeated }, 'again')
+        : undefined;
+    };
     scopes.forEach((scope, place) => {
       const move = moves.byScope.get(place);
       const arrival = move && arrivalOf(place);
-      const step = arrival && this.newsIn(move, arrival);
+      const step = move && (arrival ? this.newsIn(move, arrival) : repeatedOf(move));
       if (step) {
         this.added.push(step);
         this.follow(step);
