@@ -151,6 +151,10 @@ describe('the checker', () => {
     });
 
     it.each<[string, Event[]]>([
+      [
+        'it was ignored after an erasure',
+        [erase(-5, 'directory', '/d'), ...ignored, rule(7, '/d', null), post(10)],
+      ],
       ['the requests overlap', [closed, post(5, { ...reads, ended: 12 }), post(10)]],
       ['the read may not have been stored', [closed, post(5, { ...reads, ...UNKNOWN }), post(10)]],
     ])('accepts either when %s', (_, events) => {

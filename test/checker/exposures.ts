@@ -56,13 +56,15 @@ export class Exposures {
     const erasures = this.erasuresBy(session, during);
     // An erasure can take the directory's name, and then its class at that time counts for good.
     if (!isOpen(during) || !erasures.every(isOpen)) return false;
-    const erasure = cause.erasedBefore(during);
+    const past = erasures.filter(
+      ({ outcome, begun, ended }) => outcome === 'returned' && cause.storedBy < begun && ended < during.begun,
+    );
     const ofCwd = erasures.filter((one) => rules.coversPlace(one, cwd) !== 'not');
     return paths.some((path) => {
       const isPrivate = (span: Span): boolean => rules.ofPlace(path, span).loosest !== 'full';
       // To work in a directory that is erased is like working in a private one, but erasing loosens nothing.
       if (!ofCwd.every(isPrivate)) return false;
-      return isPrivate(during) || (erasure !== undefined && rules.coversPlace(erasure, path) === 'surely');
+      return isPrivate(during) || past.some((erasure) => rules.coversPlace(erasure, path) === 'surely');
     });
   }
 

@@ -56,6 +56,8 @@ describe('with a bug planted in the real code, the checker reports', () => {
     ['lost', 'commit-before-delivery'],
     ['watermark-stuck', 'no-advance-past-withheld-tail'],
     ['past-rule', 'cached-verdict'],
+    ['past-exposure', 'exposure-ends-with-its-request'],
+    ['lost', 'exposure-reaches-back'],
   ];
   let reports: Report[];
   beforeAll(async () => {
