@@ -1,100 +1,223 @@
-import type { Class } from './space.fixture';
+import { FULL, IGNORE, LOCAL_ONLY, type Places, type Verdicts } from './model-places.fixture';
 
-export const CLASSES: Class[] = ['full', 'local-only', 'ignore'];
+/** One model with a context of its own: a session's main agent, or a sub-agent. */
+export interface ModelAgent {
+  source: string;
+  /** Its session, and all that it descends from. */
+  lineage: string[];
+  /** It can change its directory within a turn. */
+  movesInTurn: boolean;
+}
 
 /** What a row is about, as the test that wrote it knows. Paths are real ones, under the desk. */
 export interface ModelRow {
-  text: string;
-  source: string;
-  session: string;
+  /** Its place among all the rows, in the order in which they were written. */
+  at: number;
+  /** Some rows have no place for one. */
+  mark?: string;
+  agent: ModelAgent;
   cwd: string;
-  touched?: string;
-  searched?: string;
+  touched?: string[];
+  searched?: string[];
+  /** It brings those, and what it copies, before the model. */
+  shows?: boolean;
+  /** The directory that a `cd` has left. */
+  left?: string;
+  /** A person typed it. */
+  isPrompt?: boolean;
   retells?: boolean;
+  /** It is the message by which summaries name its session. */
+  hasId?: boolean;
   /** The session that it summarises. */
   summarises?: string;
+  forks?: ModelAgent;
+  promptedBy?: ModelAgent;
+  /** A sub-agent whose report it is, or a session that it points at. */
+  copies?: ModelAgent;
 }
 
-const strictest = (classes: (Class | undefined)[]) =>
-  CLASSES[Math.max(0, ...classes.map((name) => CLASSES.indexOf(name)))];
-const covers = (above: string, path: string) => `${path}/`.startsWith(`${above}/`);
-
-function nearest(classes: Map<string, Class>, path: string) {
-  const above = [...classes.keys()].filter((directory) => covers(directory, path));
-  return classes.get(above.sort((one, other) => other.length - one.length)[0]);
+/** The strictest classes that one agent has met so far. */
+interface Context {
+  /** What it was shown in open directories, or began with. */
+  seen: number;
+  /** Where its turn has been. */
+  turn: number;
+  /** A directory of the turn that has since been erased. */
+  erasedCwd?: string;
+  /** Where it has worked, and what it was shown anywhere. */
+  about: number;
 }
 
-/** The privacy rules in the plainest terms. It shares no code with Weir, and never looks at a disk. */
+/** What is known for good of a row that an erasure took. */
+interface Erased {
+  cwd: number;
+  exposed: boolean;
+  wasOpen: boolean;
+}
+
+const strictest = (classes: number[]) => Math.max(FULL, ...classes);
+const held = (name: number) => Math.min(name, LOCAL_ONLY);
+const sessionOf = ({ agent }: ModelRow) => agent.lineage[0];
+
+/**
+ * What the privacy rules say of each row that Weir has read. It shares no code with Weir, and knows nothing of files,
+ * segments or restarts. A cautious one adds where Weir is stricter than the rules ask, so Weir must lie between the two.
+ */
 export class Model {
-  fallback: Class = 'full';
-  readonly markers = new Map<string, Class>();
-  readonly rules = {
-    directory: new Map<string, Class>(),
-    source: new Map<string, Class>(),
-    session: new Map<string, Class>(),
-  };
-  readonly links = new Map<string, string>();
-  readonly origins = new Map<string, string>();
-  /** Every row that Weir has read, recorded or not. */
-  readonly rows: ModelRow[] = [];
+  /** Recorded or not, in the order in which they were written. */
+  private readonly rows: ModelRow[] = [];
+  private readonly recorded = new Set<ModelRow>();
+  private readonly erased = new Map<ModelRow, Erased>();
+  private readonly knownSessions = new Set<string>();
+  private readonly erasedSessions = new Set<string>();
+  private readonly partlyErased = new Set<string>();
 
-  classOf(row: ModelRow): Class {
-    const isUnknown =
-      row.summarises !== undefined && !this.rows.some(({ session }) => session === row.summarises);
+  constructor(
+    private readonly places: Places,
+    private readonly isCautious: boolean,
+  ) {}
+
+  read(rows: ModelRow[]) {
+    // Nothing is kept of an erased session's later rows, not even the ids by which a summary names them.
+    for (const row of rows)
+      if (row.hasId && this.ofErased(row.agent) === FULL) this.knownSessions.add(sessionOf(row));
+    this.rows.push(...rows);
+    this.rows.sort((one, other) => one.at - other.at);
+    const classes = this.classes(this.places);
+    for (const row of rows) if (classes.get(row) !== IGNORE) this.recorded.add(row);
+  }
+
+  /** The marks of the recorded rows that are of this class at most, by each of these verdicts. */
+  marks(most: number, ...verdicts: Verdicts[]) {
+    const classes = [this.places, ...verdicts].map((one) => this.classes(one));
+    const rows = [...this.recorded].filter((row) => classes.every((of) => of.get(row) <= most));
+    return rows.flatMap(({ mark }) => mark ?? []);
+  }
+
+  erase(kind: 'directory' | 'session', target: string) {
+    const alone = this.places.erasing(kind, target);
+    const classes = this.classes(alone, true);
+    const covered = this.rows.filter((row) => classes.get(row) === IGNORE);
+    for (const row of covered) {
+      this.recorded.delete(row);
+      this.partlyErased.add(sessionOf(row));
+    }
+    if (kind === 'session') this.erasedSessions.add(target);
+    // Weir forgets the places of the ignored rows of those sessions too, and must then assume the worst of them.
+    const isForgotten = (row: ModelRow) => this.partlyErased.has(sessionOf(row)) && !this.recorded.has(row);
+    for (const row of this.rows.filter(isForgotten)) {
+      const isInErased = alone.cwd(row.cwd) === IGNORE;
+      const shown = (verdicts: Verdicts) => (row.shows ? this.ofPaths(row, verdicts) : FULL);
+      const wasOpen = this.places.cwd(row.cwd) === FULL;
+      // To work in an erased directory is like working in a private one, but erasing loosens nothing.
+      const exposed = this.isCautious
+        ? row.shows && !(isInErased && this.showsOnlyOwn(row, alone)) && this.pathsOf(row).length > 0
+        : isInErased
+          ? shown(this.places) > FULL
+          : shown(alone) === IGNORE;
+      const before = this.erased.get(row);
+      this.erased.set(row, {
+        cwd: isInErased || this.isCautious ? IGNORE : (before?.cwd ?? FULL),
+        exposed: before?.exposed || exposed,
+        wasOpen: this.isCautious ? wasOpen || before?.wasOpen : wasOpen && before?.wasOpen !== false,
+      });
+    }
+  }
+
+  /** For an erasure, which `isAlone`, no earlier one counts. */
+  private classes(verdicts: Verdicts, isAlone = false) {
+    const contexts = new Map<ModelAgent, Context>();
+    const contextOf = (agent?: ModelAgent) =>
+      contexts.get(agent) ?? contexts.set(agent, { seen: FULL, turn: FULL, about: FULL }).get(agent);
+    const classes = new Map<ModelRow, number>();
+    const wholes = new Map<string, number>();
+
+    for (const row of this.rows) {
+      const context = contextOf(row.agent);
+      const erased = isAlone ? undefined : this.erased.get(row);
+      const identity = Math.max(this.ofAgent(row.agent, verdicts), isAlone ? FULL : this.ofErased(row.agent));
+      const here = verdicts.cwd(row.cwd);
+      const paths = this.ofPaths(row, verdicts);
+      const source = contextOf(row.copies);
+      // Weir gives a copy the class of what its source had seen, and not just `local-only`.
+      const copied = Math.max(source.about, this.isCautious ? source.seen : held(source.seen));
+      const [origin, prompter] = [contextOf(row.forks), contextOf(row.promptedBy)];
+
+      if (row.isPrompt || !row.agent.movesInTurn) [context.turn, context.erasedCwd] = [FULL, undefined];
+      if (erased?.cwd === IGNORE) context.erasedCwd = row.cwd;
+      // New work in an erased directory starts afresh, unless Weir is cautious.
+      const hasLeftErased = context.erasedCwd && (this.isCautious || context.erasedCwd !== row.cwd);
+      context.turn = Math.max(context.turn, here, hasLeftErased ? IGNORE : FULL);
+      const shown = row.shows ? Math.max(paths, copied, erased?.exposed ? IGNORE : FULL) : FULL;
+      const exposes = this.isCautious
+        ? here === FULL || erased?.wasOpen
+        : here === FULL && this.isStillOpen(erased);
+      context.seen = Math.max(
+        context.seen,
+        origin.seen,
+        prompter.seen,
+        prompter.turn,
+        prompter.erasedCwd ? IGNORE : FULL,
+        exposes ? shown : FULL,
+      );
+      context.about = Math.max(context.about, identity, here, erased?.cwd ?? FULL, shown);
+
+      const own = Math.max(identity, here, paths, row.left ? verdicts.touched(row.left) : FULL);
+      const all = Math.max(own, copied, held(context.seen));
+      classes.set(row, Math.max(all, held(context.turn)));
+      const whole = Math.max(own, held(all), this.isCautious ? this.ofCopiedSession(row, verdicts) : FULL);
+      wholes.set(sessionOf(row), Math.max(wholes.get(sessionOf(row)) ?? FULL, whole));
+    }
+
+    const ofWhole = (session: string) =>
+      !isAlone && this.partlyErased.has(session) ? IGNORE : wholes.get(session);
+    for (const row of this.rows.filter(({ retells }) => retells)) {
+      const { summarises } = row;
+      const other = !summarises
+        ? FULL
+        : this.knownSessions.has(summarises)
+          ? ofWhole(summarises)
+          : LOCAL_ONLY;
+      classes.set(row, Math.max(classes.get(row), ofWhole(sessionOf(row)), other));
+    }
+    return classes;
+  }
+
+  /** A directory whose name has gone keeps the class that it had then. */
+  private isStillOpen(erased: Erased | undefined) {
+    return !erased || (erased.wasOpen && (erased.cwd === FULL || erased.exposed));
+  }
+
+  private showsOnlyOwn(row: ModelRow, alone: Verdicts) {
+    const isOwn = (path: string) => alone.touched(path) === IGNORE;
+    return this.pathsOf(row).every(isOwn) && this.ofPaths(row, this.places) === FULL;
+  }
+
+  /** Weir judges a title by all that a copied session is about, also by what it did after the copy was made. */
+  private ofCopiedSession({ copies }: ModelRow, verdicts: Verdicts) {
+    const rows = this.rows.filter((row) => sessionOf(row) === copies?.lineage[0]);
+    return strictest(rows.flatMap((row) => [verdicts.cwd(row.cwd), this.ofPaths(row, verdicts)]));
+  }
+
+  private ofErased({ lineage }: ModelAgent) {
+    return lineage.some((session) => this.erasedSessions.has(session)) ? IGNORE : FULL;
+  }
+
+  private ofAgent({ source, lineage }: ModelAgent, verdicts: Verdicts) {
     return strictest([
-      this.rules.source.get(row.source),
-      isUnknown ? 'local-only' : 'full',
-      ...this.toldBy(row).flatMap((one) => [this.ofSession(one.session), this.ofPlaces(one)]),
+      verdicts.named('source', source),
+      ...lineage.map((one) => verdicts.named('session', one)),
     ]);
   }
 
-  isWithin(row: ModelRow, only: string) {
-    return this.toldBy(row).every(({ cwd, touched, searched }) =>
-      [cwd, touched, searched].every(
-        (path, at) => !path || covers(only, this.real(path)) || (at > 0 && this.isTemporary(path)),
-      ),
-    );
-  }
-
-  /** The row, and those that it may retell. */
-  private toldBy(row: ModelRow) {
-    const sessions = row.retells ? [row.session, row.summarises] : [];
-    return [row, ...this.rows.filter(({ session }) => sessions.includes(session))];
-  }
-
-  private ofSession(session: string | undefined): Class {
-    if (session === undefined) return 'full';
-    return strictest([this.rules.session.get(session), this.ofSession(this.origins.get(session))]);
-  }
-
-  private ofPlaces({ cwd, touched, searched }: ModelRow) {
-    const named = touched ?? searched;
-    const beneath = [...this.markers, ...this.rules.directory].filter(
-      ([directory]) => searched && covers(this.real(searched), directory),
-    );
+  private ofPaths({ touched = [], searched = [] }: ModelRow, verdicts: Verdicts) {
     return strictest([
-      this.ofPath(cwd, this.fallback),
-      named && this.ofPath(named, this.isTemporary(named) ? 'full' : this.fallback),
-      ...beneath.map(([, name]) => name),
+      ...touched.map((path) => verdicts.touched(path)),
+      ...searched.map((path) => verdicts.searched(path)),
     ]);
   }
 
-  private ofPath(path: string, fallback: Class) {
-    const real = this.real(path);
-    return strictest([
-      nearest(this.markers, real),
-      nearest(this.rules.directory, real) ?? fallback,
-      // A marker in a link's target is the nearest by either name.
-      this.markers.get(real) ?? nearest(this.markers, path),
-      nearest(this.rules.directory, path),
-    ]);
-  }
-
-  private real(path: string) {
-    return this.links.get(path) ?? path;
-  }
-
-  private isTemporary(path: string) {
-    return /^(\/private)?\/(tmp|var\/tmp|var\/folders)\//.test(path);
+  private pathsOf({ touched = [], searched = [] }: ModelRow) {
+    return [...touched, ...searched];
   }
 }
