@@ -49,7 +49,10 @@ export async function sessionsBehind(
     const named = links.flatMap(
       (link) => link.session ?? (link.message && [...byMessage.get(link.message)!]) ?? [],
     );
-    for (const key of [...named, ...[...members.values()].flat()]) timelines.add(key) && wanted.add(key);
+    for (const key of [...named, ...[...members.values()].flat()]) {
+      timelines.add(key);
+      wanted.add(key);
+    }
   };
 
   await follow(copies);

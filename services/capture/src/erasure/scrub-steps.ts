@@ -28,7 +28,8 @@ export function scrubSteps(steps: Step[], survivors: Set<Subject>, judged: Judge
         place?.erasedCwd !== 'private' &&
         !(place?.isErasedNow && judged.erased.has(path) && !judged.private.has(path)),
     );
-    const shown = exposing?.filter((path) => survivors.has(path));
+    // A row that came during the erasure may name an erased path again.
+    const shown = exposing?.filter((path) => survivors.has(path) && !judged.erased.has(path));
     const erasedShown = shown?.length === exposing?.length ? step.erasedShown : true;
     return { ...step, cwd, erasedCwd, shown, erasedShown };
   });
