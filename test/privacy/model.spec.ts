@@ -61,6 +61,8 @@ const world = fc.record({
   last: pick,
   deleted: maybe(oneOf([...DIRECTORIES, ...LINKS])),
   only: oneOf(['a', 'b', '/data/weir-model']),
+  /** The kind of the one rule that is set once all the others have been lifted. */
+  lastRule: oneOf([undefined, undefined, 'session', 'source']),
 });
 type World = typeof world extends fc.Arbitrary<infer Value> ? Value : never;
 
@@ -124,7 +126,10 @@ class Twins {
     Object.assign(this.counts, { shipped: least, withheld: all - most, undecided: most - least });
 
     while (this.rules().length > 0) await this.lift(0);
-    this.expectBetween('a sink, with the rules lifted', (await this.ship()).marks, FULL);
+    const { source, lineage } = picked(script.agents, world.last);
+    if (world.lastRule)
+      await this.change(world.lastRule, world.lastRule === 'source' ? source : lineage[0], LOCAL_ONLY);
+    this.expectBetween('the last sink', (await this.ship()).marks, FULL);
   }
 
   /** Also holds the sink's preview to its export. */
