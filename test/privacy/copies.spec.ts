@@ -71,6 +71,20 @@ describe("Codex's copies", () => {
     await desk.expectMarksKept();
   });
 
+  it('include the findings of a review, and a message from an exposed thread', async () => {
+    const [parent, receiver] = [codexThread(shop), codexThread(shop)];
+    const reviewer = codexThread(shop, { parent_thread_id: parent.id, source: { subagent: 'review' } });
+    const { file } = await desk.record([...parent.start(), parent.prompt(open())]);
+    await desk.record([...reviewer.start(), ...reviewer.run(`cat ${diary}/a.md`, held())]);
+    await desk.record(
+      [parent.line('event_msg', { type: 'exited_review_mode', review_output: held() }), parent.say(held())],
+      file,
+    );
+    const message = `<codex_delegation>\n  <source_thread_id>${parent.id}</source_thread_id>\n  <input>${held()}`;
+    await desk.record([...receiver.start(), receiver.prompt(open()), receiver.prompt(message)]);
+    await desk.expectMarksKept();
+  });
+
   it("include an editor's selection", async () => {
     const thread = codexThread(shop);
     const context = `# Context from my IDE setup:\n\n## Active file: ${diary}/may.md\n\n## Active selection of the file:\n${held()}\n## My request for Codex:\nfix it`;
@@ -99,6 +113,31 @@ describe("Claude Code's copies", () => {
         reader.say(mark()),
       ]);
     }
+    await desk.expectMarksKept();
+  });
+
+  it("include a session's own backups and sub-agents' transcripts, which are open if it is", async () => {
+    const [harmless, moved, parent] = [claudeAgent(shop), claudeAgent(diary), claudeAgent(shop)];
+    const own = (path: string) => inHome(`.claude/projects/-work-shop/${path}`);
+    await desk.record([
+      harmless.prompt(open()),
+      ...harmless.read(own(`${harmless.id}.jsonl`), open()),
+      harmless.say(open()),
+    ]);
+    const first = moved.prompt(held());
+    moved.cwd = shop;
+    await desk.record([
+      first,
+      moved.prompt(open()),
+      ...moved.read(inHome(`.claude/file-history/${moved.id}/a1@v1`), held()),
+    ]);
+    const { call, child, file } = parent.delegate(open());
+    await desk.record([
+      call,
+      ...child.read(`${diary}/a.md`, held()),
+      ...parent.read(own(file), held()),
+      parent.say(held()),
+    ]);
     await desk.expectMarksKept();
   });
 
@@ -132,7 +171,11 @@ describe("Claude Code's copies", () => {
     const exposed = claudeAgent(shop);
     await desk.record(exposed.read(`${diary}/a.md`, held()));
     await remembering(shop, held);
-    await remembering(desk.mkdir('work/blog'), open);
+    const blog = desk.mkdir('work/blog');
+    await remembering(blog, open);
+    const memory = inHome(`.claude/projects/${blog.replace(/[^a-z\d]/gi, '-')}/memory/MEMORY.md`);
+    await desk.record(claudeAgent(diary).use('Write', { file_path: memory, content: held() }, 'done'));
+    await remembering(blog, held);
     await desk.expectMarksKept();
   });
 });

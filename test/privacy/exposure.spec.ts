@@ -1,4 +1,4 @@
-import { utimesSync } from 'node:fs';
+import { utimesSync, writeFileSync } from 'node:fs';
 import { claudeAgent, codexThread } from './conversation.fixture';
 import { type Desk, useDesks } from './desk.fixture';
 
@@ -220,12 +220,25 @@ describe('sub-agents', () => {
     },
   );
 
+  it('follow an exposure though the clock steps back, and bring their parent in with them', async () => {
+    const claude = claudeAgent(shop);
+    const parent = fileOf(`${claude.id}.jsonl`);
+    await desk.record([claude.prompt(open())], parent);
+    const { call, child, file } = claude.delegate(held());
+    const prompt = child.prompt(held());
+    desk.write([...claude.read(`${diary}/tuesday.md`, held()), call], parent);
+    await desk.record([prompt], fileOf(file));
+    await desk.expectMarksKept();
+  });
+
   it("wait for their parent's transcript while they are new", async () => {
     const claude = claudeAgent(shop);
     const { call, child, file } = claude.delegate('look');
     const prompt = { ...child.prompt(open()), timestamp: new Date().toISOString() };
     expect(await desk.record([prompt], fileOf(file))).toMatchObject({ rows: 0, pending: 1 });
-    desk.write([call], fileOf(`${claude.id}.jsonl`));
+    desk.write([claude.prompt('delegate')], fileOf(`${claude.id}.jsonl`));
+    expect(await desk.import(fileOf(''))).toMatchObject({ rows: 1, pending: 1 });
+    desk.write([{ ...call, timestamp: prompt.timestamp }], fileOf(`${claude.id}.jsonl`));
     expect(await desk.import(fileOf(''))).toMatchObject({ rows: 2, pending: 0 });
     expect((await desk.ship()).marks).toEqual(desk.marksOf('full'));
   });
@@ -327,6 +340,51 @@ describe('forks', () => {
     expect(withheldBy).toMatchObject({ 'retells-session': 2, 'after-private': 2 });
   });
 
+  describe('of Claude Code that name no parent', () => {
+    function forked(mark: () => string, cwd = shop) {
+      const parent = claudeAgent(cwd);
+      const lines = [parent.prompt(mark(), { promptId: 'first', turnPromptId: 'first' }), parent.say(mark())];
+      const fork = (own: () => string) => {
+        const agent = claudeAgent(shop);
+        const copied = lines.map((line) => ({ ...line, sessionId: agent.id, promptId: agent.id }));
+        return {
+          id: agent.id,
+          lines: [...copied, agent.prompt(own(), { promptId: agent.id, turnPromptId: agent.id })],
+        };
+      };
+      return { parent, lines, fork };
+    }
+
+    it("fall under a rule on their parent, whichever is read first, and not under a sibling's", async () => {
+      const [closed, other] = [forked(held), forked(open)];
+      const sibling = other.fork(held);
+      for (const lines of [
+        closed.fork(held).lines,
+        closed.lines,
+        other.lines,
+        sibling.lines,
+        other.fork(open).lines,
+      ])
+        await desk.record(lines);
+      for (const id of [closed.parent.id, sibling.id]) await desk.rule(id, 'local-only', 'session');
+      await desk.expectMarksKept();
+    });
+
+    it.each(['session', 'directory'])(
+      'bring back no row of an erased %s, and take no parent with them',
+      async (kind) => {
+        const gone = () => desk.mark('ignore');
+        const [erased, kept] = [forked(gone, diary), forked(open)];
+        const [fork, sibling] = [kept.fork(gone), kept.fork(open)];
+        for (const lines of [erased.lines, kept.lines, fork.lines, sibling.lines]) await desk.record(lines);
+        await erase('session', fork.id);
+        await erase(kind, kind === 'session' ? erased.parent.id : diary);
+        await desk.record(erased.fork(kind === 'session' ? gone : open).lines);
+        await desk.expectMarksKept();
+      },
+    );
+  });
+
   it("of Claude Code are known by their parent's compaction", async () => {
     const [parent, fork] = [claudeAgent(shop), claudeAgent(shop)];
     const lines = [parent.prompt(open()), ...parent.read(`${diary}/tuesday.md`, held())];
@@ -335,6 +393,24 @@ describe('forks', () => {
     await desk.record([{ ...summary, sessionId: fork.id }, fork.prompt(held())]);
     await desk.expectMarksKept();
   });
+});
+
+it('counts what a side file shows for its result, though it comes later', async () => {
+  const claude = claudeAgent(shop);
+  const [file, output] = [
+    desk.at(`projects/shop/${claude.id}.jsonl`),
+    desk.at(`projects/shop/${claude.id}/tool-results/b1.txt`),
+  ];
+  const preview = `<persisted-output>\nOutput too large. Full output saved to: ${output}\n\nPreview:\n`;
+  const first = claude.prompt(open());
+  await desk.record(
+    [first, ...claude.use('Bash', { command: './report' }, preview + held()), claude.say(held())],
+    file,
+  );
+  desk.mkdir(`projects/shop/${claude.id}/tool-results`);
+  writeFileSync(output, `${diary}/tuesday.md: ${held()}\n`);
+  await desk.import(desk.at('projects'));
+  await desk.expectMarksKept();
 });
 
 describe('posted rows', () => {
@@ -347,6 +423,16 @@ describe('posted rows', () => {
     ]);
     await post('reads', [desk.row('full', shop), desk.row('local-only', shop, { paths: [`${diary}/a.md`] })]);
     await post('reads', [desk.row('local-only', shop)]);
+    const claude = claudeAgent(shop);
+    const { child, report } = claude.delegate('look');
+    const thread = codexThread(diary);
+    await desk.record([...thread.start(), thread.prompt(desk.mark('local-only'))]);
+    const rollout = `/home/ada/.codex/sessions/rollout-2026-03-01T09-30-00-${thread.id}.jsonl`;
+    const lines = [claude.prompt(open()), child.read(rollout, held())[1], report(held()), claude.say(held())];
+    await post(
+      claude.id,
+      lines.map((data, at) => ({ source: 'claude-code', cwd: shop, data, paths: at === 1 ? [rollout] : [] })),
+    );
     await post('fork', [desk.row('local-only', shop, { origins: ['reads'] })]);
     await desk.expectMarksKept();
   });

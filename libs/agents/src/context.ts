@@ -55,6 +55,8 @@ export interface LineContext {
   /** Sessions whose files or reports it names, and which the model is not shown. */
   names?: Link[];
   groups?: string[];
+  /** The id of a prompt that a fork has copied from its parent, which it does not name. The turn's lines are copies too. */
+  forkedAt?: string;
   /** The URL of the repository, for a session in a worktree that its client will delete. */
   repository?: string;
 }
@@ -75,6 +77,7 @@ export function plainContext(shows = false): LineContext {
     links: undefined,
     names: undefined,
     groups: undefined,
+    forkedAt: undefined,
     repository: undefined,
   };
 }
@@ -85,6 +88,8 @@ export interface SessionFile {
   link?: Link;
   /** A group that the line's session joins by touching it. */
   group?: string;
+  /** Nothing else is known of it, so it is judged as any file in the client's folder. */
+  isForeign?: true;
 }
 
 /** The line that touches a file. */
@@ -96,14 +101,16 @@ export interface Toucher {
   roots: readonly string[];
 }
 
-/** Where a transcript may lie. An ending with no `-` in front is the whole name. */
+/** Where a transcript may lie. A folder may end in `*`. An ending with no `-` in front is the whole name. */
 export interface FilePlace {
   folders: string[];
   ending: string;
 }
 
 export interface ClientContext {
-  contextOf(line: JsonObject): LineContext;
+  contextOf(line: JsonObject, session: string): LineContext;
+  /** A quick look at whether a line could carry a sub-agent's report. */
+  mayReport(line: JsonObject): boolean;
   /** The groups that a session joins by working in a directory. */
   groupsAt?(cwd: string): string[];
   /** Matches every path that `sessionFile` knows, with either separator, and few others. */

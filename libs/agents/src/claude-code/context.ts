@@ -49,9 +49,19 @@ export const claudeCodeContext: ClientContext = {
     const isQueued = line.type === 'queue-operation' && typeof line.content === 'string';
     return isQueued ? { text: '"cwd":', withinMs: START_MS, mayPrecede: false } : undefined;
   },
+  mayReport(line) {
+    const result = asObject(line.toolUseResult);
+    const text = line.content ?? asObject(line.message)?.content ?? asObject(line.attachment)?.prompt;
+    return (
+      (result?.agentId ?? result?.task) !== undefined || asText(text)?.includes('-notification>') === true
+    );
+  },
   reportOf: (agent) => ({ kind: 'copy', agent }),
-  agentFile: (id, session) => ({ folders: [`${session}/subagents`, '.'], ending: `agent-${id}.jsonl` }),
-  parentFile: (session) => ({ folders: ['../..', '.'], ending: `${session}.jsonl` }),
+  agentFile: (id, session) => ({
+    folders: [`${session}/subagents`, '.', `${session}/subagents/workflows/*`],
+    ending: `agent-${id}.jsonl`,
+  }),
+  parentFile: (session) => ({ folders: ['../..', '.', '../../../..'], ending: `${session}.jsonl` }),
   endsWork(line) {
     if (line.type !== 'assistant' && line.type !== 'user') return undefined;
     const message = asObject(line.message);
@@ -90,6 +100,8 @@ function readReply(line: JsonObject, context: LineContext): void {
     const command = asText(asObject(block.input)?.command);
     if (command !== undefined) (context.commands ??= []).push(command);
   }
+  // A sub-agent that is forked begins with a copy of the call that made it.
+  if (context.delegates && context.agent !== undefined) context.links = [{ kind: 'prompt' }];
   // Any other reply has paths only from a server's own tools, or after a damaged line.
   context.shows = !context.calls;
 }
@@ -112,6 +124,9 @@ function readUser(line: JsonObject, context: LineContext): void {
   const isFromAgent = context.agent !== undefined || texts.some((text) => FROM_TEAMMATE.test(text));
   context.shows = blocks.length === 0 || texts.some((text) => SHOWN_TEXT.test(text));
   if (isFromAgent) context.links = [{ kind: 'prompt', ifUnknown: 'private' }];
+  // A fork gives the lines that it copies a new `promptId`, and leaves the rest as it was.
+  if (line.turnPromptId !== undefined && line.turnPromptId !== line.promptId && !isFromAgent)
+    context.forkedAt = asText(line.uuid);
   const isTyped =
     !line.isMeta && line.promptSource !== 'system' && texts.some((text) => !NOT_TYPED.test(text));
   // Only a person's prompt ends the turn that a private directory was worked in.

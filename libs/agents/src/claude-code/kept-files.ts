@@ -35,7 +35,7 @@ export function sessionFile(path: string, { session, cwd, line, roots }: Toucher
   const isRoot = (folder = ''): boolean => /\/\.?claude[^/]*$/i.test(folder) || roots.includes(folder);
 
   const [, owner, rest] = OF_A_SESSION.exec(path) ?? [];
-  if (owner !== undefined) return owner === session && rest !== '.jsonl' ? {} : { link: copyOf(owner) };
+  if (owner !== undefined) return owner === session ? ownFile(path, rest, session) : { link: copyOf(owner) };
 
   const [, planRoot, plan] = PLAN.exec(path) ?? [];
   // A project may keep plans in a `.claude` of its own, and those are judged as the project is.
@@ -48,5 +48,15 @@ export function sessionFile(path: string, { session, cwd, line, roots }: Toucher
   // A repository's subfolders and worktrees share its memory, which the client attaches by itself.
   const isOwn = line.type === 'attachment' || (cwd !== null && `${slugOf(cwd)}-`.startsWith(`${slug}-`));
   const group = projectGroup(slug);
-  return isOwn ? { group, link: { kind: 'copy', group, feature: 'claude-code-memory' } } : undefined;
+  return isOwn
+    ? { group, link: { kind: 'copy', group, feature: 'claude-code-memory' } }
+    : { group, isForeign: true };
+}
+
+/** Transcripts and backups hold what the reader's own context may lack: another agent's work, or an earlier turn's. */
+function ownFile(path: string, rest: string | undefined, session: string): SessionFile {
+  const agent = /\/agent-([\w-]+)\.jsonl$/.exec(path)?.[1];
+  if (agent !== undefined) return { link: { kind: 'copy', agent, ifUnknown: 'private' } };
+  const holdsWork = path.includes('/file-history/') || /^(?:$|\.jsonl|\/subagents)/.test(rest ?? '');
+  return holdsWork ? { link: { kind: 'copy', session } } : {};
 }

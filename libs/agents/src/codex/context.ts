@@ -21,6 +21,8 @@ const IN_WORKTREE = /[\\/]worktrees[\\/][^\\/]+[\\/][^\\/]/;
 const DAY_MS = 86_400_000;
 const THREAD_ID = new RegExp(UUID, 'g');
 const READS_THREADS = /(?:read|list|search|wait)_threads?\b/;
+const DELEGATES = /(?:spawn_agent|send_input|send_message\w*|_task)$/;
+const DELEGATION = new RegExp(`<codex_delegation>\\s*<source_thread_id>(${UUID})`);
 const MAX_THREADS = 16;
 /** User messages that the client wrote, and which hold a file's or a command's content, or another agent's words. */
 const SHOWN_TEXT =
@@ -31,7 +33,13 @@ const NAMING_TYPES: ReadonlySet<unknown> = new Set(
 );
 
 export const codexContext: ClientContext = {
-  contextOf: (line) => Object.assign(plainContext(), membersOf(line)),
+  contextOf: (line, session) => Object.assign(plainContext(), membersOf(line, session)),
+  mayReport(line) {
+    const payload = asObject(line.payload) ?? line;
+    const item = asObject(payload.item) ?? payload;
+    const text = asText(item.output) ?? (item.role === 'user' ? textsOf(item)[0] : undefined);
+    return item.agents_states !== undefined || /^(?:<subagent_notification>|\{"status":\{)/.test(text ?? '');
+  },
   sessionFileHint: /[\\/](?:rollout-|memories)/,
   sessionFile(path, { roots }) {
     const thread = path.includes('/rollout-') ? ROLLOUT.exec(path)?.[1] : undefined;
@@ -51,13 +59,20 @@ export const codexContext: ClientContext = {
   },
 };
 
-function membersOf(line: JsonObject): LineContext {
+function membersOf(line: JsonObject, session: string): LineContext {
   const payload = asObject(line.payload) ?? line;
   const item = asObject(payload.item) ?? payload;
   if (line.type === 'session_meta')
-    return { links: linksOfHeader(payload), repository: repositoryOf(payload) };
+    return {
+      links: linksOfHeader(payload),
+      repository: repositoryOf(payload),
+      groups: groupsOfHeader(payload),
+    };
   if (NAMING_TYPES.has(line.type) || NAMING_TYPES.has(item.type)) return {};
   const type = asText(item.type) ?? '';
+  // It gives the findings of a thread that it does not name.
+  if (/^exited_?review_?mode$/i.test(type))
+    return { shows: true, links: [{ kind: 'copy', group: reviewersOf(session) }] };
   if (type === 'task_started' && asText(item.turn_id)?.startsWith('external-import-'))
     return { links: [IMPORTED] };
   if (type === 'user_message' || type === 'UserMessage' || (type === 'message' && item.role !== 'assistant'))
@@ -76,6 +91,7 @@ function membersOf(line: JsonObject): LineContext {
     calls: [id ?? ''],
     commands: typeof args === 'string' ? [args] : undefined,
     links: linksOfTool(item),
+    delegates: DELEGATES.test(asText(item.name) ?? '') || undefined,
   };
 }
 
@@ -98,6 +114,15 @@ function linksOfHeader(meta: JsonObject): Link[] | undefined {
   if (/memor/i.test(JSON.stringify([meta.source, meta.thread_source])))
     links.push({ ...MEMORIES, isStanding: true });
   return links.length > 0 ? links : undefined;
+}
+
+function reviewersOf(session: string): string {
+  return `reviewers ${session}`;
+}
+
+function groupsOfHeader({ source, parent_thread_id, session_id }: JsonObject): string[] | undefined {
+  const parent = asText(parent_thread_id ?? session_id);
+  return asObject(source)?.subagent === 'review' && parent ? [reviewersOf(parent)] : undefined;
 }
 
 function repositoryOf({ cwd, git }: JsonObject): string | undefined {
@@ -127,8 +152,10 @@ function contextOfInput(item: JsonObject): LineContext {
   const holds = (words: string): boolean => texts.some((text) => text.includes(words));
   if (item.role === 'developer')
     return holds('MEMORY_SUMMARY BEGINS') ? { shows: true, links: [MEMORIES] } : {};
+  const sender = texts.map((text) => DELEGATION.exec(text)?.[1]).find(Boolean);
   return {
     isPrompt: true,
+    links: sender === undefined ? undefined : [{ kind: 'prompt', session: sender, ifUnknown: 'private' }],
     shows:
       texts.some((text) => SHOWN_TEXT.test(text)) ||
       holds('## Active selection') ||

@@ -105,7 +105,9 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     return {
       sessionKey: keys[0]!,
       origins,
-      isErased: keys.some((key) => sessions.facts.get(key)?.erased === 'wholly'),
+      isErased: keys
+        .flatMap((key) => [key, ...parentsOf(key, sessions)])
+        .some((key) => sessions.facts.get(key)?.erased === 'wholly'),
       identity:
         before?.origins.length === origins.length
           ? before.identity
@@ -124,7 +126,8 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
   for (const key of retold) {
     const facts = sessions.facts.get(key);
     // The whole of a session with origins or copies follows their facts too.
-    const isSame = isUnchanged(key) && facts?.origins.length === 0 && copiedBy(facts).length === 0;
+    const isSame =
+      isUnchanged(key) && facts?.origins.length === 0 && !facts.forkedAt && copiedBy(facts).length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
   }
   const askIfUnknown = ({ ifUnknown, home = '' }: StoredLink): unknown =>
@@ -150,11 +153,24 @@ function lineageOf(ancestry: string[]): Subject[] {
   return ancestry.map((member): Subject => `session:${member}`);
 }
 
-function ancestryOf(session: string, { facts, keyOf }: Sessions): string[] {
+function ancestryOf(session: string, sessions: Sessions): string[] {
+  const { facts, keyOf } = sessions;
   const lineage = new Set([session]);
-  for (const member of lineage)
+  for (const member of lineage) {
     for (const origin of facts.get(keyOf(member))?.origins ?? []) lineage.add(origin);
+    for (const key of parentsOf(keyOf(member), sessions)) lineage.add(facts.get(key)?.session || member);
+  }
   return [...lineage];
+}
+
+/** The keys of the sessions that first held the prompts which one has copied. An erased fork no longer says which it copied. */
+function parentsOf(sessionKey: string, { facts, byMessage }: Sessions): string[] {
+  return (facts.get(sessionKey)?.forkedAt ?? []).flatMap((message) =>
+    [...(byMessage.get(message) ?? [])].filter((key) => {
+      const copied = facts.get(key)?.forkedAt;
+      return !copied || (copied.length > 0 && !copied.includes(message));
+    }),
+  );
 }
 
 /** All that a session is known to be about. One that has named no directory counts as being nowhere. */

@@ -3,7 +3,7 @@ import type { StoredLink } from '../segments';
 import { identityOf, type Sessions } from './docket';
 import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
 import { type Hold, Thread } from './thread';
-import type { Step } from './timeline';
+import { inOrder, type Step } from './timeline';
 
 const MAIN = '';
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', cause: ERASED_CAUSE };
@@ -74,12 +74,13 @@ export class Exposures {
   /** Undefined if Weir has read nothing of what the link names. */
   private holdsBehind(link: StoredLink, ownKey: string, receiver: Thread | undefined): Hold[] | undefined {
     if (link.group !== undefined) return this.ofGroup(link.group);
-    if (link.kind === 'copy' && link.session === undefined && link.agent === undefined) return undefined;
+    if (link.kind === 'copy' && (link.session ?? link.agent ?? link.message) === undefined) return undefined;
     const keys =
       link.message === undefined ? [link.session ?? ownKey] : [...this.sessions.byMessage.get(link.message)!];
+    // An agent can read its own transcript, but does not prompt itself.
     const threads = keys
       .flatMap((key) => this.sourcesOf(link, key, key === ownKey))
-      .filter((one) => one !== receiver);
+      .filter((one) => one !== receiver || link.kind === 'copy');
     if (threads.length === 0) return undefined;
     return threads.flatMap((thread) => {
       if (link.kind === 'copy') return thread.about();
@@ -142,13 +143,12 @@ export class Exposures {
     }
     const identity = identityOf(facts, this.sessions).flatMap((subject) => this.verdicts.on(subject) ?? []);
     const linked: Linked[] = [];
-    facts.steps?.forEach((step, at) => {
-      if (step.dividesAfter !== undefined) return;
+    for (const { step, place, time } of inOrder(facts.steps ?? [])) {
       let thread = threads.get(step.agent ?? MAIN);
       const isFirst = !thread;
       if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));
       // With no time of its own it is as early as it can be.
-      const when = { step: at + 1, time: (thread.time = step.time ?? thread.time) };
+      const when = { step: place, time: (thread.time = time ?? thread.time) };
       if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
       for (const link of this.take(step, thread, when))
         linked.push({
@@ -158,7 +158,7 @@ export class Exposures {
           ...when,
           isOutside: link.kind === 'copy' && thread.isOutside,
         });
-    });
+    }
     return linked;
   }
 

@@ -12,6 +12,8 @@ export interface SessionFacts {
   places: Subject[];
   /** Sessions that it was forked or spawned from. */
   origins: string[];
+  /** The ids of the prompts that it copied from parents that it does not name. Those are found by these. */
+  forkedAt?: string[];
   sources?: string[];
   /** The lookup keys of the groups that it has joined. */
   groups?: string[];
@@ -79,6 +81,7 @@ export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts):
   const origins = union(known.origins, more.origins);
   const sources = union(known.sources, more.sources);
   const groups = union(known.groups, more.groups);
+  const forkedAt = more.forkedAt ? union(known.forkedAt, more.forkedAt) : known.forkedAt;
   const steps = more.steps?.length ? [...(known.steps ?? []), ...more.steps] : known.steps;
   const unplaced = known.unplaced ?? more.unplaced;
   const hasGrown =
@@ -87,10 +90,11 @@ export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts):
     sources.length > (known.sources?.length ?? 0) ||
     groups.length > (known.groups?.length ?? 0) ||
     steps !== known.steps ||
+    forkedAt?.length !== known.forkedAt?.length ||
     unplaced !== known.unplaced ||
     more.session !== known.session;
   return hasGrown
-    ? { ...known, session: more.session, places, origins, sources, groups, steps, unplaced }
+    ? { ...known, session: more.session, places, origins, sources, groups, forkedAt, steps, unplaced }
     : known;
 }
 

@@ -59,11 +59,14 @@ export async function sessionsBehind(
   for (let [read, followed] = [0, 0]; read < wanted.size || followed < timelines.size;) {
     const [keys, toFollow] = [[...wanted].slice(read), [...timelines].slice(followed)];
     [read, followed] = [wanted.size, timelines.size];
+    const forkedAt: string[] = [];
     for (const [key, known] of await sources.factsOf(keys)) {
+      forkedAt.push(...(known.forkedAt ?? []));
       facts.set(key, known);
       for (const origin of known.origins) wanted.add(keyOf(origin));
     }
-    await follow(toFollow.flatMap((key) => linksOf(facts.get(key)?.steps)));
+    const toParents = forkedAt.map((message): StoredLink => ({ kind: 'fork', message }));
+    await follow([...toFollow.flatMap((key) => linksOf(facts.get(key)?.steps)), ...toParents]);
   }
   return { facts, summarised, copies, byMessage, byGroup, timelines, keyOf };
 }

@@ -16,8 +16,10 @@ export interface Step {
   /** Paths whose content the model was shown here for the first time. */
   shown?: Subject[];
   links?: StoredLink[];
-  /** From here on it may have written to the session's other agents. */
+  /** It writes to another agent here. */
   delegates?: true;
+  /** It was learnt late, from a side file, and belongs to the rows that follow so many steps. */
+  belongsAt?: number;
   /** An erasure has taken the name of its directory, which was open or private at the time. */
   erasedCwd?: 'open' | 'private';
   /** An erasure has taken the name of something that was shown. */
@@ -44,4 +46,27 @@ export function subjectsOf(steps: Step[]): Subject[] {
 
 export function linksOf(steps: Step[] = []): StoredLink[] {
   return steps.flatMap(({ links }) => links ?? []);
+}
+
+interface Placed {
+  step: Step;
+  /** How many steps a row must follow to come after it. */
+  place: number;
+  time: string | undefined;
+}
+
+/** The steps as they happened. Clocks step backwards, so none counts as later than a call to another agent that follows it. */
+export function inOrder(steps: Step[]): Placed[] {
+  const placed = steps
+    .map((step, at): Placed => ({ step, place: step.belongsAt ?? at + 1, time: step.time }))
+    .filter(({ step }) => step.dividesAfter === undefined)
+    .sort((one, other) => one.place - other.place);
+  const delegatedAt = new Map<string | undefined, string>();
+  for (const one of placed.toReversed()) {
+    const { agent, delegates } = one.step;
+    const latest = delegatedAt.get(agent);
+    if (latest !== undefined && one.time !== undefined && latest < one.time) one.time = latest;
+    if (delegates && one.time !== undefined) delegatedAt.set(agent, one.time);
+  }
+  return placed;
 }

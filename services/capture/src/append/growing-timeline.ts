@@ -24,7 +24,7 @@ export class GrowingTimeline {
   private readonly links = new Set<string>();
 
   constructor(private readonly known: Step[] = []) {
-    for (const step of known) this.follow(step);
+    for (const step of known) if (step.belongsAt === undefined) this.follow(step);
   }
 
   /** Also gives each of the draft's scopes its step. */
@@ -55,6 +55,8 @@ export class GrowingTimeline {
       }
       // A side file that comes late has its result's step.
       if (scope.resultSeq === undefined) scope.step = this.known.length + this.added.length || undefined;
+      else if (scope.paths && arrivalOf(place) === 'new')
+        this.added.push({ agent: scope.agent, shown: scope.paths, belongsAt: scope.step ?? 1 });
     });
     for (const [early, place] of moves.beside) scopes[early]!.step = scopes[place]!.step;
   }
@@ -73,7 +75,7 @@ export class GrowingTimeline {
     const links = [...(move.links ?? []), ...standing].filter(
       (link) => !this.links.has(nameOf(link, move.agent)),
     );
-    const delegates = (move.delegates && !agent.delegates) || undefined;
+    const delegates = (move.delegates && (arrival === 'new' || !agent.delegates)) || undefined;
 
     const isElsewhere = cwd !== agent.cwd;
     const endsTurn = !continuesTurn && agent.turn.size > 1;

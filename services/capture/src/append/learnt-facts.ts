@@ -28,7 +28,15 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
     // Settings and snapshots that a client writes before the first prompt are no work.
     const unplaced = scopes.some((scope) => scope.unplaced && !scope.retells) || undefined;
     const { origins, moves } = draft;
-    const learnt = { session, places, origins, unplaced, sources: [source], groups: moves.groups };
+    const learnt = {
+      session,
+      places,
+      origins,
+      unplaced,
+      sources: [source],
+      groups: moves.groups,
+      forkedAt: moves.forkedAt.length > 0 ? moves.forkedAt : undefined,
+    };
     facts.set(sessionKey, mergeFacts(facts.get(sessionKey), learnt));
 
     if (!needsSteps) continue;

@@ -39,5 +39,5 @@ export function scrubSteps(steps: Step[], survivors: Set<Subject>, judged: Judge
 export function tombstoneOf(known: SessionFacts | undefined): SessionFacts {
   if (!known?.groups?.length) return ERASED_SESSION;
   const time = known.steps?.find((step) => step.time !== undefined)?.time;
-  return { ...ERASED_SESSION, groups: known.groups, steps: [{ time }] };
+  return { ...ERASED_SESSION, groups: known.groups, forkedAt: known.forkedAt && [], steps: [{ time }] };
 }

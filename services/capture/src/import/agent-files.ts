@@ -1,12 +1,14 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { FilePlace } from '@weir/agents/context';
+import { asObject, asText, type JsonObject } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../lines/line-splitter';
 import type { Reach } from '../readers/paths/places';
 import { OpenFile, stampOf } from './open-file';
 
 const CHUNK_BYTES = 256 * 1024;
+const TAIL_BYTES = 1024 * 1024;
 const SAFE_ID = /^[\w-]{1,128}$/;
 
 /** What one line of a sub-agent's file says of its work. */
@@ -37,13 +39,32 @@ export function findNear(
   ...ids: string[]
 ): string | undefined {
   if (!ids.every((id) => SAFE_ID.test(id))) return undefined;
-  for (const folder of folders.map((relative) => join(dirname(transcript), relative))) {
+  for (const folder of folders.flatMap((relative) => expanded(join(dirname(transcript), relative)))) {
     if (existsSync(join(folder, ending))) return join(folder, ending);
     const name =
       ending.startsWith('-') && existsSync(folder) && readdirSync(folder).find((one) => one.endsWith(ending));
     if (name) return join(folder, name);
   }
   return undefined;
+}
+
+function expanded(folder: string): string[] {
+  if (basename(folder) !== '*') return [folder];
+  const above = dirname(folder);
+  return existsSync(above) ? readdirSync(above).map((name) => join(above, name)) : [];
+}
+
+/** Whether a transcript has been written as far as a sub-agent's first line: it has a later line, or names that one. */
+export function hasReached(path: string, time: string, first: JsonObject): boolean {
+  const file = new OpenFile(path);
+  try {
+    const tail = file.read(Math.max(0, file.stats.size - TAIL_BYTES), TAIL_BYTES).toString();
+    const name = asText(asObject(first.message)?.content ?? asObject(first.payload)?.id);
+    const times = Array.from(tail.matchAll(/"timestamp":"([^"]{24})"/g), ([, one]) => one!);
+    return times.some((one) => one >= time) || (name !== undefined && tail.includes(JSON.stringify(name)));
+  } finally {
+    file.close();
+  }
 }
 
 /** Where a sub-agent had been by the time of its report. */

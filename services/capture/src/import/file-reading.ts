@@ -179,6 +179,7 @@ export class FileReading {
       bytesRead: this.file.position - this.reportedBytes,
       cursor: { lines, digest: this.history.digest(), format: this.maker.save(), hasParts },
       sideFiles: this.sideRows?.take(),
+      parents: this.maker.parents,
       isFromStart: this.isFromStart,
     };
     const { counted } = this;

@@ -78,6 +78,7 @@ export class Importer {
     );
     const settings = { actor, machine, redacts: redact };
     const run = { workspace, isRescan: request.rescan ?? false, account, waiting: new Map<string, string>() };
+    const parents = new Set<string>();
     let marking: Promise<void> | undefined;
     const read = async (files: FileTask[]): Promise<void> => {
       const pass = { ...run };
@@ -86,9 +87,14 @@ export class Importer {
         if (!isLast || groups.length > 1) await (marking ??= this.marks.open(workspace, request.paths));
         for (const group of groups) await this.store(pass, group);
         for (const part of parts) unsettled.add(part);
+        for (const path of parts.flatMap((part) => part.parents ?? [])) parents.add(path);
       }
     };
     await read(unread.filter((file) => !isNameIndex(file)));
+    // A sub-agent is judged by what its parent had seen. A file that the user has never named is left alone.
+    for (const { path } of found.files) parents.delete(path);
+    const behind = await this.places.unread(workspace.id, findFiles([...parents], false).files);
+    await read(behind.filter(({ cursor }) => request.found || cursor));
     await read(await this.places.withCursors(workspace.id, unsettled.rereadings()));
     const orphans = unsettled.orphans((path) => account.isUnread(path));
     await read(orphans.tasks);

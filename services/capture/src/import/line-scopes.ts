@@ -11,8 +11,8 @@ import type { Dialect, LineFacts, LineReader, ReaderContext } from '../readers/d
 import { isoTime } from '../readers/iso-time';
 import type { Reach } from '../readers/paths/places';
 import { hidesWords, redact } from '../redaction/redact';
-import { addLinks, contextOf, withSlashes } from '../rows/row-context';
-import { type AgentLine, findNear, workUntil } from './agent-files';
+import { addCopies, addLinks, contextOf, withSlashes } from '../rows/row-context';
+import { type AgentLine, findNear, hasReached, workUntil } from './agent-files';
 import { CopiedAnswers, type SavedAnswers } from './copied-answers';
 import { hiddenPlaces } from './hidden-places';
 import { LineWaits } from './line-waits';
@@ -24,12 +24,15 @@ import { type SavedNames, WrittenNames } from './written-names';
 /** What a row's `session` may be, so that any Weir takes the row back. */
 const MAX_SESSION_CHARS = 512;
 const MAX_AGENT_DEPTH = 8;
+/** Far longer than a client takes to write the call that started a sub-agent. */
+const UNFLUSHED_MS = 60_000;
 /** A line that this much follows has waited long enough. */
 const TAIL_BYTES = 1024 * 1024;
 
 export interface SavedScopes {
   session?: string;
   repository?: Subject;
+  forkedAt?: string;
   names?: SavedNames;
   answers?: SavedAnswers;
 }
@@ -52,6 +55,8 @@ export interface LineSource {
   agentPlaces?: (agent: Link, time: string | null) => Reach | undefined;
   /** The lines were written on another machine, so this one's disk tells nothing of them. */
   isElsewhere?: boolean;
+  /** Is told of the transcripts of the file's parents. */
+  onParent?(path: string): void;
   /** How many agents' reports have led here. */
   depth?: number;
 }
@@ -66,6 +71,8 @@ export class LineScopes {
   private readonly answers: CopiedAnswers;
   private session: string | undefined;
   private repository: Subject | undefined;
+  /** The prompt of the turn that a fork is copying. */
+  private forkedAt: string | undefined;
   private tail: Buffer | undefined;
   /** Of the line being read: its time, and the agents whose reports it carries, with whether each is known. */
   private time: unknown;
@@ -86,7 +93,7 @@ export class LineScopes {
       },
       format.reader,
     );
-    ({ session: this.session, repository: this.repository } = format.scopes ?? {});
+    ({ session: this.session, repository: this.repository, forkedAt: this.forkedAt } = format.scopes ?? {});
     this.names = new WrittenNames(format.scopes?.names);
     this.answers = new CopiedAnswers(format.scopes?.answers);
   }
@@ -114,6 +121,9 @@ export class LineScopes {
     // One file is one conversation, whatever its lines call it.
     if (session !== (this.session ??= session)) addLinks(context, [{ kind: 'fork', session: this.session }]);
     this.session = session;
+    if (context.isPrompt) this.forkedAt = context.forkedAt;
+    if (this.forkedAt !== undefined && facts.time !== null)
+      context.names = [...(context.names ?? []), { kind: 'copy', message: this.forkedAt }];
     this.placeInRepository(scope, context);
     return { facts, session, scope, context };
   }
@@ -124,8 +134,8 @@ export class LineScopes {
   }
 
   save(): FileFormat {
-    const { session, repository } = this;
-    const scopes = { session, repository, names: this.names.save(), answers: this.answers.save() };
+    const { session, repository, forkedAt } = this;
+    const scopes = { session, repository, forkedAt, names: this.names.save(), answers: this.answers.save() };
     return { ...this.format, reader: this.reader.save(), scopes };
   }
 
@@ -166,15 +176,24 @@ export class LineScopes {
 
   /** A new sub-agent or fork is judged by what its parent has seen, so it does not go first. */
   private waitForParents({ value }: ParsedLine): void {
-    const { file, format, depth } = this.source;
-    if (!file || depth || !(Date.now() - Date.parse(isoTime(value.timestamp) ?? '') < IDLE_MS)) return;
-    const { links = [] } = this.client.contextOf(value);
-    const named = links.flatMap(
-      ({ kind, session }) => session ?? (kind === 'prompt' ? format.firstSession : []),
-    );
-    for (const parent of [...named, ...(this.source.dialect.kinship(value).origins ?? [])]) {
-      if (!file.isIdle && !findNear(file.path, this.client.parentFile(parent), parent))
-        throw new LineWaits(`It waits for the transcript of its parent, ${parent}.`);
+    const { file, format, dialect, depth, onParent } = this.source;
+    if (!file || depth) return;
+    const { links = [] } = this.client.contextOf(value, format.firstSession);
+    const prompter = links.find(({ kind }) => kind === 'prompt');
+    const parents = [
+      ...(prompter ? [prompter.session ?? format.firstSession] : []),
+      ...(dialect.kinship(value).origins ?? []),
+    ];
+    const time = isoTime(value.timestamp) ?? '';
+    const ageMs = file.isIdle ? Infinity : Date.now() - Date.parse(time);
+    for (const [at, parent] of parents.entries()) {
+      const path = findNear(file.path, this.client.parentFile(parent), parent);
+      const isBehind =
+        path === undefined
+          ? ageMs < IDLE_MS
+          : prompter && at === 0 && ageMs < UNFLUSHED_MS && !hasReached(path, time, value);
+      if (isBehind) throw new LineWaits(`It waits for the transcript of its parent, ${parent}.`);
+      if (path !== undefined) onParent?.(path);
     }
   }
 
@@ -225,8 +244,7 @@ export class LineScopes {
     });
     if (isReportUnknown && links.every(({ ifUnknown }) => !ifUnknown))
       links.push({ kind: 'copy', ifUnknown: 'private' });
-    if (context.shows) addLinks(context, links);
-    else context.names = [...(context.names ?? []), ...links];
+    addCopies(context, links);
   }
 }
 

@@ -81,6 +81,8 @@ export interface FilePart<Drafts = Draft[]> {
   /** Set when nothing is left to read until the file changes. */
   stamp?: string;
   pending?: { lines: number; reason: string };
+  /** The transcripts of the sessions that its own was started from. */
+  parents?: string[];
   /** Why the file was passed over. */
   skipped?: string;
   sideFiles?: SideFileRead[];

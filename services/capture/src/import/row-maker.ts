@@ -24,6 +24,8 @@ export interface RowMaker {
   rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row;
   salvage(line: Line): void;
   save(): FileFormat;
+  /** The transcripts of the sessions that the file's own was started from. */
+  readonly parents?: string[];
 }
 
 export async function rowMaker(
@@ -35,7 +37,9 @@ export async function rowMaker(
   const dialect = DIALECTS.find(({ source }) => source === format.source);
   // Its schemas take longer to load than the rest of the reader.
   if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine);
+  const parents: string[] = [];
   const scopes = new LineScopes({
+    onParent: (path) => parents.push(path),
     dialect,
     format,
     machine,
@@ -43,7 +47,7 @@ export async function rowMaker(
     sideFile: (name) => sideRows?.textOf(name),
   });
   const name = redact(nameInProject(file.path, format.firstSession));
-  return new TranscriptRows(dialect, scopes, format.strayed, machine, name);
+  return new TranscriptRows(dialect, scopes, format.strayed, machine, name, parents);
 }
 
 class TranscriptRows implements RowMaker {
@@ -55,6 +59,7 @@ class TranscriptRows implements RowMaker {
     private strayed: string | undefined,
     private readonly machine: Machine,
     private readonly file: string,
+    readonly parents: string[],
   ) {}
 
   rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row {

@@ -12,7 +12,7 @@ const SESSION_FILE_HINT = new RegExp(
 /** Also turns the scope's paths to the files of known sessions into links to those, which then decide. */
 export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, 'cwd'>): LineContext {
   // Nothing tells another source's calls from their results, so any row may have shown its paths.
-  const context = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line) ?? plainContext(true);
+  const context = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line, toucher.session) ?? plainContext(true);
   if (context.retells) scope.retells = true;
   if (scope.paths?.some((subject) => SESSION_FILE_HINT.test(subject))) {
     const { cwd } = scope;
@@ -33,6 +33,12 @@ export function addLinks(context: LineContext, links: Link[]): void {
   if (links.length > 0) context.links = [...(context.links ?? []), ...links];
 }
 
+/** They bear on the rows that follow only if the line shows the model what it holds. */
+export function addCopies(context: LineContext, links: Link[]): void {
+  if (context.shows) addLinks(context, links);
+  else if (links.length > 0) context.names = [...(context.names ?? []), ...links];
+}
+
 export function withSlashes(path: string): string {
   return path.startsWith('/') ? path : path.replaceAll('\\', '/');
 }
@@ -45,9 +51,9 @@ function linked(subject: Subject, toucher: Toucher, context: LineContext): Subje
     const file = client.sessionFile(withSlashes(path), toucher);
     if (!file) continue;
     if (file.group !== undefined) context.groups = [...(context.groups ?? []), file.group];
+    if (file.isForeign) continue;
     const link = file.link?.ifUnknown ? { ...file.link, home: impliedHome(path) } : file.link;
-    if (link && context.shows) addLinks(context, [link]);
-    else if (link) (context.names ??= []).push(link);
+    if (link) addCopies(context, [link]);
     return `own-transcript:${path}`;
   }
   return subject;

@@ -23,6 +23,7 @@ export interface Moves {
   /** Scopes of rows that were written early, each with the scope of the row that they belong beside. */
   beside: Map<number, number>;
   groups: string[];
+  forkedAt: string[];
 }
 
 /** One agent's rows so far. */
@@ -46,6 +47,7 @@ export class ScopeList {
   private readonly byScope = new Map<number, Move>();
   private readonly beside = new Map<number, number>();
   private readonly groups = new Set<string>();
+  private readonly forkedAt: string[] = [];
   private readonly agents = new Map<string | undefined, AgentRows>();
   private readonly origins = new Set<string>();
   private readonly calls = new Set<string>();
@@ -63,6 +65,7 @@ export class ScopeList {
     const copies = this.copiesOf(row, context);
     const scope =
       copies || context.agent !== undefined ? { ...row.scope, agent: context.agent, copies } : row.scope;
+    if (context.forkedAt !== undefined) this.forkedAt.push(context.forkedAt);
     if (context.groups) for (const group of context.groups) this.groups.add(group);
     if (context.aheadOf !== undefined && !this.calls.has(context.aheadOf))
       return this.earlyPlace(scope, context.aheadOf);
@@ -88,8 +91,8 @@ export class ScopeList {
   }
 
   moves(): Moves {
-    const { byScope, beside } = this;
-    return { byScope, beside, groups: Array.from(this.groups, (group) => this.groupKey(group)) };
+    const { byScope, beside, forkedAt } = this;
+    return { byScope, beside, forkedAt, groups: Array.from(this.groups, (group) => this.groupKey(group)) };
   }
 
   private sharedPlace(scope: Scope, agent: AgentRows): number {

@@ -1,16 +1,18 @@
 import { threadNamedBy } from '@weir/agents/codex/titles';
 import { SIDE_FILE } from '@weir/agents/claude-code/side-files';
-import { asObject } from '@weir/agents/json';
+import type { LineContext, Link } from '@weir/agents/context';
+import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { asObject, type JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/privacy';
 import { RUN_SOURCE, type Scope } from '@weir/shared/segments';
 import type { Machine } from '@weir/shared/settings';
 import { BadLine } from '../lines/parse-line';
-import type { LineFacts } from '../readers/dialect';
+import type { Dialect, LineFacts } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
 import type { Row } from './row';
-import { contextOf, withSlashes } from './row-context';
+import { addCopies, contextOf, withSlashes } from './row-context';
 
 /** Ends an entry of a row's `paths` when everything beneath the directory was searched. */
 export const SEARCHED = '/**';
@@ -71,12 +73,22 @@ export function aboutSentRow(
   if (summarises !== undefined) scope.summarises = summarises;
   const roots = machine?.transcriptRoots.map(withSlashes) ?? [];
   const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots });
+  if (dialect) linkReports(dialect, line!, context);
   if (context.repository !== undefined) {
     // No other row of the session names it.
     scope.paths = [...(scope.paths ?? []), `repository:${context.repository}`];
     context.shows = true;
   }
   return { scope, context, messageId, origins: stated ? [...stated, ...(origins ?? [])] : origins };
+}
+
+/** A report's `paths` do not say which sessions its sub-agent read, nor which rules name that agent. */
+function linkReports(dialect: Dialect, line: JsonObject, context: LineContext): void {
+  const client = CLIENT_CONTEXTS.get(dialect.source)!;
+  if (!client.mayReport(line)) return;
+  const links: Link[] = [];
+  dialect.open({ home: '/', agentPlaces: (id) => void links.push(client.reportOf(id)) }).read(line);
+  addCopies(context, links);
 }
 
 function subjectOf(path: string, cwd: string | null, home: string): Subject {

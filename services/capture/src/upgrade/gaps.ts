@@ -43,7 +43,7 @@ export class GapFinder {
   add({ index, scope, head, data }: StoredRow): void {
     const client = CLIENT_CONTEXTS.get(index.source.toLowerCase());
     const line = (client && asObject(JSON.parse(data.toString()))) ?? {};
-    const { agent, isPrompt, calls, answers, continuesTurn } = client?.contextOf(line) ?? {};
+    const { agent, isPrompt, calls, answers, continuesTurn } = client?.contextOf(line, '') ?? {};
     const role = asObject(line.message ?? line.payload)?.role;
     const isOfTurn = role === 'assistant' || role === 'user' || (calls ?? answers) !== undefined;
     const [message, parent] = [line.uuid, line.parentUuid].map((id) => {

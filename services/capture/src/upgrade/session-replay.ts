@@ -31,6 +31,7 @@ export class SessionReplay {
   private readonly places = new Set<Subject>();
   private readonly sources = new Set<string>();
   private readonly groups = new Set<string>();
+  private forkedAt: string[] | undefined;
   private readonly renamed = new Map<string, Map<string, string>>();
   private rows = 0;
 
@@ -76,6 +77,7 @@ export class SessionReplay {
         places: [...new Set([...this.places, ...lost])],
         sources: [...new Set([...(facts.sources ?? []), ...this.sources])],
         groups: [...new Set([...(facts.groups ?? []), ...this.groups])],
+        forkedAt: this.forkedAt ?? facts.forkedAt,
         steps: [...this.openingsWithLostLinks(), ...losses.marked(this.timeline.added)],
         // They name steps, which have been numbered anew.
         releases: undefined,
@@ -104,6 +106,7 @@ export class SessionReplay {
     const moves = list.moves();
     this.timeline.take({ index, moves }, () => 'new');
     for (const group of moves.groups) this.groups.add(group);
+    for (const message of moves.forkedAt) (this.forkedAt ??= []).push(message);
     if (index.source !== '') this.sources.add(index.source);
   }
 
