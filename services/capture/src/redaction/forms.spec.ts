@@ -64,6 +64,7 @@ it.each([
   ['PASSWORD=§', '20240117'],
   ['db: { password: § }', '482913'],
   ['DB_PASSWORD=§', 'Summer'],
+  ['make&&DB_PASSWORD=§', 'maple47&wty10'],
   ['DB_PASSWORD=§', 'summer.velvet.orbit'],
   ['DB_PASSWORD=§', 'maple47;x(Q'],
   ['psk="§"', 'green kettle on the roof'],

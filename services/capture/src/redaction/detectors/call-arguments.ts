@@ -20,7 +20,7 @@ function calls(position: number, names: string): Detector {
 
 const TAKES_KEYS =
   wordList(`client api sdk auth credential credentials provider connect connection bind login password
-  token pw_set wallet fernet totp encrypt decrypt cipheriv aes.new hmac hmac.new hmac256 hmac512 SecretKeySpec SecurityKey
+  token wallet fernet totp encrypt decrypt cipheriv aes.new hmac hmac.new hmac256 hmac512 SecretKeySpec SecurityKey
   ShaKeyFor twilio algoliasearch stripe sendgrid github`);
 const KEY_CALL = new RegExp(
   String.raw`(?:[\w.]{3,16}\((?<!(?:get|find|delete|remove|update|page|cancel)\w{1,24}\()(?!null,|this,)(?:[\w.]{1,32}Bytes\()?|id,(?<=\( ?[\w.$]{0,24}(?:account|client|app|application|key)_?s?id,)|sid,(?<=\([\w$]{3,4},))`,
@@ -59,21 +59,19 @@ const keyArguments: Detector = {
 
 /** Passwords that code passes by position, after the user's name, and those of SQL statements. */
 export const callArguments: Detector[] = [
-  after(['auth'], String.raw`auth(?:enticate|entication)?(?: ?${EQUALS} ?|: )?[([]${ARGUMENT}${STRING}`),
-  after(['basic_auth '], String.raw`basic_auth ${ARGUMENT}${STRING}`),
   after(
-    ['login(', 'credential', 'signin', 'bind_s(', 'basic('],
-    String.raw`(?:login|credentials?|signin\w{0,24}|bind_s|basic)\(${ARGUMENT}${STRING}`,
+    ['auth', 'credential', 'signin'],
+    String.raw`(?:auth(?:enticate|entication)?(?: ?${EQUALS} ?|: )?(?:\(|\[(?=[^\]]{0,200}\d))|auth(?<=basic_auth) |(?:credentials?|signin\w{0,24})\()${ARGUMENT}${STRING}`,
   ),
   calls(0, 'bcrypt.hash hashSync hashpw password_hash Hash::make dEncoder.encode cookieParser'),
-  calls(1, 'WiFi.begin'),
+  calls(1, 'login basic bind_s pw_set WiFi.begin createHmac'),
   calls(
     2,
     'getConnection PDO mysqli mysqli_connect mysql_connect DBI->connect Sequelize PlainAuth FTP ftp_login create_user create_superuser',
   ),
   after(['.load(', '.init('], String.raw`\.\w{4}\(${ARGUMENT}${STRING}(?=[^()]{1,100}\.toCharArray)`),
   after(
-    ['jwt.sign(', 'jwt.verify(', 'jwt.encode(', 'jwt.decode(', 'createHmac('],
+    ['jwt.sign(', 'jwt.verify(', 'jwt.encode(', 'jwt.decode('],
     String.raw`[\w.]{8,10}\((?:${ARGUMENT}|\{[^{}]{0,200}\},)${STRING}`,
   ),
   after(
@@ -86,12 +84,12 @@ export const callArguments: Detector[] = [
   ),
   after(['fill_in '], String.raw`fill_in [^,]{0,24}passw[^,]{0,24}, with: (?=${QUOTE})`),
   after(['type='], String.raw`type=${QUOTE}password${QUOTE}[^<>]{0,120}? value=(?=${QUOTE})`),
-  after(['password for '], String.raw`password for [^\0- ]{1,100} ${EQUALS} (?=${QUOTE})`),
+  after(['send '], String.raw`send(?<=expect [^;]{0,24}assword[^;]{0,24}send) (?:-- )?${QUOTE}`),
   after(['identified by'], String.raw`identified by (?=${QUOTE}|[^ ]{1,64};|\w{0,64}\d)`),
   valueAfter({
     keywords: ['identified ', 'password '],
     before: new RegExp(
-      String.raw`(?:(?<=(?:${QUOTE}|user \w{1,40}) )identified (?:with \w{1,40} )?by|(?<=(?:with|login|encrypted|(?:user|role) \w{1,40}) )password) (?=${QUOTE})`,
+      String.raw`(?:(?<=(?:${QUOTE}|user \w{1,40}) )identified (?:with \w{1,40} )?by|(?<=(?:with|login|encrypted|(?:user|role) \w{1,40}) )password|password for [^\0- ]{1,100} ${EQUALS}) (?=${QUOTE})`,
       'iy',
     ),
     look: 'words',

@@ -98,12 +98,15 @@ export const commandArguments: Detector[] = [
   // In any program, `-p` straight after the user is the password, unless it is a port or a setting.
   valueAfter({
     keywords: [' -p '],
-    before: new RegExp(String.raw`(?<= (?:-u|--user(?:name)?) ${ARGUMENT}) -p (?![\d.]+:|\w+=\w)`, 'iy'),
+    before: new RegExp(
+      String.raw`(?<= (?:-u|--user(?:name)?) ${ARGUMENT})(?<!journalctl [^|;&]{0,80}) -p (?![\d.]+:|\w+=\w)`,
+      'iy',
+    ),
     look: 'phrase',
   }),
   valueAfter({
     keywords: [' -p '],
-    before: /(?<!(?:mkdir|cp|git|cargo|compose|tsc) [^|;&]{0,80}|mkdir|cp) -p /iy,
+    before: /(?<!(?:mkdir|cp|git|cargo|compose|tsc|claude)(?: [^|;&]{0,80})?) -p /iy,
     look: 'unmistakable',
   }),
   program(['signtool', 'xfreerdp', 'cmdkey'], String.raw` \\*/(?:p|pass)[: ]`),

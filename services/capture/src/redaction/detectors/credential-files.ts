@@ -59,7 +59,7 @@ export const credentialFiles: Detector[] = [
   valueAfter({
     keywords: ['password ', 'secret ', 'community '],
     before:
-      /(?<=(?:enable|username \w{1,32}(?: privilege \d\d?)?) )(?:password|secret) (?:[05789] )?|(?<=snmp-server |\br[ow]|\\nr[ow])community /y,
+      /(?<=(?:enable|username \w{1,32}(?: privilege \d\d?)?) )(?:password|secret) [05789] |(?<=snmp-server |\br[ow]|\\nr[ow])community /y,
     look: 'phrase',
   }),
   // Bundler keeps `user:password` under the name of the gem server.

@@ -14,7 +14,7 @@ const NEARBY = new RegExp(
 );
 /** A value that has a name of its own is judged by that name. */
 const HAS_OTHER_NAME = new RegExp(
-  String.raw`(?<=\w(?<!value|content|default|is|created|generated)${QUOTE}?(?: ?= ?|: |:(?=${QUOTE})|=>? ?)${QUOTE}?|sha\d{1,3}[:-]|\b(?:id|commit|hash|version|user|named?|for|in|of|at|from) ${QUOTE}?\x60?)`,
+  String.raw`(?<=\w(?<!value|content|default|is|created|generated)${QUOTE}?(?: ?= ?|: |:(?=${QUOTE})|=>? ?)${QUOTE}?|sha\d{1,3}[:-]|\b(?:id|commit|hash|version|user|named?|request|trace|duplicate key|for|in|on|of|at|from) ${QUOTE}?\x60?)`,
   'iy',
 );
 
@@ -50,7 +50,7 @@ export const nearbyValues: Detector = {
     )
       return undefined;
     const context = contextAt(text, at, { joint: 'prose', nameEnd, valueStart: start });
-    if (!context || /^(?:ssh-|AAAA)/.test(value)) return undefined;
+    if (!context || /^(?:AAAA|GHSA-)/.test(value)) return undefined;
     return [{ start, end, kind: 'secret' }];
   },
 };

@@ -17,6 +17,7 @@ const TUPLE = new RegExp(
   String.raw`,?(?: |${LINE_BREAK}[\d+-]{0,7}|\\+t){0,24}\(((?:[^\\"\n()]|\\+[^\\nr"]|${QUOTED_CELL}|\(\)){1,1000})(?=\))`,
   'y',
 );
+const AFTER_LIST_ITEM = /(?<=, \w{0,40})/y;
 const CLOSING = /\)/y;
 /** A rule and two rows may hold no secret. The bound keeps time linear. */
 const MOST_ROWS_WITHOUT = 3;
@@ -39,7 +40,9 @@ export const tableColumns: Detector = {
     if (!header) return undefined;
     const [whole, before, after = '', isInsert] = header;
     const delimiter = before ?? new RegExp(DELIMITER).exec(after)?.[0];
-    if (!delimiter) return undefined;
+    // A list in code has a space after each comma, and CSV has none.
+    if (!delimiter || (!isInsert && (after.includes(', ') || matchAt(text, from, AFTER_LIST_ITEM))))
+      return undefined;
     const cellsAfter = after.split(delimiter).length - 1;
     const look = /^p/i.test(whole) ? 'phrase' : 'random';
     const spans: Span[] = [];

@@ -33,7 +33,14 @@ export function isCode(text: string, value: Value, context: Context): boolean {
   const { head } = value;
   const { joint, joiner, nameClass, isEnvironmentName } = context;
   if (head.startsWith('[redacted:')) return false;
-  if (isShellAssignment(context) && head.length >= 12 && !CALL.test(head) && looksRandom(head)) return false;
+  if (
+    isShellAssignment(context) &&
+    head.length >= 12 &&
+    !CALL.test(head) &&
+    !/,\w{3,}=/.test(head) &&
+    looksRandom(head)
+  )
+    return false;
   if ([MINIFIED, LITERAL_OF_CODE, DEREFERENCE].some((pattern) => pattern.test(head))) return true;
   if (!isEnvironmentName && (/:=|=>/.test(joiner) || NAMES_A_SECRET.test(head))) return true;
   if (ASSIGNMENT.test(head) && (joint === 'flag' || joint === 'prose' || nameClass === 'unclear'))

@@ -38,7 +38,9 @@ export function contextAt(
   if (text[from - 1] === '\\') from = characterAt(text, from - 1).end;
   const own = text.slice(skip(text, from, END_OF_COLOUR), nameEnd);
   const escape = text[from - 6] === '\\' ? characterAt(text, from - 6) : undefined;
-  const lead = escape?.end === from ? escape.value : text.charAt(from - 1);
+  const before = escape?.end === from ? escape.value : text.charAt(from - 1);
+  // Two ampersands part commands, where one parts a query.
+  const lead = before === '&' && text[from - 2] === '&' ? ' ' : before;
 
   // In `auth.timeout` the last part decides, but in `api.key` and `API Key` that is not enough.
   const last = own.slice(own.lastIndexOf('.') + 1);

@@ -20,6 +20,8 @@ const CHOSEN =
 export const TAKES_A_SENTENCE = /phrase|mnemonic|psk/i;
 const AFTER_PRINTING = /(?<=(?:cat|echo|printenv) (?:[^\\]|\\+[^\\n]){0,120})/y;
 const RESOURCE_NAME = /^(?!.{20})[a-z]{2,12}(?:-[a-z\d]{1,12}){1,5}$/;
+/** Long, with a letter after a digit, and no slug: by chance a random value may be pronounceable. */
+const GENERATED = /^(?=\S{16})(?!.*[a-z]{3}[_:/.-]).*\d[A-Za-z]/;
 const NOT_IN_A_BARE_KEY = /^[0-9a-f-]{36}$|^[0-9a-f]{40}$|[_:/.-][a-z]{3,}[_:/.-]|^[a-z]+[_:/-]|[(){}[\]<>]/;
 
 /** In these, a name stands near a value more often than it names it. */
@@ -69,11 +71,15 @@ function isLiteral(text: string, { start, head, isQuoted }: Value, context: Cont
 /** The looks, of which the value must have one. */
 function expectedLooks(text: string, value: Value, context: Context): Look[] {
   const { name, nameClass, isEnvironmentName, from, joint, joiner } = context;
-  if (joint === 'below' && !joiner.includes(':') && !matchAt(text, from, AFTER_PRINTING)) return ['random'];
+  // In a log, a commit's id may follow any word.
+  if (joint === 'below' && !/^.*:/.test(joiner) && !matchAt(text, from, AFTER_PRINTING))
+    return /^[\da-f]{40}$/.test(value.head) ? [] : ['random'];
   if (nameClass === 'unclear') {
     // `DB_PASSWORD_REPLICA`
     const isQualified = isEnvironmentName && /PASSW|SECRET_|TOKEN_/.test(name) && !isLoose(context);
-    return isQualified && !RESOURCE_NAME.test(value.head) ? ['token', 'password'] : ['random'];
+    if (isQualified && !RESOURCE_NAME.test(value.head))
+      return ['token', /PASSW/.test(name) ? 'phrase' : 'password'];
+    return isShellAssignment(context) && GENERATED.test(value.head) ? ['random', 'password'] : ['random'];
   }
   if (nameClass === 'token') {
     // A short word is a setting, as in `FORCE_TOKEN=github`.
@@ -83,12 +89,8 @@ function expectedLooks(text: string, value: Value, context: Context): Look[] {
   }
   // `pass` is also a verb and a verdict, and `secret` an adjective.
   if (/^(?:-|t\.)?pass$/i.test(name) && (isLoose(context) || value.head.includes(' '))) return ['random'];
-  if (
-    /^(?:x?-)?(?:pass|secret)$/i.test(name) &&
-    value.head.length < 10 &&
-    !(name === 'SECRET' && isShellAssignment(context))
-  )
-    return ['password'];
+  if (/^(?:[Xx]?-)?(?:[Pp]ass|PASS|[Ss]ecret)$/.test(name) && value.head.length < 10) return ['password'];
+  if (/^secret$/i.test(name) && joint === 'prose') return ['password'];
   if (isLiteral(text, value, context)) return ['words'];
   // After a colon, a word is as likely to be a name in code.
   return /^"?:$|^: ?\n/.test(joiner) || (joint === 'spaced' && !value.head.includes('-'))
@@ -117,12 +119,8 @@ function isOtherText({ head, isQuoted }: Value, { name, lead, joint, joiner }: C
   // `git config user.signingkey` takes the id of a public key.
   if (/sign|recv|gpg/i.test(name) && /^(?:[\dA-F]{16}|[\dA-F]{40})$/.test(head)) return true;
   // `tlsSecret: shop-db-2024` names a secret.
-  if (
-    /[Ss]ecret$/.test(name) &&
-    !SIGNS_IN.test(name.slice(0, -6)) &&
-    RESOURCE_NAME.test(head) &&
-    (name !== 'secret' || !/^[a-z]+(?:-[a-z]{4,}){2}$/.test(head))
-  )
+  const mayBeName = /[Ss]ecret$/.test(name) && !SIGNS_IN.test(name.slice(0, -6));
+  if (mayBeName && RESOURCE_NAME.test(head) && !(isQuoted && /^[a-z]+(?:-[a-z]{4,}){2}$/.test(head)))
     return true;
   if (isQuoted || (head.length >= 12 && looksRandom(head) && !head.includes(':'))) return false;
   // `debug("pw:mcp:file")`

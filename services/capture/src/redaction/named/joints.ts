@@ -38,7 +38,7 @@ const JOINTS = {
   fallback: String.raw`(?:${CLOSING} ?${OR_ELSE}|(?=${QUOTE}?,)(?<=\( ?(?:\w{1,20}, ?)?@?${QUOTE}?[\w.:-]{1,100})${QUOTE}?,) {0,20}(?:default ?= ?)?${OPENS_STRING}|:[-=](?<=\$\{\w{1,80}..)|:(?<=\$\{[\w.-]{1,80}.)(?![?+])`,
   block: String.raw`: [|>][+-]?${LINE_BREAK}${MARGIN}`,
   /** A label, or a command that prints the secret, and then the value on a line of its own. */
-  below: String.raw`(?:\.txt)?(?:${QUOTE}|\})?(?:(?: is)?: ?)?(?:${LINE_BREAK}${MARGIN}(?:\x60{3})?){1,3}${ALONE_ON_LINE}`,
+  below: String.raw`(?<!-)(?:\.txt)?(?:${QUOTE}|\})?(?:(?: is)?: ?)?(?:${LINE_BREAK}${MARGIN}(?:\x60{3})?){1,3}${ALONE_ON_LINE}`,
   tight: `${CLOSING}${COLOUR}{0,4}${EQUALS}(?!${EQUALS}|${GREATER}|${BLANK})${COLOUR}{0,4}`,
   typed: `${TYPE} ${EQUALS} ${OPENS_STRING}`,
   spaced: String.raw`${CLOSING}(?:${LINE_BREAK}${MARGIN}(?=${EQUALS}))?${GAP}(?:[:?]?${EQUALS}${GREATER}?|:(?!:)(?:\*\*)?|${LESS}-)(?!${EQUALS})${GAP}(?:null -${GREATER} )?(?:${NEWLINE}${MARGIN}(?=${QUOTE}(?!${QUOTE})))?${NOT_A_VARIABLE}(?![{\d]{1,3}[,}\\"])`,

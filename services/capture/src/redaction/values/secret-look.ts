@@ -25,7 +25,7 @@ const TECHNICAL_TERM =
   /^(?:(?:sha|md|aes|rsa|hs|rs|es|ed|base|utf|u?int|float|latin|argon|pbkdf|pkcs|oauth|x|scram-sha|bytes?)[_-]?\d+(?:[_-]?(?:gcm|cbc|url|id|le|array|encoded|hashed|string))?\.?|\d+-[a-z]+\.?|rgba?\(.*|(?:var)?char\(\d+\)?)$/i;
 /** The numbers that names in code hold. */
 const DIGITS_OF_NAMES =
-  /25519|1024|2048|4096|128|256|384|512|(?<!\d)(?:16|32|64)(?!\d)|(?<=x|pkcs|rfc|iso|http|error|status)-?\d+/gi;
+  /25519|1024|2048|4096|128|256|365|384|512|(?<!\d)(?:16|32|64)(?!\d)|(?<=x|pkcs|rfc|iso|http|error|status|windows|ubuntu)-?\d+/gi;
 const CONSTANT = /^[A-Z]+(?:_[A-Z]+\d*|_\d{1,3})+$/;
 const EMAIL_ADDRESS = /^[\w.+-]+@[a-z\d-]+(?:\.[a-z]{2,})+$/;
 
@@ -45,7 +45,7 @@ const ORDINARY_WORDS =
 /** A passphrase may hold these, as a sentence does. */
 const SMALL_WORDS = wordList('the a an to of for in on with and from by at as');
 const ENGLISH_ENDING =
-  /(?:ed|ing|ly|[ai]ble|ive|ial|[ae]n(?:t|ce)|[ao]ry|ect|ous|ful|less|[st]ions?|ity|ate)$/;
+  /(?:ed|ing|ly|[ai]ble|ive|ial|[ae]n(?:t|ce)|[ao]ry|ect|ous|ful|less|[st]ions?|ity|ate|ical|case|lete|tten|dden)$/;
 
 function arePlainWords(value: string): boolean {
   const words = wordsOf(value);
