@@ -78,10 +78,10 @@ export class Model {
   ) {}
 
   read(rows: ModelRow[]) {
+    this.rows.push(...rows);
     // Nothing is kept of an erased session's later rows, not even the ids by which a summary names them.
     for (const row of rows)
       if (row.hasId && this.ofErased(row.agent) === FULL) this.knownSessions.add(sessionOf(row));
-    this.rows.push(...rows);
     this.rows.sort((one, other) => one.at - other.at);
     const classes = this.classes(this.places);
     for (const row of rows) if (classes.get(row) !== IGNORE) this.recorded.add(row);
@@ -100,7 +100,8 @@ export class Model {
     const covered = this.rows.filter((row) => classes.get(row) === IGNORE);
     for (const row of covered) {
       this.recorded.delete(row);
-      this.partlyErased.add(sessionOf(row));
+      // A session that only summarised an erased one has lost nothing that its own titles retell.
+      if (kind === 'directory' || this.isCautious) this.partlyErased.add(sessionOf(row));
     }
     if (kind === 'session') this.erasedSessions.add(target);
     // Weir forgets the places of the ignored rows of those sessions too, and must then assume the worst of them.
@@ -199,14 +200,24 @@ export class Model {
     return strictest(rows.flatMap((row) => [verdicts.cwd(row.cwd), this.ofPaths(row, verdicts)]));
   }
 
-  private ofErased({ lineage }: ModelAgent) {
-    return lineage.some((session) => this.erasedSessions.has(session)) ? IGNORE : FULL;
+  /** A session's origin is known only once the line that names it has been read. */
+  private lineageOf({ lineage }: ModelAgent) {
+    const isNamed = (session: string) =>
+      this.rows.some(
+        (row) =>
+          sessionOf(row) === session && ((row.forks ?? row.promptedBy)?.lineage[0] ?? session) !== session,
+      );
+    return lineage.slice(0, lineage.findIndex((session) => !isNamed(session)) + 1);
   }
 
-  private ofAgent({ source, lineage }: ModelAgent, verdicts: Verdicts) {
+  private ofErased(agent: ModelAgent) {
+    return this.lineageOf(agent).some((session) => this.erasedSessions.has(session)) ? IGNORE : FULL;
+  }
+
+  private ofAgent(agent: ModelAgent, verdicts: Verdicts) {
     return strictest([
-      verdicts.named('source', source),
-      ...lineage.map((one) => verdicts.named('session', one)),
+      verdicts.named('source', agent.source),
+      ...this.lineageOf(agent).map((one) => verdicts.named('session', one)),
     ]);
   }
 
