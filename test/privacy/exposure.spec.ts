@@ -220,7 +220,32 @@ describe('sub-agents', () => {
     },
   );
 
-  it('follow an exposure though the clock steps back, and bring their parent in with them', async () => {
+  it.each([
+    ['back', -1],
+    ['nowhere', 0],
+  ])('are ordered by their calls where the clock goes %s', async (_, stepMs) => {
+    const claude = claudeAgent(shop);
+    const [early, late] = [claude.delegate(open()), claude.delegate(held())];
+    const at = (ms: number, lines: object[]) =>
+      lines.map((line) => ({ ...line, timestamp: new Date(1e12 + ms).toISOString() }));
+    const read = at(0, claude.read(`${diary}/tuesday.md`, held()));
+    const { file } = await desk.record([...at(stepMs, [early.call]), ...read]);
+    await desk.record(at(stepMs, [early.child.prompt(open())]));
+    expect((await desk.ship()).marks).toEqual(desk.marksOf('full'));
+
+    await desk.record(at(stepMs, [late.call]), file);
+    await desk.record(at(stepMs, [late.child.prompt(held())]));
+    expect((await desk.ship()).marks.filter((mark) => mark.endsWith('local-only'))).toEqual([]);
+  });
+
+  it('follow an exposure though they begin with a reply', async () => {
+    const claude = claudeAgent(shop);
+    await desk.record([claude.prompt(open()), ...claude.read(`${diary}/tuesday.md`, held())]);
+    await desk.record([claudeAgent(shop, claude.id, 'compact').say(held())]);
+    await desk.expectMarksKept();
+  });
+
+  it('bring their parent in with them', async () => {
     const claude = claudeAgent(shop);
     const parent = fileOf(`${claude.id}.jsonl`);
     await desk.record([claude.prompt(open())], parent);

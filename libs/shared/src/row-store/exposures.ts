@@ -84,7 +84,7 @@ export class Exposures {
     if (threads.length === 0) return undefined;
     return threads.flatMap((thread) => {
       if (link.kind === 'copy') return thread.about();
-      return link.kind === 'prompt' ? [...thread.exposed(), ...thread.turnAsOf(link.asOf)] : thread.exposed();
+      return link.kind === 'prompt' ? thread.passedOn(link.asOf) : thread.exposed();
     });
   }
 
@@ -94,7 +94,7 @@ export class Exposures {
     if (kind === 'copy' && agent === undefined) return [...threads.values()];
     // Which of its session's agents prompted a sub-agent is not written down.
     if (kind === 'prompt' && isOwn)
-      return [...threads].flatMap(([name, one]) => (name === MAIN || one.delegates ? one : []));
+      return [...threads].flatMap(([name, one]) => (name === MAIN || one.delegations.length > 0 ? one : []));
     return [threads.get(agent ?? MAIN) ?? []].flat();
   }
 
@@ -163,7 +163,7 @@ export class Exposures {
   }
 
   private take(step: Step, thread: Thread, when: Omit<Hold, 'ruling'>): StoredLink[] {
-    if (step.delegates) thread.delegates = true;
+    if (step.delegates) thread.delegations.push(when);
     if (step.erasedCwd)
       thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn, step.erasedCwd === 'open');
     else if (step.cwd !== undefined) {

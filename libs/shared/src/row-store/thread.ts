@@ -19,7 +19,8 @@ interface Turn extends Omit<Hold, 'ruling'> {
 /** One agent's context, under the verdicts of one moment. It keeps the earliest hold for each cause. */
 export class Thread {
   time = '';
-  delegates = false;
+  /** When it has written to other agents. */
+  readonly delegations: Omit<Hold, 'ruling'>[] = [];
   private readonly noted = new Map<string, Hold>();
   private readonly seen = new Map<string, Hold>();
   private readonly turns: Turn[] = [];
@@ -81,8 +82,12 @@ export class Thread {
     return holds.sort((one, other) => one.step - other.step).map(({ ruling }) => asFollowing(ruling));
   }
 
-  turnAsOf(time: string | undefined): Hold[] {
-    return placesOf(this.turns.findLast((turn) => time === undefined || turn.time <= time));
+  /** What it may have put into a prompt that was given at this time. Where clocks tie, its own order decides. */
+  passedOn(time: string | undefined): Hold[] {
+    const last = this.delegations.findLast((one) => time === undefined || one.time <= time);
+    const isBefore = (one: Omit<Hold, 'ruling'>): boolean =>
+      one.time === (time ?? '') ? !last || one.step <= last.step : time === undefined || one.time < time;
+    return [...this.exposed().filter(isBefore), ...placesOf(this.turns.findLast(isBefore))];
   }
 
   private turnAt(step: number): Turn | undefined {

@@ -72,7 +72,11 @@ export class GrowingTimeline {
     const standing = isPrompt
       ? agent.standing.map((link) => ({ ...link, isStanding: undefined, asOf: time }))
       : [];
-    const links = [...(move.links ?? []), ...standing].filter(
+    // Some sub-agents' files begin with a reply, to a prompt that was not written down.
+    const isUnprompted =
+      move.agent !== undefined && time !== undefined && agent.shownByCwd.size === 0 && !move.links;
+    const first: StoredLink[] = isUnprompted ? [{ kind: 'prompt', asOf: time }] : [];
+    const links = [...(move.links ?? first), ...standing].filter(
       (link) => !this.links.has(nameOf(link, move.agent)),
     );
     const delegates = (move.delegates && (arrival === 'new' || !agent.delegates)) || undefined;
