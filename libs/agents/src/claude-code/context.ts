@@ -1,6 +1,7 @@
 import { type ClientContext, type LineContext, plainContext } from '../context';
 import { asId, asList, asObject, asText, isObject, type JsonObject } from '../json';
 import { planGroup, planOf, projectGroup, SESSION_FILE_HINT, sessionFile } from './kept-files';
+import { LOCAL_OUTPUT } from './local-output';
 
 /** Stands for the sub-agents of old versions, whose lines have no id of their own. */
 const INLINE_AGENT = 'inline';
@@ -9,7 +10,7 @@ const [BATCH_MS, START_MS] = [10_000, 600_000];
 const DELEGATES = /^(?:Agent|Task|SendMessage|Skill)$/;
 /** User lines that the client wrote, and which hold a file's or a command's content. */
 const SHOWN_TEXT =
-  /^\s{0,8}(?:<(?:bash-std|local-command-std|ide_selection|system-reminder|(?:task|bash|agent)-notification)|\[Image|Base directory)/;
+  /^\s{0,8}(?:<(?:bash-std|ide_selection|system-reminder|(?:task|bash|agent)-notification)|\[Image|Base directory)/;
 const NOT_TYPED =
   /^\s{0,8}(?:<(?:bash-|local-command-|system-reminder|(?:task|bash|agent)-notification)|\[Request interrupted)/;
 const FROM_TEAMMATE = /^\s{0,8}<teammate-message/;
@@ -122,7 +123,8 @@ function readUser(line: JsonObject, context: LineContext): void {
   }
   const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));
   const isFromAgent = context.agent !== undefined || texts.some((text) => FROM_TEAMMATE.test(text));
-  context.shows = blocks.length === 0 || texts.some((text) => SHOWN_TEXT.test(text));
+  context.shows =
+    blocks.length === 0 || texts.some((text) => SHOWN_TEXT.test(text) || LOCAL_OUTPUT.test(text));
   if (isFromAgent) context.links = [{ kind: 'prompt', ifUnknown: 'private' }];
   // A fork gives the lines that it copies a new `promptId`, and leaves the rest as it was.
   if (line.turnPromptId !== undefined && line.turnPromptId !== line.promptId && !isFromAgent)

@@ -26,7 +26,7 @@ const DELEGATION = new RegExp(`<codex_delegation>\\s*<source_thread_id>(${UUID})
 const MAX_THREADS = 16;
 /** User messages that the client wrote, and which hold a file's or a command's content, or another agent's words. */
 const SHOWN_TEXT =
-  /^(?:# AGENTS\.md instructions|<(?:user_shell_command|skill|image|subagent_notification)\b)/;
+  /^(?:# AGENTS\.md instructions|<(?:user_shell_command|user_action|skill|image|subagent_notification)\b)/;
 const NAMING_TYPES: ReadonlySet<unknown> = new Set(
   `session_meta turn_context world_state compacted thread_settings_applied ghost_snapshot turn_diff exec_command_begin
   patch_apply_begin mcp_tool_call_begin exec_approval_request apply_patch_approval_request`.split(/\s+/),

@@ -87,7 +87,7 @@ export class LineScopes {
     this.reader = dialect.open(
       {
         home: machine.userHome,
-        sideFile,
+        sideFile: (name) => this.names.noteRedacted(sideFile?.(name)),
         agentPlaces,
         repositoryRoot: isElsewhere ? undefined : repositoryRoot,
       },

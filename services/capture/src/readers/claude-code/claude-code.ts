@@ -1,3 +1,4 @@
+import { hookOutputs } from '@weir/agents/claude-code/local-output';
 import {
   asList,
   asObject,
@@ -218,6 +219,8 @@ class ClaudeCodeReader implements LineReader {
     if (task !== undefined && line.type === 'attachment') trail.inherit(trail.calls.findRunning(task));
     const output = asText(detail.fullOutput ?? detail.output ?? detail.deltaSummary);
     if (output !== undefined) trail.show(trail.calls.find(call) ?? trail.calls.findRunning(task), [output]);
+    const printed = hookOutputs(detail);
+    if (printed.length > 0) trail.show(undefined, printed);
     const status = asText(asObject(detail.context)?.gitStatus);
     if (status !== undefined && trail.cwd !== undefined)
       trail.show({ bases: { status: [trail.cwd] } }, [status]);

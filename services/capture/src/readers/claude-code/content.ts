@@ -1,3 +1,4 @@
+import { LOCAL_OUTPUT } from '@weir/agents/claude-code/local-output';
 import {
   asId,
   asList,
@@ -15,7 +16,7 @@ import { touchShellPaths } from '../shell/touch-shell-paths';
 import { textsOf } from '../trail/texts-of';
 import { touchArguments, touchResultFields } from '../trail/tool-paths';
 import type { Trail } from '../trail/trail';
-import { isAgentId, noticesIn } from './reports';
+import { isAgentId, isLaunch, noticesIn } from './reports';
 
 /** Stands for the id of the command that the user last ran with `!`. */
 export const SHELL_ESCAPE = '!';
@@ -34,6 +35,7 @@ const SAVED_OUTPUT =
 const LINE_NUMBER = /^ {0,8}\d+[\t→]/gm;
 const NAMED_FILE =
   /^(?:<ide_opened_file>The user opened the file (.+) in the IDE|<ide_selection>The user selected the lines \d+ to \d+ from (.+):$|\[Image:? source: (.+)\]|Base directory for this skill: (.+))/m;
+const LOCAL_TAGS = /<\/?(?:local-command-std\w+|[a-z-]{1,32}-hook)>/g;
 const CLIENTS_OWN_TEXT =
   /^(?:\s{0,8}<(?:system-reminder|ide_|local-command-|bash-|(?:task|agent)-notification)|\[Image|Base directory)/;
 
@@ -154,16 +156,20 @@ export class ContentReader {
 
   private readResult(block: JsonObject, line: JsonObject): void {
     const { trail } = this;
-    const call = trail.calls.answer(asId(block.tool_use_id));
+    let call = trail.calls.answer(asId(block.tool_use_id));
     trail.inherit(call);
     const result = asObject(line.toolUseResult);
     const texts = textsOf(block.content);
     if (result?.stdout !== undefined) this.leftCwd = undefined;
-    const handle =
-      asId(result?.backgroundTaskId ?? (result?.isAsync ? result.agentId : undefined)) ??
-      STARTED_IN_BACKGROUND.exec(texts[0] ?? '')?.[1];
+    const agent = asId(result?.agentId);
+    // A skill turns out to be an agent only now.
+    if (agent !== undefined && call) call = { ...call, isOpaque: undefined, agent: '' };
+    const isLaunched = agent !== undefined && isLaunch(result);
+    const handle = isLaunched
+      ? agent
+      : (asId(result?.backgroundTaskId) ?? STARTED_IN_BACKGROUND.exec(texts[0] ?? '')?.[1]);
     if (handle !== undefined && call) trail.calls.keepRunning(handle, call);
-    if (result?.isAsync || (!call && (result?.file ?? result?.structuredPatch))) return;
+    if (isLaunched || result?.isAsync || (!call && (result?.file ?? result?.structuredPatch))) return;
 
     const saved = SAVED_OUTPUT.exec(texts[0] ?? '')?.[1];
     const name = OUTPUT_FILE.exec(asText(result?.persistedOutputPath) ?? '')?.[2] ?? saved;
@@ -190,6 +196,7 @@ export class ContentReader {
   /** The client writes the user's shell escapes, open files and notifications as tagged text. */
   private readUserText(text: string, line: JsonObject): void {
     const { trail } = this;
+    if (LOCAL_OUTPUT.test(text)) return void trail.show(undefined, [text.replace(LOCAL_TAGS, '\n')]);
     const isPrompt = !line.isMeta && !line.isCompactSummary && line.type !== 'system';
     if (isPrompt && !CLIENTS_OWN_TEXT.test(text)) touchSpelt(text, trail.line);
     if (!/^(?:\s{0,8}<|\[Image|Base directory)/.test(text)) return;

@@ -39,6 +39,12 @@ export function isAgentId(handle: string): boolean {
   return AGENT_ID.test(handle);
 }
 
+/** Whether a result says only that an agent or a forked skill is at work. Its report comes in a notice. */
+export function isLaunch(result: JsonObject | undefined): boolean {
+  if (result?.isAsync || (result?.background && result.agentId)) return true;
+  return typeof result?.status === 'string' && /launched|spawned/.test(result.status);
+}
+
 /** The reports of sub-agents that a line carries. It changes nothing. */
 export function reportsIn(line: JsonObject, trail: Trail): readonly Report[] {
   // A blob takes the places of the lines that it repeats.
@@ -64,17 +70,16 @@ function reportInResult(block: JsonObject, details: unknown, trail: Trail): read
   const result = asObject(details);
   const task = asObject(result?.task);
   const polled = /agent/.test(asText(task?.task_type) ?? '') ? asText(task?.task_id) : undefined;
-  const named = polled ?? (result?.content === undefined ? undefined : asText(result.agentId));
+  const named = polled ?? asText(result?.agentId);
   if (call?.agent === undefined && named === undefined) return NONE;
 
   const whole = textsOf(block.content).join('\n');
-  if (result?.isAsync || /launched|spawned/.test(asText(result?.status) ?? '') || LAUNCHED.test(whole))
-    return NONE;
+  if (isLaunch(result) || LAUNCHED.test(whole)) return NONE;
   const told = trail.calls.shown.peek(toldKey(id));
   const agent = named ?? asText(call?.agent) ?? /^agentId: ([\w-]+)/m.exec(whole)?.[1];
   // The agent did not start, or was stopped before it said anything.
   if (block.is_error && agent === undefined && !told) return NONE;
-  const own = task ? (task.result ?? task.output) : result?.content;
+  const own = task ? (task.result ?? task.output) : (result?.content ?? result?.result);
   const text = own === undefined ? (insideTag(whole, 'output') ?? whole) : textsOf(own).join('\n');
   return task && text === '' ? NONE : [{ agent: agent ?? id ?? '', text, told }];
 }

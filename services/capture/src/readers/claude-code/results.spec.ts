@@ -249,3 +249,34 @@ it('carries on from a cursor of the first version', () => {
     reader.read({ type: 'file-history-snapshot', snapshot: { trackedFileBackups: { a: {} } } }).retells,
   ).toBe(true);
 });
+
+describe('a forked skill', () => {
+  const skill = call('t', 'Skill', { skill: 'dig' });
+  const hooks = { agentPlaces: (id) => (id === 'dig-1' ? { touched: [ENTRY] } : undefined) };
+  const forked = (fields) =>
+    output('t', 'done', { toolUseResult: { status: 'forked', agentId: 'dig-1', ...fields } });
+
+  it('reports in its result', () => {
+    expect(readWith(hooks, skill, forked({ result: 'done' }))[1].touched).toEqual([ENTRY]);
+  });
+
+  it('reports in a notice if it runs in the background', () => {
+    const notice = prompt('<task-notification><task-id>dig-1</task-id><result>done</result>');
+    const facts = readWith(hooks, skill, forked({ background: true }), notice);
+    expect(facts.map(({ touched }) => touched)).toEqual([[], [], [ENTRY]]);
+  });
+});
+
+it.each([
+  line('attachment', { attachment: { type: 'hook_success', stdout: `${ENTRY}: Dear`, command: '/opt/a/b' } }),
+  line('attachment', { attachment: { type: 'hook_additional_context', content: [`${ENTRY}: Dear`] } }),
+  line('attachment', {
+    attachment: { type: 'hook_blocking_error', blockingError: { blockingError: `${ENTRY}: a` } },
+  }),
+  line('system', { subtype: 'stop_hook_summary', hookErrors: [`${ENTRY}: Dear`] }),
+  line('system', { content: `<local-command-stdout>${ENTRY}: Dear</local-command-stdout>` }),
+  prompt(`<local-command-stdout>${ENTRY}: Dear</local-command-stdout>`),
+  prompt(`Stop hook feedback:\n${ENTRY}: Dear`, { isMeta: true }),
+])('reads what a hook or a slash command printed in %j', (printed) => {
+  expect(last(printed).touched).toEqual([ENTRY]);
+});

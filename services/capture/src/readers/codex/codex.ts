@@ -180,6 +180,10 @@ class CodexReader implements LineReader {
   private readReply(item: JsonObject): void {
     const { trail } = this;
     noteAgentPath(item, trail);
+    if (item.review_output) {
+      touchResultFields(item.review_output, trail.line);
+      trail.show(undefined, [JSON.stringify(item.review_output)]);
+    }
     if (isFromParent(item)) for (const text of textsOf(item.content)) touchSpelt(text, trail.line);
     else if (item.type === 'message' || item.type === 'agent_message' || item.type === 'AgentMessage') {
       for (const text of textsOf(item.content ?? item.message)) readImportedCalls(text, trail);

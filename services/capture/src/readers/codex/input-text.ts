@@ -18,6 +18,7 @@ export function readInputText(text: string, isUsers: boolean, trail: Trail): voi
   if (text.startsWith(INSTRUCTIONS_FOR)) {
     trail.line.touch(text.slice(INSTRUCTIONS_FOR.length).split('\n', 1)[0] ?? '');
   } else if (text.startsWith('<user_shell_command>')) readShellCommand(text, trail);
+  else if (text.startsWith('<user_action>')) trail.show(undefined, [insideTag(text, 'results') ?? text]);
   else if (text.startsWith('<skill>')) trail.line.touch(insideTag(text, 'path') ?? '');
   else if (text.startsWith('<image ')) trail.line.touch(/ path="([^"]+)"/.exec(text)?.[1] ?? '');
   else if (!isUsers) {

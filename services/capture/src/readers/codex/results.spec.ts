@@ -168,3 +168,12 @@ it('leaves a rejected output’s places to the lines up to the next answer', () 
   );
   expect(facts.map(({ touched }) => touched)).toEqual([[ENTRY], [ENTRY], [ENTRY], []]);
 });
+
+it.each([
+  event('exited_review_mode', {
+    review_output: { findings: [{ code_location: { absolute_file_path: ENTRY } }] },
+  }),
+  message('user', `<user_action>\n<results>\n- Typo — ${ENTRY}:1-2\n</results></user_action>`),
+])('reads the findings of a review in %j', (review) => {
+  expect(last(review).touched).toContain(ENTRY);
+});

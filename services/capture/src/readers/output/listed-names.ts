@@ -1,7 +1,7 @@
 import { isAbsolutePath } from '@weir/shared/paths';
 import { MAX_PATH_CHARS } from '../paths/places';
 import { unquoted } from './git-names';
-import { looksLikeFile, type ShownPlaces } from './shown-places';
+import { directoryOf, looksLikeFile, type ShownPlaces } from './shown-places';
 
 /** As `du`, `wc` and `uniq -c` put before a name. */
 const COUNTS = /^(?: {0,16}\d[\d.,]{0,16}[KMGTB]?[ \t]){1,4}/;
@@ -9,6 +9,8 @@ const COUNTS = /^(?: {0,16}\d[\d.,]{0,16}[KMGTB]?[ \t]){1,4}/;
 const CONTEXT = /\.\w{1,10}(?=-\d+-)|^\S{1,512}?\.[a-z]\w{0,9}(?=-[^\s/]{0,256}\s|-[^\w/]*$)/i;
 /** The same command line may also have printed a file, or a message. */
 const NO_NAME = /["<]|(?:^| )\/\/|^[#*][ #*!]|^\w+=\/| {3}| [>|;{}=*`]|[;{}=`] /;
+/** Taken for a name, a comment or an import would be some other directory's. */
+const LEADS_ELSEWHERE = /^\/\/|\.\.[\\/]/;
 
 /** Reads the output of a search or a listing, in which each line starts with a name. */
 export function showListedNames(text: string, bases: readonly string[], shown: ShownPlaces): void {
@@ -57,7 +59,14 @@ function showName(line: string, bases: readonly string[], shown: ShownPlaces): s
   if (longer !== undefined && !/^\d+:/.test(line)) for (const base of bases) shown.name(longer, base);
 
   if (!/[\\/]/.test(name) && !(hasContent && looksLikeFile(name))) return '\n';
-  if (NO_NAME.test(name) || (isAbsolutePath(name) && !shown.isPlausible(name))) return '\n';
+  if (isAbsolutePath(name) && !shown.isPlausible(name)) return '\n';
+  const odd = name.search(NO_NAME);
+  if (odd >= 0) {
+    // People do give files such names, so what is plain of it still counts.
+    const directory = directoryOf(name.slice(0, odd));
+    if (directory !== '.' && directory !== '/') for (const base of bases) shown.directory(directory, base);
+    if (!(isHeading || looksLikeFile(name)) || LEADS_ELSEWHERE.test(name.slice(odd))) return '\n';
+  }
   for (const base of bases) {
     if (isHeading) shown.directory(name, base);
     else if (hasContent) shown.content(name, base);

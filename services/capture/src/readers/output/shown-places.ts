@@ -2,13 +2,13 @@ import { NONE } from '@weir/agents/json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';
 import type { Call, Places } from '../paths/places';
+import { withMarkersBack } from './markers';
 
 const USUAL_ROOTS: ReadonlySet<string> = new Set(
   `home Users mnt media Volumes System srv data opt var tmp private run scratch cygdrive workspace
   workspaces`.split(/\s+/),
 );
-const MAX_DIRECTORIES = 1000;
-const MAX_FILES = 32;
+const MAX_PLACES = 1000;
 /** A client's folder is private as a whole, but not its settings. */
 const CLIENTS_FOLDER = /[\\/]\.(?:claude|codex)$/;
 const EXTENSION = /[^\\/.]\.\w{0,9}[A-Za-z]\w{0,9}$/;
@@ -17,10 +17,9 @@ export function looksLikeFile(path: string): boolean {
   return EXTENSION.test(path.slice(-24));
 }
 
-/** Adds what one text shows to a line's places: distinct directories, and a few of the files themselves. */
+/** Adds what one text shows to a line's places: distinct directories, and the files whose content it has. */
 export class ShownPlaces {
   private readonly kept = new Set<string>();
-  private files = 0;
   private roots: Set<string | undefined> | undefined;
   private rest: EnclosingTrees | undefined;
 
@@ -54,8 +53,7 @@ export class ShownPlaces {
 
   /** The file may be a link, or have a rule of its own. */
   content(path: string, base?: string): void {
-    if (this.files >= MAX_FILES) this.name(path, base);
-    else if (this.keep(path, base, path)) this.files++;
+    this.keep(path, base, path);
   }
 
   directory(path: string, base?: string): void {
@@ -65,9 +63,9 @@ export class ShownPlaces {
   /** The end of a path whose start is unknown. */
   somewhere(path: string): void {
     const directory = directoryOf(path);
-    if (directory === '.' || this.kept.size >= MAX_DIRECTORIES) return;
+    if (directory === '.' || this.kept.size >= MAX_PLACES) return;
     this.kept.add(directory);
-    this.places.touchAnywhere(directory);
+    this.places.touchAnywhere(withMarkersBack(directory));
   }
 
   /** Returns whether everything was within the bound. What was not counts as searched. */
@@ -76,23 +74,23 @@ export class ShownPlaces {
     return this.rest === undefined;
   }
 
-  private keep(path: string, base: string | undefined, shown: string): boolean {
+  private keep(path: string, base: string | undefined, shown: string): void {
     const { places, kept } = this;
     const key = base === undefined ? path : `${base}\n${path}`;
-    if (kept.has(key)) return false;
-    const absolute = this.absolute(path, base);
-    if (absolute === undefined) return false;
+    if (kept.has(key)) return;
+    const written = withMarkersBack(path);
+    const absolute = this.absolute(written, base);
+    if (absolute === undefined) return;
     // The way to the cwd tells nothing new, but a file that lies there does.
     const isOnTheWay = places.cwd !== undefined && isAtOrAbove(absolute, places.cwd);
-    if (isOnTheWay && (path === shown || absolute === places.cwd)) return false;
+    if (isOnTheWay && (path === shown || absolute === places.cwd)) return;
     if (isOnTheWay) return this.keep(shown, base, shown);
-    if (kept.size >= MAX_DIRECTORIES) {
+    if (kept.size >= MAX_PLACES) {
       (this.rest ??= new EnclosingTrees(places.cwd)).add(withoutParents(absolute));
-      return false;
+      return;
     }
     kept.add(key);
-    places.touch(path, base);
-    return true;
+    places.touch(written, base);
   }
 
   private absolute(path: string, base: string | undefined): string | undefined {
@@ -101,7 +99,7 @@ export class ShownPlaces {
   }
 }
 
-function directoryOf(path: string): string {
+export function directoryOf(path: string): string {
   const end = Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\'));
   if (end < 0) return '.';
   return path.slice(0, end === 0 || (end === 2 && isWindowsPath(path)) ? end + 1 : end);

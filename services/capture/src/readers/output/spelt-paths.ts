@@ -9,6 +9,7 @@ const REST_OF_NAME = /(?:[ '(,[](?!&&|-\w)[^\s/\\:"'`<>|(,[]{0,64}){1,6}(?<![ '(
 const REST_OF_LAST_NAME = /(?: [^\s/\\:"'`<>|]{1,64}){1,3}(?=[:"'`\r\n]|$)/y;
 const CAPITALISED_WORDS = /(?: \p{Lu}[\p{L}\d]{1,64}){1,3}/uy;
 const ORNAMENT = /(?:^|\n)[ \t=#>*+[-]{0,12}$/;
+const LABEL = /(?:^|[\s\]])\[[^[\]\n]{1,62}\]$/;
 const DRIVE = /(?:^|[^\w%]|\\n)[A-Za-z]:$/;
 const SHARE = /(?<![\w\\:])\\{2,4}([\w.$-]{2,255})((?:\\{1,2}[^\s\\'"`<>|:*?]{1,255}){1,64})/g;
 const MENTION = /(?<![^\s([])@(?:"([^"\n]{1,4096})"|([^\s'"`<>|:;,()[\]#]{1,4096}))/g;
@@ -95,13 +96,25 @@ class PathFinder {
   }
 
   private readAbsolute(text: string, slash: number): number {
-    if (!isNameChar(text.charCodeAt(slash + 1)) || ')]}/'.includes(text[slash - 1] ?? ' ')) return slash;
+    if (!isNameChar(text.charCodeAt(slash + 1)) || text[slash - 1] === '/') return slash;
+    if (')]}'.includes(text[slash - 1] ?? ' ') && !this.startsAfterBracket(text, slash)) return slash;
     if (this.isRoot(text, slash)) return this.readRooted(text, slash, slash);
     const end = endOfPlain(text, slash);
     if (!startsLine(text, slash)) return end;
     const path = text.slice(slash, end);
     const isFile = looksLikeFile(path) && path.includes('/', 1) && endsName(text, end);
     return isFile ? this.readRooted(text, slash, slash) : end;
+  }
+
+  /** Most paths only go on there, as in `${base}/data` and `app/[id]/home`. */
+  private startsAfterBracket(text: string, slash: number): boolean {
+    const { cwd = '', home } = this.shown.places;
+    const isNear = (path: string): boolean => text.startsWith(`${path.split('/', 3).join('/')}/`, slash);
+    return (
+      isNear(home) ||
+      (cwd.length > 1 && isNear(cwd)) ||
+      LABEL.test(text.slice(Math.max(0, slash - 66), slash))
+    );
   }
 
   private isRoot(text: string, slash: number): boolean {

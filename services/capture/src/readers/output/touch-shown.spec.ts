@@ -26,6 +26,9 @@ it.each([
   [`at run (file://${ENTRY}:1:2)`, [DIARY]],
   [`\x1b[35m${ENTRY}\x1b[0m`, [DIARY]],
   [`+${DIARY}`, [DIARY]],
+  [`[match]${ENTRY} Dear`, [DIARY]],
+  [`hit(2)${ENTRY}`, [DIARY]],
+  ['[match]/mnt/vault/day.md', ['/mnt/vault']],
   [`正在读取${ENTRY}`, [DIARY]],
   [JSON.stringify({ hits: [{ [ENTRY]: 'Dear' }] }), [DIARY]],
   [`Got ${JSON.stringify(`one\n${ENTRY}\ntwo`)}`, [DIARY]],
@@ -58,6 +61,7 @@ it.each([
   "s/home/away/g; /* a comment */ x = a /b/ c; import a from '../../lib/a.js';",
   'printf("Error %s:\\n"); "A:\\nB"',
   'You are /root/look',
+  'in app/[id]/home/page and ${base}/data/a',
   `HOME=${HOME}\n${SHOP} is clean\nmatches ~/**/*.md`,
 ])('takes nothing in %j for a place', (output) => {
   expect(shownBy('./run', output).touched).toEqual([]);
@@ -94,6 +98,10 @@ it.each([
   ['grep -r plum ./', './/notes/day.md:plum', [DAY]],
   ['rg plum; ./run', `${ENTRY}   "Dear"`, [DIARY]],
   ['rg plum; cat a.md', 'Things to do:\n- buy plums', []],
+  ['rg plum', 'notes/The "big" day.md:plum', [NOTES, `${NOTES}/The "big" day.md`]],
+  ['rg plum', 'notes/a; b <draft>:plum', [NOTES]],
+  ['rg -l plum', 'a = b/day   2.md', [`${SHOP}/a = b`]],
+  ['rg plum; cat a.js', 'x = ../diary/a.js\n// see a/b.js', []],
   ['ls ..', 'diary\nshop', []],
 ])('reads the names that %j prints in %j', (command, output, places) => {
   expect(shownBy(command, output).touched).toEqual(places);
@@ -112,6 +120,9 @@ describe('git, run beneath the top of its repository', () => {
     ],
     ['git show', 'diff --git "a/caf\\303\\251/a" "b/caf\\303\\251/a"', [`${SHOP}/café/a`]],
     ['git show', 'diff --git a/a b b/notes/day.md\nrename to notes/day.md', [DAY]],
+    ['git log --graph -p', '* commit a\n| | diff --git a/notes/day.md b/notes/day.md', [DAY]],
+    ['git lg -p', '* a Start\n  diff --git a/notes/day.md b/notes/day.md', [DAY]],
+    ['git log --graph --stat', '* a Fix\n|  notes/day.md | 2 +-', [NOTES]],
     ['git show', 'diff --cc notes/day.md', [DAY]],
     ['./review', '--- /dev/null\n+++ ../notes/day.md\t2026-01-02', [DAY, NOTES]],
     ['git diff --stat', ' notes/day.md | 2 +-\n 1 file changed', [NOTES]],
@@ -192,4 +203,52 @@ it.each([
   const places = new Places(SHOP, HOME);
   touchSpelt(prompt, places);
   expect(places.touched.map(withoutParents)).toEqual(paths);
+});
+
+it.each(['src/a.js:1: // output truncated', 'src/a.js:log("5 lines omitted [truncated]")'])(
+  'does not take the hit %j for a cut',
+  (hit) => expect(shownBy('rg a', `${hit}\n${hit}`).isWhole).toBe(true),
+);
+
+it.each([
+  'Warning: truncated output (original token count: 9)',
+  '[... omitted 2 of 9 lines ...]',
+  '[OUTPUT TRUNCATED - exceeded 9 token limit]',
+  '... [output truncated - 9KB removed]',
+])('takes the line %j for a cut', (mark) => expect(shownBy('rg a', `a\n${mark}`).isWhole).toBe(false));
+
+it('keeps each file whose content is shown, since any may be a link', () => {
+  const hits = Array.from({ length: 200 }, (_, n) => `notes/${n}.md:plum\n`).join('');
+  expect(shownBy('grep -R plum', `${hits}notes/day.md:plum`).touched).toContain(DAY);
+});
+
+describe('a secret’s marker', () => {
+  const key = '[redacted:openai-key]';
+
+  it.each([
+    ['./run', `${HOME}/${key}/a.md: Dear`, `${HOME}/${key}/a.md`],
+    ['rg Dear', `${key}/a.md:Dear`, `${SHOP}/${key}/a.md`],
+    ['find ~', `${HOME}/my-${key}`, `${HOME}/my-${key}`],
+    ['git diff --stat', ` ${key}/a.md | 2 +-`, `${SHOP}/${key}`],
+    ['git diff', `Only in ${key}: a.md`, `${SHOP}/${key}`],
+  ])('is part of a name that %j prints in %j', (command, output, path) => {
+    expect(shownBy(command, output).touched).toEqual([path]);
+  });
+
+  it('is part of a name in a prompt', () => {
+    const places = new Places(SHOP, HOME);
+    touchSpelt(`See ~/${key}/a.md and @${key}/b.md`, places);
+    expect(places.touched).toEqual([`${HOME}/${key}/a.md`, `${SHOP}/${key}/b.md`]);
+  });
+});
+
+it.each([
+  ['cat $(git ls-files)', [SHOP]],
+  ['for f in $(git diff --name-only); do cat "$f"; done', [SHOP]],
+  ['head `git ls-files src`', [`${SHOP}/src`]],
+  ['git ls-files; cat a.md', []],
+])('counts the files that git hands on in %j as searched', (command, trees) => {
+  const places = new Places(SHOP, HOME);
+  touchShellPaths(command, places);
+  expect(places.searched.map(withoutParents)).toEqual(trees);
 });

@@ -4,12 +4,14 @@ import type { ReaderContext } from '../dialect';
 import type { Call, Places } from '../paths/places';
 import { GIT_LAYOUTS, GitNames } from './git-names';
 import { showListedNames } from './listed-names';
+import { withMarkersAsNames } from './markers';
 import { ShownPlaces } from './shown-places';
 import { showSpeltPaths } from './spelt-paths';
 
-/** How the clients say that they left out a part of an output. */
+/** How the clients say that they left out a part of an output: on a line of its own, but for Codex's ellipses. */
 const CUT =
-  /\d (?:char(?:acter)?s|tokens|lines|bytes) (?:truncated|omitted)|output truncated|truncated output|omitted \d+ of \d+ lines|\[truncated/i;
+  /^[.…[( ]{0,8}(?:\d{1,12} (?:char(?:acter)?s|tokens|lines|bytes) (?:truncated|omitted)|(?:command )?output (?:truncated|omitted)|(?:warning: )?truncated output|omitted \d+ of \d+ lines|(?<=\[)truncated)|…\d{1,12} \w{1,10} truncated…|\.\.\. \[\d{1,12} \w{1,10} truncated\] \.\.\./im;
+const GRAPH = /^[|\\/ ]{2,256}/gm;
 const STARTS_AS_JSON = /^\s{0,8}(?:\{\s{0,8}"|\[\s{0,8}["{])/;
 const MAX_JSON_WITHIN_JSON = 3;
 
@@ -27,7 +29,7 @@ export function touchShown(
   let isWhole = true;
   for (const written of texts) {
     const text = decoded(written, 0);
-    showOutput(plain(text), call, shown, context);
+    showOutput(withMarkersAsNames(plain(text)), call, shown, context);
     if (call?.listed && isCut(text)) isWhole = false;
   }
   return shown.end() && isWhole;
@@ -37,7 +39,8 @@ export function touchShown(
 export function touchSpelt(prompt: string, places: Places): void {
   if (!/[/\\@]/.test(prompt)) return;
   const shown = new ShownPlaces(places);
-  showSpeltPaths(prompt, { isPrompt: true, bases: places.base === undefined ? NONE : [places.base] }, shown);
+  const bases = places.base === undefined ? NONE : [places.base];
+  showSpeltPaths(withMarkersAsNames(prompt), { isPrompt: true, bases }, shown);
   shown.end();
 }
 
@@ -48,11 +51,12 @@ function showOutput(text: string, call: Call | undefined, shown: ShownPlaces, co
   const git = (directory: string): GitNames => new GitNames(directory, shown, context);
 
   if (layouts.names) showListedNames(text, layouts.names, shown);
-  if (mayHoldDiff(text)) {
-    for (const directory of bases) git(directory).showDiffs(text);
-  }
-  for (const layout of call?.bases ? GIT_LAYOUTS : NONE) {
-    for (const directory of layouts[layout] ?? NONE) git(directory).showList(text, layout);
+  const isDiff = mayHoldDiff(text);
+  for (const form of isDiff || layouts.changes || layouts['changed-names'] ? withoutGraph(text) : [text]) {
+    if (isDiff) for (const directory of bases) git(directory).showDiffs(form);
+    for (const layout of call?.bases ? GIT_LAYOUTS : NONE) {
+      for (const directory of layouts[layout] ?? NONE) git(directory).showList(form, layout);
+    }
   }
   const skipsLineStarts = layouts.names !== undefined;
   showSpeltPaths(text, { bases: layouts['changed-names'] ? NONE : bases, skipsLineStarts }, shown);
@@ -63,8 +67,16 @@ function mayHoldDiff(text: string): boolean {
   return hasHeader || text.includes('+++ ') || text.includes('Only in ');
 }
 
+/** `git log --graph` draws in front of every line, which may have begun with a space of its own. */
+function withoutGraph(text: string): string[] {
+  const isDrawn = text.startsWith('* ') || text.includes('\n| ') || text.includes('\n* commit ');
+  return isDrawn ? [text, text.replace(GRAPH, ''), text.replace(GRAPH, ' ')] : [text];
+}
+
 function isCut(text: string): boolean {
-  return (text.includes('uncated') || text.includes('mitted')) && CUT.test(text);
+  return (
+    (text.includes('uncated') || text.includes('mitted') || text.includes('TRUNCATED')) && CUT.test(text)
+  );
 }
 
 /** Without colours, and with the names of `-print0` on lines of their own. */

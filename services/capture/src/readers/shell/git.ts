@@ -40,6 +40,13 @@ export function readGit(args: readonly Word[], scope: ShellScope, passage: Passa
   const layout = layoutOf(subcommand, has);
   scope.prints('text');
   scope.prints(layout);
+  if (/^(?:ls-files|ls-tree|status)$/.test(subcommand ?? '') || has(/^--name-/)) {
+    const operands =
+      subcommand === 'ls-files' ? args.filter(({ text }) => /^(?!-|ls-files$)/.test(text)) : paths;
+    // Git's own patterns match at any depth.
+    const isLimited = operands?.length && operands.every(({ text }) => !/[*?[:]/.test(text));
+    scope.noteListing(isLimited ? operands : [HERE]);
+  }
   const isDiff = subcommand === 'diff' || (subcommand === 'show' && !has(/^[^-].*:/));
   const showsContent = (isDiff && !has(ONLY_NAMES)) || (subcommand !== 'add' && has(PATCH));
   // Status, diff and log tell of everything in the tree.
