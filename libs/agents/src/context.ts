@@ -40,6 +40,8 @@ export interface LineContext {
   continuesTurn?: boolean;
   /** The model is shown what lies at the line's paths. */
   shows?: boolean;
+  /** But for these of its subjects, which a prompt only spells. */
+  spelt?: Set<string>;
   /** It writes to another agent of the session. */
   delegates?: boolean;
   /** It quotes the context without saying which part. */
@@ -68,6 +70,7 @@ export function plainContext(shows = false): LineContext {
     isPrompt: undefined,
     continuesTurn: undefined,
     shows,
+    spelt: undefined,
     delegates: undefined,
     retells: undefined,
     calls: undefined,
@@ -116,7 +119,7 @@ export interface ClientContext {
   /** Matches every path that `sessionFile` knows, with either separator, and few others. */
   sessionFileHint: RegExp;
   /** For a path that any client's line touches, with `/` between its names. */
-  sessionFile(path: string, toucher: Toucher): SessionFile | undefined;
+  sessionFile(path: string, toucher: Toucher, isSearched?: boolean): SessionFile | undefined;
   /** For a line that cannot be judged without a later one: some text of that one, and how long it may take to come. */
   awaits?(line: JsonObject): { text: string; withinMs: number; mayPrecede: boolean } | undefined;
   /** The link by which a sub-agent's report comes. */

@@ -2,6 +2,7 @@ import { type ClientContext, type LineContext, plainContext } from '../context';
 import { asId, asList, asObject, asText, isObject, type JsonObject } from '../json';
 import { planGroup, planOf, projectGroup, SESSION_FILE_HINT, sessionFile } from './kept-files';
 import { LOCAL_OUTPUT } from './local-output';
+import { isRefusal } from './refusals';
 
 /** Stands for the sub-agents of old versions, whose lines have no id of their own. */
 const INLINE_AGENT = 'inline';
@@ -118,7 +119,7 @@ function readUser(line: JsonObject, context: LineContext): void {
   const result = blocks.find(({ type }) => type !== 'text' && type !== 'image' && type !== 'document');
   if (result) {
     context.answers = asId(result.tool_use_id);
-    context.shows = true;
+    context.shows = !isRefusal(line);
     return;
   }
   const texts = blocks.flatMap(({ type, text }) => (type === 'text' && typeof text === 'string' ? text : []));

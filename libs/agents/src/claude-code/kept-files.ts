@@ -8,6 +8,7 @@ const OF_A_SESSION = new RegExp(
   `/(?:projects/[^/]+|claude(?:-\\d+)?/[^/]+|todos|tasks|file-history|session-env|image-cache|debug)/(${UUID})([-./].*)?$`,
 );
 const MEMORY = /^(.*)\/projects\/([^/]+)\/memory(?:\/|$)/;
+const PROJECT = /^(.*)\/projects\/([^/]+)\/?$/;
 const PLAN = /^(.*)\/plans\/([^/]+?)(?:-agent-\w+)?\.md$/;
 
 export function planGroup(name: string): string {
@@ -25,11 +26,15 @@ export function projectGroup(cwd: string): string {
   return `project ${slugOf(cwd)}`;
 }
 
-function slugOf(cwd: string): string {
+export function slugOf(cwd: string): string {
   return cwd.slice(0, MAX_SLUG_CHARS).replace(/[^a-zA-Z\d]/g, '-');
 }
 
-export function sessionFile(path: string, { session, cwd, line, roots }: Toucher): SessionFile | undefined {
+export function sessionFile(
+  path: string,
+  { session, cwd, line, roots }: Toucher,
+  isSearched = false,
+): SessionFile | undefined {
   const isInRoot = /claude/i.test(path) || roots.some((root) => path.startsWith(`${root}/`));
   if (!isInRoot) return undefined;
   const isRoot = (folder = ''): boolean => /\/\.?claude[^/]*$/i.test(folder) || roots.includes(folder);
@@ -42,6 +47,11 @@ export function sessionFile(path: string, { session, cwd, line, roots }: Toucher
   const isInProject = cwd !== null && planRoot === `${cwd}/.claude` && !roots.includes(planRoot);
   if (plan !== undefined && isRoot(planRoot) && !isInProject)
     return { link: { kind: 'copy', group: planGroup(plan), ifUnknown: 'private' } };
+
+  // The folder's name spells the directory that its sessions worked in.
+  const [, projectRoot, project] = (!isSearched && PROJECT.exec(path)) || [];
+  if (project !== undefined && isRoot(projectRoot))
+    return { link: { kind: 'copy', group: projectGroup(project), ifUnknown: 'private' } };
 
   const [, memoryRoot, slug] = MEMORY.exec(path) ?? [];
   if (slug === undefined || !isRoot(memoryRoot)) return undefined;

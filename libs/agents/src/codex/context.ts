@@ -9,6 +9,7 @@ import {
   UUID,
 } from '../context';
 import { asId, asList, asObject, asText, type JsonObject } from '../json';
+import { isRefusal } from './refusals';
 
 const ANY_THREAD: Link = { kind: 'copy', group: clientGroup('codex') };
 const MEMORIES: Link = { ...ANY_THREAD, feature: 'codex-memories' };
@@ -84,7 +85,11 @@ function membersOf(line: JsonObject, session: string): LineContext {
   const id = asId(item.call_id ?? item.id);
   if (!type.endsWith('_call') || type === 'view_image_tool_call') {
     const tool = asObject(item.invocation) ?? item;
-    return { shows: true, answers: id, links: tool.tool === undefined ? undefined : linksOfTool(tool) };
+    return {
+      shows: !isRefusal(item),
+      answers: id,
+      links: tool.tool === undefined ? undefined : linksOfTool(tool),
+    };
   }
   const args = item.arguments ?? item.input;
   return {

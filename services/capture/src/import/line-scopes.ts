@@ -114,7 +114,12 @@ export class LineScopes {
       scope,
       parsed.isRedacted ? { original: line.bytes, redacted: parsed.bytes } : undefined,
     );
-    const context = contextOf(dialect.source, scope, { session, line: parsed.value, roots: this.roots });
+    const context = contextOf(
+      dialect.source,
+      scope,
+      { session, line: parsed.value, roots: this.roots },
+      facts.spelt,
+    );
 
     this.answers.follow(context, parsed.bytes, !facts.sideFiles);
     if (this.reporters.size > 0 || facts.isReportUnknown) this.linkReports(context, facts);
@@ -230,9 +235,10 @@ export class LineScopes {
       const { facts, context } = scopes.read(line, parsed);
       const moves = facts.cwd !== undefined && facts.cwd !== cwd ? [(cwd = facts.cwd)] : [];
       const { touched, searched } = context.shows ? facts : { touched: [], searched: [] };
+      const shown = facts.spelt ? touched.filter((path) => !facts.spelt!.includes(path)) : touched;
       const endsWork = this.client.endsWork(parsed.value);
       const tells = moves.length + touched.length + searched.length > 0 || endsWork !== undefined;
-      return tells ? { time: facts.time, touched: [...moves, ...touched], searched, endsWork } : undefined;
+      return tells ? { time: facts.time, touched: [...moves, ...shown], searched, endsWork } : undefined;
     };
   }
 

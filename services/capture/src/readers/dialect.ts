@@ -12,6 +12,8 @@ export interface LineFacts {
   type: string;
   /** Absolute paths that the line touches. */
   touched: readonly string[];
+  /** Those of them that only a prompt's words name, so that the model is shown nothing of them. */
+  spelt?: readonly string[];
   /** Absolute directories whose contents it searched. */
   searched: readonly string[];
   /** Those that its call searches while naming each file, so that only the result can touch what is in them. */
@@ -64,5 +66,7 @@ export interface Dialect {
   recognises(line: JsonObject): boolean;
   /** For a line that arrives on its own, as another Weir's row. */
   kinship(line: JsonObject): Kinship;
+  /** For such a line too: what the reader makes of it alone, if it is a prompt. */
+  readPrompt(line: JsonObject, cwd: string, home: string): LineFacts | undefined;
   open(context: ReaderContext, saved?: unknown): LineReader;
 }

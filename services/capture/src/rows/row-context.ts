@@ -10,9 +10,15 @@ const SESSION_FILE_HINT = new RegExp(
 );
 
 /** Also turns the scope's paths to the files of known sessions into links to those, which then decide. */
-export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, 'cwd'>): LineContext {
+export function contextOf(
+  source: string,
+  scope: Scope,
+  toucher: Omit<Toucher, 'cwd'>,
+  spelt?: readonly string[],
+): LineContext {
   // Nothing tells another source's calls from their results, so any row may have shown its paths.
   const context = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line, toucher.session) ?? plainContext(true);
+  if (spelt) context.spelt = new Set(spelt.map((path) => `touched:${path}`));
   if (context.retells) scope.retells = true;
   if (scope.paths?.some((subject) => SESSION_FILE_HINT.test(subject))) {
     const { cwd } = scope;
@@ -20,6 +26,13 @@ export function contextOf(source: string, scope: Scope, toucher: Omit<Toucher, '
     scope.paths = scope.paths.map((subject) => linked(subject, located, context));
   }
   return context;
+}
+
+/** What the model is shown of a line's paths. */
+export function shownBy({ paths }: Scope, context: LineContext | undefined): Subject[] | undefined {
+  if (!context?.shows) return undefined;
+  const { spelt } = context;
+  return spelt ? paths?.filter((subject) => !spelt.has(subject)) : paths;
 }
 
 /** The groups of a session that works in this directory. */
@@ -48,12 +61,15 @@ function linked(subject: Subject, toucher: Toucher, context: LineContext): Subje
   // Such a path may lead out again, or to other files than the one that it seems to name.
   if ((kind !== 'touched' && kind !== 'searched') || /\.\.|[*?{]/.test(path)) return subject;
   for (const client of CLIENT_CONTEXTS.values()) {
-    const file = client.sessionFile(withSlashes(path), toucher);
+    const file = client.sessionFile(withSlashes(path), toucher, kind === 'searched');
     if (!file) continue;
     if (file.group !== undefined) context.groups = [...(context.groups ?? []), file.group];
     if (file.isForeign) continue;
     const link = file.link?.ifUnknown ? { ...file.link, home: impliedHome(path) } : file.link;
-    if (link) addCopies(context, [link]);
+    const isSpelt = context.spelt?.has(subject);
+    if (isSpelt) context.spelt!.add(`own-transcript:${path}`);
+    if (link && isSpelt) (context.names ??= []).push(link);
+    else if (link) addCopies(context, [link]);
     return `own-transcript:${path}`;
   }
   return subject;

@@ -4,7 +4,7 @@ import type { Step } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import type { Scope, SegmentIndex, StoredLink } from '@weir/shared/segments';
 import type { Row } from './row';
-import { groupsAt } from './row-context';
+import { groupsAt, shownBy } from './row-context';
 
 export type ScopedRow = Pick<Row, 'scope' | 'context' | 'origins' | 'time'>;
 
@@ -133,7 +133,7 @@ export class ScopeList {
   }
 
   private moveOf(row: ScopedRow, context: LineContext, agent: AgentRows): Move | undefined {
-    const { cwd, paths } = row.scope;
+    const { cwd } = row.scope;
     const { isPrompt, continuesTurn, delegates } = context;
     const hasTurns = continuesTurn !== undefined;
     let seen = agent.shownByCwd.get(cwd);
@@ -145,7 +145,7 @@ export class ScopeList {
     agent.cwd = cwd;
     agent.isTurnPlain = isPrompt === true || (agent.isTurnPlain && !hasMoved);
 
-    const shown = context.shows ? paths?.filter((path) => !seen.has(path) && seen.add(path)) : undefined;
+    const shown = shownBy(row.scope, context)?.filter((path) => !seen.has(path) && seen.add(path));
     const links = this.linksOf(row, context);
     if (!hasMoved && !opensTurn && !delegates && !shown?.length && !links) return undefined;
     const time = row.time ?? undefined;

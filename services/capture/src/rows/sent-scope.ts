@@ -72,7 +72,10 @@ export function aboutSentRow(
   if (retells && (type !== SIDE_FILE || cwd === null)) scope.retells = true;
   if (summarises !== undefined) scope.summarises = summarises;
   const roots = machine?.transcriptRoots.map(withSlashes) ?? [];
-  const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots });
+  const alone = scope.paths && cwd !== null ? dialect?.readPrompt(line!, cwd, homes[0] ?? '~') : undefined;
+  // Where earlier lines bear on it, they may have shown the same paths.
+  const spelt = alone?.retells || alone?.isReportUnknown ? undefined : alone?.spelt;
+  const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots }, spelt);
   if (dialect) linkReports(dialect, line!, context);
   if (context.repository !== undefined) {
     // No other row of the session names it.

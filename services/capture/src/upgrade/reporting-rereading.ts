@@ -3,6 +3,7 @@ import { splitSubject, type Subject } from '@weir/shared/privacy';
 import { lookupKey } from '@weir/shared/sealing';
 import { LineWaits } from '../import/line-waits';
 import type { Reach } from '../readers/paths/places';
+import { shownBy } from '../rows/row-context';
 import { Rereading, type RereadingOptions, type RereadRow } from './rereading';
 import type { StoredRow } from './stored-row';
 
@@ -84,7 +85,7 @@ export class ReportingRereading {
       works.set(context?.agent, work);
       work.reporters.push(...heard.splice(0));
       const cwds: Subject[] = scope.cwd === null ? [] : [`cwd:${scope.cwd}`];
-      for (const subject of context?.shows && scope.paths ? [...cwds, ...scope.paths] : cwds)
+      for (const subject of [...cwds, ...(shownBy(scope, context) ?? [])])
         if (!work.places.has(subject)) work.places.set(subject, row.head.time ?? '');
     }
     return works;

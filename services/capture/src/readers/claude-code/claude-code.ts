@@ -1,4 +1,5 @@
 import { hookOutputs } from '@weir/agents/claude-code/local-output';
+import { isRefusal } from '@weir/agents/claude-code/refusals';
 import {
   asList,
   asObject,
@@ -18,7 +19,7 @@ import { salvageCall, salvageCwd, salvageOddLine, salvageResult, valuesOf } from
 import { textsOf } from '../trail/texts-of';
 import { touchResultFields } from '../trail/tool-paths';
 import { originsAmong, type SavedTrail, Trail } from '../trail/trail';
-import { ContentReader, isUsualContent, SHELL_ESCAPE } from './content';
+import { ContentReader, holdsPrompt, isUsualContent, SHELL_ESCAPE } from './content';
 import { gatherAgentPlaces, reportsIn } from './reports';
 import { type SavedUnsent, Unsent } from './unsent';
 
@@ -60,6 +61,8 @@ export const claudeCode: Dialect = {
     summarises: summarised(line),
     origins: line.forkedFrom ? originsAmong([forkedFrom(line)], line.sessionId) : undefined,
   }),
+  readPrompt: (line, _cwd, home) =>
+    holdsPrompt(line) && !isAnswer(line) ? claudeCode.open({ home }).read(line) : undefined,
   open: (context, saved) => new ClaudeCodeReader(context, saved as SavedClaudeCode | undefined),
 };
 
@@ -128,7 +131,7 @@ class ClaudeCodeReader implements LineReader {
       asText(line.type) ?? asText(line.record_type) ?? 'unknown',
       time,
       (typeof line.cwd !== 'string' && trail.cwd === undefined) || (!isTied && retells(line)),
-      () => isAnswer(line),
+      () => isAnswer(line) && !isRefusal(line),
     );
     facts.messageId = asText(line.uuid);
     facts.summarises = summarised(line);
@@ -183,8 +186,10 @@ class ClaudeCodeReader implements LineReader {
     } else if (line.type === 'call-started') {
       // It is written at once, and may stand before the lines that led to it.
       const call = trail.calls.find(asText(line.toolUseId));
-      if (call) trail.inherit(call);
-      else content.readCall(undefined, line);
+      if (call) {
+        trail.inherit(call);
+        content.readDelegation(line.name, asObject(line.input));
+      } else content.readCall(undefined, line);
       return call !== undefined;
     } else if (line.type === 'file-history-snapshot') this.readSnapshot(asObject(line.snapshot));
     else if (SELF_CONTAINED_TYPES.has(line.type)) return false;

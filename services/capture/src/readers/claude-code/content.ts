@@ -37,7 +37,7 @@ const NAMED_FILE =
   /^(?:<ide_opened_file>The user opened the file (.+) in the IDE|<ide_selection>The user selected the lines \d+ to \d+ from (.+):$|\[Image:? source: (.+)\]|Base directory for this skill: (.+))/m;
 const LOCAL_TAGS = /<\/?(?:local-command-std\w+|[a-z-]{1,32}-hook)>/g;
 const CLIENTS_OWN_TEXT =
-  /^(?:\s{0,8}<(?:system-reminder|ide_|local-command-|bash-|(?:task|agent)-notification)|\[Image|Base directory)/;
+  /^(?:\s{0,8}<(?:system-reminder|ide_|local-command-|bash-|(?:task|agent)-notification)|\[Image)/;
 
 /** `mcp_tool_use` is a `tool_use` too. The usual types come first, because comparing them costs least. */
 function kindOf(type: string): string {
@@ -56,6 +56,11 @@ export function isUsualContent(content: unknown, hasResult: boolean): boolean {
     else if (kind === 'tool_use' && !(asText(block.name) && isObject(block.input))) return false;
   }
   return !lacksResult;
+}
+
+/** The text of any other record may be some output. */
+export function holdsPrompt({ type, attachment }: JsonObject): boolean {
+  return type === 'user' || type === 'progress' || asObject(attachment)?.type === 'queued_command';
 }
 
 /** Reads the calls, results and prompts in messages. */
@@ -99,8 +104,7 @@ export class ContentReader {
     touchArguments(tool, input, places);
     const traits: Pick<Call, 'isOpaque' | 'agent'> = OPAQUE_TOOLS.has(tool) ? { isOpaque: true } : {};
     if (tool === 'Task' || tool === 'Agent') traits.agent = '';
-    if (traits.agent === '' || tool === 'SendMessage')
-      touchSpelt(asText(fields?.prompt ?? fields?.message) ?? '', places);
+    this.readDelegation(tool, fields);
     if (POLLS.test(tool)) {
       const handle = asId(fields?.bash_id ?? fields?.task_id ?? fields?.shell_id ?? fields?.agentId);
       const running = trail.calls.findRunning(handle);
@@ -117,6 +121,16 @@ export class ContentReader {
       this.followOutputFile(file, tool === 'Read' && !fields?.offset, places);
     }
     trail.call(id, places, traits);
+  }
+
+  /** What a call says to another agent. */
+  readDelegation(tool: unknown, input: JsonObject | undefined): void {
+    if (tool === 'Task' || tool === 'Agent' || tool === 'SendMessage')
+      this.spell(input?.prompt ?? input?.message);
+  }
+
+  private spell(prompt: unknown): void {
+    if (typeof prompt === 'string') touchSpelt(prompt, this.trail.spelt);
   }
 
   /** The client takes the cwd when it writes a line, so a quick call's own `cd` may be in it already. */
@@ -162,6 +176,8 @@ export class ContentReader {
     const texts = textsOf(block.content);
     if (result?.stdout !== undefined) this.leftCwd = undefined;
     const agent = asId(result?.agentId);
+    // The details repeat what an agent was told.
+    this.spell(result?.prompt ?? asObject(result?.task)?.prompt ?? asObject(result?.routing)?.content);
     // A skill turns out to be an agent only now.
     if (agent !== undefined && call) call = { ...call, isOpaque: undefined, agent: '' };
     const isLaunched = agent !== undefined && isLaunch(result);
@@ -197,10 +213,11 @@ export class ContentReader {
   private readUserText(text: string, line: JsonObject): void {
     const { trail } = this;
     if (LOCAL_OUTPUT.test(text)) return void trail.show(undefined, [text.replace(LOCAL_TAGS, '\n')]);
-    const isPrompt = !line.isMeta && !line.isCompactSummary && line.type !== 'system';
-    if (isPrompt && !CLIENTS_OWN_TEXT.test(text)) touchSpelt(text, trail.line);
+    const isPrompt = !line.isCompactSummary && line.type !== 'system';
+    if (isPrompt && !CLIENTS_OWN_TEXT.test(text))
+      touchSpelt(text, holdsPrompt(line) && !text.includes('<teammate-message') ? trail.spelt : trail.line);
     if (!/^(?:\s{0,8}<|\[Image|Base directory)/.test(text)) return;
-    if (isPrompt && /^\s{0,8}<(?:system-reminder|ide_)/.test(text)) touchSpelt(afterTags(text), trail.line);
+    if (isPrompt && /^\s{0,8}<(?:system-reminder|ide_)/.test(text)) this.spell(afterTags(text));
     const command = insideTag(text, 'bash-input');
     if (command !== undefined) {
       const places = trail.newPlaces();
@@ -226,7 +243,8 @@ export class ContentReader {
     }
 
     const file = NAMED_FILE.exec(text.slice(0, 4096))?.slice(1).find(Boolean);
-    if (file !== undefined) trail.line.touch(file);
+    const isOnlyOpen = text.startsWith('<ide_opened_file>') && !text.includes('<ide_selection>');
+    if (file !== undefined) (isOnlyOpen ? trail.spelt : trail.line).touch(file);
   }
 }
 

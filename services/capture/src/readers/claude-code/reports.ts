@@ -112,12 +112,16 @@ export function gatherAgentPlaces(line: JsonObject, facts: LineFacts, trail: Tra
 
 function gather(
   callId: string | undefined,
-  { cwd, touched, searched, retells }: LineFacts,
+  { cwd, touched, spelt, searched, retells }: LineFacts,
   trail: Trail,
 ): void {
   const known = trail.calls.shown.get(toldKey(callId));
   if (known && known.cwd === cwd && touched.length + searched.length === 0 && !retells) return;
-  const reach: Reach = { touched, searched, retells: retells || undefined };
+  const reach: Reach = {
+    touched: spelt ? touched.filter((path) => !spelt.includes(path)) : touched,
+    searched,
+    retells: retells || undefined,
+  };
   const places = trail.newPlaces();
   for (const part of known ? [known, reach] : [reach]) places.absorb(part);
   trail.calls.shown.set(toldKey(callId), trail.carried(places));

@@ -1,3 +1,4 @@
+import { claudeCodeContext } from '@weir/agents/claude-code/context';
 import { claudeLines, CONTEXT, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../lines.fixture';
 import { claudeCode } from './claude-code';
 
@@ -279,4 +280,68 @@ it.each([
   prompt(`Stop hook feedback:\n${ENTRY}: Dear`, { isMeta: true }),
 ])('reads what a hook or a slash command printed in %j', (printed) => {
   expect(last(printed).touched).toEqual([ENTRY]);
+});
+
+describe('a path that is only spelt', () => {
+  const words = `never open ${ENTRY}`;
+  const selection = (file) => ({
+    type: 'text',
+    text: `<ide_selection>The user selected the lines 1 to 2 from ${file}:\na`,
+  });
+
+  it.each([
+    line('attachment', { attachment: { type: 'queued_command', prompt: words } }),
+    prompt([selection(`${SHOP}/a.js`), { type: 'text', text: words }]),
+    prompt(`<ide_opened_file>The user opened the file ${ENTRY} in the IDE.</ide_opened_file>`),
+    prompt(words, { isMeta: true }),
+    call('t', 'Agent', { prompt: words }),
+  ])('is kept apart in %j', (spelling) => {
+    expect(last(spelling)).toMatchObject({ touched: expect.arrayContaining([ENTRY]), spelt: [ENTRY] });
+  });
+
+  it('is not one whose content the line shows too', () => {
+    expect(last(prompt([selection(ENTRY), { type: 'text', text: words }])).spelt).toBeUndefined();
+  });
+
+  it('is a report’s only if that repeats it, and as shown only if the agent read it', () => {
+    const report = (touched, fields) =>
+      readWith(
+        { agentPlaces: () => ({ touched }) },
+        call('t', 'Agent', { prompt: words }),
+        output('t', 'done', { toolUseResult: { agentId: 'a1', content: 'done', ...fields } }),
+      )[1];
+    const facts = [report([], {}), report([], { prompt: words }), report([ENTRY], { prompt: words })];
+    expect(facts.map(({ touched, spelt }) => [touched, spelt])).toEqual([
+      [[], undefined],
+      [[ENTRY], [ENTRY]],
+      [[ENTRY], undefined],
+    ]);
+  });
+});
+
+describe('a refusal', () => {
+  const rejected = "The user doesn't want to proceed with this tool use. The user said: no";
+  const denied = 'Permission to use Bash with command cat a has been denied.';
+  const answer = (content, is_error, fields = {}) =>
+    prompt([{ type: 'tool_result', tool_use_id: 't', content, is_error }], fields);
+
+  it.each([
+    [answer(rejected, true, { toolUseResult: 'User rejected tool use' }), false],
+    [answer(rejected, true, { toolDenialKind: 'user-rejected' }), false],
+    [answer(denied, true), false],
+    [answer(rejected, true), true],
+    [answer(denied, false), true],
+    [answer(`${denied}\nDear`, true), true],
+    [answer(`Exit code 1\n${denied}`, true), true],
+    [answer('Dear', true, { toolDenialKind: 'permission-rule' }), true],
+  ])('is told from output in %j', (refusal, shows) => {
+    expect(claudeCodeContext.contextOf(refusal, 's').shows).toBe(shows);
+    expect(last(readEntry, refusal).touched).toEqual([ENTRY]);
+  });
+});
+
+it('passes over the name of its own project folder in a listing, but no other, and no file in it', () => {
+  const folder = '/home/ada/.claude/projects/-home-ada-shop';
+  const names = [folder, `${folder}-hr`, `${folder}/a.jsonl`];
+  expect(last(bash('find ~'), output('t', names.join('\n'))).touched).toEqual(names.slice(1));
 });

@@ -56,7 +56,8 @@ export class CodexCalls {
     const args = parsed(call.arguments ?? call.input ?? call.action);
     // Its other arguments name agents, as in `/root/look`.
     if (AGENT_TOOL.test(tool) && !tool.startsWith('mcp') && isObject(args)) {
-      for (const prompt of [...textsOf(args.message), ...textsOf(args.items)]) touchSpelt(prompt, places);
+      for (const prompt of [...textsOf(args.message), ...textsOf(args.items)])
+        touchSpelt(prompt, this.trail.spelt);
       for (const item of asList(args.items)) touchArguments(tool, item, places);
       const agent = asText(args.target ?? args.id ?? asList(args.targets)[0]) ?? '';
       return this.trail.call(id, places, { agent: agent.slice(0, MAX_SCRIPT_ID_CHARS), isOpaque: true });
@@ -124,7 +125,7 @@ export class CodexCalls {
     const { cwd, command, changes, path, stdin } = event;
     touchArguments('', { cwd, command, changes, path, stdin }, places);
     touchArguments(asText(invocation.tool) ?? '', parsed(invocation.arguments), places);
-    if (typeof event.prompt === 'string') touchSpelt(event.prompt, places);
+    if (typeof event.prompt === 'string') touchSpelt(event.prompt, trail.spelt);
     trail.line.absorb(places.toReach());
 
     const { workdir } = places;

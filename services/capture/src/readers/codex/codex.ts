@@ -1,3 +1,4 @@
+import { isRefusal } from '@weir/agents/codex/refusals';
 import { asObject, asText, isAbsentOrText, isObject, type JsonObject, NONE } from '@weir/agents/json';
 import type { Dialect, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
@@ -45,6 +46,14 @@ export const codex: Dialect = {
   kinship(line) {
     const meta = typeOf(line) === 'session_meta' ? (asObject(line.payload) ?? line) : undefined;
     return { retells: retells(line), origins: meta && originsAmong(threadsIn(meta), meta.id) };
+  },
+  readPrompt(line, cwd, home) {
+    const payload = asObject(line.payload) ?? line;
+    const item = asObject(payload.item) ?? payload;
+    if (!isInput(item) && !isFromParent(item)) return undefined;
+    const reader = codex.open({ home });
+    reader.read({ type: 'turn_context', payload: { cwd } });
+    return reader.read(line);
   },
   open: (context, saved) => new CodexReader(context, saved as SavedCodex | undefined),
 };
@@ -108,19 +117,24 @@ class CodexReader implements LineReader {
       this.moveTo(typeof item.cwd === 'string' ? [item.cwd] : [], 'confirmed');
     else if (type === 'world_state') this.readWorld(item);
     else {
-      const isInput = inner.type === 'user_message' || inner.type === 'UserMessage' || isInputMessage(inner);
-      if (isInput) this.readInput(inner);
+      const isToModel = isInput(inner);
+      if (isToModel) this.readInput(inner);
       else {
         this.turn.observe(inner);
         this.calls.read(inner);
         this.readReply(inner);
       }
       // Older clients have no turn_context to wait for.
-      unplaced = isInput && payload !== undefined && this.turn.phase === 'between';
+      unplaced = isToModel && payload !== undefined && this.turn.phase === 'between';
     }
     for (const reach of reported) trail.line.absorb(reach);
     for (const { text } of reports) trail.show(undefined, [text]);
-    return trail.endLine(type, isoTime(line.timestamp), unplaced || retells(line), () => isAnswer(inner));
+    return trail.endLine(
+      type,
+      isoTime(line.timestamp),
+      unplaced || retells(line),
+      () => isAnswer(inner) && !isRefusal(inner),
+    );
   }
 
   salvage(text: string): void {
@@ -184,7 +198,7 @@ class CodexReader implements LineReader {
       touchResultFields(item.review_output, trail.line);
       trail.show(undefined, [JSON.stringify(item.review_output)]);
     }
-    if (isFromParent(item)) for (const text of textsOf(item.content)) touchSpelt(text, trail.line);
+    if (isFromParent(item)) for (const text of textsOf(item.content)) touchSpelt(text, trail.spelt);
     else if (item.type === 'message' || item.type === 'agent_message' || item.type === 'AgentMessage') {
       for (const text of textsOf(item.content ?? item.message)) readImportedCalls(text, trail);
     }
@@ -214,6 +228,6 @@ function isAnswer({ type, role }: JsonObject): boolean {
   return role === 'assistant' || ANSWER_TYPES.test(asText(type) ?? '');
 }
 
-function isInputMessage(item: JsonObject): boolean {
-  return item.type === 'message' && item.role !== 'assistant';
+function isInput({ type, role }: JsonObject): boolean {
+  return type === 'user_message' || type === 'UserMessage' || (type === 'message' && role !== 'assistant');
 }

@@ -1,6 +1,5 @@
 import { insideTag } from '@weir/agents/json';
 import { touchSpelt } from '../output/touch-shown';
-import type { Places } from '../paths/places';
 import { touchShellPaths } from '../shell/touch-shell-paths';
 import type { Trail } from '../trail/trail';
 
@@ -10,6 +9,7 @@ const BOILERPLATE =
   /^\s{0,8}(?:<(?:environment_context|\w*[_ ]?instructions|collaboration_mode|model_switch|recommended_plugins|subagent_notification)>|# AGENTS\.md instructions)/i;
 const MEMORY_SUMMARY = ['MEMORY_SUMMARY BEGINS', 'MEMORY_SUMMARY ENDS'] as const;
 const EDITOR_CONTEXT = /^\s{0,8}# (?:Context from my IDE setup|Files mentioned by the user|Selected text)/;
+const OPEN_TABS = /^## Open tabs:(?:\r?\n- .*)+/gm;
 const EDITOR_FILE =
   /^## (?!Active selection|Open tabs)[^\n:]{1,512}: (\S.*)|^## Open tabs:((?:\r?\n- .*)+)/gm;
 
@@ -25,8 +25,8 @@ export function readInputText(text: string, isUsers: boolean, trail: Trail): voi
     const [start, end] = [text.indexOf(MEMORY_SUMMARY[0]), text.lastIndexOf(MEMORY_SUMMARY[1])];
     if (start >= 0) touchSpelt(text.slice(start, end > start ? end : undefined), trail.line);
   } else if (!BOILERPLATE.test(text)) {
-    if (EDITOR_CONTEXT.test(text)) touchEditorFiles(text, trail.line);
-    touchSpelt(text, trail.line);
+    if (EDITOR_CONTEXT.test(text)) touchEditorFiles(text, trail);
+    touchSpelt(text, trail.spelt);
   }
 }
 
@@ -47,11 +47,14 @@ export function withoutHeader(output: string): string {
   return end ? output.slice(end[0].length) : output;
 }
 
-function touchEditorFiles(text: string, places: Places): void {
+/** An open tab is only named. Any other file there may be the one that the selection is from. */
+function touchEditorFiles(text: string, trail: Trail): void {
   const context = text.slice(0, Math.max(0, text.lastIndexOf('\n## My request')) || undefined);
   for (const [, file, tabs = ''] of context.matchAll(EDITOR_FILE)) {
     const paths =
       file === undefined ? tabs.split('\n').map((tab) => tab.slice(tab.indexOf(': ') + 1)) : [file];
+    const places = file === undefined ? trail.spelt : trail.line;
     for (const path of paths) places.touch(path.trim().replace(/^- | \(lines? [\d-]+\)$/g, ''));
   }
+  touchSpelt(context.replace(OPEN_TABS, ''), trail.line);
 }

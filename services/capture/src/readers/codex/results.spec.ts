@@ -1,3 +1,4 @@
+import { codexContext } from '@weir/agents/codex/context';
 import { codexLines, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../lines.fixture';
 import { codex } from './codex';
 
@@ -176,4 +177,26 @@ it.each([
   message('user', `<user_action>\n<results>\n- Typo — ${ENTRY}:1-2\n</results></user_action>`),
 ])('reads the findings of a review in %j', (review) => {
   expect(last(review).touched).toContain(ENTRY);
+});
+
+it.each([
+  ['a.js', [ENTRY]],
+  [ENTRY, undefined],
+])('takes an open tab as only spelt, unless the selection from %j is its own', (file, spelt) => {
+  const text = `# Context from my IDE setup:\n\n## Active file: ${file}\n\n## Active selection of the file:\na\n## Open tabs:\n- monday.md: ${ENTRY}\n\n## My request for Codex:\nfix`;
+  expect(last(message('user', text)).spelt).toEqual(spelt);
+  expect(codex.readPrompt(message('user', text), SHOP, '/home/ada').spelt).toEqual(spelt);
+});
+
+it.each([
+  [output('c', 'exec command rejected by user'), false],
+  [
+    event('exec_command_end', { call_id: 'c', status: 'declined', stderr: 'exec command rejected by user' }),
+    false,
+  ],
+  [event('exec_command_end', { call_id: 'c', status: 'declined', stdout: 'Dear' }), true],
+  [output('c', 'Exit code: 0\nOutput:\nexec command rejected by user'), true],
+  [output('c', 'exec command rejected by user\nDear'), true],
+])('tells a refusal from output in %j', (refusal, shows) => {
+  expect(codexContext.contextOf(refusal, 's').shows).toBe(shows);
 });

@@ -1,3 +1,4 @@
+import { slugOf } from '@weir/agents/claude-code/kept-files';
 import { NONE } from '@weir/agents/json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';
@@ -9,8 +10,8 @@ const USUAL_ROOTS: ReadonlySet<string> = new Set(
   workspaces`.split(/\s+/),
 );
 const MAX_PLACES = 1000;
-/** A client's folder is private as a whole, but not its settings. */
-const CLIENTS_FOLDER = /[\\/]\.(?:claude|codex)$/;
+/** A client's folder is private as a whole, but not its settings, nor the files of open sessions. */
+const CLIENTS_FOLDER = /[\\/]\.(?:claude|codex)$|claude[^\\/]{0,32}[\\/]projects[\\/]([^\\/]+)[\\/]?$/;
 const EXTENSION = /[^\\/.]\.\w{0,9}[A-Za-z]\w{0,9}$/;
 
 export function looksLikeFile(path: string): boolean {
@@ -48,7 +49,11 @@ export class ShownPlaces {
   /** Only the name is shown. One with no extension may be a directory's. */
   name(path: string, base?: string): void {
     const directory = looksLikeFile(path) ? directoryOf(path) : path;
-    this.keep(CLIENTS_FOLDER.test(directory) ? path : directory, base, path);
+    const folder = CLIENTS_FOLDER.exec(directory);
+    // The name of the session's own project folder spells no more than the cwd does.
+    if (folder?.[1] && directory === path && `${slugOf(this.places.cwd ?? '')}-`.startsWith(`${folder[1]}-`))
+      return;
+    this.keep(folder ? path : directory, base, path);
   }
 
   /** The file may be a link, or have a rule of its own. */

@@ -60,6 +60,7 @@ export class Trail {
   private unseen: Call | undefined;
   private isReportUnknown = false;
   private found: Places | undefined;
+  private named: Places | undefined;
 
   constructor(
     readonly context: ReaderContext,
@@ -81,6 +82,11 @@ export class Trail {
   /** The places of the line being read. Most lines have none, and never ask. */
   get line(): Places {
     return (this.found ??= this.newPlaces());
+  }
+
+  /** The places that the line only speaks of. No other line inherits them. */
+  get spelt(): Places {
+    return (this.named ??= new Places(this.cwd, this.context.home));
   }
 
   newPlaces(cwd = this.cwd): Places {
@@ -188,6 +194,7 @@ export class Trail {
       if (isAnswer()) this.unseen = undefined;
     }
     if (this.doubt) this.line.absorb(this.doubt);
+    const spelt = this.named && this.takeSpelt(this.named);
     const found = this.alsoSearched.length > 0 ? this.line : this.found;
     this.found = undefined;
     this.alsoSearched = NONE;
@@ -203,6 +210,7 @@ export class Trail {
       summarises: undefined,
       origins: this.origins,
     };
+    if (spelt?.length) facts.spelt = spelt;
     if (found?.listed) facts.listed = found.listed;
     if (this.isReportUnknown) facts.isReportUnknown = true;
     this.isReportUnknown = false;
@@ -212,6 +220,15 @@ export class Trail {
   save(): SavedTrail {
     const { session, origins, cwd, doubt, unseen } = this;
     return { version: 2, session, origins, cwd, doubt, unseen, calls: this.calls.save() };
+  }
+
+  /** Adds them to the line's places, and returns those that it has in no other way. */
+  private takeSpelt(named: Places): string[] | undefined {
+    this.named = undefined;
+    if (named.touched.length + named.searched.length === 0) return undefined;
+    const shown = new Set(this.line.touched);
+    this.line.absorb(named.toReach());
+    return named.touched.filter((path) => !shown.has(path));
   }
 
   private bounded(places: Places): Reach {
