@@ -56,7 +56,7 @@ export interface LineSource {
   /** The lines were written on another machine, so this one's disk tells nothing of them. */
   isElsewhere?: boolean;
   /** Is told of the transcripts of the file's parents. */
-  onParent?(path: string): void;
+  onParent?: (path: string) => void;
   /** How many agents' reports have led here. */
   depth?: number;
 }

@@ -76,7 +76,7 @@ export function aboutSentRow(
   // Where earlier lines bear on it, they may have shown the same paths.
   const spelt = alone?.retells || alone?.isReportUnknown ? undefined : alone?.spelt;
   const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots }, spelt);
-  if (dialect) linkReports(dialect, line!, context);
+  if (dialect) linkReports(dialect, line, context);
   if (context.repository !== undefined) {
     // No other row of the session names it.
     scope.paths = [...(scope.paths ?? []), `repository:${context.repository}`];

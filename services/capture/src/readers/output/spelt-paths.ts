@@ -100,9 +100,11 @@ class PathFinder {
     if (')]}'.includes(text[slash - 1] ?? ' ') && !this.startsAfterBracket(text, slash)) return slash;
     if (this.isRoot(text, slash)) return this.readRooted(text, slash, slash);
     const end = endOfPlain(text, slash);
-    if (!startsLine(text, slash)) return end;
-    const path = text.slice(slash, end);
-    const isFile = looksLikeFile(path) && path.includes('/', 1) && endsName(text, end);
+    const standsOut =
+      this.spelling.isPrompt || text[end] === ':' || (startsLine(text, slash) && endsName(text, end));
+    if (!standsOut) return end;
+    const path = text.slice(slash, end).replace(/[.!]$/, '');
+    const isFile = looksLikeFile(path) && path.includes('/', 1);
     return isFile ? this.readRooted(text, slash, slash) : end;
   }
 

@@ -198,6 +198,7 @@ it.each([
   ['Compare it with ../diary/monday.md.', [ENTRY]],
   ['Read @notes/day.md and @"my notes/a"', [DAY, `${SHOP}/my notes/a`]],
   ['Open ~/My Diary now', [`${HOME}/My`, `${HOME}/My Diary`]],
+  ['Compare it with /clients/acme/offer.md.', ['/clients/acme/offer.md']],
   ['/init, then ask @bob or bob@example.com about /api/users and/or src/a.ts', []],
 ])('finds what the prompt %j spells', (prompt, paths) => {
   const places = new Places(SHOP, HOME);
