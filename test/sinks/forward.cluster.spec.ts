@@ -41,13 +41,17 @@ function transcripts(home: string) {
   const [shop, diary, payroll, legal] = ['shop', 'HOME_diary', 'work/payroll', 'legal'].map(
     (name) => `${home}/${name}`,
   );
-  const [open, secret, paid, sued, mixed, tools, next] = Array.from({ length: 7 }, () => claudeSession());
+  const [open, secret, paid, sued, mixed, next] = Array.from({ length: 6 }, () => claudeSession());
   const [openLeaf, secretLeaf] = [open.user(shop, 'OPEN_prompt'), secret.user(diary, 'HOME_prompt')];
   const [paidLeaf, suedLeaf] = [paid.user(payroll, 'HELD_prompt'), sued.user(legal, 'DROP_prompt')];
-  const use = (mark: string, name: string, input: object) => [
-    tools.call(shop, `${mark}_call`, name, input),
-    tools.result(shop, `${mark}_call`, `${mark}_result`),
-  ];
+  const use = (mark: string, name: string, input: object) => {
+    const tools = claudeSession();
+    return [
+      tools.call(shop, `${mark}_call`, name, input),
+      tools.result(shop, `${mark}_call`, `${mark}_result`),
+      tools.user(shop, `${mark}_after`),
+    ];
+  };
   const claude = {
     open: [open.title('OPEN_title'), openLeaf],
     secret: [secret.title('HOME_title'), secretLeaf],
@@ -58,13 +62,11 @@ function transcripts(home: string) {
       mixed.user(shop, 'OPEN_before'),
       mixed.user(payroll, 'HELD_after'),
     ],
-    tools: [
-      ...use('OPEN_read', 'Read', { file_path: `${shop}/cart.ts` }),
-      ...use('HOME_read', 'Read', { file_path: `${diary}/monday.md` }),
-      ...use('HELD_read', 'Read', { file_path: `${payroll}/march.csv` }),
-      ...use('HELD_shell', 'Bash', { command: 'cat ~/work/payroll/march.csv' }),
-      ...use('HELD_search', 'Grep', { pattern: 'total', path: `${home}/work` }),
-    ],
+    openRead: use('OPEN_read', 'Read', { file_path: `${shop}/cart.ts` }),
+    secretRead: use('HOME_read', 'Read', { file_path: `${diary}/monday.md` }),
+    paidRead: use('HELD_read', 'Read', { file_path: `${payroll}/march.csv` }),
+    paidShell: use('HELD_shell', 'Bash', { command: 'cat ~/work/payroll/march.csv' }),
+    paidSearch: use('HELD_search', 'Bash', { command: 'grep -rh total ~/work' }),
     next: [
       next.summary('OPEN_summary', openLeaf.uuid),
       next.summary('HOME_summary', secretLeaf.uuid),
