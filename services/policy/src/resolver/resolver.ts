@@ -1,4 +1,4 @@
-import { folded, parsePath, type Path } from '@weir/shared/paths';
+import { parsePath, type Path } from '@weir/shared/paths';
 import {
   ANYWHERE,
   type Cause,
@@ -21,6 +21,7 @@ import type { PathTree } from './path-tree';
 import { findPrivateDirectories, type PrivateDirectories } from './private-directories';
 import { isRedacted, reachedBeforeRedaction, sightRedacted, withRedactionsAs } from './redacted-paths';
 import { inSomeHome, reachedFromAnywhere } from './rootless-paths';
+import { byName, latestPrivateRule, nameKey } from './rule-lookups';
 import { type Machine, ruleKey, type Rules } from './rules';
 import { Speller, type Spelling } from './spellings';
 
@@ -297,37 +298,9 @@ export class Resolver {
   }
 }
 
-function latestPrivateRule(rules: Rules): { since?: number } | undefined {
-  const classes = [
-    [ruleKey('default'), rules.default],
-    ...[...rules.directories].map(([target, name]) => [ruleKey('directory', target), name]),
-    ...[...rules.sources].map(([target, name]) => [ruleKey('source', target), name]),
-    ...[...rules.sessions].map(([target, name]) => [ruleKey('session', target), name]),
-  ];
-  return classes
-    .filter(([, name]) => name !== 'full')
-    .map(([key]) => ({ since: rules.setAt?.get(key!) }))
-    .sort((one, other) => (other.since ?? 0) - (one.since ?? 0))[0];
-}
-
 function verdictOf(cause: Cause | undefined, isOutside = false): Verdict {
   const verdict: Verdict =
     !cause || cause.class === 'full' ? { class: 'full' } : { class: cause.class, cause };
   if (isOutside) verdict.outside = true;
   return verdict;
-}
-
-/** A rule is kept without the space around its name, so a row's name must lose it too. */
-function nameKey(name: string): string {
-  return folded(name.trim());
-}
-
-function byName(rules: Rules, kind: 'source' | 'session'): Map<string, Reason> {
-  const reasons = new Map<string, Reason>();
-  for (const [at, name] of rules[`${kind}s`]) {
-    const since = rules.setAt?.get(ruleKey(kind, at));
-    const reason: Reason = { by: `${kind}-rule`, at, class: knownClass(name), since };
-    reasons.set(nameKey(at), strictest([reasons.get(nameKey(at)), reason]) ?? reason);
-  }
-  return reasons;
 }
