@@ -22,7 +22,7 @@ export function describeGate(mode: Mode) {
       await scene.restrict(DIARY);
       await scene.addSink();
       await scene.post(row(DIARY, 'canary'), row(WORK, 'canary read', { paths: [`${DIARY}/a.md`] }));
-      await scene.post(row(WORK, 'control'));
+      await scene.post(row(WORK, 'canary repeated'), row(WORK, 'control', { session: 'other' }));
       await scene.caughtUp();
       await scene.addSink({ only: ['/home/ada'] }, 'later');
       await scene.export();

@@ -101,7 +101,8 @@ export function describeSinkContract(stage: Stage, subjects: Subject[]) {
       await scene.post(
         row(WORK, ALLOWED[0]),
         row(DIARY, 'canary'),
-        row(WORK, 'canary that was read', { paths: [`${DIARY}/today.md`] }),
+        row(WORK, 'canary that was read', { session: 'reader', paths: [`${DIARY}/today.md`] }),
+        row(WORK, 'canary that repeats it', { session: 'reader' }),
         row(WORK, ALLOWED[1]),
         row(WORK, 'canary of another source', { source: 'other' }),
         row(WORK, ALLOWED[2]),
@@ -126,7 +127,7 @@ export function describeSinkContract(stage: Stage, subjects: Subject[]) {
         });
         forEachSink(async (sink) => {
           await sink.export();
-          expect(await sink.status()).toMatchObject({ state: 'caught-up', backlog: 0, rows: 4, withheld: 5 });
+          expect(await sink.status()).toMatchObject({ state: 'caught-up', backlog: 0, rows: 4, withheld: 6 });
           await sink.expectDelivered([...ALLOWED, 'no longer private']);
         });
       });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { eventually } from '../../libs/shared/src/log/log.fixture';
 import { createDatabase } from '../../tools/cluster';
 import { type LocalServices, startServices } from '../../tools/cluster/start-services';
-import { Api, Command, WEIR } from './client';
+import { Api, Command } from './client';
 import { scratchDirectory } from './directory';
 import { Laptop } from './laptop';
 
@@ -90,7 +90,7 @@ export class Cluster extends Deployment {
   static async start({
     brokers = process.env.WEIR_TEST_KAFKA_BROKERS!.split(','),
     env = {},
-    program = () => WEIR,
+    program = undefined as (() => string) | undefined,
   } = {}) {
     const dir = scratchDirectory();
     const kafkaPrefix = `weir${randomBytes(4).toString('hex')}`;
