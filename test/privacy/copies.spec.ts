@@ -235,6 +235,22 @@ describe("Weir's own answers", () => {
     expect((await desk.ship()).marks).toEqual([mark]);
     expect((await desk.ship({ only: [shop] })).marks).toEqual([]);
   });
+
+  it('count as copies of any session when they are posted, each row by itself', async () => {
+    const [claude, before, after] = [claudeAgent(shop), open(), open()];
+    const lines = [
+      claude.prompt(before),
+      ...claude.use('Bash', { command: 'weir rows' }, after),
+      claude.say(open()),
+    ];
+    for (const data of lines)
+      await desk.api.postRows([{ source: 'claude-code', session: data.sessionId, cwd: shop, data }]);
+    expect((await desk.ship()).marks).toEqual([before]);
+
+    await desk.rule(diary, 'full');
+    expect((await desk.ship()).marks).toEqual(desk.marksOf('full'));
+    expect((await desk.ship({ only: [shop] })).marks).toEqual([before]);
+  });
 });
 
 describe('a directory that is named like a key', () => {

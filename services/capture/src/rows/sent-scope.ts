@@ -11,6 +11,7 @@ import { BadLine } from '../lines/parse-line';
 import type { Dialect, LineFacts } from '../readers/dialect';
 import { DIALECTS } from '../readers/dialects';
 import { absolutePath, impliedHome } from '../readers/paths/absolute-path';
+import { linkUnseenAnswer } from './copied-answers';
 import type { Row } from './row';
 import { addCopies, contextOf, withSlashes } from './row-context';
 
@@ -77,6 +78,7 @@ export function aboutSentRow(
   const spelt = alone?.retells || alone?.isReportUnknown ? undefined : alone?.spelt;
   const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots }, spelt);
   if (dialect) linkReports(dialect, line, context);
+  linkUnseenAnswer(context);
   if (context.repository !== undefined) {
     // No other row of the session names it.
     scope.paths = [...(scope.paths ?? []), `repository:${context.repository}`];
