@@ -1,6 +1,6 @@
 import { asList } from '@weir/agents/json';
 import { NAME_INDEX, NAME_TYPE, threadNamedBy } from '@weir/agents/codex/titles';
-import { type Line, LineSplitter } from '../lines/line-splitter';
+import type { Line } from '../lines/line-splitter';
 import { BadLine, mayStillGrow, type ParsedLine, parsedOrFault } from '../lines/parse-line';
 import { isoTime } from '../readers/iso-time';
 import type { Row } from '../rows/row';
@@ -9,6 +9,7 @@ import { LineHistory } from './line-history';
 import { OpenFile, stampOf } from './open-file';
 import type { FileCursor, FilePart, FileTask, ReadSettings } from './reading';
 import { Rejections } from './rejections';
+import { linesOf } from './survey';
 
 const MAX_THREAD_CHARS = 512;
 const NO_NAME = 'The line does not name a Codex thread: it needs an "id" and a "thread_name".';
@@ -94,10 +95,4 @@ function rowOf(
     scope: { cwd: null, retells: true, isName: true },
     isRedacted: parsed.isRedacted,
   };
-}
-
-async function* linesOf(file: OpenFile): AsyncGenerator<Line> {
-  const splitter = new LineSplitter();
-  for await (const chunk of file.chunks()) yield* splitter.push(chunk);
-  yield* splitter.end();
 }

@@ -1,6 +1,6 @@
 import { splitSubject, type Subject } from '@weir/shared/privacy';
 import type { Step } from '@weir/shared/row-store';
-import { isWithin } from '../readers/paths/absolute-path';
+import { isAtOrUnder } from '../readers/paths/absolute-path';
 import type { ScopedRow } from '../rows/scope-list';
 import type { Gap } from './gaps';
 
@@ -33,7 +33,7 @@ export class Losses {
     for (const [, kind, cwd] of places) if (kind === 'cwd') this.visits.set(cwd, []);
     for (const [subject, kind, path] of places) {
       if (kind === 'cwd' || kind === 'nowhere') continue;
-      const holders = [...this.visits].filter(([cwd]) => isWithin(path, cwd));
+      const holders = [...this.visits].filter(([cwd]) => isAtOrUnder(path, cwd));
       for (const [, beneath] of holders) beneath.push(subject);
       if (holders.length === 0) this.elsewhere.push(subject);
     }

@@ -1,6 +1,7 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Machine } from '@weir/shared/settings';
+import { namesIn } from '../import/side-files/list-side-files';
 import { SideRows } from '../import/side-files/side-rows';
 import type { ReaderContext } from '../readers/dialect';
 
@@ -13,19 +14,11 @@ export function sideFilesOf(session: string, machine: Machine, redacts: boolean)
   };
 }
 
+/** Where a folder cannot be read, the output is not whole, and its call counts as it did. */
 function foldersOf(session: string, { transcriptRoots }: Machine): string[] {
   if (basename(session) !== session || session.startsWith('.')) return [];
   return transcriptRoots
     .map((root) => join(root, 'projects'))
     .flatMap((projects) => namesIn(projects).map((project) => join(projects, project, session)))
     .filter((folder) => existsSync(folder));
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    // Then the output is not whole, and its call counts as it did.
-    return [];
-  }
 }

@@ -57,7 +57,7 @@ function isFolder(path: string): boolean {
 
 // The search for transcripts walks the same folders, and reports those that cannot be read.
 
-function namesIn(folder: string): string[] {
+export function namesIn(folder: string): string[] {
   try {
     return readdirSync(folder).sort();
   } catch {

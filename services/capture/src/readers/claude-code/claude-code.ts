@@ -13,7 +13,7 @@ import {
 import type { Dialect, LineFacts, LineReader, ReaderContext } from '../dialect';
 import { isoTime } from '../iso-time';
 import { touchSpelt } from '../output/touch-shown';
-import { isWithin, rootedPath } from '../paths/absolute-path';
+import { isAtOrUnder, rootedPath } from '../paths/absolute-path';
 import { looseFields, unescaped } from '../trail/loose-fields';
 import { salvageCall, salvageCwd, salvageOddLine, salvageResult, valuesOf } from '../trail/salvage';
 import { textsOf } from '../trail/texts-of';
@@ -209,7 +209,7 @@ class ClaudeCodeReader implements LineReader {
         trail.line.retells = true;
       }
       trail.line.touch(path, firstCwd);
-      if (firstCwd !== undefined && cwd !== undefined && !isWithin(cwd, firstCwd)) trail.line.touch(path);
+      if (firstCwd !== undefined && cwd !== undefined && !isAtOrUnder(cwd, firstCwd)) trail.line.touch(path);
     }
   }
 

@@ -68,13 +68,13 @@ export function withoutParents(path: string): string {
   return (isWindowsPath(path) ? win32 : posix).normalize(path);
 }
 
-export function isWithin(path: string, directory: string): boolean {
+export function isAtOrUnder(path: string, directory: string): boolean {
   if (!path.startsWith(directory)) return false;
   return path.length === directory.length || /[\\/]/.test(path[directory.length]! + directory.at(-1));
 }
 
 export function isAtOrAbove(path: string, directory: string): boolean {
-  return isWithin(directory, withoutParents(path));
+  return isAtOrUnder(directory, withoutParents(path));
 }
 
 function join(base: string, path: string): string {

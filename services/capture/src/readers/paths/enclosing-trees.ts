@@ -1,4 +1,4 @@
-import { isWithin, rootOf } from './absolute-path';
+import { isAtOrUnder, rootOf } from './absolute-path';
 
 const MAX_TREES = 32;
 const FIRST_TWO_NAMES = /^[^\\/]*(?:[\\/]+[^\\/]+){0,2}/;
@@ -14,7 +14,7 @@ export class EnclosingTrees {
   }
 
   add(path: string): void {
-    const isInside = this.cwd !== undefined && isWithin(path, this.cwd);
+    const isInside = this.cwd !== undefined && isAtOrUnder(path, this.cwd);
     const group = isInside ? '' : (FIRST_TWO_NAMES.exec(path)?.[0] ?? path);
     const tree = this.trees.get(group);
     if (tree !== undefined) this.trees.set(group, enclosing(tree, path));
@@ -26,8 +26,8 @@ export class EnclosingTrees {
 function enclosing(tree: string, path: string): string {
   let end = 0;
   while (end < tree.length && tree[end] === path[end]) end++;
-  if (end === tree.length && isWithin(path, tree)) return tree;
-  if (end === path.length && isWithin(tree, path)) return path;
+  if (end === tree.length && isAtOrUnder(path, tree)) return tree;
+  if (end === path.length && isAtOrUnder(tree, path)) return path;
   const shared = tree.slice(0, Math.max(tree.lastIndexOf('/', end - 1), tree.lastIndexOf('\\', end - 1), 0));
   return shared.length < rootOf(path).length ? rootOf(path) : shared;
 }
