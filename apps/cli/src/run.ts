@@ -6,6 +6,7 @@ import { addControlsCommand } from './commands/controls';
 import { addCredentialCommands } from './commands/credentials';
 import { addDataKeyCommands } from './commands/data-key';
 import { withExamples } from './commands/define';
+import { addDoctorCommand } from './commands/doctor';
 import { addEraseCommand } from './commands/erase';
 import { addOpenCommand } from './commands/open';
 import { addPolicyCommands } from './commands/policy';
@@ -85,6 +86,7 @@ function addCommands(program: Command, context: Context): void {
   addRunCommands(program, context);
   addReceiptsCommands(program, context);
   addStatusCommand(program, context);
+  addDoctorCommand(program, context);
   addCredentialCommands(program, context);
   addEraseCommand(program, context);
   addAccessCommands(program, context);

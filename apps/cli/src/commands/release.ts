@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { ExportResult, ReleasePreview, SinkInfo } from '@weir/shared/api';
+import { shellWord } from '@weir/shared/wording';
 import { describeFailure, describeWithheld } from '../reports/export-report';
 import { describeHold } from '../reports/held-report';
 import { ask, canAsk } from '../terminal/ask';
@@ -59,7 +60,7 @@ function describePreview(preview: Preview): string[] {
     ]),
     ...describeStaying(preview),
     `${isExposed ? 'A model may repeat what it saw.' : 'Weir cannot tell whether held rows are private.'} ` +
-      `To read them first: weir rows --session ${quoted(first)} --include-local-only`,
+      `To read them first: weir rows --session ${shellWord(first)} --include-local-only`,
   ];
 }
 
@@ -101,11 +102,6 @@ async function offerBackfill(
   if (waiting.size > 0)
     output.note(`To send ${counted(left(), 'row')} to ${name}${paused ? ', once it is resumed' : ' later'}:`);
   for (const session of waiting.keys())
-    output.note(`  weir sink backfill ${name} --session ${quoted(session)}`);
+    output.note(`  weir sink backfill ${name} --session ${shellWord(session)}`);
   return [{ ...backfill, left: left() }];
-}
-
-/** A sender chooses its session's id, and the user may paste it into a shell. */
-function quoted(word: string): string {
-  return /^[\w.:/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

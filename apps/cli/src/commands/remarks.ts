@@ -30,6 +30,7 @@ export const REMARKS: Record<string, string> = {
   status:
     'It also counts held sessions, and names files that wait and a retention limit that may overtake a sink. ' +
     'In its JSON, "imports" and "retention" are null while capture is down, and "held" while policy is.',
+  doctor: 'It says what it checked, gives a command for each fault, and exits with 1 if any fault is left.',
   erase: 'It shows what matches, and asks.',
   'token create':
     'The token is printed alone on standard output. With --credential, the role defaults to proxy.',

@@ -79,3 +79,8 @@ export function keptFor(seconds: number | null): string {
   const [unit, length] = SECONDS_IN.find(([, each]) => seconds % each === 0)!;
   return counted(seconds / length, unit);
 }
+
+/** For a command that the user may paste into a shell. A sender chooses its session's id. */
+export function shellWord(word: string): string {
+  return /^[\w.:/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

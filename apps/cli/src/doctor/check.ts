@@ -1,0 +1,27 @@
+import type { Context } from '../commands/context';
+
+export interface Fault {
+  /** Stable, for programs. */
+  code: string;
+  message: string;
+  /** A command to run. */
+  remedy: string;
+}
+
+export interface Findings {
+  /** What was looked at, as it follows the word "Checked". Nothing that was passed over belongs here. */
+  checked: string;
+  /** With `repair`, those that are left. */
+  faults: Fault[];
+  /** A sentence for each thing that was put right. */
+  repaired?: string[];
+}
+
+/** One of the things that `weir doctor` looks at. What it throws is a fault too, with `details.remedy` as its remedy. */
+export interface Check {
+  /** As it follows the words "Could not check". */
+  subject: string;
+  /** It is about this machine's own files, and so is left out under WEIR_URL. */
+  isLocal?: true;
+  run(context: Context, options: { repair: boolean }): Promise<Findings>;
+}

@@ -1,0 +1,6 @@
+import type { Check } from './check';
+import { clientFolders } from './client-folders';
+import { sinks } from './sinks';
+
+/** In order: a check comes after those whose repairs it needs. */
+export const CHECKS: Check[] = [clientFolders, sinks];
