@@ -1,15 +1,19 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
+import fc from 'fast-check';
 import { Database } from '@weir/shared/database';
 import { asProblem } from '@weir/shared/problems';
 import { SegmentReader, SegmentsChanged } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
+import { openBody } from '@weir/shared/segments';
 import { Closers } from '../../apps/cli/src/server/closers';
 import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
 import { KnownRows } from '../../services/capture/src/append/known-rows';
 import { SegmentRewriter } from '../../services/capture/src/append/segment-rewriter';
 import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
+import { RemovalLog } from '../../services/capture/src/erasure/removal-log';
 import { type Cut, RowRemover } from '../../services/capture/src/erasure/row-remover';
+import { sealRows } from '../../services/capture/src/rows/draft';
 import { DraftBuilder } from '../../services/capture/src/rows/draft-builder';
 import { scratchDirectory } from '../support';
 
@@ -17,6 +21,8 @@ const home = scratchDirectory();
 const closers = new Closers();
 const dataKey = new DataKey(randomBytes(32));
 const writer = new SegmentWriter(dataKey);
+const newRemover = () =>
+  new RowRemover(new SegmentRewriter(dataKey), writer, new KnownRows(dataKey), new RemovalLog(dataKey));
 const RANGE = { partition: 0, after: 0, through: 1 };
 let capture: Database;
 let policy: Database;
@@ -29,7 +35,7 @@ beforeAll(async () => {
 });
 afterAll(() => closers.close().then(() => rmSync(home, { recursive: true })));
 
-async function append() {
+async function append(sessionKey = 's') {
   const builder = new DraftBuilder('ada');
   const shared = {
     source: 'test',
@@ -43,7 +49,7 @@ async function append() {
   for (const cwd of ['/goes', '/stays'])
     builder.add({ ...shared, id: cwd, key: cwd, data: Buffer.from('1'), scope: { cwd } });
   const [draft] = await builder.take();
-  await capture.transaction(id, (tx) => writer.append(tx, 0, [{ ...draft, sessionKey: 's' }]));
+  await capture.transaction(id, (tx) => writer.append(tx, 0, [{ ...draft, sessionKey }]));
 }
 
 beforeEach(async () => {
@@ -60,10 +66,7 @@ it.each([
   ['is sealed again', [0], ['/stays']],
   ['vanishes', undefined, []],
 ])('copes with a segment that %s between its key and its body', async (_, scopes, left) => {
-  const remove = (cut: Cut) =>
-    capture.transaction(id, (tx) =>
-      new RowRemover(new SegmentRewriter(dataKey), writer, new KnownRows(dataKey)).removeRows(tx, [cut]),
-    );
+  const remove = (cut: Cut) => capture.transaction(id, (tx) => newRemover().removeRows(tx, [cut]));
   const reader = new SegmentReader(capture, dataKey);
   const stale = await reader.page(id, RANGE, 1);
   const [{ body }] = await capture.query<{ body: Buffer }>(id, 'SELECT body FROM capture.segments');
@@ -84,11 +87,7 @@ it('removes many whole segments with as few statements as one, and frees their b
     capture.transaction(id, async (tx) => {
       const spies = [jest.spyOn(tx, 'query'), jest.spyOn(tx, 'binaryRows')];
       const cuts = seqs.map((seq) => ({ partition: 0, seq }));
-      const { rows } = await new RowRemover(
-        new SegmentRewriter(dataKey),
-        writer,
-        new KnownRows(dataKey),
-      ).removeRows(tx, cuts);
+      const { rows } = await newRemover().removeRows(tx, cuts);
       expect(rows).toBe(2 * seqs.length);
       return spies.flatMap(({ mock }) => mock.calls).length;
     });
@@ -99,6 +98,50 @@ it('removes many whole segments with as few statements as one, and frees their b
   expect(await statementsFor([1, 2, 4, 6])).toBe(await statementsFor([3]));
   expect(await capture.query(id, 'SELECT seq FROM capture.segments')).toEqual([{ seq: 5 }]);
   expect(await storedBytes()).toBe(bytesOfOne);
+});
+
+it('counts just the bytes that are stored, and logs each loss, after any writes, erasures, expiries and upgrades', async () => {
+  const [remover, rewriter] = [newRemover(), new SegmentRewriter(dataKey)];
+  const workspace = { id, name: id, partitions: 1 } as never;
+  const inStore = (work) => capture.transaction(id, work);
+  const changes = {
+    write: (session) => append(session),
+    writeMore: async (session) => (await append(session), append(session)),
+    eraseRows: (_, seq) =>
+      inStore((tx) => remover.removeRows(tx, [{ partition: 0, seq, scopes: [seq % 2] }])),
+    expireRows: (_, seq) => inStore((tx) => remover.removeRows(tx, [{ partition: 0, seq }])),
+    eraseRun: (session) => inStore((tx) => remover.removeSessions(tx, workspace, [session, 'unknown'])),
+    expireRun: (session) => inStore((tx) => remover.expireSessions(tx, workspace, [session])),
+    // As redacting again does, it changes the length of a row.
+    upgrade: (_, seq) =>
+      inStore(async (tx) => {
+        for (const before of await rewriter.read(tx, 0, [seq])) {
+          const lines = Buffer.concat([
+            Buffer.from(' '),
+            await openBody(before.key, before.body, before.bytes),
+          ]);
+          before.index.runs[0][2] += 1;
+          await rewriter.replace(tx, 0, [
+            [before, await sealRows(before.index, before.rows, lines, undefined)],
+          ]);
+        }
+      }),
+  };
+  const step = fc.tuple(fc.constantFrom(...Object.keys(changes)), fc.constantFrom('a', 'b', 'c'), fc.nat());
+
+  for (const [change, session, pick] of fc.sample(step, { seed: 7, numRuns: 150 })) {
+    const stored = await capture.query<{ seq: number }>(id, 'SELECT seq FROM capture.segments ORDER BY seq');
+    await changes[change](session, stored[pick % stored.length]?.seq ?? 1);
+    const [amiss] = await capture.query(
+      id,
+      // Each segment begins with two scopes of one row.
+      `SELECT ((SELECT bytes FROM capture.usage) - coalesce(sum(bytes), 0))::int AS bytes,
+         ((SELECT 2 * seq FROM capture.streams WHERE stream = 'rows-0') - coalesce(sum(rows), 0)
+           - (SELECT coalesce(sum(json_array_length(places)), 0) FROM capture.removals))::int AS rows
+       FROM capture.segments`,
+    );
+    expect([change, amiss]).toEqual([change, { bytes: 0, rows: 0 }]);
+  }
 });
 
 it('lets a workspace be emptied only once it is closed, and from then on refuses every write', async () => {

@@ -5,7 +5,9 @@ import { AllowCaptureErasure } from './migrations/allow-capture-erasure';
 import { CreateAgentenv } from './migrations/create-agentenv';
 import { CreateCapture } from './migrations/create-capture';
 import { CreateQuotas } from './migrations/create-quotas';
+import { CreateRemovals } from './migrations/create-removals';
 import { CreateRetention } from './migrations/create-retention';
+import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
 export { EarlyReader } from './import/reader-thread';
@@ -17,4 +19,6 @@ export const captureMigrations: Migration[] = [
   CreateQuotas,
   AddUsageSummaries,
   AddTimelines,
+  RecountStoredBytes,
+  CreateRemovals,
 ];

@@ -199,6 +199,15 @@ const REGISTRY = {
     deletion: WITH_THE_WORKSPACE,
     export: 'not_exported',
   },
+  removals: {
+    storage: 'removals',
+    tables: [table('capture.removals')],
+    ownership: 'workspace_scoped',
+    retention:
+      'Where erased and expired rows were, with fingerprints of their session and actor, so that a later erasure can list their copies.',
+    deletion: WITH_THE_WORKSPACE,
+    export: 'not_exported',
+  },
   found_rows: {
     storage: 'found_rows',
     tables: [table('exporter.found_rows')],

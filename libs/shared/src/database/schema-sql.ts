@@ -50,3 +50,15 @@ export function serviceRole(service: ServiceName | 'backup'): string {
     EXCEPTION WHEN unique_violation THEN NULL;
     END $$;`;
 }
+
+/** Row-level security is forced on the migrating login too, so it visits each workspace that is not being erased. */
+export function inEachWorkspace(statements: string): string {
+  return `
+    DO $$ DECLARE workspace uuid; BEGIN
+      FOR workspace IN SELECT id FROM tenancy.workspaces WHERE erased_at IS NULL LOOP
+        PERFORM set_config('weir.workspace', workspace::text, true);
+        ${statements};
+      END LOOP;
+      PERFORM set_config('weir.workspace', '', true), set_config('weir.is_open', '', true);
+    END $$;`;
+}

@@ -23,6 +23,17 @@ export interface Matches {
   runs: string[];
 }
 
+/** Rows that had been erased, or had expired, before. */
+export interface RemovedRows {
+  partition: number;
+  seq: number;
+  /** For each of their scopes, the places that it has had in the segment's index. Null if that is not known. */
+  places: number[][] | null;
+  removedAt: Date | string;
+  /** No delivery was under way then. */
+  wasFenced: boolean;
+}
+
 /** Segments are searched session by session. */
 export type SearchPlace = [sessionKey: string, seq: number];
 

@@ -15,6 +15,9 @@ export interface TableSegment extends SealedRows {
 /** What takes a segment's place: the same rows or some of them under a new key, or nothing. */
 export type Replacement = [before: TableSegment, after: SealedRows | undefined];
 
+/** Its index is left out if it cannot be read. */
+export type DeletedSegment = { partition: number; seq: number; sessionKey: string; index?: SegmentIndex };
+
 const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
 
 /** Changes stored segments, for erasure, retention and upgrades. Each keeps its sequence number and its time. */
@@ -41,6 +44,30 @@ export class SegmentRewriter {
         body: body!,
         usage,
       };
+    });
+  }
+
+  /** Their partitions must be locked. */
+  async deleteSessions(tx: Transaction, sessionKeys: string[]): Promise<DeletedSegment[]> {
+    const deleted = await tx.query<DeletedSegment & Record<'wrapped_key' | 'sealed_index', Buffer>>(
+      `WITH deleted AS (
+         DELETE FROM capture.segments WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)
+         RETURNING partition, seq, session_key, bytes, wrapped_key, sealed_index
+       ), counted AS (
+         UPDATE capture.usage SET bytes = greatest(usage.bytes - freed.bytes, 0)
+         FROM (SELECT partition, sum(bytes) AS bytes FROM deleted GROUP BY partition) AS freed
+         WHERE workspace_id = tenancy.tenant() AND usage.partition = freed.partition
+       ) SELECT partition, seq, session_key AS "sessionKey", wrapped_key, sealed_index FROM deleted`,
+      [sessionKeys],
+    );
+    return deleted.map(({ wrapped_key, sealed_index, ...segment }) => {
+      try {
+        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
+        return { ...segment, index: openIndex(key, sealed_index) };
+      } catch {
+        // Damage must not keep a segment from going.
+        return segment;
+      }
     });
   }
 

@@ -9,12 +9,13 @@ import { SegmentWriter } from '../append/segment-writer';
 import { scopeOfRows, sealRows } from '../rows/draft';
 import { keepMarks, openSummary } from '../usage/summary';
 import { cutSegment } from './cut-segment';
+import { type Leaving, RemovalLog } from './removal-log';
 
 /** Some of a segment's rows. */
 export interface Cut {
   partition: number;
   seq: number;
-  /** By their places in the index. Left out for all of them. */
+  /** By their places in the index. Left out for all of them, which is how rows expire. */
   scopes?: number[];
 }
 
@@ -32,18 +33,25 @@ export class RowRemover {
     private readonly rewriter: SegmentRewriter,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
+    private readonly log: RemovalLog,
   ) {}
 
   /** Removes whole sessions, and the runs that they are, as if they had never been. */
-  async removeSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+  async removeSessions(
+    tx: Transaction,
+    workspace: Workspace,
+    sessionKeys: string[],
+    isErasure = true,
+  ): Promise<void> {
     if (sessionKeys.length === 0) return;
     await this.lockSessions(tx, workspace, sessionKeys);
-    for (const table of ['agentenv_run_details', 'segments', 'sessions']) {
+    for (const table of ['agentenv_run_details', 'sessions']) {
       await tx.query(
         `DELETE FROM capture.${table} WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)`,
         [sessionKeys],
       );
     }
+    await this.log.add(tx, await this.rewriter.deleteSessions(tx, sessionKeys), isErasure);
     await this.knownRows.forget(tx, sessionKeys);
   }
 
@@ -53,7 +61,7 @@ export class RowRemover {
     // One at a time, because a run can have any number of rows.
     for (const sessionKey of sessionKeys) {
       const fingerprints = await this.knownRows.allErased(tx, [sessionKey]);
-      await this.removeSessions(tx, workspace, [sessionKey]);
+      await this.removeSessions(tx, workspace, [sessionKey], false);
       await this.knownRows.save(tx, fingerprints);
     }
   }
@@ -93,6 +101,7 @@ export class RowRemover {
     const named = new Map(cuts.map(({ seq, scopes }) => [seq, scopes && new Set(scopes)]));
     const removed: Removed[] = [];
     const replacements: Replacement[] = [];
+    const leaving: Leaving[] = [];
     for (const before of await this.rewriter.read(tx, partition, [...named.keys()])) {
       const scopes = named.get(before.seq);
       // The cut may have been found before an upgrade split its scopes.
@@ -103,11 +112,17 @@ export class RowRemover {
       if (ids.length === 0) continue;
 
       removed.push({ sessionKey: before.sessionKey, source: index.source, ids, anchors });
+      leaving.push({ ...before, partition, goes });
       const keeps = scopeOfRows(before.index).map((scope) => !goes(scope));
       const marks = keepMarks(openSummary(before.key, before.usage), keeps);
       replacements.push([before, rows === 0 ? undefined : await sealRows(index, rows, lines, marks)]);
     }
     await this.rewriter.replace(tx, partition, replacements);
+    await this.log.add(
+      tx,
+      leaving,
+      cuts.every(({ scopes }) => scopes),
+    );
     return removed;
   }
 }
