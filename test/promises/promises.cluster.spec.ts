@@ -1,4 +1,7 @@
+import { describeLostCommits } from './lost-commits.contract';
 import { clusterMode } from './modes';
 import { describePromises } from './promises.contract';
 
-describePromises(clusterMode());
+const mode = clusterMode();
+describePromises(mode);
+describeLostCommits(mode);

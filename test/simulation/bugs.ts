@@ -114,8 +114,8 @@ export const BUGS: Record<string, Bug> = {
     shows: 'copy-unlisted',
     plant: () =>
       wrap(PolicyStore, 'lock', async (real, args) => {
-        const { version, state } = await real(...args);
-        return { version, state: { ...state, erasing: [] } };
+        const { state, ...rest } = await real(...args);
+        return { ...rest, state: { ...state, erasing: [] } };
       }),
   },
 };

@@ -6,9 +6,17 @@ export interface Versioned<State> {
   state: State;
 }
 
-/** State folded from one stream of each workspace. Every load reads the new events, so it is never stale. */
+export interface Folded<State> extends Versioned<State> {
+  /** That of the last event, or 0. */
+  stamp: number;
+}
+
+/**
+ * State folded from one stream of each workspace. Every load reads the new events, and the last one that it has folded:
+ * a failover or a restore may have lost that, and given its number to another.
+ */
 export class Aggregate<State, Event extends { type: string }> {
-  private readonly folded = new Map<string, Versioned<State>>();
+  private readonly folded = new Map<string, Folded<State>>();
 
   constructor(
     private readonly events: EventStore<Event>,
@@ -18,11 +26,14 @@ export class Aggregate<State, Event extends { type: string }> {
   ) {}
 
   /** Not for use after `decide` in the same transaction, which may yet roll back. */
-  async load(tx: Transaction): Promise<Versioned<State>> {
-    let current = this.folded.get(tx.workspaceId) ?? { version: 0, state: this.initial };
-    for (const { seq, event } of await this.events.read(tx, this.stream, current.version)) {
-      current = { version: seq, state: this.evolve(current.state, event) };
-    }
+  async load(tx: Transaction): Promise<Folded<State>> {
+    const empty = { version: 0, stamp: 0, state: this.initial };
+    let current = this.folded.get(tx.workspaceId) ?? empty;
+    let events = await this.events.readStamped(tx, this.stream, current.version);
+    if (current.version > 0 && events.shift()?.stamp !== current.stamp)
+      [current, events] = [empty, await this.events.readStamped(tx, this.stream, 0)];
+    for (const { seq, stamp, event } of events)
+      current = { version: seq, stamp, state: this.evolve(current.state, event) };
     this.folded.set(tx.workspaceId, current);
     return current;
   }

@@ -41,6 +41,19 @@ export class EventStore<Event extends { type: string }> {
     return head!.seq;
   }
 
+  /** From `first` on. A stamp tells an event from any other that has had its number. */
+  readStamped(
+    tx: Transaction,
+    stream: string,
+    first: number,
+  ): Promise<(StoredEvent<Event> & { stamp: number })[]> {
+    return tx.query(
+      `SELECT seq, event, ('x' || md5(concat_ws(' ', seq, xmin, extract(epoch FROM at))))::bit(52)::bigint AS stamp
+       FROM ${this.service}.events WHERE workspace_id = tenancy.tenant() AND stream = $1 AND seq >= $2 ORDER BY seq`,
+      [stream, first],
+    );
+  }
+
   read(
     tx: Transaction,
     stream: string,

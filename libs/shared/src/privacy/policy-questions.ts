@@ -44,7 +44,7 @@ export interface VerdictsQuestion {
 }
 
 export interface VerdictsAnswer {
-  /** Raised by every change to the workspace's rules. */
+  /** Differs after every change to the workspace's rules. It is no count, which a failover could repeat. */
   version: number;
   redact: boolean;
   /** One for each subject, in order. */

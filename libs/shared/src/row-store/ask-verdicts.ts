@@ -19,7 +19,7 @@ export async function askVerdicts(
   alone?: VerdictsQuestion['alone'],
 ): Promise<{ version: number; verdicts: Map<Subject, Verdict> }> {
   const verdicts = new Map<Subject, Verdict>();
-  let version = Infinity;
+  let version: number | undefined;
   // A rule on a session says nothing of paths, and each one that is asked about is looked up on the disk.
   const asked = alone?.kind === 'session' ? subjects.filter((one) => one.startsWith('session:')) : subjects;
   for (const question of policy.isLocal ? localQuestionsOf(asked) : questionsOf(asked)) {
@@ -30,9 +30,9 @@ export async function askVerdicts(
     answer.verdicts.forEach((verdict, at) => {
       if (verdict.class !== 'full' || verdict.outside) verdicts.set(question[at]!, verdict);
     });
-    version = Math.min(version, answer.version);
+    version ??= answer.version;
   }
-  return { version, verdicts };
+  return { version: version!, verdicts };
 }
 
 /** Always one at least, for the version. */

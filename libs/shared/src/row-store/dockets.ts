@@ -6,7 +6,7 @@ import { type Docket, docketOf, grownFrom, sortedDocketOf, startsWith } from './
 import { MessageIndex, type MessageList } from './message-index';
 import { type FactsBySession, mergeFacts, readGroups, readSessionFacts } from './session-facts';
 import { sessionsBehind } from './sessions-behind';
-import { Shelf, snapshotOf } from './shelf';
+import { SERVER, Shelf, snapshotOf } from './shelf';
 
 /** What capture has learnt from rows that it has not stored yet. */
 export interface Unsaved {
@@ -16,11 +16,13 @@ export interface Unsaved {
 
 /** They differ once any replica has written a session's facts or messages: `xmin` is the transaction that did. */
 const STAMPS = `
-  SELECT (SELECT string_agg(session_key || ' ' || xmin::text, ',') FROM capture.sessions
+  SELECT ${SERVER} AS server,
+         (SELECT string_agg(session_key || ' ' || xmin::text, ',') FROM capture.sessions
           WHERE workspace_id = tenancy.tenant()) AS facts,
          (SELECT count(*) || ' ' || max(id) FROM capture.message_lists WHERE workspace_id = tenancy.tenant()) AS messages`;
 
 export interface Stamps {
+  server: string;
   facts: string | null;
   messages: string | null;
 }
@@ -69,12 +71,13 @@ export class Dockets {
     const snapshot = await snapshotOf(tx);
     if (isSamePage && kept?.snapshot === snapshot) return earlier;
     const stamps = (await tx.query<Stamps>(STAMPS))[0]!;
-    if (isSamePage && kept?.stamps.facts === stamps.facts && kept.stamps.messages === stamps.messages) {
-      kept.snapshot = snapshot;
+    const before = kept?.stamps.server === stamps.server ? kept.stamps : undefined;
+    if (isSamePage && before?.facts === stamps.facts && before.messages === stamps.messages) {
+      kept!.snapshot = snapshot;
       return earlier;
     }
 
-    const unchanged = unchangedKeys(kept?.stamps, stamps);
+    const unchanged = unchangedKeys(before, stamps);
     const known = (key: string): boolean => unchanged.has(key) && kept!.docket.sessions.facts.has(key);
     const sessions = await sessionsBehind(
       indexes,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '../database';
 import { messageHash } from '../segments';
@@ -8,6 +9,12 @@ export interface MessageList {
   hashes: Uint32Array;
 }
 
+interface Loaded {
+  throughId: number;
+  lists: MessageList[];
+}
+
+const NONE: Loaded = { throughId: 0, lists: [] };
 const PAGE_LISTS = 1000;
 
 /**
@@ -16,7 +23,7 @@ const PAGE_LISTS = 1000;
  */
 @Injectable()
 export class MessageIndex {
-  private readonly loaded = new Map<string, { throughId: number; lists: MessageList[] }>();
+  private readonly loaded = new Map<string, Loaded>();
 
   /** Session keys by message id. A copied message is in several sessions. */
   async sessionsOf(
@@ -44,24 +51,29 @@ export class MessageIndex {
   }
 
   private async lists(tx: Transaction): Promise<MessageList[]> {
-    const known = this.loaded.get(tx.workspaceId) ?? { throughId: 0, lists: [] };
-    this.loaded.set(tx.workspaceId, known);
+    let known = this.loaded.get(tx.workspaceId) ?? NONE;
     for (;;) {
       const page = await tx.query<{ id: number; session_key: string; hashes: Buffer }>(
         `SELECT id, session_key, hashes FROM capture.message_lists
-         WHERE workspace_id = tenancy.tenant() AND id > $1 ORDER BY id LIMIT ${PAGE_LISTS}`,
+         WHERE workspace_id = tenancy.tenant() AND id >= $1 ORDER BY id LIMIT ${PAGE_LISTS}`,
         [known.throughId],
       );
-      for (const { id, session_key, hashes } of page) {
-        // Another transaction may have read the same page meanwhile.
-        if (id <= known.throughId) continue;
-        known.lists.push({
-          sessionKey: session_key,
-          hashes: new Uint32Array(Uint8Array.from(hashes).buffer),
-        });
-        known.throughId = id;
+      const read = page.map(({ session_key, hashes }) => ({
+        sessionKey: session_key,
+        hashes: new Uint32Array(Uint8Array.from(hashes).buffer),
+      }));
+      // The last list is read again, since a failover may have lost it and given its id to another.
+      if (
+        known !== NONE &&
+        !isDeepStrictEqual([page[0]?.id, read.shift()], [known.throughId, known.lists.at(-1)])
+      ) {
+        known = NONE;
+        continue;
       }
-      if (page.length < PAGE_LISTS) return known.lists;
+      if (read.length > 0) known = { throughId: page.at(-1)!.id, lists: known.lists.concat(read) };
+      if (page.length < PAGE_LISTS) break;
     }
+    this.loaded.set(tx.workspaceId, known);
+    return known.lists;
   }
 }

@@ -10,6 +10,9 @@ import type { SegmentPage, StoredSegment } from './segment-reader';
 export const SHELF_INDEX_BYTES = 64 * 1024 * 1024;
 const KEPT_MS = 10 * 60 * 1000;
 
+/** After a failover or a restore, another server gives the ids of the lost transactions to new ones. */
+export const SERVER = 'extract(epoch FROM pg_postmaster_start_time())::text';
+
 export interface KeptPage {
   snapshot: string;
   /** The end of the range that was asked for. */
@@ -23,8 +26,8 @@ export interface KeptPage {
  * for as long, so take it first.
  */
 export async function snapshotOf(tx: Transaction): Promise<string> {
-  return (await tx.query<{ snapshot: string }>('SELECT pg_current_snapshot()::text AS snapshot'))[0]!
-    .snapshot;
+  const sql = `SELECT ${SERVER} || ' ' || pg_current_snapshot() AS snapshot`;
+  return (await tx.query<{ snapshot: string }>(sql))[0]!.snapshot;
 }
 
 /**

@@ -3,11 +3,13 @@ import { byteaArray, NO_WORKSPACE, type Transaction } from '@weir/shared/databas
 import { DataKey } from '@weir/shared/sealing';
 import { LRUCache } from 'lru-cache';
 import { LostRows } from './lost-rows';
-import { type KeyList, SessionKeys, SessionRows } from './session-rows';
+import { type KeyList, NO_LIST, SessionKeys, SessionRows } from './session-rows';
 
 const ROW_KEYS = 'row keys';
 /** Of one session, in one read. */
 const PAGE_LISTS = 64;
+/** The key's id and the random nonce. */
+const SEAL_START_BYTES = 16;
 const CACHED_KEYS = 50_000;
 /** So that no replica remembers the ids of erased rows for long. */
 const CACHED_IDLE_MS = 120_000;
@@ -96,7 +98,10 @@ export class KnownRows {
     const sessions = new Map(
       sessionKeys.map((key) => [key, this.cache.get(tx.workspaceId + key) ?? new SessionRows()]),
     );
-    await this.catchUp(tx, sessions);
+    const outdated = await this.catchUp(tx, sessions);
+    const afresh = new Map(outdated.map((key) => [key, new SessionRows()]));
+    await this.catchUp(tx, afresh);
+    for (const [key, session] of afresh) sessions.set(key, session);
     for (const [key, session] of sessions) {
       // Set anew, because the cache weighs an entry only once. A huge session must stay, or it is read for every append.
       this.cache.delete(tx.workspaceId + key);
@@ -143,26 +148,41 @@ export class KnownRows {
     return sessions;
   }
 
-  /** Adds the lists that each session has not seen yet. */
-  private async catchUp(tx: Transaction, sessions: Map<string, SessionRows | SessionKeys>): Promise<void> {
+  /**
+   * Adds the lists that each session has not seen yet. Gives the sessions whose last list is gone, as after an erasure,
+   * or after a failover, which may have given its id to another.
+   */
+  private async catchUp(
+    tx: Transaction,
+    sessions: Map<string, SessionRows | SessionKeys>,
+  ): Promise<string[]> {
+    const outdated: string[] = [];
     for (let behind = [...sessions.keys()]; behind.length > 0;) {
-      const lists = await tx.query<{ session_key: string; id: number; sealed_keys: Buffer }>(
-        `SELECT session_key, id, sealed_keys FROM unnest($1::text[], $2::bigint[]) AS wanted (key, after),
+      const lists = await tx.query<{ session_key: string; id: number; sealed: Buffer }>(
+        `SELECT session_key, id,
+           CASE WHEN id = last THEN substring(sealed_keys FOR ${SEAL_START_BYTES}) ELSE sealed_keys END AS sealed
+         FROM unnest($1::text[], $2::bigint[]) AS wanted (key, last),
          LATERAL (SELECT * FROM capture.row_keys
-                  WHERE workspace_id = tenancy.tenant() AND session_key = key AND id > after
+                  WHERE workspace_id = tenancy.tenant() AND session_key = key AND id >= last
                   ORDER BY id LIMIT ${PAGE_LISTS}) AS lists
          ORDER BY id`,
-        [behind, behind.map((key) => sessions.get(key)!.throughId)],
+        [behind, behind.map((key) => sessions.get(key)!.through.id)],
       );
+      const doubted = new Set(behind.filter((key) => sessions.get(key)!.through !== NO_LIST));
       const read = new Map<string, number>();
-      for (const { session_key, id, sealed_keys } of lists) {
+      for (const { session_key, id, sealed } of lists) {
         const session = sessions.get(session_key)!;
-        session.add(this.dataKey.unsealJson<KeyList>(tx.workspaceId, ROW_KEYS, sealed_keys));
-        session.throughId = id;
+        const start = sealed.toString('hex', 0, SEAL_START_BYTES);
+        if (!doubted.has(session_key)) {
+          session.add(this.dataKey.unsealJson<KeyList>(tx.workspaceId, ROW_KEYS, sealed));
+          session.through = { id, start };
+        } else if (start === session.through.start) doubted.delete(session_key);
         read.set(session_key, (read.get(session_key) ?? 0) + 1);
       }
-      behind = behind.filter((key) => read.get(key) === PAGE_LISTS);
+      for (const key of doubted) outdated.push(key);
+      behind = behind.filter((key) => read.get(key) === PAGE_LISTS && !doubted.has(key));
     }
+    return outdated;
   }
 
   private traced(source: string, key: string, anchor: string): [string, string] {

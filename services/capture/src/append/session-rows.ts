@@ -6,6 +6,9 @@ const STATES = [undefined, 'stored', 'ignored'] as const;
 const MAX_ANCHORS = 1_000_000;
 const LINE_KEY = /^[0-9a-f]{40}$/;
 
+/** The last list that was read: its id, and the start of its seal, which no other list shares. */
+export const NO_LIST = { id: 0, start: '' };
+
 export type RowState = 'stored' | 'ignored';
 
 /** The keys of some rows of one source in one session. */
@@ -30,7 +33,7 @@ export interface KeyList {
 
 /** What became of each row that a session has had, by source and key. */
 export class SessionRows {
-  throughId = 0;
+  through = NO_LIST;
   size = 0;
   erased: DigestTable | undefined;
   hasIgnored = false;
@@ -75,7 +78,7 @@ function digestOf(key: string): string {
 
 /** The same with the keys themselves, for an erasure to write them anew. */
 export class SessionKeys {
-  throughId = 0;
+  through = NO_LIST;
   untracedUntil: string | undefined;
   readonly erased = new Set<string>();
   readonly anchors = new Map<string, string>();

@@ -20,16 +20,17 @@ export interface ReadRun extends Digest {
 export async function readRun(batches: () => Batches): Promise<ReadRun> {
   const digester = new Digester();
   let kept: Buffer[] | undefined = [];
-  let [rows, version] = [0, Infinity];
+  let rows = 0;
+  let version: number | undefined;
   for await (const batch of allowed(batches())) {
     rows += batch.decisions.reduce((sum, decision) => sum + decision.rows, 0);
-    version = Math.min(version, batch.version);
+    version ??= batch.version;
     for (const part of batch.content) digester.add(part);
     kept = digester.byteCount <= KEPT_BYTES ? kept?.concat(batch.content) : undefined;
   }
   if (rows === 0) throw noSuchRun();
   const digest = digester.finish();
-  return { ...digest, rows, version, content: kept ?? (() => readAgain(batches(), digest)) };
+  return { ...digest, rows, version: version!, content: kept ?? (() => readAgain(batches(), digest)) };
 }
 
 async function* allowed(batches: Batches): AsyncGenerator<RunBatch> {

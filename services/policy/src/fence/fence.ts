@@ -17,7 +17,7 @@ export class Fence {
     private readonly store: PolicyStore,
   ) {}
 
-  /** Waits a little for an erasure. Its end raises the version, so whoever waited must judge again. */
+  /** Waits a little for an erasure. Its end changes the version, so whoever waited must judge again. */
   async hold(request: LeaseRequest): Promise<boolean> {
     for (const deadline = performance.now() + ERASURE_PATIENCE_MS; performance.now() < deadline;) {
       const granted = await this.tryToHold(request);
@@ -35,12 +35,12 @@ export class Fence {
     return this.database.transaction(workspaceId, async (tx) => {
       // Under the lock a change either comes first and refuses this lease, or comes after and sees it.
       const current = await this.store.lock(tx);
-      if (current.version !== version) return false;
+      if (current.stamp !== version) return false;
       if (current.state.erasing.length > 0) return 'erasing';
       await tx.query(
         `INSERT INTO policy.leases (id, version, expires_at) VALUES ($1, $2, clock_timestamp() + $3 * interval '1 ms')
          ON CONFLICT (workspace_id, id) DO UPDATE SET expires_at = excluded.expires_at`,
-        [leaseId, version, LEASE_MS],
+        [leaseId, current.version, LEASE_MS],
       );
       return true;
     });

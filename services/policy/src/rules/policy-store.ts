@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
-import { Aggregate, EventStore, type Versioned } from '@weir/shared/events';
+import { Aggregate, EventStore, type Folded, type Versioned } from '@weir/shared/events';
 import { evolve, INITIAL_POLICY, type Policy, type PolicyEvent } from './policy';
 
 const STREAM = 'rules';
@@ -12,7 +12,7 @@ export class PolicyStore {
 
   constructor(private readonly database: Database) {}
 
-  load(workspaceId: string): Promise<Versioned<Policy>> {
+  load(workspaceId: string): Promise<Folded<Policy>> {
     return this.database.transaction(workspaceId, (tx) => this.policy.load(tx));
   }
 
@@ -31,7 +31,7 @@ export class PolicyStore {
   }
 
   /** The current rules, which stay so until the transaction ends. */
-  async lock(tx: Transaction): Promise<Versioned<Policy>> {
+  async lock(tx: Transaction): Promise<Folded<Policy>> {
     await this.events.lock(tx, STREAM);
     return this.policy.load(tx);
   }

@@ -24,14 +24,14 @@ export class PolicyAnswers extends PolicyQuestions {
   }
 
   async verdicts({ workspaceId, subjects, within, alone }: VerdictsQuestion): Promise<VerdictsAnswer> {
-    const { version, state } = await this.store.load(workspaceId);
+    const { stamp, state } = await this.store.load(workspaceId);
     const verdicts = await this.resolving.with(
       workspaceId,
       alone ? rulesAlone(state, alone) : state,
       (resolver) => resolver.verdicts(subjects),
       within,
     );
-    return { version, redact: state.redact, verdicts };
+    return { version: stamp, redact: state.redact, verdicts };
   }
 
   async holdLease(request: LeaseRequest): Promise<{ granted: boolean }> {
