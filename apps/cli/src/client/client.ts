@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { ReplyOf, RequestOf } from '@weir/shared/api';
 import { type RouteName, ROUTES, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/routes';
-import type { Host } from './host';
+import type { Effect, Host } from './host';
 import { readBody, readJson, request } from './request';
 
 /** Run twice, these would leave a token that nobody holds, or fail although the first run worked. */
@@ -13,6 +13,19 @@ const NOT_REPEATABLE: RouteName[] = [
   'removeSink',
   'postRows',
 ];
+
+const ANY_CHANGE = {
+  unsent: 'The request was not sent, so it will change nothing.',
+  unanswered: 'The request was sent, so Weir cannot tell whether it has taken effect, or still will.',
+};
+
+const CHANGES: Partial<Record<RouteName, Effect['change']>> = {
+  setRule: {
+    unsent: 'The rule is not set.',
+    unanswered:
+      'Weir cannot tell whether the rule is set, or still will be. Take it as not set until "weir policy list" shows it.',
+  },
+};
 
 /** How many things the caller was not shown, and how many of those are not known to be private. */
 export interface LeftOut {
@@ -65,6 +78,11 @@ export class Client {
         withheld: countIn(WITHHELD_HEADER),
         unplaced: countIn(UNPLACED_HEADER),
       });
-    }, !NOT_REPEATABLE.includes(name));
+    }, effectOf(name));
   }
+}
+
+function effectOf(name: RouteName): Effect {
+  const change = ROUTES[name].method === 'GET' ? undefined : (CHANGES[name] ?? ANY_CHANGE);
+  return { isRepeatable: !NOT_REPEATABLE.includes(name), change };
 }

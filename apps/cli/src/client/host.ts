@@ -1,10 +1,17 @@
 import { wrongUsage } from '../failures';
 import type { Endpoint } from './request';
 
+/** What a request does, as far as its failure is concerned. */
+export interface Effect {
+  isRepeatable: boolean;
+  /** For one that changes something: what to say if it was never sent, and if it was sent and not answered. */
+  change?: { unsent: string; unanswered: string };
+}
+
 /** Whatever answers a command's requests. */
 export interface Host {
-  /** If the server goes away, `work` may be run again: always if it never arrived, else if `isRepeatable`. */
-  use<T>(work: (endpoint: Endpoint) => Promise<T>, isRepeatable: boolean): Promise<T>;
+  /** If the server goes away, `work` may be run again: always if it never arrived, else if it is repeatable. */
+  use<T>(work: (endpoint: Endpoint) => Promise<T>, effect: Effect): Promise<T>;
   close(): Promise<void>;
 }
 

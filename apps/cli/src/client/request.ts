@@ -7,6 +7,8 @@ import { Refusal } from '../failures';
 export interface Endpoint {
   url: string;
   token: string;
+  /** Ends the request, and the reading of its reply. */
+  signal?: AbortSignal;
 }
 
 /** The server went away, or was never there. */
@@ -25,7 +27,7 @@ type Input = Record<string, unknown>;
 
 /** Resolves with a successful reply whose body is still to be read. Work may take hours, so nothing times out. */
 export async function request(
-  { url, token }: Endpoint,
+  { url, token, signal }: Endpoint,
   route: Route,
   input: Input,
   workspace: string | undefined,
@@ -44,7 +46,7 @@ export async function request(
     let hasConnected = false;
     http
       // A connection of its own: an idle one would keep a server from closing.
-      .request(base, { ...options, agent: false }, resolve)
+      .request(base, { ...options, agent: false, signal }, resolve)
       .on('socket', (socket) => socket.once('connect', () => (hasConnected = true)))
       .on('error', (error) => reject(new Disconnected(url, error, hasConnected)))
       .end(body);

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import { signInLink } from '@weir/shared/routes';
 import { Client } from '../client/client';
 import { remoteHost } from '../client/host';
-import type { Endpoint } from '../client/request';
 import { findOrStartServer, whenWanted } from '../home/holding';
 import { Home } from '../home/home';
 import { openBrowser } from '../terminal/open-browser';
@@ -13,8 +12,7 @@ import { define } from './define';
 export function addOpenCommand(program: Command, context: Context): void {
   const { output, remoteUrl } = context;
 
-  async function signIn({ url, token }: Endpoint, print: boolean): Promise<void> {
-    const api = new Client(remoteHost(url, token), context.options().workspace);
+  async function signIn(url: string, api: Client, print: boolean): Promise<void> {
     const { code, expiresAt } = await api.call('createSignIn', {});
     const link = signInLink(url, code);
     const opened = !print && (await openBrowser(link));
@@ -25,14 +23,15 @@ export function addOpenCommand(program: Command, context: Context): void {
   define(program, 'open', 'sign in to the console, and open it in a browser', 'open', 'open --print')
     .option('--print', 'print the link instead of opening it')
     .action(async ({ print = false }: { print?: boolean }) => {
-      if (remoteUrl) return signIn({ url: remoteUrl, token: process.env.WEIR_TOKEN ?? '' }, print);
+      if (remoteUrl) return signIn(remoteUrl, context.api, print);
       const stop = stopSignal();
       const home = await Home.open();
       const server = await findOrStartServer(home, (text) => output.note(text), stop);
       if (!server) return output.result({ url: null }, () => []);
-      if (!('close' in server)) return signIn(server, print);
+      if (!('close' in server)) return signIn(server.url, context.api, print);
       try {
-        await signIn(server, print);
+        const api = new Client(remoteHost(server.url, server.token), context.options().workspace);
+        await signIn(server.url, api, print);
         output.note('Serving the console until Ctrl-C. Nothing is delivered unless you ask for an export.');
         await whenWanted(home, stop);
         if (!stop.aborted)

@@ -4,14 +4,15 @@ import { transcriptRoots } from '../arguments/transcript-folders';
 import type { Endpoint } from '../client/request';
 import { VERSION } from '../version';
 import { pause } from '../waiting';
+import { HolderWatch, type Note, POLL_MS } from './holder-watch';
 import type { Holder, HolderRole, Home, Lock } from './home';
+import { isSuspended } from './processes';
 
 type EmbeddedOptions = import('@weir/server').EmbeddedOptions;
 
 export const LOOPBACK = '127.0.0.1';
-export const POLL_MS = 20;
-const PATIENCE_MS = 5000;
 const STOP_GRACE_MS = 3000;
+const POLLS_PER_LOOK = 50;
 const YIELD_POLL_MS = 200;
 
 /** The services, running in this process on a home that it holds. */
@@ -31,8 +32,8 @@ export async function startHolding(
   const close = async (): Promise<void> => {
     const deadline = role === 'command' ? Infinity : Date.now() + STOP_GRACE_MS;
     home.withdraw();
-    while (server && home.hasVisitors() && Date.now() < deadline) await pause(POLL_MS);
-    await server?.close(role === 'command' ? undefined : Math.max(deadline - Date.now(), 0));
+    if (server && !(await visitorsLeave(home, deadline))) await server.close(0);
+    else await server?.close(role === 'command' ? undefined : Math.max(deadline - Date.now(), 0));
     // Only after a clean close: if the database may still be open, the lock goes with the process.
     lock.release();
   };
@@ -59,7 +60,18 @@ export async function startHolding(
   }
 }
 
-type Note = (text: string) => void;
+/** Whether they have all left. A suspended one would keep every command out, and it asks again when it is resumed. */
+async function visitorsLeave(home: Home, deadline: number): Promise<boolean> {
+  for (let polls = 1; home.hasVisitors(); polls++) {
+    if (Date.now() >= deadline) return false;
+    if (polls % POLLS_PER_LOOK === 0) {
+      const suspended = await Promise.all(home.visitorPids().map(isSuspended));
+      if (suspended.length > 0 && suspended.every(Boolean)) return false;
+    }
+    await pause(POLL_MS);
+  }
+  return true;
+}
 
 /** Waits for one-shot commands to leave the home, and refuses to wait for a process that stays. */
 export async function holdAlone(
@@ -95,10 +107,10 @@ export async function findOrStartServer(
   home: Home,
   note: Note,
   signal: AbortSignal,
-): Promise<Endpoint | Holding | undefined> {
+): Promise<Holder | Holding | undefined> {
   const found = await lockOrLastingHolder(home, note, signal, ['command']);
   if (!found) return undefined;
-  return 'release' in found ? startHolding(home, found, 'open') : { url: found.url, token: home.token() };
+  return 'release' in found ? startHolding(home, found, 'open') : found;
 }
 
 async function lockOrLastingHolder(
@@ -107,26 +119,15 @@ async function lockOrLastingHolder(
   signal: AbortSignal | undefined,
   leaving: HolderRole[],
 ): Promise<Lock | Holder | undefined> {
-  const waited = patience(home, note);
+  const watch = new HolderWatch(home, note);
   while (!signal?.aborted) {
     const holder = home.holder();
     const lock = home.tryHold();
     if (lock) return lock;
-    await waited();
+    await watch.wait();
+    if (holder && (await isSuspended(holder.pid))) continue;
     // Seen twice, because for an instant a new holder has the lock and a dead one's address.
     if (holder && !leaving.includes(holder.role) && home.holder()?.id === holder.id) return holder;
   }
   return undefined;
-}
-
-/** Gives a short pause to repeat, which says once what it is waiting for if that takes long. */
-export function patience(home: Home, note: Note): () => Promise<void> {
-  let noteAt = Date.now() + PATIENCE_MS;
-  return () => {
-    if (Date.now() > noteAt) {
-      noteAt = Infinity;
-      note(`Waiting for another weir command that is using ${home.path}.`);
-    }
-    return pause(POLL_MS);
-  };
 }

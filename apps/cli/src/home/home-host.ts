@@ -1,10 +1,12 @@
 import { Problem } from '@weir/shared/problems';
 import type { Sources } from '../arguments/transcript-folders';
-import type { Host } from '../client/host';
+import type { Effect, Host } from '../client/host';
 import { Disconnected, type Endpoint } from '../client/request';
 import { VERSION } from '../version';
-import { type Holding, patience, startHolding } from './holding';
+import { HolderSuspended, HolderWatch } from './holder-watch';
+import { type Holding, startHolding } from './holding';
 import { type Holder, type HolderRole, Home, type Lock } from './home';
+import { isSuspended } from './processes';
 
 /** A holder that dropped a request and is still there this much later is not going away. */
 const DYING_MS = 5000;
@@ -23,34 +25,14 @@ export class HomeHost implements Host {
     private readonly expects?: Sources,
   ) {}
 
-  async use<T>(work: (endpoint: Endpoint) => Promise<T>, isRepeatable: boolean): Promise<T> {
-    const home = await (this.home ??= Home.open());
-    const waited = patience(home, this.note);
-    let lost: { holderId: string; error: Disconnected; at: number } | undefined;
-
-    for (; ; await waited()) {
-      const holding = await this.holdIfFree();
-      if (holding) return work(holding);
-
-      const visit = home.tryVisit();
-      try {
-        const holder = visit && home.holder();
-        if (!holder || (this.role === 'watch' && holder.role === 'open')) continue;
-        if (holder.id === lost?.holderId) {
-          if (Date.now() - lost.at > DYING_MS) throw lost.error;
-          continue;
-        }
-        this.noteOtherVersion(holder);
-        try {
-          return await work({ url: holder.url, token: home.token() });
-        } catch (error) {
-          if (!(error instanceof Disconnected)) throw error;
-          if (error.mayHaveRun && !isRepeatable) throw outcomeUnknown();
-          lost = { holderId: holder.id, error, at: Date.now() };
-        }
-      } finally {
-        visit?.release();
-      }
+  async use<T>(work: (endpoint: Endpoint) => Promise<T>, { isRepeatable, change }: Effect): Promise<T> {
+    let isSent = false;
+    try {
+      return await this.send((endpoint) => ((isSent = true), work(endpoint)), isRepeatable);
+    } catch (error) {
+      if (change && error instanceof HolderSuspended)
+        error.message = `${isSent ? change.unanswered : change.unsent} ${error.message}`;
+      throw error;
     }
   }
 
@@ -71,6 +53,40 @@ export class HomeHost implements Host {
     this.isClosed = true;
     const holding = await this.holding?.catch(() => undefined);
     await holding?.close();
+  }
+
+  private async send<T>(work: (endpoint: Endpoint) => Promise<T>, isRepeatable: boolean): Promise<T> {
+    const home = await (this.home ??= Home.open());
+    const watch = new HolderWatch(home, this.note);
+    let lost: { holderId: string; error: Disconnected; at: number } | undefined;
+
+    for (; ; await watch.wait()) {
+      const holding = await this.holdIfFree();
+      if (holding) return work(holding);
+
+      const visit = home.tryVisit();
+      try {
+        const holder = visit && home.holder();
+        if (!holder || (this.role === 'watch' && holder.role === 'open')) continue;
+        // The system would take the request, and the holder would carry it out whenever it is resumed.
+        if (await isSuspended(holder.pid)) continue;
+        if (holder.id === lost?.holderId) {
+          if (Date.now() - lost.at > DYING_MS) throw lost.error;
+          continue;
+        }
+        this.noteOtherVersion(holder);
+        const { url } = holder;
+        try {
+          return await watch.during(url, (signal) => work({ url, token: home.token(), signal }));
+        } catch (error) {
+          if (!(error instanceof Disconnected)) throw error;
+          if (error.mayHaveRun && !isRepeatable) throw outcomeUnknown();
+          lost = { holderId: holder.id, error, at: Date.now() };
+        }
+      } finally {
+        visit?.release();
+      }
+    }
   }
 
   private noteOtherVersion({ id, pid, role, version }: Holder): void {

@@ -1,11 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
 import { codeOf, messageOf, Problem } from '@weir/shared/problems';
 import { absolutePath } from '../arguments/paths';
 import { checkedToken } from '../client/host';
 import { wrongUsage } from '../failures';
+import { isAlive } from './processes';
 import { replaceFile } from './replace-file';
 
 /** A one-shot `command` leaves when it is done. `watch` and `serve` deliver in the background, and `open` yields to them. */
@@ -25,7 +26,10 @@ export interface Lock {
 }
 
 const ADDRESS = 'address.json';
+const HOLDER_PID = 'holder.pid';
 const TOKEN = 'operator.token';
+/** Has an empty file for each visit, whose name begins with the visitor's process id. */
+const VISITS = 'visits';
 
 /** The files through which the commands of one home find each other. */
 export class Home {
@@ -49,13 +53,30 @@ export class Home {
   /** The right to open the database. The system frees it the moment its process dies. */
   tryHold(): Lock | undefined {
     const lock = this.tryLock('lock', false);
-    if (lock) this.withdraw();
-    return lock;
+    if (!lock) return undefined;
+    // Before the address, which comes only once the services have started.
+    const named = this.alongWith(lock, HOLDER_PID, String(process.pid));
+    this.withdraw();
+    return named;
   }
 
   /** Held from reading the address to the end of a request, so that a holder does not close in between. */
   tryVisit(): Lock | undefined {
-    return this.tryLock('visitors.lock', true);
+    const lock = this.tryLock('visitors.lock', true);
+    return lock && this.alongWith(lock, join(VISITS, `${process.pid}-${randomBytes(4).toString('hex')}`), '');
+  }
+
+  /** Forgets those that have died. */
+  visitorPids(): number[] {
+    const folder = join(this.path, VISITS);
+    return this.guarded(() =>
+      (fs.existsSync(folder) ? fs.readdirSync(folder) : []).flatMap((name) => {
+        const pid = parseInt(name);
+        if (pid > 0 && isAlive(pid)) return pid;
+        fs.rmSync(join(folder, name), { force: true });
+        return [];
+      }),
+    );
   }
 
   hasVisitors(): boolean {
@@ -73,7 +94,17 @@ export class Home {
 
   holder(): Holder | undefined {
     const text = this.read(ADDRESS);
-    return text ? (JSON.parse(text) as Holder) : undefined;
+    try {
+      return text ? (JSON.parse(text) as Holder) : undefined;
+    } catch {
+      // It is damaged, and the next holder writes it again.
+      return undefined;
+    }
+  }
+
+  /** Also of a holder that is starting or leaving. It means nothing unless the home is held. */
+  holderPid(): number | undefined {
+    return this.holder()?.pid ?? (Number(this.read(HOLDER_PID)) || undefined);
   }
 
   publish(holder: Holder): void {
@@ -95,6 +126,23 @@ export class Home {
     const token = configuredToken() ?? (stored || `weir_${randomBytes(32).toString('hex')}`);
     if (token !== stored) this.write(TOKEN, token);
     return token;
+  }
+
+  /** Keeps a file for as long as a lock is held. It only informs others, so a full disk does not stop the command. */
+  private alongWith(lock: Lock, name: string, text: string): Lock {
+    const path = join(this.path, name);
+    try {
+      fs.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+      fs.writeFileSync(path, text, { mode: 0o600 });
+    } catch {
+      return lock;
+    }
+    return {
+      release: () => {
+        fs.rmSync(path, { force: true });
+        lock.release();
+      },
+    };
   }
 
   private isShared(name: string): boolean {
