@@ -21,7 +21,10 @@ const importResult = ingestCounts.extend({
   rejected: z.array(rejection),
   skipped: z.array(fileNote).describe('Files in a folder that are not transcripts'),
   waiting: z.array(fileNote).describe('Files with pending lines, and what they wait for'),
-  warnings: z.array(fileNote).optional().describe('Trajectories that were imported without a part they name'),
+  warnings: z
+    .array(fileNote)
+    .optional()
+    .describe('Trajectories and transcripts that were imported without a part'),
 });
 export type ImportResult = z.infer<typeof importResult>;
 

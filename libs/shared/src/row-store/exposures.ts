@@ -117,12 +117,15 @@ export class Exposures {
   private unknown({ ifUnknown, home = '' }: StoredLink): Ruling[] {
     const { isForSink, isNarrowed } = this.verdicts;
     if (ifUnknown === undefined) return [];
-    const outside = isNarrowed || undefined;
     const isAnythingPrivate =
       ifUnknown !== 'outside' && this.verdicts.on(`private:${home}`)?.class === 'local-only';
-    if (isAnythingPrivate || (ifUnknown === 'awaited' && isForSink))
-      return [{ class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside }];
-    return outside ? [OUTSIDE] : [];
+    if (isAnythingPrivate || (ifUnknown === 'awaited' && isForSink)) return [this.unread()];
+    return isNarrowed ? [OUTSIDE] : [];
+  }
+
+  private unread(): Ruling {
+    const outside = this.verdicts.isNarrowed || undefined;
+    return { class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside };
   }
 
   private threadsOf(sessionKey: string): Thread[] {
@@ -158,6 +161,12 @@ export class Exposures {
           ...when,
           isOutside: link.kind === 'copy' && thread.isOutside,
         });
+    }
+    if (facts.partlyRead?.length) {
+      if (threads.size === 0) threads.set(MAIN, new Thread());
+      // After every row of its own, so that it holds only what retells the session or draws on it.
+      for (const thread of threads.values())
+        thread.expose({ ruling: this.unread(), step: Infinity, time: thread.time });
     }
     return linked;
   }

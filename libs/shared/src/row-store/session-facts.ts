@@ -21,6 +21,8 @@ export interface SessionFacts {
   releases?: Release[];
   /** Some of its work was done where no directory is known. */
   unplaced?: true;
+  /** The keys of its transcripts whose import stopped half-way. What it went on to see is not known. */
+  partlyRead?: string[];
   /** All that comes of it is ignored, or if `partly`, all that may retell it. Without rows it has no name. */
   erased?: 'wholly' | 'partly';
   /** An erasure has removed rows, and has yet to remove what was learnt from them. */

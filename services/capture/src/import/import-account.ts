@@ -77,6 +77,11 @@ export class ImportAccount {
     this.total.rejected.push(rejection);
   }
 
+  /** These were named to end their interrupted import, so it is no fault that they have gone. */
+  excuse(paths: string[]): void {
+    this.total.rejected = this.total.rejected.filter(({ file }) => !paths.includes(file));
+  }
+
   warn(warning: FileNote): void {
     (this.total.warnings ??= []).push(warning);
   }

@@ -10,7 +10,7 @@ import { TrajectoryImporter } from '../atif/trajectory-importer';
 import { FilePlaces } from './file-places';
 import { findFiles } from './find-files';
 import { ImportAccount } from './import-account';
-import { ImportMarks } from './import-marks';
+import { ImportMarks, type Marks } from './import-marks';
 import { noteImport } from './last-import';
 import { ReaderThread } from './reader-thread';
 import type { FilePart, FileTask } from './reading';
@@ -21,6 +21,7 @@ import { isNameIndex, ThreadNames } from './thread-names';
 /** One go through some of an import's files. */
 interface Pass extends RewriteState {
   account: ImportAccount;
+  marks: Marks;
   /** What each held-up session waits for. */
   waiting: Map<string, string>;
 }
@@ -77,14 +78,20 @@ export class Importer {
       request.rescan ? sideFiles : await this.places.unread(workspace.id, sideFiles),
     );
     const settings = { actor, machine, redacts: redact };
-    const run = { workspace, isRescan: request.rescan ?? false, account, waiting: new Map<string, string>() };
+    const marks = await this.marks.load(workspace, request.paths);
+    const run = {
+      workspace,
+      isRescan: request.rescan ?? false,
+      account,
+      marks,
+      waiting: new Map<string, string>(),
+    };
     const parents = new Set<string>();
-    let marking: Promise<void> | undefined;
     const read = async (files: FileTask[]): Promise<void> => {
       const pass = { ...run };
       for await (const { parts, isLast } of this.reader.read({ files, ...settings })) {
         const groups = [...this.rewrites.separate(parts)];
-        if (!isLast || groups.length > 1) await (marking ??= this.marks.open(workspace, request.paths));
+        if (!isLast || groups.length > 1 || parts.some(isUnreadable)) await this.marks.open(marks);
         for (const group of groups) await this.store(pass, group);
         for (const part of parts) unsettled.add(part);
         for (const path of parts.flatMap((part) => part.parents ?? [])) parents.add(path);
@@ -100,7 +107,7 @@ export class Importer {
     await read(orphans.tasks);
     for (const path of orphans.waiting)
       account.wait(path, 'No line of its session names this side file yet.', 1);
-    await this.marks.close(workspace, request.paths);
+    await this.marks.close(marks, found.files, account);
     for (const index of unread.filter(isNameIndex))
       await this.store(run, [await this.names.read(workspace.id, index, settings)]);
     await this.trajectories.import(caller, machine.name, found, request.rescan ?? false, account);
@@ -110,7 +117,7 @@ export class Importer {
   }
 
   private async store(pass: Pass, parts: FilePart[]): Promise<void> {
-    const { workspace, isRescan, account, waiting } = pass;
+    const { workspace, isRescan, account, marks, waiting } = pass;
     for (const note of await this.rewrites.recognise(pass, parts)) account.warn(note);
     const drafts = parts.flatMap((part) => part.drafts);
     await this.appender.append(workspace, drafts, {
@@ -119,7 +126,13 @@ export class Importer {
       beforeCommit: async (tx, tallies) => {
         await this.rewrites.noteIgnored(tx, drafts, tallies);
         await this.places.save(tx, account.add(parts, tallies));
+        await this.marks.note(tx, marks, parts);
       },
     });
   }
+}
+
+/** Its file may have failed half-way, as when a drive is pulled out. */
+function isUnreadable({ rejected }: FilePart): boolean {
+  return rejected.some(({ line }) => line === null);
 }

@@ -16,6 +16,7 @@ import {
 } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { cutRows, rowsByScope, RUN_SOURCE } from '@weir/shared/segments';
+import { shellWord } from '@weir/shared/wording';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type WithheldScopes } from '../ledger/pass';
@@ -117,13 +118,14 @@ export class Gate {
   private async *judged(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
     // What an import has yet to store can change the class only of a transcript's rows.
     if (span.runs) return yield* this.judgedPages(lane, span);
-    const [unfinished] = (await this.openImports.list(lane.workspace.id))
+    const [unfinished] = (await this.openImports.list(lane.workspace.id)).imports
       .map(({ paths, after }) => ({ paths, after: after[lane.partition]! }))
       .filter(({ after }) => after < span.through)
       .sort((one, other) => one.after - other.after);
     yield* this.judgedPages(lane, { ...span, through: unfinished?.after ?? span.through });
     if (!unfinished) return;
-    const message = `The import of ${unfinished.paths.join(', ')} was interrupted. Import that again.`;
+    const command = `weir import ${unfinished.paths.map(shellWord).join(' ')}`;
+    const message = `An import was interrupted. Run "${command}", even if that has gone: the sinks then go on.`;
     throw new Problem(409, 'import-unfinished', message);
   }
 
