@@ -45,6 +45,7 @@ import { RunExports } from './runs/run-exports';
 import { RunLedger } from './runs/run-ledger';
 import { RunReader } from './runs/run-reader';
 import { Destinations } from './sinks/destinations';
+import { Drives } from './sinks/drives';
 import { SinkAdmin } from './sinks/sink-admin';
 import { SinkStore } from './sinks/sink-store';
 import { SinksController } from './sinks/sinks.controller';
@@ -87,6 +88,7 @@ import { SinksController } from './sinks/sinks.controller';
     Assignments,
     Unserved,
     Destinations,
+    Drives,
     SinkStore,
     SinkAdmin,
     Lag,

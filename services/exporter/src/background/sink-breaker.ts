@@ -8,14 +8,15 @@ const WAIT_MS_PER_BYTE = 500 / 2 ** 20;
 const LONGEST_WAIT_MS = 60_000;
 const LONGEST_WAIT_FOR_WEIR_MS = 10_000;
 /** A wrong date or number must not silence a sink for days. */
-const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
+export const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 
-/** Causes on Weir's own side. A try costs the destination nothing, and whoever mends one expects it soon. */
+/** Causes on Weir's own side, or its machine's. A try costs the destination nothing, and whoever mends one expects it soon. */
 const WEIRS_OWN = [
   'no-verdict',
   'upgrading',
   'import-unfinished',
   'superseded',
+  'target-away',
   'policy-unavailable',
   'vault-unavailable',
   'database-unavailable',

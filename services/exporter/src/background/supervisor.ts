@@ -104,8 +104,9 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
     const { live } = await this.sinks.load(workspace);
     const active = live.filter(({ paused }) => !paused);
     for (const [id, runner] of runners) {
-      // A hold may have begun and ended since the last look, and a runner of an earlier era can deliver nothing.
-      if (active.some((sink) => sink.id === id && sink.era === runner.sink.era)) continue;
+      // A hold may have begun and ended since the last look, and a runner of an earlier era or folder can deliver nothing.
+      const now = active.find((sink) => sink.id === id);
+      if (now && now.era === runner.sink.era && now.mark === runner.sink.mark) continue;
       runners.delete(id);
       this.retire(runner, !live.some(({ name }) => name === runner.sink.name));
     }

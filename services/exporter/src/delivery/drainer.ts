@@ -8,6 +8,8 @@ import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Watermark } from '../ledger/pass';
 import { FoundRows } from '../restore/found-rows';
+import type { Permit } from '../sinks/destination';
+import { Drives } from '../sinks/drives';
 import { kindOf } from '../sinks/kinds';
 import { Courier } from './courier';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
@@ -61,6 +63,7 @@ export class Drainer {
     private readonly ledger: Ledger,
     private readonly claims: Claims,
     private readonly found: FoundRows,
+    private readonly drives: Drives,
   ) {}
 
   /**
@@ -79,7 +82,7 @@ export class Drainer {
       if (isStopped()) return;
       try {
         const drain = drainOf(lane.partition);
-        await this.turns.take(`${lane.sink.id} ${lane.partition}`, () => this.drainInTurn(lane, drain));
+        await this.turns.take(nameOf(lane), () => this.drainInTurn(lane, drain));
       } catch (error) {
         if (!isStopped()) failure = { lane, error };
       }
@@ -89,10 +92,23 @@ export class Drainer {
     return failure;
   }
 
+  /** Keeps deliveries off the lane, in this process and in others, while `work` runs. */
+  holding<Result>(lane: Lane, work: (permit: Permit) => Promise<Result>): Promise<Result> {
+    return this.turns.take(nameOf(lane), async () => {
+      while (!(await this.claims.take(lane))) await sleep(CLAIM_POLL_MS);
+      try {
+        return await underLease(() => this.claims.renew(lane), work);
+      } finally {
+        await this.claims.release(lane, undefined).catch(() => undefined);
+      }
+    });
+  }
+
   private async drainInTurn(lane: Lane, drain: Drain): Promise<void> {
     const progress = { restarts: 0, backfilledThrough: 0 };
     while (!drain.signal?.aborted) {
-      if (!drain.backfill && (await this.isSettled(lane, drain.through))) return;
+      if (!drain.backfill && (await this.isSettled(lane, drain.through)))
+        return this.drives.check(lane.workspace, lane.sink);
       if (!(await this.claims.take(lane))) {
         await sleep(CLAIM_POLL_MS);
         continue;
@@ -118,6 +134,7 @@ export class Drainer {
     drain: Drain,
     progress: { restarts: number; backfilledThrough: number },
   ): Promise<void> {
+    await this.drives.check(lane.workspace, lane.sink);
     const open = await this.courier.adoptOrphans(lane);
     const watermark = await this.watermark(lane);
     const { through, backfill } = drain;
@@ -162,6 +179,8 @@ export class Drainer {
     return (await this.ledger.watermarks(workspace, sink))[partition]!;
   }
 }
+
+const nameOf = ({ sink, partition }: Lane): string => `${sink.id} ${partition}`;
 
 /** A table's lanes would contend for its next version, and a receiver is sent one request at a time. */
 function isIndependent({ sink }: Lane): boolean {

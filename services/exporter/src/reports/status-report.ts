@@ -1,17 +1,23 @@
 import { Injectable, Optional } from '@nestjs/common';
 import type { ReplyOf, SinkStatus } from '@weir/shared/api';
+import { within } from '@weir/shared/chores';
+import { asProblem } from '@weir/shared/problems';
 import { SegmentReader } from '@weir/shared/row-store';
 import { Settings } from '@weir/shared/settings';
 import { type Caller, mayAccess, partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { RowTopics } from '@weir/shared/topics';
 import { Unserved } from '../assignment/unserved';
+import { LONGEST_RETRY_AFTER_MS } from '../background/sink-breaker';
 import { Claims, type Waiting } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
 import { countOf, totalsOf } from '../ledger/pass';
 import { sinkHeld } from '../restore/hold';
+import { Drives } from '../sinks/drives';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { explained } from './remedies';
+
+const DRIVE_PATIENCE_MS = 3000;
 
 /** Asks no other service, so it still answers when one of them is the trouble. */
 @Injectable()
@@ -23,6 +29,7 @@ export class StatusReport {
     private readonly claims: Claims,
     private readonly settings: Settings,
     private readonly unserved: Unserved,
+    private readonly drives: Drives,
     @Optional() private readonly topics?: RowTopics,
   ) {}
 
@@ -52,27 +59,39 @@ export class StatusReport {
     return sinks.map((sink) => (isHeldUp(sink) ? { ...sink, state: 'waiting', waiting } : sink));
   }
 
-  /** A time that has passed, or that a server noted before it stopped, is no next try. */
+  /** A time that has passed, or that a server noted before it stopped or by another clock, is no next try. */
   private nextTryOf({ paused }: Sink, { nextTryAt }: Waiting): string | null {
+    const inMs = Date.parse(nextTryAt ?? '') - Date.now();
     const isPlanned =
-      this.settings.deliversInBackground && !paused && Date.parse(nextTryAt ?? '') > Date.now();
+      this.settings.deliversInBackground && !paused && inMs > 0 && inMs <= LONGEST_RETRY_AFTER_MS;
     return isPlanned ? nextTryAt : null;
   }
 
-  private async ofSink(workspace: Workspace, sink: Sink, waiting: Waiting | undefined): Promise<SinkStatus> {
+  /** What its last try noted, unless its drive has gone or come back since. */
+  private async waitOf(workspace: Workspace, sink: Sink, noted?: Waiting): Promise<Waiting | undefined> {
+    try {
+      if (!sink.paused) await within(DRIVE_PATIENCE_MS, this.drives.check(workspace, sink));
+      return noted?.code === 'target-away' ? undefined : noted;
+    } catch (error) {
+      const { code, message } = asProblem(error);
+      const reason = code === 'timed-out' ? `${sink.target} does not answer.` : message;
+      return { since: new Date().toISOString(), nextTryAt: null, ...noted, code, reason };
+    }
+  }
+
+  private async ofSink(workspace: Workspace, sink: Sink, noted: Waiting | undefined): Promise<SinkStatus> {
     const watermarks = await this.ledger.watermarks(workspace, sink);
     const backlog = await this.segments.rowsAfter(
       workspace,
       watermarks.map(({ seq }) => seq),
     );
+    const waiting = await this.waitOf(workspace, sink, backlog > 0 ? noted : undefined);
     const { rows, bytes, withheldBy, lastDeliveredAt } = totalsOf(watermarks);
     return {
       name: sink.name,
       target: sink.target,
-      state: sink.paused ? 'paused' : backlog === 0 ? 'caught-up' : waiting ? 'waiting' : 'behind',
-      waiting:
-        holdOf(sink) ??
-        (backlog > 0 && waiting ? { ...waiting, nextTryAt: this.nextTryOf(sink, waiting) } : null),
+      state: sink.paused ? 'paused' : waiting ? 'waiting' : backlog === 0 ? 'caught-up' : 'behind',
+      waiting: holdOf(sink) ?? (waiting ? { ...waiting, nextTryAt: this.nextTryOf(sink, waiting) } : null),
       backlog,
       rows,
       bytes,

@@ -12,6 +12,7 @@ import { Passes } from '../receipts/passes';
 import { RunLedger } from '../runs/run-ledger';
 import { type Destination, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
+import { Drives } from '../sinks/drives';
 import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { folderOf, type Sink } from '../sinks/sink';
 import { FoundRows } from './found-rows';
@@ -33,12 +34,14 @@ export class Reconciler {
     private readonly claims: Claims,
     private readonly runs: RunLedger,
     private readonly found: FoundRows,
+    private readonly drives: Drives,
   ) {}
 
   /** Gives a receipt to each of a held sink's objects that has none. False if it cannot be read back. */
   async reconcile(workspace: Workspace, sink: Sink): Promise<boolean> {
     const { archive, objects, mayLandLate } = this.destinations.open(workspace, sink);
     if (!archive || !objects) return false;
+    await this.drives.check(workspace, sink);
     await this.turns.take(sink.id, async () => {
       const folder = posix.dirname(`${folderOf(sink)}/${FORMATS[sink.format].fileName('name')}`);
       const names = await objects.list(folder);

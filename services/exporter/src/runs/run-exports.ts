@@ -10,6 +10,7 @@ import { exportIdOf } from '../delivery/pass-of';
 import { sinkHeld } from '../restore/hold';
 import { type Archive, type Content, type Destination, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
+import { Drives } from '../sinks/drives';
 import { folderOf, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import type { ReadRun } from './read-run';
@@ -30,6 +31,7 @@ export class RunExports {
     private readonly reader: RunReader,
     private readonly ledger: RunLedger,
     private readonly fence: Fence,
+    private readonly drives: Drives,
   ) {}
 
   export(workspace: Workspace, { id, sink }: InputOf<'exportRun'>): Promise<Receipt> {
@@ -51,6 +53,7 @@ export class RunExports {
     if (sink.heldSince) throw sinkHeld(sink);
     // It becomes part of a file's name.
     if (!isUuid(run)) throw noSuchRun();
+    await this.drives.check(workspace, sink);
     const { archive } = destination;
     const { end, seqs, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
     const adopted = archive ? await this.adoptOrphans(workspace, archive, intents) : [];

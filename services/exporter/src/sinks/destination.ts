@@ -71,6 +71,19 @@ export interface ObjectStore extends Archive {
   uriOf(location: string): string;
 }
 
+/** A target that can be away, while something else or nothing is at its path. It is known by a mark. */
+export interface Drive {
+  /** Throws `target-away` unless the sink's mark is there. */
+  check(): Promise<void>;
+  /** Makes the mark, and the target if need be. */
+  mark(): Promise<void>;
+  has(location: string): Promise<boolean>;
+  /** For a sink from before marks: whether it has written here. `sinkIds` are all of its workspace's. */
+  showsUse(sinkIds: string[]): Promise<boolean>;
+  /** For such a sink that has not delivered: nothing shows that this is not the folder that it was given. */
+  mayBeAsAdded(addedAt: Date): Promise<boolean>;
+}
+
 /** A failure after which the destination asked for a pause, as `Retry-After` does. */
 export class RetryLater extends Problem {
   constructor(

@@ -4,7 +4,7 @@ import { Settings } from '@weir/shared/settings';
 import type { Workspace } from '@weir/shared/tenancy';
 import { RowTopics } from '@weir/shared/topics';
 import { Senders } from '@weir/shared/vault';
-import type { Content, Destination } from './destination';
+import type { Content, Destination, Drive } from './destination';
 import { kindFor, kindOf } from './kinds';
 import type { Sink } from './sink';
 import type { KindOption, SinkContext } from './sink-kind';
@@ -41,6 +41,10 @@ export class Destinations {
     if (destination) return destination;
     const message = `A ${sink.kind} sink gets runs only as rows. Name a dir, s3 or webhook sink.`;
     throw new Problem(400, 'runs-not-supported', message);
+  }
+
+  driveOf(workspace: Workspace, sink: Sink): Drive | undefined {
+    return kindOf(sink).drive?.(sink, this.contextOf(workspace, sink));
   }
 
   private contextOf(workspace: Workspace, { credential }: Sink): SinkContext {

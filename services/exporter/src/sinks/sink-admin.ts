@@ -5,11 +5,12 @@ import { Notices } from '@weir/shared/notices';
 import { isAbsolutePath } from '@weir/shared/paths';
 import { Problem } from '@weir/shared/problems';
 import { SegmentReader } from '@weir/shared/row-store';
-import { type Caller, partitionsOf } from '@weir/shared/tenancy';
+import { type Caller, partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { sinkHeld } from '../restore/hold';
 import { Reconciler } from '../restore/reconciler';
 import { Destinations } from './destinations';
-import { addSink, infoOf, removeSink, setPaused, sinkNamed } from './sink';
+import { Drives } from './drives';
+import { addSink, infoOf, removeSink, setPaused, type Sink, sinkNamed } from './sink';
 import { SinkStore } from './sink-store';
 
 @Injectable()
@@ -20,6 +21,7 @@ export class SinkAdmin {
     private readonly segments: SegmentReader,
     private readonly reconciler: Reconciler,
     private readonly notices: Notices,
+    private readonly drives: Drives,
   ) {}
 
   async add(
@@ -41,8 +43,7 @@ export class SinkAdmin {
       createdAt: new Date().toISOString(),
       start,
     };
-    const sink = await this.destinations.setUp(workspace, asked);
-    await this.destinations.open(workspace, sink).probe();
+    const sink = await this.prepare(workspace, await this.destinations.setUp(workspace, asked));
     const { state } = await this.store.decide(workspace, (sinks) => addSink(sinks, sink, actor));
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
     return infoOf(sinkNamed(state, name));
@@ -65,5 +66,17 @@ export class SinkAdmin {
     const { before } = await this.store.decide(workspace, (sinks) => removeSink(sinks, name, actor));
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
     return infoOf(sinkNamed(before, name));
+  }
+
+  /** Tries the target, and marks a directory as the sink's. */
+  private async prepare(workspace: Workspace, sink: Sink): Promise<Sink> {
+    const { live } = await this.store.load(workspace);
+    // Trying it would make the folder of a drive that is away.
+    for (const other of live) if (other.target === sink.target) await this.drives.check(workspace, other);
+    await this.destinations.open(workspace, sink).probe();
+    const drive = this.destinations.driveOf(workspace, sink);
+    if (!drive || live.some(({ name }) => name === sink.name)) return sink;
+    await drive.mark();
+    return { ...sink, mark: sink.id };
   }
 }

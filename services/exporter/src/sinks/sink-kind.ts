@@ -3,7 +3,7 @@ import type { Settings } from '@weir/shared/settings';
 import type { Workspace } from '@weir/shared/tenancy';
 import type { RowTopics } from '@weir/shared/topics';
 import type { CredentialUse } from '@weir/shared/vault';
-import type { Content, Destination } from './destination';
+import type { Content, Destination, Drive } from './destination';
 import type { Sink } from './sink';
 
 /** All that a back end may reach. */
@@ -37,4 +37,6 @@ export interface SinkKind {
   open(sink: Sink, context: SinkContext): Destination;
   /** For JSON Lines objects of any size, whatever the sink's format. Left out by a kind that takes only rows. */
   openForRuns?(sink: Sink, context: SinkContext): Destination<Content>;
+  /** Left out by a kind whose target cannot be mistaken for another. */
+  drive?(sink: Sink, context: SinkContext): Drive;
 }

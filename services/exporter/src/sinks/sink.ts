@@ -6,6 +6,8 @@ export interface Sink extends SinkInfo {
   start: number[];
   /** In its objects' names since the latest restore, after which sequence numbers are used again. */
   era?: string;
+  /** What its directory is known by. A sink from before marks has none until its directory has been seen. */
+  mark?: string;
   /** What a held sink goes back to, if that is a pause. */
   afterHold?: Pick<SinkInfo, 'awaitsConsent'>;
 }
@@ -21,6 +23,7 @@ type Switch = { type: 'sink-paused' | 'sink-resumed'; id: string; restore?: Rest
 export type SinkEvent = { actor: string } & (
   | { type: 'sink-added'; sink: Sink }
   | { type: 'sink-removed'; id: string }
+  | { type: 'sink-marked'; id: string; mark: string }
   | { type: 'store-restored'; restore: Restore }
   | Switch
 );
@@ -39,6 +42,11 @@ export function evolve(sinks: Sinks, event: SinkEvent): Sinks {
   const { live, removed, unreviewed } = sinks;
   if (event.type === 'store-restored') return { ...sinks, unreviewed: event.restore };
   if (event.type === 'sink-added') return { ...sinks, live: [...live, event.sink] };
+  if (event.type === 'sink-marked')
+    return {
+      ...sinks,
+      live: live.map((sink) => (sink.id === event.id ? { ...sink, mark: event.mark } : sink)),
+    };
   if (event.type === 'sink-removed') {
     return {
       ...sinks,
@@ -115,7 +123,7 @@ export function removeSink(sinks: Sinks, name: string, actor: string): SinkEvent
   return [{ type: 'sink-removed', id: sinkNamed(sinks, name).id, actor }];
 }
 
-export function infoOf({ start, era, afterHold, ...info }: Sink): SinkInfo {
+export function infoOf({ start, era, mark, afterHold, ...info }: Sink): SinkInfo {
   return info;
 }
 

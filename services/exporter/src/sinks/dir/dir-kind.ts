@@ -1,7 +1,8 @@
 import { plainObjects } from '../formats/format';
 import { FORMATS } from '../formats/formats';
-import { folderOf } from '../sink';
-import type { SinkKind } from '../sink-kind';
+import { folderOf, type Sink } from '../sink';
+import type { SinkContext, SinkKind } from '../sink-kind';
+import { DirDrive } from './dir-drive';
 import { DirStore } from './dir-store';
 import { dirTarget } from './dir-target';
 
@@ -15,11 +16,12 @@ export const dirKind: SinkKind = {
     ...sink,
     target: dirTarget(sink.target, workspace, settings).path,
   }),
-  open: (sink, { workspace, settings }) =>
-    FORMATS[sink.format].destination(
-      new DirStore(dirTarget(sink.target, workspace, settings)),
-      folderOf(sink),
-    ),
-  openForRuns: (sink, { workspace, settings }) =>
-    plainObjects(new DirStore(dirTarget(sink.target, workspace, settings))),
+  open: (sink, context) => FORMATS[sink.format].destination(storeOf(sink, context), folderOf(sink)),
+  openForRuns: (sink, context) => plainObjects(storeOf(sink, context)),
+  drive: (sink, { workspace, settings }) => new DirDrive(dirTarget(sink.target, workspace, settings), sink),
 };
+
+function storeOf(sink: Sink, { workspace, settings }: SinkContext): DirStore {
+  const target = dirTarget(sink.target, workspace, settings);
+  return new DirStore(target, new DirDrive(target, sink));
+}

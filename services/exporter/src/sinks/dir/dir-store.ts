@@ -1,31 +1,35 @@
 import { hash, randomUUID } from 'node:crypto';
-import { constants, createReadStream, existsSync, linkSync, renameSync, type Stats } from 'node:fs';
-import { access, type FileHandle, lstat, mkdir, open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { constants, createReadStream, existsSync, linkSync, renameSync } from 'node:fs';
+import { access, type FileHandle, lstat, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { syncPath } from '@weir/shared/disk';
-import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/problems';
+import { codeOf } from '@weir/shared/problems';
 import {
   type Content,
   type Digest,
   digestOfStream,
+  type Drive,
   foreignObject,
   type ObjectStore,
   type Permit,
 } from '../destination';
+import { entryAt, explaining, makeDirectory, UNFINISHED } from './dir-files';
 import { checkConfined, type DirTarget } from './dir-target';
 
-/** Beside `rows/`, so that no reader of that meets half a file. */
-const UNFINISHED = '.weir-unfinished';
 /** What `link` fails with on FAT, and on some network and cloud drives. */
 const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'];
 const READ_BYTES = 1024 * 1024;
 
+/** While the drive is away it writes nothing, and calls no object missing. */
 export class DirStore implements ObjectStore {
-  constructor(private readonly target: DirTarget) {}
+  constructor(
+    private readonly target: DirTarget,
+    private readonly drive: Drive,
+  ) {}
 
   probe(): Promise<void> {
-    return this.explaining(async () => {
-      await this.makeDirectory(this.target.path);
+    return explaining(this.target, async () => {
+      await makeDirectory(this.target.path, this.target);
       await access(this.target.path, constants.W_OK);
     });
   }
@@ -42,24 +46,24 @@ export class DirStore implements ObjectStore {
   }
 
   list(folder: string): Promise<string[]> {
-    return this.explaining(async () => {
-      // A target that is not mounted would look like one that got nothing.
-      await stat(this.target.path);
+    return explaining(this.target, async () => {
       const path = join(this.target.path, folder);
       await checkConfined(path, this.target);
-      return (await entryAt(path, stat)) ? readdir(path) : [];
+      if (await entryAt(path, stat)) return readdir(path);
+      await this.drive.check();
+      return [];
     });
   }
 
   read(location: string): Promise<Buffer | undefined> {
-    return this.explaining(async () => {
+    return explaining(this.target, async () => {
       const path = await this.existingFile(location);
       return path === undefined ? undefined : readFile(path);
     });
   }
 
   remove(location: string): Promise<void> {
-    return this.explaining(async () => {
+    return explaining(this.target, async () => {
       const path = await this.existingFile(location);
       if (path !== undefined) await rm(path, { force: true });
     });
@@ -70,7 +74,7 @@ export class DirStore implements ObjectStore {
   }
 
   recover(location: string): Promise<void> {
-    return this.explaining(async () => {
+    return explaining(this.target, async () => {
       const folder = join(this.target.path, UNFINISHED);
       await checkConfined(folder, this.target);
       for (const name of existsSync(folder) ? await readdir(folder) : []) {
@@ -82,7 +86,7 @@ export class DirStore implements ObjectStore {
   }
 
   digest(location: string): Promise<Digest | undefined> {
-    return this.explaining(async () => {
+    return explaining(this.target, async () => {
       const path = await this.existingFile(location);
       if (path === undefined) return undefined;
       return digestOfStream(createReadStream(path, { highWaterMark: READ_BYTES }));
@@ -95,11 +99,12 @@ export class DirStore implements ObjectStore {
     permit: Permit,
     place: (unfinished: string, path: string) => boolean,
   ): Promise<boolean> {
-    return this.explaining(async () => {
+    return explaining(this.target, async () => {
       const path = join(this.target.path, location);
       const unfinished = join(this.target.path, UNFINISHED, `${prefixOf(location)}${randomUUID()}.tmp`);
-      await this.makeDirectory(dirname(path));
-      await this.makeDirectory(dirname(unfinished));
+      await this.drive.check();
+      await makeDirectory(dirname(path), this.target);
+      await makeDirectory(dirname(unfinished), this.target);
       try {
         permit.check();
         await writeDurably(unfinished, content, permit);
@@ -109,6 +114,8 @@ export class DirStore implements ObjectStore {
         await rm(unfinished, { force: true });
       }
       await syncPath(dirname(path));
+      // Had the drive gone just after the first check, the file would be on another disk.
+      await this.drive.check();
       return true;
     });
   }
@@ -116,50 +123,18 @@ export class DirStore implements ObjectStore {
   private async existingFile(location: string): Promise<string | undefined> {
     const path = join(this.target.path, location);
     await checkConfined(path, this.target);
-    if (!(await entryAt(path, lstat))) return undefined;
+    if (!(await entryAt(path, lstat))) {
+      await this.drive.check();
+      return undefined;
+    }
     // Reading a pipe or a device would never end, and would take one of the process's few I/O threads.
     if (!(await entryAt(path, stat))?.isFile()) throw foreignObject(location, 'is not a file');
     return path;
-  }
-
-  private async makeDirectory(path: string): Promise<void> {
-    await checkConfined(path, this.target);
-    const firstMade = await mkdir(path, { recursive: true });
-    if (firstMade === undefined) return;
-    // A new directory is durable only when the one that lists it is.
-    for (let made = path; made.length >= firstMade.length; made = dirname(made))
-      await syncPath(dirname(made));
-  }
-
-  private async explaining<Result>(work: () => Promise<Result>): Promise<Result> {
-    try {
-      return await work();
-    } catch (error) {
-      if (error instanceof Problem) throw error;
-      const { path } = this.target;
-      if (asProblem(error).code === 'disk-full') {
-        throw new Problem(507, 'disk-full', `The disk that holds ${path} is full. Free some space there.`);
-      }
-      throw new Problem(
-        422,
-        'target-unusable',
-        `Weir cannot use ${path} (${messageOf(error)}). Make it a writable directory.`,
-      );
-    }
   }
 }
 
 function prefixOf(location: string): string {
   return `${hash('sha256', location).slice(0, 16)}-`;
-}
-
-async function entryAt(path: string, look: (path: string) => Promise<Stats>): Promise<Stats | undefined> {
-  try {
-    return await look(path);
-  } catch (error) {
-    if (codeOf(error) === 'ENOENT') return undefined;
-    throw error;
-  }
 }
 
 async function writeDurably(path: string, content: Content, permit: Permit): Promise<void> {
