@@ -20,8 +20,8 @@ if (!wasCached) keepCache();
 /** @type {() => void} */
 function keepCache() {
   try {
-    // Under `sudo`, this would leave root's folders in the user's home.
-    if (statSync(homedir()).uid !== process.getuid?.()) return;
+    // Under `sudo`, this would leave root's folders in the user's home. On Windows every file's owner is 0.
+    if (statSync(homedir()).uid !== (process.getuid?.() ?? 0)) return;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     accessSync(folder, constants.W_OK);
     writeWhole(usersCache, makeCache(), 0o600);

@@ -12,7 +12,7 @@ const { root } = require('./paths');
 function mendGlobalGitInstall() {
   const { npm_config_global_prefix: prefix, _PACOTE_NO_PREPARE_: isSecondNpm } = process.env;
   if (!prefix || isSecondNpm || !basename(root).startsWith('git-clone')) return;
-  const folder = join(prefix, 'lib/node_modules/weir');
+  const folder = join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules/weir');
   if (!existsSync(folder) || realpathSync(folder) !== root) return;
 
   unlinkSync(folder);

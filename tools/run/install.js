@@ -34,12 +34,20 @@ function isInstalled(directory) {
   );
 }
 
+/**
+ * On Windows `npm` is a batch file, which Node starts only through a shell.
+ * @type {() => string[]}
+ */
+function npm() {
+  return process.platform === 'win32' ? [process.env.ComSpec ?? 'cmd.exe', '/d', '/c', 'npm'] : ['npm'];
+}
+
 /** @type {() => void} */
 function ensureInstalled() {
   if (isInstalled(root)) return;
   // `npm ci` would first empty node_modules, under whatever is running from it.
   const action = existsSync(join(root, 'node_modules')) ? ['install', '--no-save'] : ['ci'];
-  runStep('Installing packages', ['npm', ...action, ...OWN_SETTINGS], { [OWN_INSTALL]: root });
+  runStep('Installing packages', [...npm(), ...action, ...OWN_SETTINGS], { [OWN_INSTALL]: root });
 }
 
 /**

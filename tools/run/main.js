@@ -1,4 +1,7 @@
 // Behind every npm script. Plain JavaScript with no dependencies, because it runs before any are installed.
+//
+// npm signals only the shell, so in a script that runs for long the shell must give way to Node. cmd.exe has no `exec`.
+// Those scripts therefore begin with `set sh=;node(){ exec node "$@";}`, which to cmd.exe only sets a variable.
 const { runMain } = require('node:module');
 const { join } = require('node:path');
 const { ensureBuilt, ensureTool } = require('./build');
@@ -30,6 +33,7 @@ const COMMANDS = {
   bench: (args) => builtTool('bench/main.ts', args),
   chaos: (args) => builtTool('test/chaos/main.ts', args),
   simulate: (args) => builtTool('test/simulation/main.ts', args),
+  wine: (args) => builtTool('test/wine/main.ts', args),
   docs: () => [ensureTool('tools/docs/main.ts')],
   screenshot: (args) => builtTool('tools/docs/screenshot.ts', args),
   lint(args) {

@@ -12,9 +12,12 @@ export function whenAborted(signal: AbortSignal): Promise<undefined> {
   });
 }
 
+/** Windows has no SIGTERM. It sends these for Ctrl-Break, and some seconds before it ends a closed console's programs. */
+const WINDOWS_SIGNALS = process.platform === 'win32' ? ['SIGBREAK', 'SIGHUP'] : [];
+
 /** Aborts on SIGINT or SIGTERM. A repeat changes nothing, because npm passes one Ctrl-C on twice. */
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => controller.abort());
+  for (const name of ['SIGINT', 'SIGTERM', ...WINDOWS_SIGNALS]) process.on(name, () => controller.abort());
   return controller.signal;
 }

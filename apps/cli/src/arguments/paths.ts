@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, normalize, resolve } from 'node:path';
+import { isAbsolute, normalize, resolve, sep } from 'node:path';
 import { wrongUsage } from '../failures';
 
 const WINDOWS_PATH = /^([a-z]:([\\/]|$)|\\\\|\/\/[^/])/i;
@@ -62,5 +62,7 @@ function addressOf(target: string): string {
 }
 
 function expandHome(path: string): string {
-  return path === '~' || path.startsWith('~/') ? homedir() + path.slice(1) : path;
+  return path === '~' || path.startsWith('~/') || path.startsWith(`~${sep}`)
+    ? homedir() + path.slice(1)
+    : path;
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
+import { whenNotInUse } from '@weir/shared/disk';
 import { codeOf, messageOf, Problem } from '@weir/shared/problems';
 import { absolutePath } from '../arguments/paths';
 import { checkedToken } from '../client/host';
@@ -112,7 +113,7 @@ export class Home {
   }
 
   withdraw(): void {
-    this.guarded(() => fs.rmSync(join(this.path, ADDRESS), { force: true }));
+    this.guarded(() => whenNotInUse(() => fs.rmSync(join(this.path, ADDRESS), { force: true })));
   }
 
   /** The token that the holder accepts. */
@@ -139,7 +140,7 @@ export class Home {
     }
     return {
       release: () => {
-        fs.rmSync(path, { force: true });
+        whenNotInUse(() => fs.rmSync(path, { force: true }));
         lock.release();
       },
     };
@@ -157,6 +158,9 @@ export class Home {
       let isLocked = false;
       try {
         isLocked = this.locks.tryLock(fd, { shared });
+      } catch (error) {
+        // How Windows says that another process has the lock.
+        if (codeOf(error) !== 'EBUSY') throw error;
       } finally {
         if (!isLocked) fs.closeSync(fd);
       }
@@ -167,7 +171,7 @@ export class Home {
   private read(name: string): string | undefined {
     return this.guarded(() => {
       try {
-        return fs.readFileSync(join(this.path, name), 'utf8').trim();
+        return whenNotInUse(() => fs.readFileSync(join(this.path, name), 'utf8')).trim();
       } catch (error) {
         if (codeOf(error) === 'ENOENT') return undefined;
         throw error;

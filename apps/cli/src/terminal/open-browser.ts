@@ -11,22 +11,24 @@ function opener({
   DISPLAY,
   WAYLAND_DISPLAY,
   WSL_DISTRO_NAME,
-}: NodeJS.ProcessEnv): string | undefined {
-  if (BROWSER) return BROWSER;
+}: NodeJS.ProcessEnv): string[] | undefined {
+  if (BROWSER) return [BROWSER];
   if (SSH_CONNECTION) return undefined;
-  if (process.platform === 'darwin') return 'open';
-  if (WSL_DISTRO_NAME) return 'wslview';
+  if (process.platform === 'darwin') return ['open'];
+  // Not `start`, for which cmd.exe would read the link as a command line.
+  if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler'];
+  if (WSL_DISTRO_NAME) return ['wslview'];
   // With no display, xdg-open would start a text browser where nobody sees it.
-  return DISPLAY || WAYLAND_DISPLAY ? 'xdg-open' : undefined;
+  return DISPLAY || WAYLAND_DISPLAY ? ['xdg-open'] : undefined;
 }
 
 /** Whether a browser took the link. */
 export async function openBrowser(link: string): Promise<boolean> {
-  const program = opener(process.env);
+  const [program, ...args] = opener(process.env) ?? [];
   if (!program) return false;
   // The browser outlives this command, and has no use for its tokens and keys.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith('WEIR_')));
-  const child = spawn(program, [link], { env, stdio: 'ignore', detached: true });
+  const child = spawn(program, [...args, link], { env, stdio: 'ignore', detached: true });
   const exited = once(child, 'exit').then(
     ([status]) => status === 0,
     () => false,

@@ -2,6 +2,9 @@ import { codeOf, messageOf, Problem } from '@weir/shared/problems';
 import { printable } from './text';
 import { columnsOf, cutEnd, fill } from './width';
 
+/** The second is Windows' word for it. */
+const READER_LEFT = ['EPIPE', 'EOF'];
+
 const CLEAR_LINE = '\r\x1b[K';
 
 /** All that a command prints. Text for people passes through `printable` here, so no caller can forget. */
@@ -65,7 +68,7 @@ export class Output {
   /** A reader that left early, as `head` does, is no failure. */
   async flush(): Promise<void> {
     await Promise.all([this.lastWrite, new Promise((resolve) => process.stderr.write('', resolve))]);
-    if (this.writeError && codeOf(this.writeError) !== 'EPIPE') {
+    if (this.writeError && !READER_LEFT.includes(codeOf(this.writeError) ?? '')) {
       throw new Problem(
         500,
         'output-failed',

@@ -17,7 +17,7 @@ import {
 /** So many changes at once may have overflowed the system's queue, which the watcher does not report. */
 const FLOOD = 2000;
 /** Named, because the default looks for Watchman by starting a shell. */
-const BACKEND: BackendType | undefined = process.platform === 'linux' ? 'inotify' : undefined;
+const BACKENDS: Record<string, BackendType> = { linux: 'inotify', darwin: 'fs-events', win32: 'windows' };
 
 /** Gathers the paths under some roots that need importing. */
 export class Changes {
@@ -82,7 +82,7 @@ export class Changes {
       if (error || events.length >= FLOOD) return this.markStale();
       for (const event of events) this.consider(folder, event);
     };
-    this.subscriptions.push(await subscribe(folder.real, receive, { backend: BACKEND }));
+    this.subscriptions.push(await subscribe(folder.real, receive, { backend: BACKENDS[process.platform] }));
   }
 
   /** Single files are watched through their folder, which sees them replaced, and without what is beneath it. */

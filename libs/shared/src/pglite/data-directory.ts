@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import { PGlite } from '@electric-sql/pglite';
-import { syncPath } from '../disk';
+import { renameOver, syncPath } from '../disk';
 
 /** With page checksums, the first read of a page after a checkpoint would write all of it to the log. */
 const INITDB_PARAMS = ['--wal-segsize=4', '--no-data-checksums'];
@@ -26,7 +26,7 @@ export async function createDataDirectory(dataDir: string): Promise<void> {
     const template = templatePath();
     await (existsSync(template) ? unpack(await readFile(template), draft) : initdb(draft));
     await makePrivateAndDurable(draft);
-    await rename(draft, dataDir);
+    renameOver(draft, dataDir);
     await syncPath(dirname(draft));
   } finally {
     await rm(draft, { recursive: true, force: true });

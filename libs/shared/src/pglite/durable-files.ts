@@ -1,4 +1,5 @@
-import { closeSync, fsyncSync, writeSync } from 'node:fs';
+import { closeSync, fstatSync, fsyncSync, writeSync } from 'node:fs';
+import { SYNCS_DIRECTORIES } from '../disk';
 import { isDiskFull } from './failure';
 
 // These are private parts of PGlite's Emscripten module, which is why its version is pinned.
@@ -53,7 +54,9 @@ export function makeFilesDurable({ FS, NODEFS }: EmscriptenFiles, listener: File
     setattr(node, { ...attributes, mode: attributes.mode && attributes.mode & ~GROUP_AND_OTHERS });
 
   NODEFS.stream_ops.fsync = (file) => {
-    NODEFS.tryFSOperation(() => fsyncSync(file.nfd));
+    NODEFS.tryFSOperation(() => {
+      if (SYNCS_DIRECTORIES || !fstatSync(file.nfd).isDirectory()) fsyncSync(file.nfd);
+    });
     return 0;
   };
 

@@ -24,11 +24,13 @@ export interface HeldSink {
   sink: string;
 }
 
-/** No copy keeps the time of change. That alone is not enough, because `chmod` moves it too. */
+/**
+ * No one difference shows a copy: `chmod` moves the time of change, and FAT and network drives give out new inodes.
+ * Nor does a copy change all three: it can get the old inode, and on Windows it can keep the time of change.
+ */
 function isCopy(stamped: FileStamp, found: FileStamp): boolean {
   return (
-    stamped.changedAt !== found.changedAt &&
-    (stamped.inode !== found.inode || stamped.bornAt !== found.bornAt)
+    (['inode', 'bornAt', 'changedAt'] as const).filter((fact) => stamped[fact] !== found[fact]).length > 1
   );
 }
 

@@ -10,10 +10,11 @@ import {
 import { isDrive, nameOnThisMachine } from './aliases';
 import { Place } from './place';
 import type { Sightings } from './sightings';
+import { WindowsNames } from './windows-names';
 
 /** How a spelling was arrived at. */
 interface Route {
-  /** `former`: by a link or worktree that has changed since. `twin`: by a name in another case. */
+  /** `former`: by a link or worktree that has changed since. `twin`: by a name in another case, or Windows' full name for it. */
   standing: 'current' | 'former' | 'twin';
   /** The worktrees that were left for their main checkouts on the way. */
   worktreesLeft: readonly Place[];
@@ -51,6 +52,7 @@ export function resolved(spelling: Spelling): Spelling {
 /** Finds the spellings of paths. Without sightings it never touches the file system. */
 export class Speller {
   private readonly roots = new Map<string, Place>();
+  private readonly windowsNames = process.platform === 'win32' ? new WindowsNames() : undefined;
 
   constructor(private readonly sightings: Sightings | undefined) {}
 
@@ -58,6 +60,8 @@ export class Speller {
     const found: Spelling[] = [];
     const lexical = withoutDots(path);
     this.followAlias(this.follow(lexical, AS_GIVEN, found), lexical, found);
+    const fullName = this.windowsNames && this.rootOf(lexical) && this.windowsNames.fullNameOf(lexical);
+    if (fullName) this.follow(fullName, onward(AS_GIVEN, 'twin'), found);
     const mayClimbOutOfLink = lexical !== path && path.names.length <= MAX_NAMES;
     if (mayClimbOutOfLink && this.rootOf(path)) this.follow(path, AS_GIVEN, found);
     return found;
