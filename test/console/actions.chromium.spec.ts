@@ -201,8 +201,17 @@ it('erases a session only after its preview and a typed word, and names the copi
   expect(await sessions()).toEqual(['doomed', 'spared']);
 
   await tab.tabTo(consent);
+  await api.postRows([{ session: 'doomed' }]);
   await page.keyboard.type('erase\n');
-  await tab.sees('Erased 2 rows.');
+  await tab.sees('This will erase 3 rows of doomed', dialog);
+  await tab.sees('Nothing was erased', dialog);
+  tab.forgive(/409/);
+  expect(await sessions()).toEqual(['doomed', 'spared']);
+
+  await api.postRows([{ session: 'doomed' }]);
+  await dialog.getByRole('checkbox').check();
+  await consent.pressSequentially('erase\n');
+  await tab.sees('Erased 4 rows.');
   await tab.sees(copy);
   await tab.sees('1 copy', page.getByRole('region', { name: 'Past erasures' }));
   expect(await sessions()).toEqual(['spared']);

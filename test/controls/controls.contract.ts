@@ -1,3 +1,4 @@
+import { describeErasureClaims } from '../erasure/claims.contract';
 import { describeAudit } from './audit.contract';
 import { describeIsolation } from './isolation.contract';
 import { describeReplay } from './replay.contract';
@@ -8,5 +9,6 @@ export function describeControls(stage: Stage) {
   describeIsolation(stage);
   describeAudit(stage);
   describeRetention(stage);
+  describeErasureClaims(stage);
   describeReplay(stage);
 }

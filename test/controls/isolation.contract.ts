@@ -21,6 +21,8 @@ const NAMES: Record<string, keyof Things | 'by kind' | null> = {
   cursor: null, 'receipts.before': null,
   // Sealed for one workspace, which the release's own tests show.
   ticket: null,
+  // A digest of what the caller was shown.
+  previewId: null,
   // The same for everyone.
   timeZone: null,
   // Labels that are only stored.

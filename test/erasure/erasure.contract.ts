@@ -72,12 +72,14 @@ export function describeErasure(stage: Stage) {
 
     it('erases a session with its fork, and ignores all that comes of them later', async () => {
       const { name } = mine.marks.session;
-      expect((await eraseAndCheck('session', name)).erased).toEqual({ rows: 2 });
+      const { erased, copies } = await eraseAndCheck('session', name);
+      expect(erased).toEqual({ rows: 2 });
       await expectGone('session');
       expect(await mine.postAgain('session', 'child')).toMatchObject({ rows: 0, ignored: 2 });
       expect(await mine.post(row(WORK, 'later', { session: name }))).toMatchObject({ rows: 0, ignored: 1 });
       // Their paths were on the question topics again, which the next erasure clears.
-      expect(await mine.erase('session', name)).toEqual({ erased: { rows: 0 }, copies: [] });
+      const again = await mine.erase('session', name);
+      expect({ ...again, copies: byId(again.copies) }).toEqual({ erased: { rows: 0 }, copies: byId(copies) });
     });
 
     it('erases a run, whole', async () => {
@@ -114,12 +116,14 @@ export function describeErasure(stage: Stage) {
       expect(await mine.postAgain('mixed', 'inside')).toMatchObject({ rows: 0, duplicates: 2, ignored: 4 });
     });
 
-    it("erases an actor's rows, runs and name, and records their new work", async () => {
+    it("erases an actor's rows, runs and name, and records new work under a new token", async () => {
       const { name } = mine.marks.actor;
       expect((await eraseAndCheck('actor', name)).erased).toMatchObject({ rows: 6, protocol_run: 1 });
       await expectGone('actor');
-      expect(await mine.postActorsAgain()).toMatchObject({ rows: 0, ignored: 2 });
-      await mine.theActor.postRows([row(mine.dir, 'new work', { session: 'shared' })]);
+      expect((await mine.theActor.request('GET', '/v1/status')).status).toBe(401);
+      const returned = await mine.as('ingest', name);
+      expect(await mine.postActorsAgain(returned)).toMatchObject({ rows: 0, ignored: 2 });
+      await returned.postRows([row(mine.dir, 'new work', { session: 'shared' })]);
       expect((await mine.lines(`actor=${name}`)).map((line) => JSON.parse(line).data.text)).toEqual([
         'new work',
       ]);
@@ -167,15 +171,19 @@ export function describeErasure(stage: Stage) {
         rows: rows.length,
         credential_vault: 1,
         protocol_run: 1,
-        tokens: 2,
+        tokens: 3,
         rules: 1,
       });
-      expect(record.copies).toEqual(receipts);
+      expect(record.copies).toEqual(
+        receipts.map((one) =>
+          one.sink === 'stream' ? { ...one, kind: 'kafka', location: 'kafka:stream' } : one,
+        ),
+      );
       expect(rowsOf(await expectGone('workspace'), mine)).toEqual([]);
       expect([await inKafka(mine), await inKafka(theirs)]).toEqual([[], theirTopics]);
       expect(await theirs.api.call('GET', '/v1/credentials')).toHaveLength(1);
 
-      expect(await erase()).toEqual({ erased: { rows: 0 }, copies: [] });
+      expect(await erase()).toEqual({ erased: { rows: 0 }, copies: [], incomplete: ['workspace-erased'] });
       expect((await deployment.operator.request('DELETE', '/v1/workspaces/never')).status).toBe(404);
       const namesake = await deployment.tenant(mine.name);
       expect(await namesake.api.postRows([{ id: 'theirs', session: 'shared' }])).toMatchObject({ rows: 1 });

@@ -114,7 +114,7 @@ export async function fillTenant({ deployment }: Stage) {
       api.call('GET', `/v1/erasures/preview?${new URLSearchParams({ kind, target })}`),
     postAgain: (...names: (keyof typeof batches)[]) =>
       api.postRows(names.flatMap((name) => batches[name] as object[])),
-    postActorsAgain: () => theActor.postRows(actorsRows),
+    postActorsAgain: (by) => by.postRows(actorsRows),
     /** By reading the objects. */
     async receiptsHolding(lines: string[]) {
       const receipts = await api.call('GET', '/v1/receipts?sink=archive');

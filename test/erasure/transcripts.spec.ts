@@ -83,7 +83,11 @@ it('erases what a rule on the directory would withhold, and no row that is priva
     stderr: expect.stringMatching(/erase 8 rows[^]*1 in \S+shut[^]*--yes/),
   });
   expect((await laptop().json('erase', '--dir', diary, '--dry-run')).erased).toEqual({ rows: 8 });
-  expect(await laptop().json('erase', '--dir', diary, '--yes')).toEqual({ erased: { rows: 8 }, copies: [] });
+  expect(await laptop().json('erase', '--dir', diary, '--yes')).toEqual({
+    erased: { rows: 8 },
+    copies: [],
+    openDirectories: [`${diary}/blog`],
+  });
   laptop().write('reach/marked/.hypignore', 'local-only');
   await importAgain(laptop().path('reach-files'));
   expect(among(await stored(), [...words('goes'), ...words('stays')])).toEqual(words('stays'));

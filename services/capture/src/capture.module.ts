@@ -16,6 +16,7 @@ import { SegmentWriter } from './append/segment-writer';
 import { BrowseController } from './browse/browse.controller';
 import { BROWSE_PROVIDERS } from './browse/providers';
 import { CaptureErasure } from './erasure/capture-erasure';
+import { RemovalFinder } from './erasure/removal-finder';
 import { RemovalLog } from './erasure/removal-log';
 import { RowFinder } from './erasure/row-finder';
 import { RowRemover } from './erasure/row-remover';
@@ -91,6 +92,7 @@ import { WarmUp } from './usage/warm-up';
     SegmentRewriter,
     SessionUpgrader,
     Upgrades,
+    RemovalFinder,
     RemovalLog,
     RowRemover,
     RowFinder,

@@ -1,6 +1,13 @@
 import type { Migration } from '@weir/shared/database';
+import { CountAppendedSegments } from './migrations/count-appended-segments';
 import { CreateErasures } from './migrations/create-erasures';
 import { CreatePolicy } from './migrations/create-policy';
+import { RevokeErasedTokens } from './migrations/revoke-erased-tokens';
 
 export { PolicyModule } from './policy.module';
-export const policyMigrations: Migration[] = [CreatePolicy, CreateErasures];
+export const policyMigrations: Migration[] = [
+  CreatePolicy,
+  CreateErasures,
+  RevokeErasedTokens,
+  CountAppendedSegments,
+];

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
 import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
+import { codeOf } from '@weir/shared/problems';
 import { absolutePath } from '../arguments/paths';
 import { wrongUsage } from '../failures';
-import { capped, counted, grouped, moment, table } from '../terminal/text';
+import { describeErasure } from '../reports/erasure-report';
+import { moment, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
 
@@ -19,9 +21,11 @@ interface Erasing {
   /** As the end of "Erase …?". */
   what: string;
   preview(): Promise<ErasurePreview>;
-  erase(): Promise<ErasureResult>;
+  erase(previewId: string | undefined): Promise<ErasureResult>;
 }
 
+/** What has outgrown this many previews, such as a live session, would outgrow the next too. */
+const CHANGES_OF_GROWING = 2;
 const DRY_RUN = ['--dry-run', 'show what would be erased, and change nothing'] as const;
 
 export function addEraseCommand(program: Command, context: Context): void {
@@ -35,7 +39,7 @@ export function addEraseCommand(program: Command, context: Context): void {
     .option('--session <id>', 'a session, with its sub-agents and forks')
     .option('--dir <dir>', 'the rows that a rule on this directory would withhold', absolutePath)
     .option('--run <id>', 'an evaluation run')
-    .option('--actor <name>', "an actor's rows and runs, and their name")
+    .option('--actor <name>', "an actor's rows, runs and name; it revokes their tokens")
     .option(...DRY_RUN)
     .option('--list', 'list past erasures instead')
     .action(({ session, dir, run, actor, dryRun, list }: EraseOptions) => {
@@ -48,7 +52,7 @@ export function addEraseCommand(program: Command, context: Context): void {
       return carryOut(context, dryRun, {
         what: `the ${target.kind} ${target.target}`,
         preview: () => context.api.call('previewErasure', target),
-        erase: () => context.api.call('erase', target),
+        erase: (previewId) => context.api.call('erase', { ...target, previewId }),
       });
     });
 }
@@ -61,63 +65,65 @@ export function addWorkspaceEraseCommand(workspace: Command, context: Context): 
         what:
           name === 'default' ? 'all of the workspace default but its privacy rules' : `the workspace ${name}`,
         preview: () => context.api.call('previewWorkspaceErasure', { name }),
-        erase: () => context.api.call('eraseWorkspace', { name }),
+        erase: (previewId) => context.api.call('eraseWorkspace', { name, previewId }),
       }),
     );
 }
 
 async function carryOut(context: Context, isDryRun: boolean | undefined, erasing: Erasing): Promise<void> {
   const { output } = context;
-  if (isDryRun || !context.options().yes) {
+  if (isDryRun) {
     const preview = await erasing.preview();
-    if (isDryRun) return output.result(preview, () => describe('Would erase', preview));
-    for (const line of describe('This will erase', preview)) output.note(line);
-    await context.confirm(`Erase ${erasing.what}? It cannot be undone.`);
+    return output.result(preview, () => describeErasure('Would erase', preview));
   }
-  if (process.stderr.isTTY) output.progress('Erasing…');
-  const record = await erasing.erase();
-  output.result(record, () => describe('Erased', record));
+  const record = await (context.options().yes ? erase(context, erasing) : eraseAsShown(context, erasing));
+  output.result(record, () => describeErasure('Erased', record));
   // It succeeds, so that it can be repeated, and so a slip in the name would look like an erasure.
-  if (Object.values(record.erased).every((count) => count === 0))
-    output.note(`Nothing was found of ${erasing.what}. Unless it was erased before, check its spelling.`);
+  if (Object.values(record.erased).every((count) => count === 0) && !record.copies.length && !record.revoked)
+    output.note(
+      `Nothing was found of ${erasing.what}. Unless it has expired or was erased before, check its spelling.`,
+    );
 }
 
-function describe(
-  verb: string,
-  { erased, directories = [], afterPrivate = [], copies, unconfirmed = [] }: ErasurePreview,
-): string[] {
-  const { rows = 0, ...others } = erased;
-  const objects = (list: typeof unconfirmed, heading: string): string[] =>
-    list.length === 0 ? [] : [heading, ...capped(list, ({ sink, location }) => `  ${sink}: ${location}`)];
-  return [
-    `${verb} ${counted(rows, 'row')}.`,
-    ...capped(directories, ({ dir, rows }) => `  ${grouped(rows)} in ${dir ?? 'no directory'}`),
-    ...Object.entries(others).map(([name, count]) => `  ${name}: ${grouped(count)}`),
-    ...describeLeft(afterPrivate),
-    ...objects(copies, 'Weir cannot erase the copies in your storage, which are in:'),
-    ...objects(unconfirmed, 'These deliveries were cut short, and may have left copies too:'),
-  ];
+async function eraseAsShown(context: Context, erasing: Erasing): Promise<ErasureResult> {
+  for (let changes = 0; ; changes++) {
+    const preview = await erasing.preview();
+    for (const line of describeErasure('This will erase', preview)) context.output.note(line);
+    const keepsGrowing = changes === CHANGES_OF_GROWING;
+    await context.confirm(
+      keepsGrowing
+        ? `It keeps changing. Erase ${erasing.what}, with whatever more arrives before you answer? It cannot be undone.`
+        : `Erase ${erasing.what}? It cannot be undone.`,
+    );
+    try {
+      return await erase(context, erasing, keepsGrowing ? undefined : preview.previewId);
+    } catch (error) {
+      if (codeOf(error) !== 'preview-changed') throw error;
+      context.output.note('Nothing was erased, because what matches has changed since that preview.');
+    }
+  }
 }
 
-function describeLeft(sessions: NonNullable<ErasureResult['afterPrivate']>): string[] {
-  if (sessions.length === 0) return [];
-  return [
-    'These sessions saw what is in the directory, and their later rows may repeat that. Those are left, and stay withheld:',
-    ...capped(sessions, ({ session, rows }) => `  ${session}: ${counted(rows, 'row')}`),
-    '"weir erase --session ID" erases the whole of one.',
-  ];
+function erase({ output }: Context, erasing: Erasing, previewId?: string): Promise<ErasureResult> {
+  if (process.stderr.isTTY) output.progress('Erasing…');
+  return erasing.erase(previewId);
 }
 
 async function listErasures({ api, output }: Context): Promise<void> {
   const list = await api.call('listErasures', {});
-  const cells = list.map(({ kind, begunAt, endedAt, erased, copies }) => [
-    kind,
-    moment(begunAt),
-    moment(endedAt, 'under way'),
-    erased.rows ?? 0,
-    copies.length,
+  const cells = list.map((record) => [
+    record.kind,
+    moment(record.begunAt),
+    moment(record.endedAt, 'under way'),
+    record.erased.rows ?? 0,
+    record.copies.length,
+    record.incomplete ? 'unknown' : (record.unconfirmed?.length ?? 0) + (record.possibleCopies?.length ?? 0),
   ]);
   output.result(list, () =>
-    table(['OF', 'BEGUN', 'ENDED', 'ROWS', 'COPIES'], cells, 'Nothing has been erased.'),
+    table(
+      ['OF', 'BEGUN', 'ENDED', 'ROWS', 'COPIES', 'POSSIBLE COPIES'],
+      cells,
+      'This workspace has no record of an erasure.',
+    ),
   );
 }

@@ -6,7 +6,7 @@ import type { Workspace } from '../tenancy';
 // What policy, which leads an erasure, asks of the services.
 
 export type Counts = Partial<Record<DataClass, number>>;
-export type Copies = Omit<ErasureRecord, 'erased'>;
+export type Copies = Pick<ErasureRecord, 'copies' | 'unconfirmed' | 'possibleCopies'>;
 
 /** Some of a segment's rows, by the places of their scopes in its index. */
 export interface MatchedRows {
@@ -34,14 +34,37 @@ export interface RemovedRows {
   wasFenced: boolean;
 }
 
+/** Those that an erasure would have covered, and those of which too little is known to tell. */
+export interface FoundRemoved {
+  certain: RemovedRows[];
+  possible: RemovedRows[];
+  /** Left out at the end of the log. */
+  next?: number;
+}
+
 /** Segments are searched session by session. */
 export type SearchPlace = [sessionKey: string, seq: number];
+
+/** A sequence number for each partition that has one. */
+export type LastSeqs = Record<string, number>;
+
+export interface Search {
+  after?: SearchPlace;
+  /** A time as PostgreSQL spells it. Later rows are new work. */
+  until?: string;
+  /** So are the rows of later segments. */
+  through?: LastSeqs;
+}
 
 export interface Found extends Matches {
   counts: Counts;
   directories: NonNullable<ErasurePreview['directories']>;
   /** By session key: the rows that are left, but came after something that is being erased. */
   rowsAfter: Record<string, number>;
+  /** The last segments that matched. */
+  through: LastSeqs;
+  /** How many rows would have matched, but for the search's `through`. */
+  lateRows: number;
   /** Left out at the end of the store. */
   next?: SearchPlace;
 }
@@ -49,8 +72,9 @@ export interface Found extends Matches {
 type In<More = unknown> = { workspace: Workspace } & More;
 type Of<More = unknown> = In<{ target: ErasureTarget } & More>;
 
-/** Capture. `until` is a time as PostgreSQL spells it: later rows are new work. */
-export const FIND_ROWS = step<Of<{ until: string; after?: SearchPlace }>, Found>('find rows');
+/** Capture. */
+export const FIND_ROWS = step<Of<Search>, Found>('find rows');
+export const FIND_REMOVED = step<Of<{ after: number }>, FoundRemoved>('find removed');
 export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
 /** Capture. Null for a session that has been erased. */
 export const NAME_SESSIONS = step<In<{ keys: string[] }>, (string | null)[]>('name sessions');
@@ -63,8 +87,13 @@ export const LIST_DIRECTORIES = step<In, string[]>('list directories');
 /** Policy, when it is embedded: it forgets that work was done where no session remains. */
 export const TIDY_SIGHTINGS = step<In>('tidy sightings');
 
-/** The exporter. */
-export const FIND_COPIES = step<In<Matches>, Copies>('find copies');
+/** The exporter. `gone` has the keys of sessions that the store may no longer have. */
+export const FIND_COPIES = step<In<Matches & { gone?: string[] }>, Copies>('find copies');
+export const FIND_REMOVED_COPIES = step<In<FoundRemoved>, Copies>('find removed copies');
+export const DESCRIBE_SINKS = step<
+  In,
+  { withoutFiles: { id: string; kind: string; target: string }[]; wasRestored: boolean }
+>('describe sinks');
 export const LIST_COPIES = step<In<{ skip: number }>, Copies & { sinks: number }>('list copies');
 /** The exporter. Gives the sinks' consumer groups. */
 export const STOP_SINKS = step<In, string[]>('stop sinks');

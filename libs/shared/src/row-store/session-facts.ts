@@ -25,6 +25,8 @@ export interface SessionFacts {
   partlyRead?: string[];
   /** All that comes of it is ignored, or if `partly`, all that may retell it. Without rows it has no name. */
   erased?: 'wholly' | 'partly';
+  /** Before it was erased, it descended from some other session. */
+  hadOrigins?: true;
   /** An erasure has removed rows, and has yet to remove what was learnt from them. */
   isStale?: true;
   /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */

@@ -4,7 +4,7 @@ import type { Database } from '../database';
 import { Problem } from '../problems';
 import type { Access } from '../routes';
 import type { Settings } from '../settings';
-import { ERASED_ACTOR, hashToken, openActor, workspaceIdOf } from './token';
+import { ERASED_ACTOR, hashToken, workspaceIdOf } from './token';
 import { HOME_WORKSPACE, type Workspace } from './workspace';
 import { findWorkspace } from './workspace-directory';
 
@@ -61,10 +61,10 @@ async function findHolder(
 ): Promise<Caller | undefined> {
   const workspaceId = workspaceIdOf(token);
   if (!workspaceId) return undefined;
-  const [found] = await database.query<Caller & { sealed_actor: Buffer }>(
+  const [found] = await database.query<Caller>(
     workspaceId,
     `WITH token AS (
-       SELECT id, role, actor, sealed_actor, credentials, sign_in_role FROM tenancy.tokens
+       SELECT id, role, actor, credentials, sign_in_role FROM tenancy.tokens
        WHERE workspace_id = tenancy.tenant() AND hash = $1 AND revoked_at IS NULL AND coalesce(expires_at > now(), true)
          AND (sign_in_role IS NULL OR parent_id NOT LIKE 'operator %' OR parent_id = ANY($2))
          AND EXISTS (SELECT FROM tenancy.workspaces WHERE id = tenancy.tenant() AND erased_at IS NULL)
@@ -73,14 +73,12 @@ async function findHolder(
        WHERE workspace_id = tenancy.tenant() AND id IN (SELECT id FROM token)
          AND coalesce(last_used_at < now() - interval '1 minute', true)
      )
-     SELECT role, actor, sealed_actor, credentials, sign_in_role IS NOT NULL AS "isSignIn",
+     SELECT role, actor, credentials, sign_in_role IS NOT NULL AS "isSignIn",
        json_build_object('id', workspaces.id, 'name', name, 'partitions', partitions, 'quotas', quotas) AS workspace
      FROM token, tenancy.workspaces WHERE workspaces.id = tenancy.tenant()`,
     [hashToken(token), operatorParents(settings, token)],
   );
-  if (!found) return undefined;
-  const { sealed_actor, ...holder } = found;
-  return holder.actor === ERASED_ACTOR ? { ...holder, actor: openActor(token, sealed_actor) } : holder;
+  return found?.actor === ERASED_ACTOR ? undefined : found;
 }
 
 export function unauthenticated(): Problem {

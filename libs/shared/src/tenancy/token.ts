@@ -1,5 +1,4 @@
 import { hash, randomBytes } from 'node:crypto';
-import { seal, unseal } from '../sealing';
 
 /** Stands in tokens and events for the name of an actor who has been erased. */
 export const ERASED_ACTOR = '[erased]';
@@ -13,15 +12,6 @@ export function newToken(workspaceId: string): string {
 
 export function workspaceIdOf(token: string): string | undefined {
   return TOKEN.exec(token)?.slice(1).join('-');
-}
-
-/** Only the token opens it. So a token outlives its actor's erasure, and the database does not name them. */
-export function sealActor(token: string, actor: string): Buffer {
-  return seal(hashToken(`actor ${token}`), Buffer.from(actor), 'actor');
-}
-
-export function openActor(token: string, sealed: Buffer): string {
-  return unseal(hashToken(`actor ${token}`), sealed, 'actor').toString();
 }
 
 export function hashToken(token: string): Buffer {

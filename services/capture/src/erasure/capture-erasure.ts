@@ -3,6 +3,7 @@ import type { ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import {
   type Counts,
+  FIND_REMOVED,
   FIND_ROWS,
   FORGET_NOTES,
   HAND_OVER,
@@ -17,6 +18,7 @@ import { lookupKey } from '@weir/shared/sealing';
 import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { TrajectoryMemory } from '../atif/trajectory-memory';
+import { RemovalFinder } from './removal-finder';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';
@@ -48,12 +50,16 @@ export class CaptureErasure {
     private readonly latch: ImportLatch,
     private readonly shelf: Shelf,
     finder: RowFinder,
+    removals: RemovalFinder,
     trajectories: TrajectoryMemory,
     switchboard: Switchboard,
   ) {
-    switchboard.on('capture', FIND_ROWS, ({ workspace, target, until, after }) =>
+    switchboard.on('capture', FIND_ROWS, ({ workspace, target, ...search }) =>
       // Between imports, because a title must be judged by the whole of its file.
-      latch.runExclusive(() => finder.find(workspace.id, target, until, after ?? ['', 0])),
+      latch.runExclusive(() => finder.find(workspace.id, target, search)),
+    );
+    switchboard.on('capture', FIND_REMOVED, ({ workspace, target, after }) =>
+      removals.find(workspace.id, target, after),
     );
     switchboard.on('capture', REMOVE_ROWS, ({ workspace, target, ...matches }) =>
       this.remove(workspace, target, matches),

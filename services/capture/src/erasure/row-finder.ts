@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
-import type { Counts, Found, MatchedRows, SearchPlace } from '@weir/shared/erasure';
+import type { Counts, Found, MatchedRows, Search } from '@weir/shared/erasure';
 import { ERASED_CAUSE, Judge, type Ruling, SEGMENT_KEY, UPGRADING, upgrading } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { openIndex, placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
@@ -59,7 +59,8 @@ export class RowFinder {
     private readonly judge: Judge,
   ) {}
 
-  async find(workspaceId: string, target: ErasureTarget, until: string, after: SearchPlace): Promise<Found> {
+  async find(workspaceId: string, target: ErasureTarget, search: Search): Promise<Found> {
+    const { after = ['', 0], until = 'infinity' } = search;
     const onlySession = target.kind === 'run' ? lookupKey(target.target) : null;
     const page = await this.database.query<Listed>(workspaceId, NEXT_PAGE, [...after, until, onlySession]);
     const indexes = page.map(({ wrapped_key, sealed_index }) =>
@@ -70,6 +71,8 @@ export class RowFinder {
 
     const cuts: MatchedRows[] = [];
     const rowsAfter: Found['rowsAfter'] = {};
+    const through: Found['through'] = {};
+    let lateRows = 0;
     const cwdByRun = new Map<string, string | null>();
     const rowsByCwd = new Map<string | null, number>();
     const tally = (cwd: string | null, rows: number): unknown =>
@@ -82,9 +85,14 @@ export class RowFinder {
         if (target.kind === 'directory' && rows[scope]! > 0 && followsErased(ruling))
           rowsAfter[session_key] = (rowsAfter[session_key] ?? 0) + rows[scope]!;
       });
-      if (listed.starter !== null) {
-        if (scopes.length > 0 || listed.starter === starter) cwdByRun.set(session_key, index.scopes[0]!.cwd);
-      } else if (scopes.length > 0) {
+      if (scopes.length === 0 && listed.starter !== starter) return;
+      if (search.through && seq > (search.through[partition] ?? 0)) {
+        if (!cwdByRun.has(session_key)) lateRows += scopes.reduce((sum, scope) => sum + rows[scope]!, 0);
+        return;
+      }
+      through[partition] = Math.max(through[partition] ?? 0, seq);
+      if (listed.starter !== null) cwdByRun.set(session_key, index.scopes[0]!.cwd);
+      else {
         cuts.push({ partition, seq, scopes, formerly: formerPlaces(index, scopes) });
         for (const scope of scopes) tally(index.scopes[scope]!.cwd, rows[scope]!);
       }
@@ -101,6 +109,8 @@ export class RowFinder {
       counts: { ...counts, rows: directories.reduce((sum, { rows }) => sum + rows, 0) },
       directories,
       rowsAfter,
+      through,
+      lateRows,
       next: last && [last.session_key, cwdByRun.has(last.session_key) ? Number.MAX_SAFE_INTEGER : last.seq],
     };
   }

@@ -128,11 +128,7 @@ export class SessionScrubber {
   }
 
   /** The sessions whose titles the erasure covers. */
-  private async coveredIn(
-    workspaceId: string,
-    target: ErasureTarget,
-    page: FactsBySession,
-  ): Promise<string[]> {
+  async coveredIn(workspaceId: string, target: ErasureTarget, page: FactsBySession): Promise<string[]> {
     if (target.kind !== 'session' && target.kind !== 'directory') return [];
     // A session that has no rows left has no name either, but still has its origins.
     const named = [...page].flatMap(([key, { session, origins }]) =>

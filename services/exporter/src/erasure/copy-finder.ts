@@ -3,22 +3,13 @@ import type { Receipt } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
 import type { Copies, MatchedRows, Matches } from '@weir/shared/erasure';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
-import type { Pass } from '../ledger/pass';
 import { FoundRows } from '../restore/found-rows';
-import { holdersOf, intentsHolding } from './holders';
+import { deliveriesHolding } from './holders';
+import { readLanes } from './lane-records';
 
 type Unconfirmed = NonNullable<Copies['unconfirmed']>;
-type Recorded = Pass & { at?: string };
 
 const MINE = 'workspace_id = tenancy.tenant()';
-
-/** Passes whose range has one of the sorted sequence numbers, and then the intents, which have no time. */
-const PASSES = `
-  SELECT sink_id, event AS pass, event_seq FROM exporter.passes JOIN exporter.events USING (workspace_id)
-  WHERE ${MINE} AND partition = $1 AND stream = concat_ws('-', 'passes', sink_id, partition) AND seq = event_seq
-    AND width_bucket(through_seq, $2::bigint[]) > width_bucket(from_seq - 1, $2::bigint[])
-  UNION ALL SELECT sink_id, pass, NULL FROM exporter.intents WHERE ${MINE} AND partition = $1
-  ORDER BY event_seq`;
 
 const SESSIONS = `
   SELECT DISTINCT session_key FROM unnest($1::int[], $2::bigint[]) AS cut (partition, seq)
@@ -32,7 +23,7 @@ export class CopyFinder {
     private readonly found: FoundRows,
   ) {}
 
-  find(workspace: Workspace, { cuts, runs }: Matches): Promise<Copies> {
+  find(workspace: Workspace, { cuts, runs, gone = [] }: Matches & { gone?: string[] }): Promise<Copies> {
     return this.database.transaction(workspace.id, async (tx) => {
       // All the rows of a run have one scope.
       const ofRuns = await tx.query<MatchedRows>(
@@ -40,22 +31,23 @@ export class CopyFinder {
         [runs],
       );
       const all = [...cuts, ...ofRuns].sort((one, other) => one.seq - other.seq);
-      const { copies, unconfirmed } = await this.runExports(tx, runs);
+      const { copies, unconfirmed } = await this.runExports(tx, [...runs, ...gone]);
       for (const partition of partitionsOf(workspace)) {
         const own = all.filter((cut) => cut.partition === partition);
-        for (const { receipt, at } of await this.holders(tx, partition, own)) {
-          if (receipt && at) copies.push({ ...receipt, deliveredAt: at });
-          else if (receipt) unconfirmed.push(receipt);
+        const lanes = await readLanes(tx, partition, own);
+        for (const { deliveredAt, ...receipt } of lanes.flatMap((lane) => deliveriesHolding(lane, own))) {
+          if (deliveredAt) copies.push({ ...receipt, deliveredAt });
+          else unconfirmed.push(receipt);
         }
       }
       const sessions = await tx.query<{ session_key: string }>(SESSIONS, [
         all.map(({ partition }) => partition),
         all.map(({ seq }) => seq),
       ]);
-      const found = await this.found.objectsWith(
-        tx,
-        sessions.map(({ session_key }) => session_key),
-      );
+      const found = await this.found.objectsWith(tx, [
+        ...sessions.map(({ session_key }) => session_key),
+        ...gone,
+      ]);
       return { copies: [...copies, ...found], unconfirmed };
     });
   }
@@ -70,20 +62,10 @@ export class CopyFinder {
     return found.map(({ receipt }) => receipt);
   }
 
-  private async holders(tx: Transaction, partition: number, cuts: MatchedRows[]): Promise<Recorded[]> {
-    if (cuts.length === 0) return [];
-    const found = await tx.query<{ sink_id: string; pass: Recorded }>(PASSES, [
-      partition,
-      cuts.map(({ seq }) => seq),
-    ]);
-    return [...new Set(found.map(({ sink_id }) => sink_id))].flatMap((sinkId) => {
-      const own = found.filter(({ sink_id }) => sink_id === sinkId).map(({ pass }) => pass);
-      const [passes, intents] = [own.filter(({ at }) => at), own.filter(({ at }) => !at)];
-      return [...holdersOf(passes, cuts), ...intentsHolding(intents, passes, cuts)];
-    });
-  }
-
-  private async runExports(tx: Transaction, runs: string[]): Promise<Required<Copies>> {
+  private async runExports(
+    tx: Transaction,
+    runs: string[],
+  ): Promise<{ copies: Receipt[]; unconfirmed: Unconfirmed }> {
     const read = async (receipt: string, table: string): Promise<Receipt[]> => {
       const sql = `SELECT ${receipt} AS receipt FROM exporter.${table} WHERE ${MINE} AND session_key = ANY($1)`;
       return (await tx.query<{ receipt: Receipt }>(sql, [runs])).map((row) => row.receipt);

@@ -4,7 +4,9 @@ import { Database } from '@weir/shared/database';
 import {
   type Copies,
   type Counts,
+  DESCRIBE_SINKS,
   FIND_COPIES,
+  FIND_REMOVED_COPIES,
   FORGET_NOTES,
   LIST_COPIES,
   type Matches,
@@ -17,8 +19,10 @@ import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { groupOf } from '../background/group-of';
 import { ReceiptList } from '../receipts/receipt-list';
+import { kindOf } from '../sinks/kinds';
 import { SinkStore } from '../sinks/sink-store';
 import { CopyFinder } from './copy-finder';
+import { copiesOfRemoved } from './removed-copies';
 
 const PAGE_RECEIPTS = 5000;
 /** A delivery gives up its lease a moment before it stores its receipt. */
@@ -38,6 +42,19 @@ export class ExporterErasure {
     switchboard: Switchboard,
   ) {
     switchboard.on('exporter', FIND_COPIES, ({ workspace, ...matches }) => this.find(workspace, matches));
+    switchboard.on('exporter', FIND_REMOVED_COPIES, ({ workspace, ...removed }) =>
+      database.transaction(workspace.id, (tx) => copiesOfRemoved(tx, workspace, removed)),
+    );
+    switchboard.on('exporter', DESCRIBE_SINKS, async ({ workspace }) => {
+      const { live, removed, unreviewed } = await sinks.load(workspace);
+      const all = [...live, ...removed];
+      return {
+        withoutFiles: all
+          .filter((sink) => !kindOf(sink).takes.includes('format'))
+          .map(({ id, kind, target }) => ({ id, kind, target })),
+        wasRestored: unreviewed !== undefined || all.some(({ era }) => era),
+      };
+    });
     switchboard.on('exporter', LIST_COPIES, ({ workspace, skip }) => this.list(workspace, skip));
     switchboard.on('exporter', STOP_SINKS, ({ workspace }) => this.stop(workspace));
     switchboard.on('exporter', FORGET_NOTES, ({ workspace }) => this.forgetReasons(workspace));

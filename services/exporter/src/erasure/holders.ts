@@ -1,24 +1,46 @@
-import type { MatchedRows } from '@weir/shared/erasure';
+import type { Copies, MatchedRows } from '@weir/shared/erasure';
 import type { Pass } from '../ledger/pass';
 
 export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld'>;
+
+/** Some rows of a segment. */
+export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly'> {
+  /** Left out if it is not known which rows they are. */
+  scopes?: number[];
+  /** For rows that have gone: whether the store still had them when the pass read it. */
+  wasThereFor?: (pass: Passed) => boolean;
+}
+
+/** Those of a lane's passes and intents. Only the passes have a time. */
+export function deliveriesHolding<Passed extends Pass & { at?: string }>(
+  lane: Passed[],
+  cuts: Wanted<Passed>[],
+): NonNullable<Copies['unconfirmed']> {
+  const [passes, intents] = [lane.filter(({ at }) => at), lane.filter(({ at }) => !at)];
+  return [...holdersOf(passes, cuts), ...intentsHolding(intents, passes, cuts)].flatMap(({ receipt, at }) =>
+    receipt ? { ...receipt, deliveredAt: at } : [],
+  );
+}
 
 /**
  * Which of a lane's passes, in their order, sent any of these rows of its partition. A pass sent what it
  * did not withhold, and a backfill what it took off the withheld list. `cuts` are in order too.
  */
-export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: MatchedRows[]): Passed[] {
+export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Wanted<Passed>[]): Passed[] {
   const unsent = new Map<number, number[]>();
-  return passes.filter(({ backfill, from, through, withheld }) => {
+  return passes.filter((pass) => {
+    const { backfill, from, through, withheld } = pass;
     let holds = false;
     for (let at = firstFrom(cuts, from); at < cuts.length && cuts[at]!.seq <= through; at++) {
-      const { seq, scopes, formerly } = cuts[at]!;
+      const { seq, scopes, formerly, wasThereFor } = cuts[at]!;
       if (backfill !== undefined && !withheld[seq]) continue;
-      const before = backfill === undefined ? scopes : (unsent.get(seq) ?? []);
+      if (wasThereFor?.(pass) === false) continue;
+      if (!scopes) return true;
+      const before = backfill === undefined ? scopes : (unsent.get(at) ?? []);
       const after = before.filter((scope) =>
         [scope, ...(formerly?.[scope] ?? [])].some((place) => withheld[seq]?.[place]),
       );
-      unsent.set(seq, after);
+      unsent.set(at, after);
       holds ||= after.length < before.length;
     }
     return holds;
@@ -28,8 +50,8 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Match
 /** Which intents would have sent any. Each follows the passes before it, and changes nothing for those after. */
 export function intentsHolding<Intent extends LanePass>(
   intents: Intent[],
-  passes: LanePass[],
-  cuts: MatchedRows[],
+  passes: Intent[],
+  cuts: Wanted<Intent>[],
 ): Intent[] {
   return intents.filter((intent) => {
     const before = passes.filter(({ backfill = 0 }) => backfill < (intent.backfill ?? 0));
@@ -37,7 +59,7 @@ export function intentsHolding<Intent extends LanePass>(
   });
 }
 
-function firstFrom(cuts: MatchedRows[], seq: number): number {
+function firstFrom(cuts: { seq: number }[], seq: number): number {
   let [low, high] = [0, cuts.length];
   while (low < high) {
     const middle = (low + high) >> 1;

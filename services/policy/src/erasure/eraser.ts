@@ -1,17 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord, ErasureResult, ErasureTarget } from '@weir/shared/api';
+import type { ErasurePreview, ErasureRecord, ErasureResult, ErasureTarget, ReplyOf } from '@weir/shared/api';
 import { Database, NO_WORKSPACE } from '@weir/shared/database';
 import { asProblem, Problem } from '@weir/shared/problems';
 import { type Caller, findWorkspace, noSuchWorkspace, type Workspace } from '@weir/shared/tenancy';
 import { canonical } from '../rules/policy';
+import { CopyNotes } from './copy-notes';
 import { ErasureRunner } from './erasure-runner';
 import { ErasureStore } from './erasure-store';
+import { erasureIdOf } from './preview-id';
 import { type KeptRecord, NOTHING_ERASED } from './record';
 import { RowsErasure } from './rows-erasure';
+import { RowsSurvey } from './rows-survey';
 import { WorkspaceErasure } from './workspace-erasure';
 
 const POLL_MS = 200;
+/** A workspace's receipts go with it, and its record is told once. */
+const ALREADY_ERASED: ErasureRecord = { ...NOTHING_ERASED, incomplete: ['workspace-erased'] };
 
 /** An erasure returns only when every service has confirmed it. Asked for again, it is waited for again. */
 @Injectable()
@@ -19,31 +24,56 @@ export class Eraser {
   constructor(
     private readonly database: Database,
     private readonly erasures: ErasureStore,
+    private readonly survey: RowsSurvey,
+    private readonly notes: CopyNotes,
     private readonly rows: RowsErasure,
     private readonly workspaces: WorkspaceErasure,
     private readonly runner: ErasureRunner,
   ) {}
 
   preview({ workspace }: Caller, request: ErasureTarget): Promise<ErasurePreview> {
-    return this.rows.preview(workspace, spelt(request));
+    return this.survey.preview(workspace, spelt(request));
   }
 
-  async erase(caller: Caller, request: ErasureTarget): Promise<ErasureResult> {
+  async erase(caller: Caller, request: ErasureTarget, previewId?: string): Promise<ErasureResult> {
+    const { workspace } = caller;
     const target = spelt(request);
-    const fingerprint = this.erasures.fingerprint(caller.workspace.id, target.kind, target.target);
-    await this.rows.begin(caller, target, fingerprint);
-    return this.rows.withNames(caller.workspace, await this.finish(caller.workspace.id, fingerprint));
+    const fingerprint = this.erasures.fingerprint(workspace.id, target.kind, target.target);
+    if (!(await this.hasBegun(workspace.id, fingerprint, previewId)))
+      await this.rows.begin(caller, target, fingerprint, previewId);
+    // Another request for the same thing may have been told first.
+    const record =
+      (await this.finish(workspace.id, fingerprint)) ??
+      (await this.erasures.ended(workspace.id, fingerprint)).at(-1)!;
+    return this.survey.describe(workspace, record);
   }
 
-  async previewWorkspace(name: string): Promise<ErasureRecord> {
+  async list(workspace: Workspace): Promise<ReplyOf<'listErasures'>> {
+    return this.notes.locate(workspace, await this.erasures.list(workspace.id));
+  }
+
+  async previewWorkspace(name: string): Promise<ErasurePreview> {
     const { workspace } = await this.workspaceNamed(name);
-    return workspace ? this.workspaces.survey(workspace) : NOTHING_ERASED;
+    return workspace ? this.workspaces.preview(workspace) : ALREADY_ERASED;
   }
 
-  async eraseWorkspace(name: string): Promise<ErasureRecord> {
+  async eraseWorkspace(name: string, previewId?: string): Promise<ErasureRecord> {
     const { workspace, fingerprint } = await this.workspaceNamed(name);
-    if (workspace) await this.workspaces.begin(workspace, fingerprint);
-    return this.finish(NO_WORKSPACE, fingerprint);
+    if (workspace && !(await this.hasBegun(NO_WORKSPACE, fingerprint, previewId)))
+      await this.workspaces.begin(workspace, fingerprint, previewId);
+    return (await this.finish(NO_WORKSPACE, fingerprint)) ?? ALREADY_ERASED;
+  }
+
+  /** Whether this request is a repeat of one that confirmed the same preview. */
+  private async hasBegun(
+    keeperId: string,
+    fingerprint: string,
+    previewId: string | undefined,
+  ): Promise<boolean> {
+    if (previewId === undefined) return false;
+    return this.database.transaction(keeperId, (tx) =>
+      this.erasures.has(tx, erasureIdOf(fingerprint, previewId)),
+    );
   }
 
   /** There is no workspace if its erasure has begun. A name that never had one is a mistake. */
@@ -55,7 +85,7 @@ export class Eraser {
     return { workspace, fingerprint };
   }
 
-  private async finish(keeperId: string, fingerprint: string): Promise<KeptRecord> {
+  private async finish(keeperId: string, fingerprint: string): Promise<KeptRecord | undefined> {
     try {
       await this.runner.run(keeperId);
       // Another replica may have the lead.

@@ -4,7 +4,7 @@ import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database'
 import { DataKey } from '@weir/shared/sealing';
 import { Settings } from '@weir/shared/settings';
 import type { Erasure, Progress } from './progress';
-import { addToRecord, type KeptRecord, NOTHING_ERASED } from './record';
+import { addToRecord, type KeptRecord, NOTHING_ERASED, told } from './record';
 
 export const LEAD_MS = 6000;
 const PROGRESS = 'erasure progress';
@@ -30,13 +30,26 @@ export class ErasureStore {
     id: string,
     kind: string,
     fingerprint: string,
-    next: Progress['next'],
+    progress: Progress,
   ): Promise<void> {
     await tx.query(
       'INSERT INTO policy.erasures (id, kind, fingerprint, sealed_progress) VALUES ($1, $2, $3, $4)',
-      [id, kind, fingerprint, this.seal(tx.workspaceId, { next, record: NOTHING_ERASED })],
+      [id, kind, fingerprint, this.seal(tx.workspaceId, progress)],
     );
     await tx.query('UPDATE tenancy.workspaces SET erasures = erasures + 1 WHERE id = tenancy.tenant()');
+  }
+
+  async has(tx: Transaction, id: string): Promise<boolean> {
+    const sql = `SELECT FROM policy.erasures WHERE ${MINE} AND id = $1`;
+    return (await tx.query(sql, [id])).length > 0;
+  }
+
+  /** The records of this thing's erasures, oldest first. */
+  async ended(keeperId: string, fingerprint: string): Promise<KeptRecord[]> {
+    const sql = `SELECT sealed_progress FROM policy.erasures WHERE ${MINE} AND fingerprint = $1 AND ended_at IS NOT NULL ORDER BY begun_at`;
+    return (await this.database.query<Sealed>(keeperId, sql, [fingerprint])).map(
+      (row) => this.unseal(keeperId, row).record,
+    );
   }
 
   /** Undefined if there has never been such an erasure. */
@@ -83,13 +96,14 @@ export class ErasureStore {
   }
 
   /** All that ended erasures of this thing have not told anyone yet, so that a lost reply loses no record. */
-  report(keeperId: string, fingerprint: string): Promise<KeptRecord> {
+  report(keeperId: string, fingerprint: string): Promise<KeptRecord | undefined> {
     return this.database.transaction(keeperId, async (tx) => {
       const untold = `${MINE} AND fingerprint = $1 AND ended_at IS NOT NULL AND NOT is_reported`;
       const found = await tx.query<Sealed>(
         `SELECT sealed_progress FROM policy.erasures WHERE ${untold} FOR UPDATE`,
         [fingerprint],
       );
+      if (found.length === 0) return undefined;
       // The record of a workspace names its sinks, so it is told once and not kept.
       const blank = this.seal(keeperId, { next: { stage: 'done' }, record: NOTHING_ERASED });
       await tx.query(
@@ -109,8 +123,7 @@ export class ErasureStore {
       kind: row.kind,
       begunAt: row.begun_at.toISOString(),
       endedAt: row.ended_at?.toISOString() ?? null,
-      ...this.unseal(workspaceId, row).record,
-      rowsAfter: undefined,
+      ...told(this.unseal(workspaceId, row).record),
     }));
   }
 

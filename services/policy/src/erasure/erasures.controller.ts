@@ -10,14 +10,10 @@ import type {
 import { Input, Serves, Who } from '@weir/shared/http';
 import type { Caller } from '@weir/shared/tenancy';
 import { Eraser } from './eraser';
-import { ErasureStore } from './erasure-store';
 
 @Controller()
 export class ErasuresController {
-  constructor(
-    private readonly eraser: Eraser,
-    private readonly erasures: ErasureStore,
-  ) {}
+  constructor(private readonly eraser: Eraser) {}
 
   @Serves('previewErasure')
   preview(@Who() caller: Caller, @Input() target: ErasureTarget): Promise<ErasurePreview> {
@@ -25,22 +21,22 @@ export class ErasuresController {
   }
 
   @Serves('erase')
-  erase(@Who() caller: Caller, @Input() target: ErasureTarget): Promise<ErasureResult> {
-    return this.eraser.erase(caller, target);
+  erase(@Who() caller: Caller, @Input() { previewId, ...target }: InputOf<'erase'>): Promise<ErasureResult> {
+    return this.eraser.erase(caller, target, previewId);
   }
 
   @Serves('listErasures')
   list(@Who() { workspace }: Caller): Promise<ReplyOf<'listErasures'>> {
-    return this.erasures.list(workspace.id);
+    return this.eraser.list(workspace);
   }
 
   @Serves('previewWorkspaceErasure')
-  previewWorkspace(@Input() { name }: InputOf<'previewWorkspaceErasure'>): Promise<ErasureRecord> {
+  previewWorkspace(@Input() { name }: InputOf<'previewWorkspaceErasure'>): Promise<ErasurePreview> {
     return this.eraser.previewWorkspace(name);
   }
 
   @Serves('eraseWorkspace')
-  eraseWorkspace(@Input() { name }: InputOf<'eraseWorkspace'>): Promise<ErasureRecord> {
-    return this.eraser.eraseWorkspace(name);
+  eraseWorkspace(@Input() { name, previewId }: InputOf<'eraseWorkspace'>): Promise<ErasureRecord> {
+    return this.eraser.eraseWorkspace(name, previewId);
   }
 }

@@ -1,11 +1,18 @@
 import type { ErasureTarget } from '@weir/shared/api';
-import type { Matches, SearchPlace } from '@weir/shared/erasure';
+import type { LastSeqs, Matches, SearchPlace } from '@weir/shared/erasure';
 import type { Workspace } from '@weir/shared/tenancy';
 import type { KeptRecord } from './record';
 
+/** What the preview showed, if the erasure was asked to keep to one. */
+export interface Confirmed {
+  rows: number;
+  through: LastSeqs;
+}
+
 /** Of a session, directory, run or actor. */
-export type RowsStage = { workspace: Workspace; target: ErasureTarget } & (
+export type RowsStage = { workspace: Workspace; target: ErasureTarget; confirmed?: Confirmed } & (
   | { stage: 'fence'; version: number }
+  | { stage: 'recall'; after: number }
   | { stage: 'find'; after?: SearchPlace }
   | { stage: 'remove'; matches: Matches; after: SearchPlace }
   | { stage: 'scrub'; after: string }

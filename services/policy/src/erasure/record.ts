@@ -3,30 +3,59 @@ import type { ErasureRecord } from '@weir/shared/api';
 /** A record is kept for good, so it has sessions' keys. Their names are looked up only to tell of it. */
 export interface KeptRecord extends ErasureRecord {
   rowsAfter?: Record<string, number>;
+  /** The copies of rows that had gone before were looked for. The records of earlier versions lack it. */
+  isSearched?: true;
 }
 
 export const NOTHING_ERASED: ErasureRecord = { erased: { rows: 0 }, copies: [] };
 
-/** Adds up the counts, and lists each delivery once. */
+/** Adds up the counts, and lists each thing once. A delivery stays in the surest list that has it. */
 export function addToRecord(record: KeptRecord, more: Partial<KeptRecord>): KeptRecord {
-  const erased = { ...record.erased };
-  for (const [name, count] of Object.entries(more.erased ?? {})) {
-    if (count > 0) erased[name] = (erased[name] ?? 0) + count;
-  }
-  const rowsAfter = { ...record.rowsAfter };
-  for (const [key, rows] of Object.entries(more.rowsAfter ?? {}))
-    rowsAfter[key] = (rowsAfter[key] ?? 0) + rows;
-  const copies = byExportId([...record.copies, ...(more.copies ?? [])]);
-  const unconfirmed = byExportId([...(record.unconfirmed ?? []), ...(more.unconfirmed ?? [])]);
-  for (const exportId of copies.keys()) unconfirmed.delete(exportId);
+  const copies = distinct(record.copies, more.copies, exportIdOf) ?? [];
+  const unconfirmed = distinct(record.unconfirmed, more.unconfirmed, exportIdOf, copies);
+  const surer = [...copies, ...(unconfirmed ?? [])];
   return {
-    erased,
-    copies: [...copies.values()],
-    unconfirmed: unconfirmed.size > 0 ? [...unconfirmed.values()] : undefined,
-    rowsAfter: Object.keys(rowsAfter).length > 0 ? rowsAfter : undefined,
+    erased: sums(record.erased, more.erased) ?? {},
+    copies,
+    unconfirmed,
+    possibleCopies: distinct(record.possibleCopies, more.possibleCopies, exportIdOf, surer),
+    incomplete: distinct(record.incomplete, more.incomplete, String),
+    openDirectories: distinct(record.openDirectories, more.openDirectories, String),
+    revoked: distinct(record.revoked, more.revoked, ({ id }) => id),
+    leavesNoAdmin: record.leavesNoAdmin ?? more.leavesNoAdmin,
+    isOperator: record.isOperator ?? more.isOperator,
+    late: sums(record.late, more.late),
+    rowsAfter: sums(record.rowsAfter, more.rowsAfter),
+    isSearched: record.isSearched ?? more.isSearched,
   };
 }
 
-function byExportId<Delivery extends { exportId: string }>(deliveries: Delivery[]): Map<string, Delivery> {
-  return new Map(deliveries.map((delivery) => [delivery.exportId, delivery]));
+/** As callers get it. */
+export function told<Kept extends KeptRecord>(record: Kept): Kept {
+  const incomplete = record.isSearched ? record.incomplete : [...(record.incomplete ?? []), 'not-searched'];
+  return { ...record, incomplete, rowsAfter: undefined, isSearched: undefined };
+}
+
+function exportIdOf({ exportId }: { exportId: string }): string {
+  return exportId;
+}
+
+function sums(
+  counts: Record<string, number> = {},
+  more: Record<string, number> = {},
+): Record<string, number> | undefined {
+  const sum = { ...counts };
+  for (const [name, count] of Object.entries(more)) if (count > 0) sum[name] = (sum[name] ?? 0) + count;
+  return Object.keys(sum).length > 0 ? sum : undefined;
+}
+
+function distinct<Item>(
+  items: Item[] = [],
+  more: Item[] = [],
+  keyOf: (item: Item) => string,
+  except: Item[] = [],
+): Item[] | undefined {
+  const byKey = new Map([...items, ...more].map((item) => [keyOf(item), item]));
+  for (const item of except) byKey.delete(keyOf(item));
+  return byKey.size > 0 ? [...byKey.values()] : undefined;
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { ErasureRecord } from '@weir/shared/api';
-import { Database, NO_WORKSPACE } from '@weir/shared/database';
+import type { ErasurePreview, ErasureRecord } from '@weir/shared/api';
+import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import {
   COUNT_TABLES,
   EMPTY_TABLES,
@@ -18,7 +18,9 @@ import { Fence } from '../fence/fence';
 import { changeSettings, listRules, setRule } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
 import { Workspaces } from '../workspaces/workspaces';
+import { CopyNotes } from './copy-notes';
 import { ErasureStore } from './erasure-store';
+import { checkUnchanged, erasureIdOf, previewIdOf } from './preview-id';
 import type { Progress, WorkspaceStage } from './progress';
 import { addToRecord, NOTHING_ERASED } from './record';
 
@@ -30,14 +32,22 @@ export class WorkspaceErasure {
     private readonly erasures: ErasureStore,
     private readonly policies: PolicyStore,
     private readonly workspaces: Workspaces,
+    private readonly notes: CopyNotes,
     private readonly fence: Fence,
     private readonly switchboard: Switchboard,
     private readonly log: Log,
     private readonly residue: Residue,
   ) {}
 
-  async survey(workspace: Workspace): Promise<ErasureRecord> {
-    let record = NOTHING_ERASED;
+  async preview(workspace: Workspace): Promise<ErasurePreview> {
+    // Before the survey, so that a row which it misses makes the preview fail.
+    const appended = await this.database.transaction(NO_WORKSPACE, (tx) => appendedTo(tx, workspace));
+    const record = await this.survey(workspace);
+    return { ...record, previewId: previewIdOf(shownOf(workspace, record, appended)) };
+  }
+
+  private async survey(workspace: Workspace): Promise<ErasureRecord> {
+    let record = addToRecord(NOTHING_ERASED, { incomplete: await this.notes.incomplete(workspace) });
     for (const service of SERVICES) {
       record = addToRecord(record, {
         erased: await this.switchboard.ask(service, COUNT_TABLES, { workspace }),
@@ -53,19 +63,21 @@ export class WorkspaceErasure {
       const { receipts, ...erased } = record.erased;
       const stays = workspace.name === HOME_WORKSPACE;
       const more = { receipts: record.copies.length, sinks, rules: stays ? 0 : rules, workspace: 1 };
-      return addToRecord({ ...record, erased }, { erased: more });
+      return (await this.notes.locate(workspace, [addToRecord({ ...record, erased }, { erased: more })]))[0]!;
     }
   }
 
   /** Writes the tombstone, after which the database refuses every write to the workspace, leases included. */
-  async begin(workspace: Workspace, fingerprint: string): Promise<void> {
+  async begin(workspace: Workspace, fingerprint: string, previewId?: string): Promise<void> {
+    const record = previewId === undefined ? undefined : await this.survey(workspace);
     const successorId = workspace.name === HOME_WORKSPACE ? randomUUID() : undefined;
     await this.database.transaction(NO_WORKSPACE, async (tx) => {
       if (!(await this.workspaces.close(tx, workspace))) return;
-      await this.erasures.add(tx, randomUUID(), 'workspace', fingerprint, {
-        stage: 'survey',
-        workspace,
-        successorId,
+      // Closing has waited for every write, and keeps out the next. A failure here undoes it.
+      if (record) checkUnchanged(previewId!, shownOf(workspace, record, await appendedTo(tx, workspace)));
+      await this.erasures.add(tx, erasureIdOf(fingerprint, previewId), 'workspace', fingerprint, {
+        next: { stage: 'survey', workspace, successorId },
+        record: NOTHING_ERASED,
       });
     });
     this.workspaces.announce();
@@ -120,4 +132,14 @@ export class WorkspaceErasure {
     }
     return this.switchboard.ask('capture', HAND_OVER, { workspace, successorId, after });
   }
+}
+
+async function appendedTo(tx: Transaction, { id }: Workspace): Promise<number> {
+  const sql = "SELECT count FROM tenancy.count_in_each($1, 'SELECT tenancy.appended_segments()')";
+  return (await tx.query<{ count: number }>(sql, [[id]]))[0]!.count;
+}
+
+/** What people put there. Receipts and the audit trail grow by themselves. */
+function shownOf({ id }: Workspace, { erased }: ErasureRecord, appended: number): unknown {
+  return [id, appended, erased.credential_vault, erased.rules, erased.sinks, erased.tokens];
 }

@@ -10,7 +10,6 @@ import {
   newToken,
   operatorParent,
   operatorParents,
-  sealActor,
   unauthenticated,
 } from '@weir/shared/tenancy';
 import { refuseSignIn, Tokens } from './tokens';
@@ -44,15 +43,14 @@ export class SignIns {
       );
       const code = newToken(workspace.id);
       const [created] = await tx.query<{ expires_at: Date }>(
-        `INSERT INTO tenancy.tokens (id, hash, role, actor, sealed_actor, parent_id, sign_in_role, expires_at, sign_in_until)
-         VALUES ($1, $2, 'sign-in', $3, $4, $5, $6,
-           least(now() + interval '${CODE_LIFE}', $7), least(now() + interval '${SIGN_IN_LIFE}', $7))
+        `INSERT INTO tenancy.tokens (id, hash, role, actor, parent_id, sign_in_role, expires_at, sign_in_until)
+         VALUES ($1, $2, 'sign-in', $3, $4, $5,
+           least(now() + interval '${CODE_LIFE}', $6), least(now() + interval '${SIGN_IN_LIFE}', $6))
          RETURNING expires_at`,
         [
           randomBytes(8).toString('hex'),
           hashToken(code),
           actor,
-          sealActor(code, actor),
           parent?.id ?? operatorParent(token, code),
           role === 'read' ? 'read' : 'admin',
           parent?.expires_at ?? null,
@@ -69,13 +67,12 @@ export class SignIns {
     const token = newToken(workspace.id);
     return this.database.transaction(workspace.id, async (tx) => {
       const [redeemed] = await tx.query<{ id: string; role: string; expires_at: Date }>(
-        `UPDATE tenancy.tokens SET hash = $2, sealed_actor = $3, role = sign_in_role, expires_at = sign_in_until,
-           parent_id = coalesce(($5::text[])[array_position($4::text[], parent_id)], parent_id)
+        `UPDATE tenancy.tokens SET hash = $2, role = sign_in_role, expires_at = sign_in_until,
+           parent_id = coalesce(($4::text[])[array_position($3::text[], parent_id)], parent_id)
          WHERE ${BY_HASH} RETURNING id, role, expires_at`,
         [
           hashToken(code),
           hashToken(token),
-          sealActor(token, actor),
           operatorParents(this.settings, code),
           operatorParents(this.settings, token),
         ],

@@ -4,7 +4,7 @@ import type { Grant, InputOf, ReplyOf, TokenInfo } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import { Problem } from '@weir/shared/problems';
-import { type Caller, hashToken, newToken, sealActor } from '@weir/shared/tenancy';
+import { type Caller, ERASED_ACTOR, hashToken, newToken } from '@weir/shared/tenancy';
 import { VaultQuestions } from '@weir/shared/vault';
 
 type TokenEvent = { type: 'token-created' | 'token-revoked'; id: string; role?: string; actor: string };
@@ -37,6 +37,12 @@ export class Tokens {
         'That token would have expired already. Give a time in the future.',
       );
     }
+    if (request.actor === ERASED_ACTOR)
+      throw new Problem(
+        400,
+        'invalid-request',
+        `${ERASED_ACTOR} stands for erased actors. Choose another name.`,
+      );
     const grants: Grant[] = [];
     for (const name of new Set(request.credentials))
       grants.push({ id: (await this.vault.describe({ workspaceId: workspace.id, name })).id, name });
@@ -58,8 +64,8 @@ export class Tokens {
     const token = newToken(tx.workspaceId);
     const id = randomBytes(8).toString('hex');
     const [row] = await tx.query<TokenRow>(
-      `INSERT INTO tenancy.tokens (id, hash, role, actor, expires_at, credentials, sealed_actor)
-       VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING ${COLUMNS}`,
+      `INSERT INTO tenancy.tokens (id, hash, role, actor, expires_at, credentials)
+       VALUES ($1, $2, $3, $4, $5, $6) RETURNING ${COLUMNS}`,
       [
         id,
         hashToken(token),
@@ -67,7 +73,6 @@ export class Tokens {
         request.actor ?? request.role,
         request.expiresAt ?? null,
         JSON.stringify(grants),
-        sealActor(token, request.actor ?? request.role),
       ],
     );
     await this.record(tx, { type: 'token-created', id, role: request.role, actor: issuer });

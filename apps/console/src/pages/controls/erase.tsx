@@ -1,7 +1,20 @@
 import { type ReactNode, useState } from 'react';
 import type { ErasureTarget } from '@weir/shared/api';
+import { codeOf } from '@weir/shared/problems';
 import { useAction } from '../../api';
-import { Button, Card, Confirm, counted, Failure, Field, Notice, Select, Text, useFilters } from '../../ui';
+import {
+  Button,
+  Card,
+  Checkbox,
+  Confirm,
+  counted,
+  Failure,
+  Field,
+  Notice,
+  Select,
+  Text,
+  useFilters,
+} from '../../ui';
 import { ErasureFacts } from './erasure-facts';
 
 type Kind = ErasureTarget['kind'];
@@ -23,7 +36,7 @@ const KINDS: Record<Kind, { label: string; covers: string }> = {
   actor: {
     label: 'Actor’s name',
     covers:
-      'Their rows and runs go, and their name in the audit trail. Their tokens work until you revoke them.',
+      'Their rows and runs go, and their name in the audit trail. Their tokens and sign-ins are revoked.',
   },
 };
 const CONSENT = 'erase';
@@ -40,6 +53,19 @@ export function Erase(): ReactNode {
   const preview = useAction('previewErasure');
   const erase = useAction('erase');
   const asked = preview.variables;
+  const hasChanged = codeOf(erase.error) === 'preview-changed';
+  const confirm = (request: ErasureTarget, form: FormData): void =>
+    erase.mutate(
+      { ...request, previewId: form.has('more') ? undefined : preview.data?.previewId },
+      {
+        onSuccess: () => preview.reset(),
+        onError: (error) => {
+          if (codeOf(error) !== 'preview-changed') return;
+          setTyped('');
+          preview.mutate(request);
+        },
+      },
+    );
 
   return (
     <Card title="Erase">
@@ -73,7 +99,7 @@ export function Erase(): ReactNode {
       {erase.data && (
         <>
           <Notice tone="good">Erased {counted(erase.data.erased.rows ?? 0, 'row')}.</Notice>
-          <ErasureFacts record={erase.data} />
+          <ErasureFacts record={erase.data} isDone />
         </>
       )}
       {preview.data && asked && (
@@ -83,10 +109,15 @@ export function Erase(): ReactNode {
           danger
           disabled={typed.trim().toLowerCase() !== CONSENT}
           busy={erase.isPending}
-          error={erase.error}
-          onConfirm={() => erase.mutate(asked, { onSuccess: () => preview.reset() })}
+          error={hasChanged ? null : erase.error}
+          onConfirm={(form) => confirm(asked, form)}
           onCancel={() => preview.reset()}
         >
+          {hasChanged && (
+            <Notice tone="warning">
+              Nothing was erased, because what matches had changed. This is the new preview.
+            </Notice>
+          )}
           <p>
             This will erase <b>{counted(preview.data.erased.rows ?? 0, 'row')}</b> of{' '}
             <Text mono>{asked.target}</Text>. It cannot be undone.
@@ -97,6 +128,7 @@ export function Erase(): ReactNode {
             value={typed}
             onChange={(event) => setTyped(event.target.value)}
           />
+          {hasChanged && <Checkbox name="more" label="Also erase whatever more arrives before I go ahead" />}
         </Confirm>
       )}
     </Card>

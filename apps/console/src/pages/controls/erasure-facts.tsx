@@ -1,28 +1,86 @@
 import type { ReactNode } from 'react';
 import type { ErasurePreview } from '@weir/shared/api';
+import {
+  aboutCopies,
+  type Delivery,
+  erasureRemarks,
+  POSSIBLE_COPIES,
+  SAW_IT,
+  whereIs,
+} from '@weir/shared/wording/erasure';
 import { counted, formatNumber, LongTable, Notice, Text } from '../../ui';
 
 const FIRST_ROWS = 3;
 
 /** What goes or went besides the number of rows, and the copies that Weir cannot reach. */
-export function ErasureFacts({ record }: { record: ErasurePreview }): ReactNode {
+export function ErasureFacts({
+  record,
+  isDone = false,
+}: {
+  record: ErasurePreview;
+  isDone?: boolean;
+}): ReactNode {
   const { erased, directories = [], afterPrivate = [], copies, unconfirmed = [] } = record;
+  const { possibleCopies = [], openDirectories = [], revoked = [] } = record;
   const others = Object.entries(erased).filter(([name, count]) => name !== 'rows' && count > 0);
   return (
     <>
-      {copies.length + unconfirmed.length === 0 && <p className="muted">No sink has been sent any of it.</p>}
+      {aboutCopies(record).map((text) =>
+        record.incomplete ? (
+          <Notice key={text} tone="warning">
+            {text}
+          </Notice>
+        ) : (
+          <p key={text} className="muted">
+            {text}
+          </p>
+        ),
+      )}
       <Objects label="Copies at sinks" objects={copies}>
-        Weir cannot erase the copies at your sinks, which are in {counted(copies.length, 'object')}. Delete
-        them there.
+        Weir cannot erase the copies at your sinks, which are in{' '}
+        {counted(copies.length, 'delivery', 'deliveries')}. Delete them there.
       </Objects>
-      <Objects label="Possible copies" objects={unconfirmed}>
+      <Objects label="Unconfirmed deliveries" objects={unconfirmed}>
         These deliveries were cut short, and may have left copies.
       </Objects>
+      <Objects label="Possible copies" objects={possibleCopies}>
+        {POSSIBLE_COPIES}.
+      </Objects>
+      {revoked.length > 0 && (
+        <Notice tone="warning">
+          Their tokens and sign-ins{' '}
+          {isDone ? 'are revoked' : 'will be revoked, also the one that you are using'}.
+        </Notice>
+      )}
+      <LongTable
+        label="Their tokens"
+        first={FIRST_ROWS}
+        rows={revoked}
+        columns={[
+          { heading: 'Token', cell: ({ id }) => <Text mono>{id}</Text> },
+          { heading: 'Role', cell: ({ role, isSignIn }) => (isSignIn ? `${role}, a sign-in` : role) },
+        ]}
+      />
+      {erasureRemarks(record, isDone).map((text) => (
+        <Notice key={text} tone="warning">
+          {text}
+        </Notice>
+      ))}
+      {openDirectories.length > 0 && (
+        <Notice tone="warning">
+          These directories in it are set to full, so their rows are left. Erase each by name.
+        </Notice>
+      )}
+      <LongTable
+        label="Open directories"
+        first={FIRST_ROWS}
+        rows={openDirectories}
+        columns={[{ heading: 'Left', cell: (directory) => <Text mono>{directory}</Text> }]}
+      />
       {afterPrivate.length > 0 && (
         <Notice tone="warning">
-          {counted(afterPrivate.length, 'session')} saw what is in it, and later rows may repeat that. Those
-          rows are left, and stay withheld. To be rid of them, erase each session, here or with{' '}
-          <code>weir erase --session ID</code>.
+          {counted(afterPrivate.length, 'session')} saw what is in it, and later rows may repeat that.{' '}
+          {SAW_IT} To be rid of them, erase each session, here or with <code>weir erase --session ID</code>.
         </Notice>
       )}
       <LongTable
@@ -52,11 +110,7 @@ export function ErasureFacts({ record }: { record: ErasurePreview }): ReactNode 
   );
 }
 
-function Objects(props: {
-  label: string;
-  objects: { sink: string; location: string }[];
-  children: ReactNode;
-}): ReactNode {
+function Objects(props: { label: string; objects: Delivery[]; children: ReactNode }): ReactNode {
   if (props.objects.length === 0) return null;
   return (
     <>
@@ -67,7 +121,7 @@ function Objects(props: {
         rows={props.objects}
         columns={[
           { heading: 'Sink', cell: ({ sink }) => <Text>{sink}</Text> },
-          { heading: 'Object', cell: ({ location }) => <Text mono>{location}</Text> },
+          { heading: 'Where', cell: (delivery) => <Text mono>{whereIs(delivery)}</Text> },
         ]}
       />
     </>

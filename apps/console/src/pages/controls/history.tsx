@@ -12,7 +12,7 @@ export function PastErasures(): ReactNode {
       <Loaded query={useApi('listErasures', {})}>
         {(erasures) => (
           <div>
-            {erasures.length === 0 && <p className="muted">Nothing has been erased.</p>}
+            {erasures.length === 0 && <p className="muted">This workspace has no record of an erasure.</p>}
             {erasures
               .toSorted((a, b) => b.begunAt.localeCompare(a.begunAt))
               .map((erasure) => (
@@ -33,7 +33,7 @@ export function PastErasures(): ReactNode {
                 >
                   {() =>
                     erasure.endedAt ? (
-                      <ErasureFacts record={erasure} />
+                      <ErasureFacts record={erasure} isDone />
                     ) : (
                       <p className="muted">
                         Its record is complete once every service has confirmed its part.

@@ -1,0 +1,66 @@
+import type { Receipt } from '@weir/shared/api';
+import type { Transaction } from '@weir/shared/database';
+import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/erasure';
+import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { type LaneRecord, readLanes } from './lane-records';
+import { deliveriesHolding, type Wanted } from './holders';
+
+/** Expiry does not wait for deliveries, so one that had read the rows may be recorded a while after they went. */
+const IN_FLIGHT_MS = 10 * 60_000;
+
+/** A run export names the run's last segment at that time. */
+const RUN_EXPORTS = `
+  WITH removed AS (SELECT * FROM unnest($1::int[], $2::bigint[]))
+  SELECT receipt FROM exporter.run_receipts
+  WHERE workspace_id = tenancy.tenant() AND (partition, through_seq) IN (TABLE removed)
+  UNION ALL SELECT export -> 'receipt' FROM exporter.run_intents
+  WHERE workspace_id = tenancy.tenant() AND ((export ->> 'partition')::int, (export ->> 'through')::bigint) IN (TABLE removed)`;
+
+type Delivery = NonNullable<Copies['unconfirmed']>[number];
+
+/** Finds the deliveries that hold, or may hold, rows which have gone from the store already. */
+export async function copiesOfRemoved(
+  tx: Transaction,
+  workspace: Workspace,
+  { certain, possible }: FoundRemoved,
+): Promise<Copies> {
+  const sure = await deliveriesOf(tx, workspace, certain, 0);
+  return {
+    copies: sure.filter((one): one is Receipt => one.deliveredAt !== undefined),
+    unconfirmed: sure.filter(({ deliveredAt }) => deliveredAt === undefined),
+    possibleCopies: await deliveriesOf(tx, workspace, [...certain, ...possible], IN_FLIGHT_MS),
+  };
+}
+
+async function deliveriesOf(
+  tx: Transaction,
+  workspace: Workspace,
+  removed: RemovedRows[],
+  inFlightMs: number,
+): Promise<Delivery[]> {
+  const ofRuns = await tx.query<{ receipt: Delivery }>(RUN_EXPORTS, [
+    removed.map(({ partition }) => partition),
+    removed.map(({ seq }) => seq),
+  ]);
+  const found = ofRuns.map(({ receipt }) => receipt);
+  for (const partition of partitionsOf(workspace)) {
+    const own = removed.filter((rows) => rows.partition === partition);
+    const wanted = own.map((rows) => wantedOf(rows, inFlightMs)).sort((one, other) => one.seq - other.seq);
+    for (const lane of await readLanes(tx, partition, wanted)) found.push(...deliveriesHolding(lane, wanted));
+  }
+  return found;
+}
+
+function wantedOf(
+  { seq, places, removedAt, wasFenced }: RemovedRows,
+  inFlightMs: number,
+): Wanted<LaneRecord> {
+  const until = new Date(removedAt).getTime() + (wasFenced ? 0 : inFlightMs);
+  return {
+    seq,
+    scopes: places?.map(([scope]) => scope!),
+    formerly: Object.fromEntries((places ?? []).map(([scope, ...former]) => [scope!, former])),
+    // A time that is yet to come was taken from a wrong clock, and rules nothing out.
+    wasThereFor: ({ sentAt }) => sentAt <= until || (inFlightMs > 0 && sentAt > Date.now()),
+  };
+}

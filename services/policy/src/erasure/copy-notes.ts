@@ -1,0 +1,53 @@
+import { Injectable } from '@nestjs/common';
+import type { ErasureRecord } from '@weir/shared/api';
+import { NO_WORKSPACE } from '@weir/shared/database';
+import { DESCRIBE_SINKS } from '@weir/shared/erasure';
+import { Switchboard } from '@weir/shared/switchboard';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
+import { ErasureStore } from './erasure-store';
+
+type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
+
+/** What a reader needs to know about a list of copies. */
+@Injectable()
+export class CopyNotes {
+  constructor(
+    private readonly erasures: ErasureStore,
+    private readonly switchboard: Switchboard,
+  ) {}
+
+  /** Why there may have been deliveries that have no receipt here. */
+  async incomplete(workspace: Workspace): Promise<NonNullable<ErasureRecord['incomplete']>> {
+    const { wasRestored } = await this.switchboard.ask('exporter', DESCRIBE_SINKS, { workspace });
+    // Any other workspace of the same name was someone else's.
+    const isSuccessor =
+      workspace.name === HOME_WORKSPACE &&
+      (
+        await this.erasures.ended(
+          NO_WORKSPACE,
+          this.erasures.fingerprint(NO_WORKSPACE, 'workspace', HOME_WORKSPACE),
+        )
+      ).length > 0;
+    return [
+      ...(wasRestored ? ['restored' as const] : []),
+      ...(isSuccessor ? ['workspace-erased' as const] : []),
+    ];
+  }
+
+  /** A receipt names a file even where its sink writes none. Those get the sink's kind and address instead. */
+  async locate<Kept extends ErasureRecord>(workspace: Workspace, records: Kept[]): Promise<Kept[]> {
+    if (records.every((record) => !record.copies.length && !record.unconfirmed && !record.possibleCopies))
+      return records;
+    const { withoutFiles } = await this.switchboard.ask('exporter', DESCRIBE_SINKS, { workspace });
+    const located = <One extends Delivery>(delivery: One): One => {
+      const sink = withoutFiles.find(({ id }) => delivery.location.includes(id));
+      return sink ? { ...delivery, kind: sink.kind, location: sink.target } : delivery;
+    };
+    return records.map((record) => ({
+      ...record,
+      copies: record.copies.map(located),
+      unconfirmed: record.unconfirmed?.map(located),
+      possibleCopies: record.possibleCopies?.map(located),
+    }));
+  }
+}
