@@ -3,8 +3,8 @@ import { dirname } from 'node:path';
 import { renameOver, syncDirectorySync } from '@weir/shared/disk';
 
 /** For its owner only, whole or not at all, and on the disk when it returns. */
-export function replaceFile(path: string, text: string): void {
-  writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
+export function replaceFile(path: string, content: string | Buffer): void {
+  writeFileSync(`${path}.new`, content, { mode: 0o600, flush: true });
   renameOver(`${path}.new`, path);
   syncDirectorySync(dirname(path));
 }

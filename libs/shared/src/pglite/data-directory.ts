@@ -67,12 +67,25 @@ async function initdb(directory: string): Promise<void> {
   await database.close();
 }
 
-async function unpack(template: Buffer, root: string): Promise<void> {
+/** Those of an empty database. None where Weir has not been built. */
+export function templateFiles(): { path: string; content: Buffer }[] {
+  return existsSync(templatePath()) ? openTemplate(readFileSync(templatePath())).contents : [];
+}
+
+function openTemplate(template: Buffer): {
+  directories: string[];
+  contents: ReturnType<typeof templateFiles>;
+} {
   const bytes = brotliDecompressSync(template, { chunkSize: 32 << 20 });
   let end = bytes.indexOf('\n') + 1;
   const { directories, files } = JSON.parse(bytes.toString('utf8', 0, end)) as Listing;
-  for (const directory of directories) await mkdir(join(root, directory), { recursive: true });
   const contents = files.map(([path, size]) => ({ path, content: bytes.subarray(end, (end += size)) }));
+  return { directories, contents };
+}
+
+async function unpack(template: Buffer, root: string): Promise<void> {
+  const { directories, contents } = openTemplate(template);
+  for (const directory of directories) await mkdir(join(root, directory), { recursive: true });
   await inGroups(contents, ({ path, content }) => writeFile(join(root, path), content));
 }
 

@@ -167,6 +167,22 @@ test('says what is wrong with a damaged folder', async () => {
   await open();
 });
 
+test('makes again the empty folders and small files that it can', async () => {
+  await pool.query('CREATE TABLE notes AS SELECT 7 n');
+  await close();
+  for (const path of fs.readdirSync(dataDir, { recursive: true }).sort().reverse()) {
+    if (statOf(path).isDirectory() && fs.readdirSync(join(dataDir, path)).length === 0)
+      fs.rmdirSync(join(dataDir, path));
+  }
+  fs.rmSync(join(dataDir, 'PG_VERSION'));
+  for (const name of ['postgresql.conf', 'global/pg_internal.init', 'pg_logical/replorigin_checkpoint'])
+    fs.writeFileSync(join(dataDir, name), randomBytes(100));
+
+  await open();
+  await pool.query('CHECKPOINT');
+  expect(await valueOf('SELECT n FROM notes')).toBe(7);
+});
+
 test('lets only the owner read its files', async () => {
   await pool.query('CREATE TABLE notes AS SELECT 1 n');
   await close();

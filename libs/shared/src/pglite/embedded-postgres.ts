@@ -1,12 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { PoolConfig } from 'pg';
+import { codeOf, Problem } from '../problems';
 import { createDataDirectory } from './data-directory';
 import { Engine } from './engine';
 import { EngineKeeper } from './engine-keeper';
 import { EngineSocket } from './engine-socket';
 import { explainFailure } from './failure';
+import { makeEmptyFolders, mendSmallFiles } from './mend-directory';
 
 export interface EmbeddedPostgres {
   /** For one `pg` pool at a time, or TypeORM's `extra`. */
@@ -21,12 +23,10 @@ export async function openEmbeddedPostgres(dataDir: string): Promise<EmbeddedPos
   // V8's optimising compiler needs hundreds of megabytes for PostgreSQL, and gains little here.
   // The first flag implies the others, but Node 24 works that out only as it starts.
   setFlagsFromString('--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering');
-  if (!existsSync(join(dataDir, 'PG_VERSION'))) {
-    await createDataDirectory(dataDir).catch((error: unknown) => {
-      throw explainFailure(dataDir, error);
-    });
-  }
-  const keeper = new EngineKeeper(await Engine.start(dataDir), dataDir);
+  const engine = await start(dataDir).catch((error: unknown) => {
+    throw error instanceof Problem ? error : explainFailure(dataDir, error);
+  });
+  const keeper = new EngineKeeper(engine, dataDir);
   return {
     driverOptions: {
       stream: () => new EngineSocket(keeper),
@@ -40,4 +40,23 @@ export async function openEmbeddedPostgres(dataDir: string): Promise<EmbeddedPos
     maintain: () => Promise.resolve().then(() => keeper.maintain()),
     close: () => keeper.close(),
   };
+}
+
+export function hasDatabase(dataDir: string): boolean {
+  return existsSync(join(dataDir, 'PG_VERSION')) || (existsSync(dataDir) && readdirSync(dataDir).length > 0);
+}
+
+async function start(dataDir: string): Promise<Engine> {
+  if (!hasDatabase(dataDir)) await createDataDirectory(dataDir);
+  makeEmptyFolders(dataDir);
+  // Without this file PGlite would make a new database over the old one.
+  const hasVersion = (): boolean => existsSync(join(dataDir, 'PG_VERSION'));
+  try {
+    if (hasVersion()) return await Engine.start(dataDir);
+  } catch (error) {
+    if (codeOf(error) !== 'database-damaged') throw error;
+  }
+  mendSmallFiles(dataDir);
+  if (!hasVersion()) throw new Error('PG_VERSION is missing');
+  return Engine.start(dataDir);
 }

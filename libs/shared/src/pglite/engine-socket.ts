@@ -1,5 +1,5 @@
 import { Duplex } from 'node:stream';
-import { codeOf, messageOf } from '../problems';
+import { codeOf, ENGINE_DAMAGED, messageOf } from '../problems';
 import type { Engine } from './engine';
 import type { EngineKeeper } from './engine-keeper';
 
@@ -7,6 +7,8 @@ const STARTUP = 0;
 const QUERY = 'Q'.charCodeAt(0);
 const SYNC = 'S'.charCodeAt(0);
 const TERMINATE = 'X'.charCodeAt(0);
+
+const SQL_STATES: Record<string, string> = { 'disk-full': '53100', 'database-damaged': ENGINE_DAMAGED };
 
 const AUTHENTICATED = frame('R', '\0\0\0\0');
 const READY = frame('Z', 'I');
@@ -79,7 +81,7 @@ export class EngineSocket extends Duplex {
 }
 
 function errorFrame(error: unknown): Buffer {
-  const sqlState = codeOf(error) === 'disk-full' ? '53100' : '58000';
+  const sqlState = SQL_STATES[codeOf(error) ?? ''] ?? '58000';
   return frame('E', `SERROR\0C${sqlState}\0M${messageOf(error)}\0\0`);
 }
 

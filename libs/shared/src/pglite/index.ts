@@ -1,1 +1,1 @@
-export { type EmbeddedPostgres, openEmbeddedPostgres } from './embedded-postgres';
+export { type EmbeddedPostgres, hasDatabase, openEmbeddedPostgres } from './embedded-postgres';

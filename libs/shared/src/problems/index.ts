@@ -25,6 +25,11 @@ export function codeOf(error: unknown): string | undefined {
 const DISK_FULL = ['ENOSPC', 'EDQUOT', '53100'];
 /** Lost connections, and a PostgreSQL that is stopping, starting, full, or read-only after a failover. */
 const DATABASE_DOWN = /^(ECONNREFUSED|ECONNRESET|ETIMEDOUT|EHOSTUNREACH|57P0[123]|53300|25006)$/;
+/** PostgreSQL's internal errors, which include corrupt data and indexes, and a file that it cannot find. */
+const DATABASE_DAMAGED = /^(XX00[012]|58P01)$/;
+/** The embedded engine's own code. Its message says what to do. */
+export const ENGINE_DAMAGED = 'XXW01';
+export const REBUILD = 'weir restore rebuild';
 /** The driver and TypeORM give these no code. */
 const CONNECTION_LOST =
   /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect|Query runner already released)/;
@@ -46,6 +51,13 @@ export function asProblem(error: unknown): Problem {
       'workspace-erased',
       'The workspace is being erased, so nothing can be stored in it.',
     );
+  }
+  if (code === ENGINE_DAMAGED)
+    return new Problem(500, 'database-damaged', messageOf(error), { remedy: REBUILD });
+  if (DATABASE_DAMAGED.test(code)) {
+    const ways = `Restore a backup of it. Or, on a laptop, run "${REBUILD}", which sets it aside and keeps your rules and erasures.`;
+    const message = `The database is damaged: ${messageOf(error)}. ${ways}`;
+    return new Problem(500, 'database-damaged', message, { remedy: REBUILD });
   }
   if (DATABASE_DOWN.test(code) || CONNECTION_LOST.test(messageOf(error))) {
     return new Problem(

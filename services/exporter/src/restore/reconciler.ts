@@ -17,7 +17,7 @@ import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { folderOf, type Sink } from '../sinks/sink';
 import { FoundRows } from './found-rows';
 
-const ROWS_OBJECT = /^p(\d+)-(r[0-9a-f]+-)?(backfill-)?\d{12}(\.\d+)?\.(jsonl|jsonl\.gz|parquet)$/;
+export const ROWS_OBJECT = /^p(\d+)-(r[0-9a-f]+-)?(backfill-)?\d{12}(\.\d+)?\.(jsonl|jsonl\.gz|parquet)$/;
 const RUN_OBJECT = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-(\d{9})-([0-9a-f]{12})\.jsonl$/;
 
 type Readable = Required<Pick<Destination, 'archive' | 'objects'>> & Pick<Destination, 'mayLandLate'>;

@@ -1,10 +1,19 @@
 import { type Cells, cellsOf, rowGroups } from './parquet/row-groups';
 
-/** What tells one row from another, and reads back the same from every format. */
+/** A row as it reads back from any format. Its id, source, session and data tell it from others. */
 export interface DeliveredRow {
   id: string;
   source: string;
   session: string;
+  actor: string;
+  machine?: string | null;
+  cwd?: string | null;
+  /** In microseconds. */
+  time?: bigint | null;
+  type?: string | null;
+  file?: string | null;
+  line?: bigint | null;
+  paths?: string[];
   data: string;
 }
 
@@ -17,6 +26,17 @@ export function rowsOf(lines: Buffer): DeliveredRow[] {
   return [...rowGroups([lines])].flat().map(fromCells);
 }
 
-function fromCells({ id, source, session, data }: Cells): DeliveredRow {
-  return { id, source, session, data: String(data) } as DeliveredRow;
+/** In Weir's own format, as a sender would post it. */
+export function lineOf({ time, line, paths = [], data, ...names }: DeliveredRow): string {
+  const head = {
+    ...names,
+    time: time == null ? null : new Date(Number(time / 1000n)).toISOString(),
+    line: line == null ? undefined : Number(line),
+    paths,
+  };
+  return `${JSON.stringify(head).slice(0, -1)},"data":${data}}`;
+}
+
+function fromCells(cells: Cells): DeliveredRow {
+  return { ...cells, data: String(cells.data) } as DeliveredRow;
 }

@@ -10,6 +10,11 @@ it('gives the names under any prefix, and the way to the next page', () => {
   });
 });
 
+it('gives the folders too, but not the prefix that was asked for', () => {
+  const body = '<Prefix>a/rows/</Prefix><CommonPrefixes><Prefix>a/rows/one/</Prefix></CommonPrefixes>';
+  expect(parseListing(page(body)).names).toEqual(['one']);
+});
+
 it.each(['<html>Sign in</html>', '<ListBucketResult><Contents>', page('<IsTruncated>true</IsTruncated>')])(
   'does not take %s for the whole list',
   (document) => expect(() => parseListing(document)).toThrow('incomplete'),

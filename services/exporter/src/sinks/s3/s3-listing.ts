@@ -1,7 +1,7 @@
 import { Problem } from '@weir/shared/problems';
 
 /**
- * The last part of each key in a page of ListObjectsV2, and the token of the next page. Weir's own names need
+ * The last part of each key and folder in a page of ListObjectsV2, and the token of the next page. Weir's own names need
  * no escapes, so none is undone in them.
  */
 export function parseListing(document: string): { names: string[]; next?: string } {
@@ -11,6 +11,9 @@ export function parseListing(document: string): { names: string[]; next?: string
     const message = "The store's list of objects is incomplete. Check that it supports ListObjectsV2.";
     throw new Problem(502, 'listing-unreadable', message);
   }
-  const keys = Array.from(document.matchAll(/<Key>([^<]*)<\/Key>/g), ([, key]) => key!);
+  const keys = Array.from(
+    document.matchAll(/<Key>([^<]*)<\/Key>|<CommonPrefixes>\s*<Prefix>([^<]*)\/</g),
+    ([, key, folder]) => key ?? folder!,
+  );
   return { names: keys.map((key) => key.slice(key.lastIndexOf('/') + 1)), next };
 }
