@@ -1,6 +1,6 @@
 import { newTeam, type Stage } from '../controls/stage';
 import { DIARY, row, WORK } from '../promises/scene';
-import { Api } from '../support';
+import { Api, Command, Embedded } from '../support';
 import { onTerminal } from '../terminal/terminal.fixture';
 
 const DAY = 86_400;
@@ -209,6 +209,35 @@ export function describeErasureClaims(stage: Stage) {
       expect(await terminal.ended).toMatchObject({
         status: 0,
         bytes: expect.stringContaining('Erased 5 rows.'),
+      });
+    });
+
+    it("never takes a path for the admin's own home without a word", async () => {
+      const { weir, api } = await newWorkspace();
+      for (const args of [
+        ['policy', 'set', '~/x', 'ignore'],
+        ['policy', 'unset', '~/x'],
+        ['erase', '--yes', '--dir', '~/x'],
+        ['sink', 'add', 'out', 'out', '--only', '~/x'],
+        ['sink', 'add', 'out', '~/x'],
+        ['rows', '--dir', '~/x'],
+      ]) {
+        expect(await weir.run(...args)).toMatchObject({
+          status: 2,
+          stderr: expect.stringMatching(/"~\/x".* Write /),
+        });
+      }
+      expect([await api.call('GET', '/v1/sinks'), await api.call('GET', '/v1/erasures')]).toEqual([[], []]);
+      expect((await weir.run('policy', 'set', 'x', 'ignore')).stderr).toContain(
+        `${weir.cwd}/x is a path of your own`,
+      );
+      expect((await weir.run('policy', 'set', DIARY, 'ignore')).stderr).toBe('');
+
+      const { deployment } = stage;
+      if (!(deployment instanceof Embedded)) return;
+      const own = new Command({ ...weir.env, ...deployment.laptop.env }, weir.cwd);
+      expect(await own.json('policy', 'set', '~/y', 'ignore')).toMatchObject({
+        target: deployment.laptop.path('y'),
       });
     });
 

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
 import { codeOf } from '@weir/shared/problems';
-import { absolutePath } from '../arguments/paths';
 import { wrongUsage } from '../failures';
 import { describeErasure } from '../reports/erasure-report';
 import { moment, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
+import { serverDirectory } from './server-paths';
 
 interface EraseOptions {
   session?: string;
@@ -37,7 +37,7 @@ export function addEraseCommand(program: Command, context: Context): void {
     'erase --session ID --yes',
   )
     .option('--session <id>', 'a session, with its sub-agents and forks')
-    .option('--dir <dir>', 'the rows that a rule on this directory would withhold', absolutePath)
+    .option('--dir <dir>', 'the rows that a rule on this directory would withhold', serverDirectory(context))
     .option('--run <id>', 'an evaluation run')
     .option('--actor <name>', "an actor's rows, runs and name; it revokes their tokens")
     .option(...DRY_RUN)

@@ -2,7 +2,6 @@ import type { Command } from 'commander';
 import type { ReplyOf, RequestOf, RuleTarget } from '@weir/shared/api';
 import { PRIVACY_CLASSES, type PrivacyClass } from '@weir/shared/privacy';
 import { MEANINGS } from '@weir/shared/wording';
-import { absolutePath } from '../arguments/paths';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { hintsAfter } from '../reports/directory-report';
@@ -11,6 +10,7 @@ import type { Context } from './context';
 import { define } from './define';
 import { addReleaseCommand } from './release';
 import { doubtsAbout } from './rule-doubts';
+import { serverDirectory } from './server-paths';
 
 interface RuleOptions {
   source?: string;
@@ -39,7 +39,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
     .addHelpText('after', `\nClasses:\n${CLASSES_HELP}`)
     .action(async (first: string | undefined, second: string | undefined, options: RuleOptions) => {
       const [dir, word] = second === undefined ? [undefined, first] : [first, second];
-      const target = ruleTarget(dir, options, ', and then a class');
+      const target = ruleTarget(context, dir, options, ', and then a class');
       const rule = await context.api.call('setRule', { ...target, class: classNamed(word) });
       output.result(rule, () => [`Rule set: ${rule.kind} ${rule.target} is ${rule.class}.`]);
       for (const doubt of await doubtsAbout(context, target, rule.class)) output.note(doubt);
@@ -49,7 +49,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
   withRuleOptions(define(policy, 'unset [dir]', 'remove a rule', 'policy unset ~/diary'))
     .usage('<dir | --source name | --session id>')
     .action(async (dir: string | undefined, options: RuleOptions) => {
-      const target = ruleTarget(dir, options, '');
+      const target = ruleTarget(context, dir, options, '');
       const rule = await context.api.call('unsetRule', target);
       output.result(rule, () => [`Removed the ${rule.class} rule on ${rule.kind} ${rule.target}.`]);
       for (const hint of hintsAfter(rule)) output.note(hint);
@@ -86,7 +86,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
     .action((word: string | undefined) => settle(context, word ? { redact: word === 'on' } : undefined));
 
   define(policy, 'explain', "show a directory's class, and the marker or rule behind it", 'policy explain .')
-    .argument('<dir>', 'the directory', absolutePath)
+    .argument('<dir>', 'the directory', serverDirectory(context))
     .action(async (dir: string) => {
       const explanation = await context.api.call('explainDirectory', { dir });
       output.result(explanation, () => describeExplanation(dir, explanation));
@@ -100,9 +100,14 @@ function withRuleOptions(command: Command): Command {
     .option('--session <id>', 'a session, with its sub-agents and forks');
 }
 
-function ruleTarget(dir: string | undefined, { source, session }: RuleOptions, rest: string): RuleTarget {
+function ruleTarget(
+  context: Context,
+  dir: string | undefined,
+  { source, session }: RuleOptions,
+  rest: string,
+): RuleTarget {
   const given: RuleTarget[] = [];
-  if (dir !== undefined) given.push({ kind: 'directory', target: absolutePath(dir) });
+  if (dir !== undefined) given.push({ kind: 'directory', target: serverDirectory(context)(dir) });
   if (source !== undefined) given.push({ kind: 'source', target: source });
   if (session !== undefined) given.push({ kind: 'session', target: session });
   if (given[0] && given.length === 1) return given[0];

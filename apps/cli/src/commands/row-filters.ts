@@ -1,22 +1,23 @@
 import type { Command } from 'commander';
 import { UNPLACED } from '@weir/shared/wording';
-import { absolutePath } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import type { LeftOut } from '../client/client';
 import type { Output } from '../terminal/output';
 import { counted } from '../terminal/text';
+import type { Context } from './context';
+import { serverDirectory } from './server-paths';
 
 export const INCLUDE_LOCAL_ONLY = [
   '--include-local-only',
   "also private rows; beware that an agent's transcript may record them",
 ] as const;
 
-export function addRowFilters(command: Command, parseWhen = parsePast): Command {
+export function addRowFilters(command: Command, context: Context, parseWhen = parsePast): Command {
   return command
     .option('--session <id>', 'of this session')
     .option('--source <name>', 'of this source, such as claude-code or codex')
     .option('--actor <name>', 'of this actor')
-    .option('--dir <dir>', 'of this directory, or one beneath it', absolutePath)
+    .option('--dir <dir>', 'of this directory, or one beneath it', serverDirectory(context))
     .option('--since <when>', 'from this date or time, or an age such as 7d', parseWhen)
     .option('--until <when>', 'before this date, time or age', parseWhen);
 }

@@ -10,7 +10,7 @@ import { addRowFilters, INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
 
 export function addRowsCommand(program: Command, context: Context): void {
   const examples = ['rows --dir . --since 7d --grep migration', 'rows --session ID | jq .data'];
-  addRowFilters(define(program, 'rows', 'read recorded rows, as JSON Lines when piped', ...examples))
+  addRowFilters(define(program, 'rows', 'read recorded rows, as JSON Lines when piped', ...examples), context)
     .option('--grep <text>', 'holding this plain text, in any letter case')
     .option('--limit <number>', 'at most this many', wholeNumber())
     .option(...INCLUDE_LOCAL_ONLY)

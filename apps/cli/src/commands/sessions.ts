@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ListedSession, RequestOf } from '@weir/shared/api';
-import { absolutePath, currentDirectory } from '../arguments/paths';
+import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { wholeNumber } from '../arguments/values';
 import type { LeftOut } from '../client/client';
@@ -10,6 +10,7 @@ import { cutEnd } from '../terminal/width';
 import type { Context } from './context';
 import { define } from './define';
 import { INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
+import { serverDirectory } from './server-paths';
 
 const PAGE_SESSIONS = 200;
 const TITLE_WIDTH = 76;
@@ -25,7 +26,7 @@ export function addSessionsCommand(program: Command, context: Context): void {
     'sessions --held',
   )
     .option('--source <name>', 'of this source, such as claude-code or codex')
-    .option('--dir <dir>', 'of this directory, or one beneath it', absolutePath)
+    .option('--dir <dir>', 'of this directory, or one beneath it', serverDirectory(context))
     .option('--since <when>', 'from this date or time, or an age such as 7d', parsePast)
     .option('--until <when>', 'before this date, time or age', parsePast)
     .option('--grep <text>', 'holding this plain text, in any letter case')

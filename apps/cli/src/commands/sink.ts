@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { Preview, RequestOf, SinkInfo } from '@weir/shared/api';
-import { absolutePath, leavesTheMachine, sinkTarget } from '../arguments/paths';
+import { leavesTheMachine } from '../arguments/paths';
 import { parseSeconds } from '../arguments/times';
 import { each, oneOf } from '../arguments/values';
 import { describePreview } from '../reports/export-report';
@@ -9,6 +9,7 @@ import { withProgress } from '../terminal/progress';
 import { type Cell, counted, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
+import { serverDirectory, serverSinkTarget } from './server-paths';
 import { seekConsent } from './sink-consent';
 import { type DeliveryOptions, withDeliveryOptions } from './sink-options';
 import { NO_SINKS, reportExport } from './transfer';
@@ -43,7 +44,11 @@ export function addSinkCommands(program: Command, context: Context): void {
       'send earlier rows too, or only new ones (default: start)',
       oneOf(['start', 'now']),
     )
-    .option('--only <dir>', 'send only rows of this directory; may be repeated', each(absolutePath))
+    .option(
+      '--only <dir>',
+      'send only rows of this directory; may be repeated',
+      each(serverDirectory(context)),
+    )
     .option('--source <name>', 'send only rows of this source; may be repeated', each(String))
     .option(
       '--flush <duration>',
@@ -52,7 +57,7 @@ export function addSinkCommands(program: Command, context: Context): void {
     )
     .option('--paused', 'deliver nothing until it is resumed')
     .action(async (name: string, typed: string, { source, flush, ...options }: AddOptions) => {
-      const target = sinkTarget(typed, context.remoteUrl !== undefined);
+      const target = serverSinkTarget(context, typed);
       const awaitsConsent = (leavesTheMachine(target) && !options.paused) || undefined;
       const isFromNow = options.from === 'now';
       let history = isFromNow ? await recordBeforeNow(context, awaitsConsent === true) : undefined;
@@ -127,7 +132,7 @@ export function addSinkCommands(program: Command, context: Context): void {
     'send withheld rows that are now allowed',
     'sink backfill archive --dir ~/shop',
   )
-    .option('--dir <dir>', 'only rows of this directory', absolutePath)
+    .option('--dir <dir>', 'only rows of this directory', serverDirectory(context))
     .option('--session <id>', 'only rows of this session')
     .action((name: string, scope: { dir?: string; session?: string }) =>
       backfill(context, { name, ...scope }),

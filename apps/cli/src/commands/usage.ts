@@ -21,7 +21,7 @@ export function addUsageCommand(program: Command, context: Context): void {
   const command = define(program, 'usage', 'count tokens, each model reply once', ...examples)
     .addOption(new Option('--by <what>', 'one line for each').choices(Object.keys(HEADINGS)).default('day'))
     .option('--time-zone <zone>', 'of days and dates: "local", or a name such as Asia/Tokyo', zoneOf, 'UTC');
-  addRowFilters(command, dateOrInstant)
+  addRowFilters(command, context, dateOrInstant)
     .option(...INCLUDE_LOCAL_ONLY)
     .action((options: Options) => printUsage(context, options));
 }

@@ -40,8 +40,7 @@ export class Home {
   ) {}
 
   static async open(): Promise<Home> {
-    const { WEIR_HOME } = process.env;
-    const path = WEIR_HOME ? absolutePath(WEIR_HOME) : envPaths('weir', { suffix: '' }).data;
+    const path = homePath();
     const home = new Home(path, await import('fs-native-extensions'));
     home.guarded(() => {
       fs.mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -195,6 +194,21 @@ export class Home {
         `Weir cannot use ${this.path} (${messageOf(error)}). ${advice}`,
       );
     }
+  }
+}
+
+function homePath(): string {
+  const { WEIR_HOME } = process.env;
+  return WEIR_HOME ? absolutePath(WEIR_HOME) : envPaths('weir', { suffix: '' }).data;
+}
+
+/** Where this machine's own Weir listens, if one runs. It makes no home. */
+export function ownServerUrl(): string | undefined {
+  try {
+    const { url, pid } = JSON.parse(fs.readFileSync(join(homePath(), ADDRESS), 'utf8')) as Holder;
+    return isAlive(pid) ? url : undefined;
+  } catch {
+    return undefined;
   }
 }
 
