@@ -1,24 +1,29 @@
 import { closeSync, fstatSync, fsyncSync, writeSync } from 'node:fs';
 import { SYNCS_DIRECTORIES } from '../disk';
 import { isDiskFull } from './failure';
+import { describeDamage, type PageGuard } from './page-guard';
 
 // These are private parts of PGlite's Emscripten module, which is why its version is pinned.
 interface OpenFile {
   nfd?: number;
   path: string;
+  node: unknown;
 }
 
 export interface EmscriptenFiles {
   FS: { streams: (OpenFile | null)[]; ErrnoError: new (errno: number) => Error };
   NODEFS: {
     tryFSOperation<T>(operation: () => T): T;
+    realPath(node: unknown): string;
     node_ops: {
       mknod(parent: unknown, name: string, mode: number, device: number): unknown;
-      setattr(node: unknown, attributes: { mode?: number }): void;
+      setattr(node: unknown, attributes: { mode?: number; size?: number }): void;
     };
     stream_ops: {
       fsync?(file: Required<OpenFile>): number;
       write(file: Required<OpenFile>, from: Int8Array, offset: number, length: number, at: number): number;
+      read(file: Required<OpenFile>, to: Int8Array, offset: number, length: number, at: number): number;
+      setattr(file: Required<OpenFile>, attributes: { size?: number }): void;
       mmap(): never;
     };
   };
@@ -27,7 +32,7 @@ export interface EmscriptenFiles {
 export interface FileListener {
   wroteLog(bytes: number): void;
   /** Throws, which unwinds PostgreSQL: to its files, that is the same as a crash. */
-  halt(error: unknown): never;
+  halt: (error: unknown) => never;
 }
 
 const GROUP_AND_OTHERS = 0o077;
@@ -72,6 +77,37 @@ export function makeFilesDurable({ FS, NODEFS }: EmscriptenFiles, listener: File
   // PostgreSQL maps files only as a hint to flush, and Emscripten would copy each one into memory.
   NODEFS.stream_ops.mmap = () => {
     throw new FS.ErrnoError(EMSCRIPTEN_ENODEV);
+  };
+}
+
+/** Shows the guard every page that is read, and tells it of every change. */
+export function guardFiles(
+  { NODEFS }: EmscriptenFiles,
+  guard: PageGuard,
+  { halt }: Pick<FileListener, 'halt'>,
+): void {
+  const { node_ops: nodes, stream_ops: files } = NODEFS;
+  const [onNode, onFile] = [{ ...nodes }, { ...files }];
+  files.read = (file, to, offset, length, at) => {
+    const bytes = onFile.read(file, to, offset, length, at);
+    const damage = guard.afterRead(file.path, Buffer.from(to.buffer, to.byteOffset + offset, bytes), at);
+    return damage ? halt(new Error(describeDamage(damage))) : bytes;
+  };
+  files.write = (file, from, offset, length, at) => {
+    guard.beforeChange(file.path, at, at + length);
+    return onFile.write(file, from, offset, length, at);
+  };
+  files.setattr = (file, attributes) => {
+    if (attributes.size !== undefined) guard.beforeChange(file.path, attributes.size);
+    onFile.setattr(file, attributes);
+  };
+  nodes.setattr = (node, attributes) => {
+    if (attributes.size !== undefined) guard.beforeChange(NODEFS.realPath(node), attributes.size);
+    onNode.setattr(node, attributes);
+  };
+  nodes.mknod = (parent, name, mode, device) => {
+    guard.beforeChange(`${NODEFS.realPath(parent)}/${name}`, 0);
+    return onNode.mknod(parent, name, mode, device);
   };
 }
 

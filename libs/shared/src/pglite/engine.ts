@@ -2,8 +2,15 @@ import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { type Extension, messages, PGlite, protocol } from '@electric-sql/pglite';
 import type { Problem } from '../problems';
-import { abandonFiles, type EmscriptenFiles, makeFilesDurable } from './durable-files';
+import {
+  abandonFiles,
+  type EmscriptenFiles,
+  type FileListener,
+  guardFiles,
+  makeFilesDurable,
+} from './durable-files';
 import { explainFailure } from './failure';
+import { describeDamage, PageGuard } from './page-guard';
 
 const SETTINGS = {
   fsync: 'on',
@@ -40,6 +47,11 @@ type EmscriptenModule = EmscriptenFiles & { _clear_setitimer?(): void };
 /** The exit status with which PGlite leaves a statement that raised an ordinary SQL error. */
 const SQL_ERROR_STATUS = 100;
 
+const FIRST_USER_OID = 16384;
+/** The stored rows. They are sealed, which shows damage by itself. */
+const SEALED_FILES = `SELECT pg_relation_filepath(unnest(ARRAY[oid, reltoastrelid])) FROM pg_class
+  WHERE oid = to_regclass('capture.segments')`;
+
 /** One PostgreSQL backend in WebAssembly. After a fault it runs no more code, and only reports the fault. */
 export class Engine {
   walBytesWritten = 0;
@@ -47,6 +59,7 @@ export class Engine {
   hasClient = false;
   failure?: Problem;
   private database!: PGlite;
+  private pages!: PageGuard;
   private module?: EmscriptenModule;
   private lastLogLine?: string;
   private closed = false;
@@ -96,10 +109,13 @@ export class Engine {
   async close(): Promise<void> {
     if (this.closed) return;
     this.closed = true;
+    const sealed = this.sealedFiles();
     const wasRunning = !this.failure;
     this.fail(new Error('it has been closed'));
-    if (wasRunning) await this.database.close();
-    else if (this.module) {
+    if (wasRunning) {
+      await this.database.close();
+      this.saveSums(sealed);
+    } else if (this.module) {
       // PostgreSQL's pending timer would keep the process alive.
       this.module._clear_setitimer?.();
       abandonFiles(this.module);
@@ -109,6 +125,9 @@ export class Engine {
   private async boot(): Promise<void> {
     // It keeps nobody out, and when a crash leaves it empty PostgreSQL refuses to start.
     rmSync(join(this.dataDir, 'postmaster.pid'), { force: true });
+    this.pages = new PageGuard(this.dataDir);
+    const fatal = this.pages.damaged.find(({ path }) => !(fileNumberOf(path) >= FIRST_USER_OID));
+    if (fatal) throw new Error(describeDamage(fatal));
     const durability: Extension = {
       name: 'durability',
       setup: (_database, options: { preRun: unknown[] }) =>
@@ -129,17 +148,50 @@ export class Engine {
       },
     });
     this.guard(this.database.Module as unknown as Loop);
+    if (this.pages.damaged.length > 0) this.rebuildIndexes();
+  }
+
+  /** Throws at a damaged file that is no index. One that nothing owns is an index that has been built again. */
+  private rebuildIndexes(): void {
+    for (const damage of this.pages.damaged) {
+      const [statement] = this.run(
+        `SELECT CASE relkind WHEN 'i' THEN format('REINDEX INDEX %s', oid::regclass) END
+         FROM pg_class WHERE oid = pg_filenode_relation(0, ${fileNumberOf(damage.path)})`,
+      );
+      if (statement === '') throw new Error(describeDamage(damage));
+      if (statement) this.run(statement);
+    }
+    this.pages.mended();
+  }
+
+  private sealedFiles(): string[] {
+    try {
+      if (this.inTransaction) this.run('ROLLBACK');
+      return this.run(SEALED_FILES);
+    } catch {
+      return [];
+    }
+  }
+
+  private saveSums([rows, values]: string[]): void {
+    try {
+      this.pages.save({ rows, values });
+    } catch {
+      // As on a full disk. The next opening is then like one after a crash.
+    }
   }
 
   private adopt(module: EmscriptenModule): void {
     this.module = module;
-    makeFilesDurable(module, {
+    const listener: FileListener = {
       wroteLog: (bytes) => (this.walBytesWritten += bytes),
       halt: (error) => {
         // Without a `code`, which Emscripten would turn into an errno and carry on.
         throw new Error(this.fail(error).message);
       },
-    });
+    };
+    makeFilesDurable(module, listener);
+    guardFiles(module, this.pages, listener);
   }
 
   /** PGlite's query loop swallows a crash, and would call the dead backend for ever. */
@@ -161,4 +213,9 @@ export class Engine {
   private fail(error: unknown): Problem {
     return (this.failure ??= explainFailure(this.dataDir, error, this.lastLogLine));
   }
+}
+
+/** NaN for a file that is no table's or index's. */
+function fileNumberOf(path: string): number {
+  return Number(/^base\/\d+\/(\d+)/.exec(path)?.[1]);
 }
