@@ -33,6 +33,7 @@ const COMMANDS = {
   bench: (args) => builtTool('bench/main.ts', args),
   chaos: (args) => builtTool('test/chaos/main.ts', args),
   simulate: (args) => builtTool('test/simulation/main.ts', args),
+  damage: (args) => builtTool('test/damage/main.ts', args),
   wine: (args) => builtTool('test/wine/main.ts', args),
   docs: () => [ensureTool('tools/docs/main.ts')],
   screenshot: (args) => builtTool('tools/docs/screenshot.ts', args),
