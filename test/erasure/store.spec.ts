@@ -6,11 +6,13 @@ import { asProblem } from '@weir/shared/problems';
 import { SegmentReader, SegmentsChanged } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import { openBody } from '@weir/shared/segments';
+import type { Settings } from '@weir/shared/settings';
 import { Closers } from '../../apps/cli/src/server/closers';
 import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
 import { KnownRows } from '../../services/capture/src/append/known-rows';
 import { SegmentRewriter } from '../../services/capture/src/append/segment-rewriter';
 import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
+import { Senders } from '../../services/capture/src/append/senders';
 import { RemovalLog } from '../../services/capture/src/erasure/removal-log';
 import { type Cut, RowRemover } from '../../services/capture/src/erasure/row-remover';
 import { sealRows } from '../../services/capture/src/rows/draft';
@@ -22,7 +24,13 @@ const closers = new Closers();
 const dataKey = new DataKey(randomBytes(32));
 const writer = new SegmentWriter(dataKey);
 const newRemover = () =>
-  new RowRemover(new SegmentRewriter(dataKey), writer, new KnownRows(dataKey), new RemovalLog(dataKey));
+  new RowRemover(
+    new SegmentRewriter(dataKey),
+    writer,
+    new KnownRows(dataKey),
+    new Senders(dataKey, {} as Settings),
+    new RemovalLog(dataKey),
+  );
 const RANGE = { partition: 0, after: 0, through: 1 };
 let capture: Database;
 let policy: Database;
@@ -110,7 +118,7 @@ it('counts just the bytes that are stored, and logs each loss, after any writes,
     eraseRows: (_, seq) =>
       inStore((tx) => remover.removeRows(tx, [{ partition: 0, seq, scopes: [seq % 2] }])),
     expireRows: (_, seq) => inStore((tx) => remover.removeRows(tx, [{ partition: 0, seq }])),
-    eraseRun: (session) => inStore((tx) => remover.removeSessions(tx, workspace, [session, 'unknown'])),
+    eraseRun: (session) => inStore((tx) => remover.removeParts(tx, [session, 'unknown'], new Map())),
     expireRun: (session) => inStore((tx) => remover.expireSessions(tx, workspace, [session])),
     // As redacting again does, it changes the length of a row.
     upgrade: (_, seq) =>

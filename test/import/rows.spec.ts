@@ -57,6 +57,22 @@ describe("Weir's own rows", () => {
   });
 });
 
+test('imports a transcript whole although a sender has used its ids first, and an export with both', async () => {
+  const elsewhere = await newDeskElsewhere();
+  await imported(elsewhere, transcript());
+  const { token } = await desk.call('POST', '/v1/tokens', { role: 'ingest', actor: 'bo' });
+  const forged = (await elsewhere.rows()).map((row) => ({ ...row, data: 'forged', paths: ['/diary/day'] }));
+  await desk.call('PUT', '/v1/policy/rules', { kind: 'directory', target: '/diary', class: 'local-only' });
+  await desk.request('POST', '/v1/rows', jsonLines(forged), { authorization: `Bearer ${token}` });
+
+  expect(await imported(desk, transcript())).toMatchObject({ ...NOTHING, rows: 5 });
+  expect(await imported(desk, transcript(), 'copy.jsonl')).toMatchObject({ ...NOTHING, duplicates: 5 });
+  expect(await desk.lines('')).toEqual(await elsewhere.lines());
+  const exported = jsonLines(await desk.lines());
+  expect(await imported(desk, exported, 'rows.jsonl')).toMatchObject({ ...NOTHING, duplicates: 10 });
+  expect(await imported(await newDeskElsewhere(), exported)).toMatchObject({ ...NOTHING, rows: 10 });
+});
+
 test('gives a line the same id in every home, whatever its redacted secret was', async () => {
   const other = await newDeskElsewhere();
   await imported(desk, transcript(githubToken('a')));

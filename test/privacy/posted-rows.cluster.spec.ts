@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { Cluster } from '../support';
 import { postedRowsContract } from './posted-rows.contract';
 import { queryContract } from './query.contract';
+import { sendersContract } from './senders.contract';
 import { Space } from './space.fixture';
 
 let weir: Cluster;
@@ -13,6 +14,7 @@ afterAll(() => weir?.stop());
 
 postedRowsContract(() => weir);
 queryContract(() => weir);
+sendersContract(() => weir);
 
 it("reads no marker and follows no link, as a tenant's paths are not the server's", async () => {
   const space = new Space(await weir.tenant());

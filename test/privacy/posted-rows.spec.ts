@@ -1,6 +1,7 @@
 import { Embedded } from '../support';
 import { postedRowsContract } from './posted-rows.contract';
 import { queryContract } from './query.contract';
+import { sendersContract } from './senders.contract';
 
 let weir: Embedded;
 beforeAll(async () => {
@@ -10,3 +11,4 @@ afterAll(() => weir?.stop());
 
 postedRowsContract(() => weir);
 queryContract(() => weir);
+sendersContract(() => weir);

@@ -10,9 +10,12 @@ import {
   SegmentReader,
 } from '@weir/shared/row-store';
 import { Appender } from './append/appender';
+import { DraftSorter } from './append/draft-sorter';
 import { KnownRows } from './append/known-rows';
+import { OthersRows } from './append/others-rows';
 import { SegmentRewriter } from './append/segment-rewriter';
 import { SegmentWriter } from './append/segment-writer';
+import { Senders } from './append/senders';
 import { BrowseController } from './browse/browse.controller';
 import { BROWSE_PROVIDERS } from './browse/providers';
 import { CaptureErasure } from './erasure/capture-erasure';
@@ -87,7 +90,10 @@ import { WarmUp } from './usage/warm-up';
     ImportMarks,
     Rewrites,
     Appender,
+    DraftSorter,
     KnownRows,
+    OthersRows,
+    Senders,
     SegmentWriter,
     SegmentRewriter,
     SessionUpgrader,

@@ -115,7 +115,14 @@ export const browseSchemas = {
     }),
   },
   readSession: {
-    input: z.strictObject({ id: label, limit: limit(200, 2000), cursor, ...viewer }),
+    input: z.strictObject({
+      id: label,
+      source,
+      actor: label.optional(),
+      limit: limit(200, 2000),
+      cursor,
+      ...viewer,
+    }),
     reply: sessionSummary.extend({ entries: z.array(sessionEntry), next }),
   },
   listDeliveries: {

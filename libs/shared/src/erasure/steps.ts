@@ -79,7 +79,9 @@ export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
 /** Capture. Null for a session that has been erased. */
 export const NAME_SESSIONS = step<In<{ keys: string[] }>, (string | null)[]>('name sessions');
 /** Capture. Each takes a page of sessions, and gives the key to go on from. */
-export const SCRUB_SESSIONS = step<Of<{ after: string }>, string | undefined>('scrub sessions');
+export const SCRUB_SESSIONS = step<Of<{ after: string; isRun?: boolean }>, string | undefined>(
+  'scrub sessions',
+);
 export const HAND_OVER = step<In<{ successorId: string; after: string }>, string | undefined>('hand over');
 /** Capture, when it is embedded: every cwd that a session is still known to have had. */
 export const LIST_DIRECTORIES = step<In, string[]>('list directories');

@@ -2,6 +2,7 @@ import type { Subject } from '../privacy';
 import { ownPlaceOf, type SegmentIndex, type StoredLink } from '../segments';
 import { inAskingOrder, mergeSorted } from './asking-order';
 import type { FactsBySession, SessionFacts } from './session-facts';
+import { drawnByMessage, drawnBySession, isClosed, type Part, partKeyOf } from './session-parts';
 import { linksOf, subjectsOf } from './timeline';
 
 export interface Sessions {
@@ -9,7 +10,7 @@ export interface Sessions {
   /** The messages that the rows summarise, and the links by which they copy other sessions. */
   summarised: Set<string>;
   copies: StoredLink[];
-  /** Session keys. */
+  /** The keys of sessions' parts, as are all that follow. */
   byMessage: Map<string, Set<string>>;
   byGroup: Map<string, string[]>;
   /** The keys of the sessions whose steps bear on the rows. */
@@ -32,7 +33,7 @@ export interface Docket {
 }
 
 interface Entry {
-  sessionKey: string;
+  partKey: string;
   /** All the sessions that its own descends from. */
   origins: string[];
   /** Its session or one of those has been erased. */
@@ -98,18 +99,16 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     return list;
   };
   const entries = indexes.map((index, at): Entry => {
-    const ancestry = ancestryOf(index.session, sessions);
-    const keys = ancestry.map(sessions.keyOf);
+    const partKey = partKeyOf(index, sessions.keyOf);
+    const { ancestry, isErased } = descentOf(index.session, partOf(index, partKey, sessions), sessions);
     const origins = ancestry.slice(1);
     const before = earlier?.entries[at];
     return {
-      sessionKey: keys[0]!,
+      partKey,
       origins,
-      isErased: keys
-        .flatMap((key) => [key, ...parentsOf(key, sessions)])
-        .some((key) => sessions.facts.get(key)?.erased === 'wholly'),
+      isErased,
       identity:
-        before?.origins.length === origins.length
+        before?.origins.length === origins.length && startsWith(origins, before.origins)
           ? before.identity
           : [numberOf(`source:${index.source}`), ...lineageOf(ancestry).map(numberOf)],
       places: before?.places ?? placesIn(index),
@@ -120,14 +119,14 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
   const retold = new Set(earlier?.wholes.keys());
   for (const message of sessions.summarised)
     for (const key of sessions.byMessage.get(message)!) retold.add(key);
-  for (const { session, scopes } of indexes.slice(earlier?.indexes.length))
-    if (scopes.some(({ retells }) => retells)) retold.add(sessions.keyOf(session));
+  for (const index of indexes.slice(earlier?.indexes.length))
+    if (index.scopes.some(({ retells }) => retells)) retold.add(partKeyOf(index, sessions.keyOf));
   const wholes = new Map<string, number[]>();
   for (const key of retold) {
     const facts = sessions.facts.get(key);
     // The whole of a session with origins or copies follows their facts too.
     const isSame =
-      isUnchanged(key) && facts?.origins.length === 0 && !facts.forkedAt && copiedBy(facts).length === 0;
+      isUnchanged(key) && facts?.origins.length === 0 && !facts.forkedAt && copiesIn(facts).length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
   }
   const askIfUnknown = ({ ifUnknown, home = '' }: StoredLink): unknown =>
@@ -153,46 +152,76 @@ function lineageOf(ancestry: string[]): Subject[] {
   return ancestry.map((member): Subject => `session:${member}`);
 }
 
-function ancestryOf(session: string, sessions: Sessions): string[] {
-  const { facts, keyOf } = sessions;
-  const lineage = new Set([session]);
-  for (const member of lineage) {
-    for (const origin of facts.get(keyOf(member))?.origins ?? []) lineage.add(origin);
-    for (const key of parentsOf(keyOf(member), sessions)) lineage.add(facts.get(key)?.session || member);
-  }
-  return [...lineage];
+/** The sender's part may be too new to have facts. */
+function partOf({ sender }: SegmentIndex, partKey: string, { facts }: Sessions): Part | undefined {
+  const part = facts.get(partKey)?.part;
+  return sender === undefined || part?.senders?.includes(sender)
+    ? part
+    : { senders: [sender], sinceMs: Infinity };
 }
 
-/** The keys of the sessions that first held the prompts which one has copied. An erased fork no longer says which it copied. */
-function parentsOf(sessionKey: string, { facts, byMessage }: Sessions): string[] {
-  return (facts.get(sessionKey)?.forkedAt ?? []).flatMap((message) =>
-    [...(byMessage.get(message) ?? [])].filter((key) => {
+/** The session and all that it descends from. Only the sender's own word on origins counts. */
+function descentOf(
+  session: string,
+  part: Part | undefined,
+  sessions: Sessions,
+): { ancestry: string[]; isErased: boolean } {
+  const { facts, keyOf } = sessions;
+  const lineage = new Set([session]);
+  let isErased = false;
+  for (const member of lineage) {
+    for (const key of drawnBySession(keyOf(member), part, facts).own) {
+      const parents = parentsOf(key, sessions);
+      isErased ||= [key, ...parents].some((one) => facts.get(one)?.erased === 'wholly');
+      for (const origin of facts.get(key)!.origins) lineage.add(origin);
+      for (const parent of parents) lineage.add(facts.get(parent)?.session || member);
+    }
+  }
+  return { ancestry: [...lineage], isErased };
+}
+
+/** The keys of the parts that first held the prompts which one has copied. An erased fork no longer says which it copied. */
+function parentsOf(partKey: string, { facts, byMessage }: Sessions): string[] {
+  return (facts.get(partKey)?.forkedAt ?? []).flatMap((message) => {
+    const { own, others } = drawnByMessage(byMessage.get(message) ?? [], partKey, facts);
+    // Another sender can have its own part erased, by naming an erased origin.
+    const binding = others.filter((key) => facts.get(key)?.erased !== 'wholly' || isClosed(facts.get(key)));
+    return [...own, ...binding].filter((key) => {
       const copied = facts.get(key)?.forkedAt;
       return !copied || (copied.length > 0 && !copied.includes(message));
-    }),
-  );
+    });
+  });
 }
 
 /** All that a session is known to be about. One that has named no directory counts as being nowhere. */
 function wholeOf(sessionKey: string, sessions: Sessions): Subject[] {
   const known = sessions.facts.get(sessionKey);
   if (!known) return ['nowhere:'];
-  return lineageOf(ancestryOf(known.session, sessions)).concat(
+  return lineageOf(descentOf(known.session, known.part, sessions).ancestry).concat(
     isPlaced(known) ? [] : 'nowhere:',
     known.places,
-    copiedBy(known).flatMap((key) => sessions.facts.get(key)?.places ?? []),
+    copiedBy(known, sessions).flatMap((key) => sessions.facts.get(key)?.places ?? []),
   );
 }
 
-/** The keys of the sessions that a session holds a copy of. */
-function copiedBy({ steps }: SessionFacts): string[] {
-  return [...new Set(linksOf(steps).flatMap(({ kind, session }) => (kind === 'copy' && session) || []))];
+function copiesIn({ steps }: SessionFacts): StoredLink[] {
+  return linksOf(steps).filter(({ kind, session }) => kind === 'copy' && session);
+}
+
+/** The keys of the parts that a part holds a copy of. */
+function copiedBy(known: SessionFacts, { facts }: Sessions): string[] {
+  const keys = copiesIn(known).flatMap(({ session, isToPart }) => {
+    if (isToPart) return session!;
+    const { own, others } = drawnBySession(session!, known.part, facts);
+    return [...own, ...others];
+  });
+  return [...new Set(keys)];
 }
 
 /** What rules on sources and sessions go by. */
 export function identityOf(facts: SessionFacts, sessions: Sessions): Subject[] {
   const sources = facts.sources?.map((source): Subject => `source:${source}`) ?? [];
-  return [...sources, ...lineageOf(ancestryOf(facts.session, sessions))];
+  return [...sources, ...lineageOf(descentOf(facts.session, facts.part, sessions).ancestry)];
 }
 
 export function isPlaced(facts: SessionFacts | undefined): boolean {

@@ -2,6 +2,7 @@ import type { Subject } from '../privacy';
 import type { StoredLink } from '../segments';
 import { identityOf, type Sessions } from './docket';
 import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
+import { type Drawn, drawnByMessage, drawnBySession } from './session-parts';
 import { type Hold, Thread } from './thread';
 import { inOrder, type Step } from './timeline';
 
@@ -63,20 +64,34 @@ export class Exposures {
   /** What comes by a link of this session. */
   through(link: StoredLink, sessionKey: string, receiver?: Thread): Ruling[] {
     const { asOf, feature } = link;
-    const holds = this.holdsBehind(link, sessionKey, receiver);
-    if (!holds) return this.unknown(link);
-    const rulings = holds
+    const { own, others } = this.drawnBy(link, sessionKey);
+    const holds = this.holdsBehind(link, own, sessionKey, receiver);
+    if (!holds && others.length === 0) return this.unknown(link);
+    const rulings = (holds ?? [])
+      .concat(others.length > 0 ? (this.holdsBehind(link, others, sessionKey, receiver) ?? []) : [])
       .filter(({ time }) => asOf === undefined || time <= asOf)
       .map(({ ruling }) => ruling);
-    return feature ? rulings.map((ruling) => ({ ...ruling, feature })) : rulings;
+    const taken = feature ? rulings.map((ruling) => ({ ...ruling, feature })) : rulings;
+    // Another sender's session can hold the rows back, but cannot vouch for them.
+    return holds ? taken : [...taken, ...this.unknown(link)];
+  }
+
+  private drawnBy({ message, session, isToPart }: StoredLink, ownKey: string): Drawn {
+    const { byMessage, facts } = this.sessions;
+    if (message !== undefined) return drawnByMessage(byMessage.get(message)!, ownKey, facts);
+    if (session === undefined || isToPart) return { own: [session ?? ownKey], others: [] };
+    return drawnBySession(session, facts.get(ownKey)?.part, facts);
   }
 
   /** Undefined if Weir has read nothing of what the link names. */
-  private holdsBehind(link: StoredLink, ownKey: string, receiver: Thread | undefined): Hold[] | undefined {
+  private holdsBehind(
+    link: StoredLink,
+    keys: string[],
+    ownKey: string,
+    receiver: Thread | undefined,
+  ): Hold[] | undefined {
     if (link.group !== undefined) return this.ofGroup(link.group);
     if (link.kind === 'copy' && (link.session ?? link.agent ?? link.message) === undefined) return undefined;
-    const keys =
-      link.message === undefined ? [link.session ?? ownKey] : [...this.sessions.byMessage.get(link.message)!];
     // An agent can read its own transcript, but does not prompt itself.
     const threads = keys
       .flatMap((key) => this.sourcesOf(link, key, key === ownKey))

@@ -10,6 +10,7 @@ export * from './ruling';
 export * from './segment-catalog';
 export * from './segment-reader';
 export * from './session-facts';
+export * from './session-parts';
 export * from './shelf';
 export * from './table-log';
 export * from './open-imports';

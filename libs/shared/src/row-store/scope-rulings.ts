@@ -15,6 +15,7 @@ import {
   UPGRADING,
   withHolds,
 } from './ruling';
+import { drawnByMessage, isClosed } from './session-parts';
 import { linksOf } from './timeline';
 
 const LOST: Ruling = { class: 'ignore' };
@@ -59,7 +60,7 @@ export class ScopeRulings {
   /** One for each scope of the docket's index at this place. */
   of(at: number): Ruling[] {
     const { scopes } = this.docket.indexes[at]!;
-    const { sessionKey, isErased, identity, places } = this.docket.entries[at]!;
+    const { partKey, isErased, identity, places } = this.docket.entries[at]!;
     if (isErased) return scopes.map(() => ERASED);
     if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
     const onIdentity = this.ruleOn(identity);
@@ -67,7 +68,7 @@ export class ScopeRulings {
     return scopes.map((scope) => {
       let ruling = onIdentity;
       for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, this.notable[one]);
-      return this.inContext(ruling, scope, sessionKey);
+      return this.inContext(ruling, scope, partKey);
     });
   }
 
@@ -76,29 +77,29 @@ export class ScopeRulings {
     const { indexes, entries, sessions } = this.docket;
     if (isOutdated(indexes[at]!)) return true;
     if (!this.hasOutdated) return false;
-    const { sessionKey } = entries[at]!;
-    const facts = sessions.facts.get(sessionKey);
+    const { partKey } = entries[at]!;
+    const facts = sessions.facts.get(partKey);
     return (
       facts?.isOutdated === true ||
-      (sessions.timelines.has(sessionKey) && linksOf(facts?.steps).length > 0) ||
+      (sessions.timelines.has(partKey) && linksOf(facts?.steps).length > 0) ||
       indexes[at]!.scopes.some(({ summarises, copies }) => summarises !== undefined || copies)
     );
   }
 
-  private inContext(own: Ruling, scope: Scope, sessionKey: string): Ruling {
-    const holds = this.exposures.holdsAt(sessionKey, scope.agent, scope.step);
+  private inContext(own: Ruling, scope: Scope, partKey: string): Ruling {
+    const holds = this.exposures.holdsAt(partKey, scope.agent, scope.step);
     if (scope.unplaced) holds.unshift(this.unplaced);
     let firm = own;
     const take = (taken: Taken): void => {
       firm = stricter(firm, taken.firm);
       holds.push(...taken.holds);
     };
-    if (scope.isName && !isPlaced(this.docket.sessions.facts.get(sessionKey))) holds.push(UNKNOWN);
-    if (scope.retells) take(this.retold(sessionKey));
-    if (scope.summarises !== undefined) this.summarised(scope.summarises).forEach(take);
-    if (scope.copies) take(this.copied(scope, sessionKey));
+    if (scope.isName && !isPlaced(this.docket.sessions.facts.get(partKey))) holds.push(UNKNOWN);
+    if (scope.retells) take(this.retold(partKey));
+    if (scope.summarises !== undefined) this.summarised(scope.summarises, partKey).forEach(take);
+    if (scope.copies) take(this.copied(scope, partKey));
     if (holds.length === 0) return firm;
-    const releases = this.docket.sessions.facts.get(sessionKey)?.releases ?? [];
+    const releases = this.docket.sessions.facts.get(partKey)?.releases ?? [];
     const isWaived = (cause: string): boolean =>
       releases.some(({ step, causes }) => (scope.step ?? 0) <= step && causes.includes(this.waiverOf(cause)));
     return withHolds(firm, holds, isWaived);
@@ -115,20 +116,28 @@ export class ScopeRulings {
     };
   }
 
-  private summarised(message: string): Taken[] {
+  private summarised(message: string, partKey: string): Taken[] {
     const { byMessage, facts } = this.docket.sessions;
-    const keys = [...byMessage.get(message)!];
-    if (keys.length === 0) return [{ firm: ALLOWED, holds: [UNKNOWN] }];
+    const { own: keys, others } = drawnByMessage(byMessage.get(message)!, partKey, facts);
+    if (keys.length === 0)
+      return [...others.map((key) => this.retoldOfOther(key)), { firm: ALLOWED, holds: [UNKNOWN] }];
     // These sessions come from transcripts, where one that names no directory does not take the default.
     const arePlaced = keys.every((key) => isPlaced(facts.get(key)));
     return [...keys.map(this.retold), { firm: ALLOWED, holds: arePlaced ? [] : [this.unplaced] }];
   }
 
-  private copied({ copies = [] }: Scope, sessionKey: string): Taken {
+  /** Anyone can claim a message, so another sender's session can hold a summary, but only an erasure can drop it. */
+  private retoldOfOther(key: string): Taken {
+    const { firm, holds } = this.retold(key);
+    const mayDrop = this.asked.isAlone || isClosed(this.docket.sessions.facts.get(key));
+    return { firm: firm.class === 'ignore' && !mayDrop ? { ...firm, class: 'local-only' } : firm, holds };
+  }
+
+  private copied({ copies = [] }: Scope, partKey: string): Taken {
     const { isAlone } = this.asked;
     // An erasure removes no row on a guess, nor for what another erasure has removed.
     const rulings = copies.flatMap((link) =>
-      isAlone && link.group !== undefined ? [] : this.exposures.through(link, sessionKey),
+      isAlone && link.group !== undefined ? [] : this.exposures.through(link, partKey),
     );
     return takenFrom(isAlone ? rulings.filter(({ cause }) => cause !== ERASED_CAUSE) : rulings);
   }

@@ -2,13 +2,15 @@ import type { Transaction } from '../database';
 import type { Subject } from '../privacy';
 import type { DataKey } from '../sealing';
 import { ROWS_VERSION } from '../segments';
+import { isClosed, mergeParts, type Part, partsOf } from './session-parts';
 import type { Release, Step } from './timeline';
 
 export const SESSION_FACTS = 'session facts';
 
-/** Everything that a session is known to be about, its ignored rows included. Only an erasure shrinks it. */
+/** Everything that one sender's part of a session is known to be about, its ignored rows included. Only an erasure shrinks it. */
 export interface SessionFacts {
   session: string;
+  part?: Part;
   places: Subject[];
   /** Sessions that it was forked or spawned from. */
   origins: string[];
@@ -27,6 +29,8 @@ export interface SessionFacts {
   erased?: 'wholly' | 'partly';
   /** Before it was erased, it descended from some other session. */
   hadOrigins?: true;
+  /** It is wholly erased only as this sender's: no erasure has named the session. */
+  sparesOthers?: true;
   /** An erasure has removed rows, and has yet to remove what was learnt from them. */
   isStale?: true;
   /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */
@@ -35,7 +39,7 @@ export interface SessionFacts {
 
 export const ERASED_SESSION: SessionFacts = { session: '', places: [], origins: [], erased: 'wholly' };
 
-/** By session key. */
+/** By the key of each part. */
 export type FactsBySession = Map<string, SessionFacts>;
 
 export async function readSessionFacts(
@@ -55,6 +59,18 @@ export async function readSessionFacts(
       return [session_key, facts];
     }),
   );
+}
+
+/** The facts of all parts of these sessions. */
+export async function readSessionParts(
+  tx: Transaction,
+  dataKey: DataKey,
+  sessionKeys: string[],
+): Promise<FactsBySession> {
+  const facts = await readSessionFacts(tx, dataKey, sessionKeys);
+  const guests = [...facts.keys()].flatMap((key) => partsOf(key, facts).slice(1));
+  for (const [key, known] of await readSessionFacts(tx, dataKey, guests)) facts.set(key, known);
+  return facts;
 }
 
 /** The keys of each group's sessions, those that have been erased too. An outdated session may belong to any. */
@@ -79,8 +95,14 @@ export async function readGroups(
 
 /** Returns `known` itself when `more` adds nothing to it. The steps of `more` come after the others. */
 export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts): SessionFacts {
-  if (!known || more.erased === 'wholly') return known?.erased === 'wholly' ? known : more;
-  if (known.erased === 'wholly') return known;
+  if (!known || isClosed(known)) return known ?? more;
+  const merged = known.erased === 'wholly' ? known : more.erased === 'wholly' ? more : grown(known, more);
+  const part = mergeParts(known.part, more.part);
+  return part === merged.part ? merged : { ...merged, part };
+}
+
+function grown(known: SessionFacts, more: SessionFacts): SessionFacts {
+  const session = more.session || known.session;
   const places = union(known.places, more.places);
   const origins = union(known.origins, more.origins);
   const sources = union(known.sources, more.sources);
@@ -96,9 +118,9 @@ export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts):
     steps !== known.steps ||
     forkedAt?.length !== known.forkedAt?.length ||
     unplaced !== known.unplaced ||
-    more.session !== known.session;
+    session !== known.session;
   return hasGrown
-    ? { ...known, session: more.session, places, origins, sources, groups, forkedAt, steps, unplaced }
+    ? { ...known, session, places, origins, sources, groups, forkedAt, steps, unplaced }
     : known;
 }
 

@@ -2,6 +2,7 @@ import { lookupKey } from '../sealing';
 import type { SegmentIndex, StoredLink } from '../segments';
 import { type Docket, memoised, type Sessions } from './docket';
 import type { FactsBySession } from './session-facts';
+import { partKeyOf, partsOf, sessionKeyIn } from './session-parts';
 import { linksOf } from './timeline';
 
 export interface SessionSources {
@@ -35,7 +36,7 @@ export async function sessionsBehind(
   const byMessage = await sources.holdersOf([...summarised]);
   const byGroup: Sessions['byGroup'] = new Map();
   const facts: FactsBySession = new Map();
-  const wanted = new Set(indexes.map(({ session }) => keyOf(session)));
+  const wanted = new Set(indexes.map((index) => partKeyOf(index, keyOf)));
   for (const keys of byMessage.values()) for (const key of keys) wanted.add(key);
   const timelines = new Set(sources.isRecording ? [] : wanted);
 
@@ -64,7 +65,10 @@ export async function sessionsBehind(
       forkedAt.push(...(known.forkedAt ?? []));
       facts.set(key, known);
       for (const origin of known.origins) wanted.add(keyOf(origin));
+      for (const part of partsOf(key, facts)) wanted.add(part);
     }
+    for (const key of keys) wanted.add(sessionKeyIn(key));
+    for (const key of toFollow) for (const part of partsOf(key, facts)) timelines.add(part);
     const toParents = forkedAt.map((message): StoredLink => ({ kind: 'fork', message }));
     await follow([...toFollow.flatMap((key) => linksOf(facts.get(key)?.steps)), ...toParents]);
   }

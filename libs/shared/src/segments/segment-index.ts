@@ -15,6 +15,8 @@ export const ROWS_VERSION = 1;
 export interface StoredLink extends Link {
   /** What the other did later does not count. Left out, everything does. */
   asOf?: string;
+  /** Its session is the key of one part, which is meant whoever sent that. */
+  isToPart?: true;
 }
 
 /** What some of a segment's rows are about. It never holds a class: that is worked out when it is needed. */
@@ -52,6 +54,10 @@ export interface SegmentIndex {
   source: string;
   session: string;
   actor: string;
+  /** A fingerprint of whoever answers for the rows. An append sets it. */
+  sender?: string;
+  /** Another sender had the session first. */
+  isGuest?: true;
   scopes: Scope[];
   runs: Run[];
   /** The earliest and latest time of a row, if any has one. */

@@ -2,7 +2,14 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
 import { TIDY_SIGHTINGS } from '@weir/shared/erasure';
 import { Metrics } from '@weir/shared/metrics';
-import { Judge, type MessageList, type Ruling } from '@weir/shared/row-store';
+import {
+  type FactsBySession,
+  Judge,
+  type MessageList,
+  partKeyOf,
+  type Ruling,
+  RUNS_SENDER,
+} from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
@@ -10,29 +17,24 @@ import { Switchboard } from '@weir/shared/switchboard';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../rows/draft';
+import { DraftSorter, type Judged, type Placed } from './draft-sorter';
 import { KnownRows } from './known-rows';
 import { learntFacts } from './learnt-facts';
 import { type NewSegment, SegmentWriter } from './segment-writer';
-import { SessionRows } from './session-rows';
-import { type Sorted, sortRows, type Tally } from './sort-rows';
+import { Senders } from './senders';
+import type { Sorted, Tally } from './sort-rows';
 
 export interface AppendOptions {
   /** A rescan reconsiders lines that were ignored; a sender decides for itself what to send again. */
   ignored: 'remember' | 'reconsider' | 'forget';
-  /** What each held-up session waits for, by session key. It is added to. */
+  /** What each held-up session waits for, by the key of its part. It is added to. */
   waiting: Map<string, string>;
   /** Runs in the append's transaction, which fails if it does. There is a tally for each draft. */
   beforeCommit?(tx: Transaction, tallies: Tally[]): Promise<void> | void;
 }
 
-/** Stores every row of the drafts, or fails. Gives each draft's sequence number. */
+/** Stores every row of the drafts, or fails. Call it once. Gives each draft's sequence number. */
 export type WriteAll = (drafts: Draft[]) => Promise<number[]>;
-
-interface Placed {
-  draft: Draft;
-  sessionKey: string;
-  partition: number;
-}
 
 /** The one way into the store: drops ignored rows and duplicates, and resolves when the rest is durable. */
 @Injectable()
@@ -41,6 +43,8 @@ export class Appender {
     private readonly database: Database,
     private readonly judge: Judge,
     private readonly knownRows: KnownRows,
+    private readonly sorter: DraftSorter,
+    private readonly senders: Senders,
     private readonly writer: SegmentWriter,
     private readonly relay: Relay,
     private readonly settings: Settings,
@@ -49,27 +53,37 @@ export class Appender {
   ) {}
 
   async append(workspace: Workspace, drafts: Draft[], options: AppendOptions): Promise<Tally[]> {
-    const placed = drafts.map((draft) => place(draft, workspace));
-    const { rulings } = await this.judge.judge(
-      workspace.id,
-      drafts.map(({ index }) => index),
-      { unsaved: { facts: learntFacts(placed, new Map()), messages: messagesOf(placed) } },
-    );
-
-    const { tallies } = await this.database.transaction(workspace.id, async (tx) => {
-      await this.writer.lock(
-        tx,
-        placed.map(({ partition }) => partition),
+    this.senders.place(drafts, new Map());
+    for (;;) {
+      const placed = drafts.map((draft) => this.place(draft, workspace));
+      const { rulings } = await this.judge.judge(
+        workspace.id,
+        drafts.map(({ index }) => index),
+        { unsaved: { facts: learntFacts(placed, new Map()), messages: messagesOf(placed) } },
       );
-      return this.write(tx, workspace, placed, rulings, options, await inRecordedRuns(tx, placed));
-    });
-    if (tallies.some(({ rows }) => rows > 0)) this.committed(workspace, tallies);
-    if (tallies.some(({ hasErased }) => hasErased)) await this.forgetSightings(workspace);
-    return tallies;
+      const written = await this.database.transaction(workspace.id, async (tx) => {
+        const sessionKeys = placed.map(({ sessionKey }) => sessionKey);
+        const facts = await this.lockedFacts(tx, workspace, sessionKeys);
+        // Nearly every session has one sender. The rows of a later one are judged again, as its own part.
+        if (this.senders.place(drafts, facts)) return undefined;
+        return this.write(
+          tx,
+          workspace,
+          { placed, rulings, facts },
+          options,
+          await inRecordedRuns(tx, placed),
+        );
+      });
+      if (!written) continue;
+      const { tallies } = written;
+      if (tallies.some(({ rows }) => rows > 0)) this.committed(workspace, tallies);
+      if (tallies.some(({ hasErased }) => hasErased)) await this.forgetSightings(workspace);
+      return tallies;
+    }
   }
 
   /**
-   * For rows that can be made only under their session's lock, such as numbered steps. Each of `sessions`
+   * For runs' rows, which can be made only under their session's lock. Each of `sessions`
    * has one scope, whose cwd and ruling all its rows will share. `work` gets the rulings.
    */
   async transact<Result>(
@@ -77,32 +91,65 @@ export class Appender {
     sessions: SegmentIndex[],
     work: (tx: Transaction, rulings: Ruling[], write: WriteAll) => Promise<Result>,
   ): Promise<Result> {
-    const { rulings } = await this.judge.judge(workspace.id, sessions);
+    const runs = sessions.map((index) => ({ index, sender: RUNS_SENDER }));
+    const sessionKeys = sessions.map(({ session }) => lookupKey(session));
     const nameOf = ({ session, scopes }: SegmentIndex): string => JSON.stringify([session, scopes[0]!.cwd]);
-    const rulingsOn = new Map(sessions.map((index, at) => [nameOf(index), rulings[at]!]));
-    const written: Tally[][] = [];
-    const result = await this.database.transaction(workspace.id, async (tx) => {
-      await this.writer.lock(
-        tx,
-        sessions.map(({ session }) => partitionOf(lookupKey(session), workspace)),
-      );
-      return work(tx, rulings.flat(), async (drafts) => {
-        if (drafts.length === 0) return [];
-        const placed = drafts.map((draft) => place(draft, workspace));
-        const ruled = drafts.map(({ index }) => index.scopes.map(() => rulingsOn.get(nameOf(index))![0]!));
-        const { tallies, seqs } = await this.write(tx, workspace, placed, ruled, {
-          ignored: 'forget',
-          waiting: new Map(),
-        });
-        if (tallies.some(({ rows }, at) => rows < drafts[at]!.rows))
-          throw new Error('Rows that were decided on were not stored.');
-        written.push(tallies);
-        return seqs;
+    this.senders.place(runs, new Map());
+    for (;;) {
+      const { rulings } = await this.judge.judge(workspace.id, sessions);
+      const rulingsOn = new Map(sessions.map((index, at) => [nameOf(index), rulings[at]!]));
+      const written: Tally[][] = [];
+      const done = await this.database.transaction(workspace.id, async (tx) => {
+        const facts = await this.lockedFacts(tx, workspace, sessionKeys);
+        if (this.senders.place(runs, facts)) return undefined;
+        const writeAll: WriteAll = async (drafts) => {
+          if (drafts.length === 0) return [];
+          this.senders.place(
+            drafts.map(({ index }) => ({ index, sender: RUNS_SENDER })),
+            facts,
+          );
+          const placed = drafts.map((draft) => this.place(draft, workspace));
+          const ruled = drafts.map(({ index }) => index.scopes.map(() => rulingsOn.get(nameOf(index))![0]!));
+          const { tallies, seqs } = await this.write(
+            tx,
+            workspace,
+            { placed, rulings: ruled, facts },
+            {
+              ignored: 'forget',
+              waiting: new Map(),
+            },
+          );
+          if (tallies.some(({ rows }, at) => rows < drafts[at]!.rows))
+            throw new Error('Rows that were decided on were not stored.');
+          written.push(tallies);
+          return seqs;
+        };
+        return { result: await work(tx, rulings.flat(), writeAll) };
       });
-    });
-    this.committed(workspace, written.flat());
-    if (rulings.flat().some(({ isErased }) => isErased)) await this.forgetSightings(workspace);
-    return result;
+      if (!done) continue;
+      this.committed(workspace, written.flat());
+      if (rulings.flat().some(({ isErased }) => isErased)) await this.forgetSightings(workspace);
+      return done.result;
+    }
+  }
+
+  private place(draft: Draft, workspace: Workspace): Placed {
+    const sessionKey = lookupKey(draft.index.session);
+    const partKey = partKeyOf(draft.index, () => sessionKey);
+    const partition = partitionOf(sessionKey, workspace);
+    return { draft, sessionKey, partKey, part: this.senders.partOf(draft), partition };
+  }
+
+  private async lockedFacts(
+    tx: Transaction,
+    workspace: Workspace,
+    sessionKeys: string[],
+  ): Promise<FactsBySession> {
+    await this.writer.lock(
+      tx,
+      sessionKeys.map((key) => partitionOf(key, workspace)),
+    );
+    return this.senders.readParts(tx, sessionKeys);
   }
 
   private committed(workspace: Workspace, tallies: Tally[]): void {
@@ -120,39 +167,12 @@ export class Appender {
   private async write(
     tx: Transaction,
     workspace: Workspace,
-    placed: Placed[],
-    rulings: Ruling[][],
+    judged: Judged,
     options: AppendOptions,
     closed = new Set<Placed>(),
   ): Promise<{ tallies: Tally[]; seqs: number[] }> {
-    const known = await this.knownRows.load(
-      tx,
-      placed.filter(({ draft }) => !draft.isAllNew).map(({ sessionKey }) => sessionKey),
-    );
-    const facts = await this.writer.readFacts(
-      tx,
-      placed.map(({ sessionKey }) => sessionKey),
-    );
-    const taken = new Map<string, Set<string>>();
-    const sorted = placed.map((entry, at) => {
-      const { draft, sessionKey } = entry;
-      const thread = sessionKey + draft.index.source;
-      if (!taken.has(thread)) taken.set(thread, new Set());
-      const session = known.get(sessionKey) ?? new SessionRows();
-      // The facts too, because the session may have been erased since it was judged.
-      const isErased = rulings[at]![0]?.isErased ?? facts.get(sessionKey)?.erased === 'wholly';
-      const result = sortRows(draft, rulings[at]!, {
-        known: (key) => session.stateOf(draft.index.source, key),
-        isErased: isErased ? () => true : this.knownRows.erasedIn(session, draft.index.source),
-        isClosed: closed.has(entry),
-        taken: taken.get(thread)!,
-        waitsFor: options.waiting.get(sessionKey),
-        remembersIgnored: options.ignored === 'remember',
-      });
-      if (result.tally.waitsFor) options.waiting.set(sessionKey, result.tally.waitsFor);
-      return { ...entry, ...result, isErased };
-    });
-
+    const { facts } = judged;
+    const sorted = await this.sorter.sort(tx, judged, options, closed);
     // Before the segments are sealed, since it gives their scopes their steps.
     const learnt = learntFacts(sorted, facts);
     if (options.ignored === 'forget') for (const { keys } of sorted) keys.ignored = [];
@@ -175,15 +195,13 @@ export class Appender {
       kept.forEach((entry, at) => seqs.set(entry, added[at]!));
     }
     const news = sorted.filter(({ keys }) => keys.stored.length + keys.ignored.length > 0);
-    await this.knownRows.save(tx, news);
+    await this.knownRows.save(
+      tx,
+      news.map(({ partKey, keys }) => ({ sessionKey: partKey, keys })),
+    );
     await this.writer.addMessages(tx, messagesOf(news));
     return seqs;
   }
-}
-
-function place(draft: Draft, workspace: Workspace): Placed {
-  const sessionKey = lookupKey(draft.index.session);
-  return { draft, sessionKey, partition: partitionOf(sessionKey, workspace) };
 }
 
 /** A run grows only by its own routes, where a step needs authority, or by an import of its files. */
@@ -209,6 +227,6 @@ async function segmentOf({ draft, sessionKey, tally, keeps }: Placed & Sorted): 
 
 function messagesOf(placed: Placed[]): MessageList[] {
   return placed
-    .map(({ sessionKey, draft }) => ({ sessionKey, hashes: draft.messageHashes }))
+    .map(({ partKey, draft }) => ({ sessionKey: partKey, hashes: draft.messageHashes }))
     .filter(({ hashes }) => hashes.length > 0);
 }

@@ -14,10 +14,13 @@ const CACHED_KEYS = 50_000;
 /** So that no replica remembers the ids of erased rows for long. */
 const CACHED_IDLE_MS = 120_000;
 
-/** By session key. */
-export type GoneRows = Map<string, { source: string; ids: string[]; anchors: string[] }[]>;
+/** By the key of the session's part. */
+export type GoneRows = Map<string, { source: string; ids: string[]; anchors: string[]; digests: string[] }[]>;
 
-/** The duplicate check. Keys are stored in bulk, a list for each append, so no statement runs for a row. */
+/**
+ * The duplicate check. Keys are stored in bulk, a list for each append, so no statement runs for a row.
+ * Each sender's part of a session has its own lists, under that part's key.
+ */
 @Injectable()
 export class KnownRows {
   private readonly cache = new LRUCache<string, SessionRows>({
@@ -37,12 +40,28 @@ export class KnownRows {
     return (key) => erased !== undefined && erased.get(this.fingerprint(source, key)) > 0;
   }
 
+  /** Tells whether any of these parts has lost a row with this key and data. If its data was not noted, any counts. */
+  async erasedWithData(
+    tx: Transaction,
+    partKeys: string[],
+    source: string,
+  ): Promise<(key: string, digest: string) => boolean> {
+    const parts = new Map(partKeys.map((key) => [key, new SessionKeys()]));
+    await this.catchUp(tx, parts);
+    return (key, digest) => {
+      const [row, data] = [this.fingerprint(source, key), this.fingerprint(source, digest)];
+      return [...parts.values()].some(
+        ({ erased, erasedData }) => erased.has(row) && (erasedData.get(row) ?? data) === data,
+      );
+    };
+  }
+
   /** Keeps only a fingerprint of each id, which may be a sender's own text. The partitions must be locked. */
   async erase(tx: Transaction, gone: GoneRows): Promise<void> {
     if (gone.size === 0) return;
     const sessions = await this.loadAfresh(tx, [...gone.keys()]);
     for (const [sessionKey, session] of sessions) {
-      for (const { source, ids, anchors } of gone.get(sessionKey)!) {
+      for (const { source, ids, anchors, digests } of gone.get(sessionKey)!) {
         for (const [at, id] of ids.entries()) {
           // Its file, or its sender, knows a row that an upgrade has renamed by the former id.
           for (let name: string | undefined = id; name !== undefined;) {
@@ -50,6 +69,7 @@ export class KnownRows {
             session.of(source).delete(name);
             session.erased.add(row);
             session.anchors.set(row, anchor);
+            if (name === id) session.erasedData.set(row, this.fingerprint(source, digests[at]!));
             const former: string | undefined = session.formerIds.get(name);
             session.formerIds.delete(name);
             name = former;
@@ -83,7 +103,11 @@ export class KnownRows {
       const more = lists.flatMap(({ source, stored, ignored }) =>
         [...stored, ...ignored].map((key) => this.fingerprint(source, key)),
       );
-      const traces = { anchors: [...session.anchors], untracedUntil: new Date().toISOString() };
+      const traces = {
+        anchors: [...session.anchors],
+        erasedData: [...session.erasedData],
+        untracedUntil: new Date().toISOString(),
+      };
       return { sessionKey, keys: { ...first!, erased: [...first!.erased!, ...more], ...traces } };
     });
   }

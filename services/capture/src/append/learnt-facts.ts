@@ -1,10 +1,20 @@
-import { ERASED_SESSION, type FactsBySession, mergeFacts } from '@weir/shared/row-store';
+import {
+  ERASED_SESSION,
+  type FactsBySession,
+  mergeFacts,
+  type Part,
+  partsOf,
+  sessionKeyIn,
+  type SessionFacts,
+  type Step,
+} from '@weir/shared/row-store';
 import { placesOf } from '@weir/shared/segments';
 import { type Draft, scopeOfRows } from '../rows/draft';
 import { type Arrival, GrowingTimeline } from './growing-timeline';
+import { OPERATOR_SENDER } from './senders';
 import type { Sorted } from './sort-rows';
 
-type Appended = { sessionKey: string; draft: Draft; isErased?: boolean } & Partial<Sorted>;
+type Appended = { partKey: string; part: Part; draft: Draft; isErased?: boolean } & Partial<Sorted>;
 
 /**
  * What some drafts add to the facts that are `known`, which also gives their scopes their steps. Before they have been
@@ -18,10 +28,17 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
     ({ keeps, draft }) => keeps ?? draft.index.scopes.some(({ copies }) => copies),
   );
   for (const entry of appended) {
-    const { sessionKey, draft, newScopes, isErased } = entry;
-    if (isErased) facts.set(sessionKey, ERASED_SESSION);
+    const { partKey, part, draft, newScopes, isErased } = entry;
+    const learn = (more: SessionFacts): void => {
+      facts.set(partKey, mergeFacts(facts.get(partKey), { ...more, part }));
+      if (!draft.index.isGuest) return;
+      const first = sessionKeyIn(partKey);
+      const guest = { session: '', places: [], origins: [], part: { guests: part.senders } };
+      facts.set(first, mergeFacts(facts.get(first), guest));
+    };
+    if (isErased) learn({ ...ERASED_SESSION, sparesOthers: true });
     // The upgrade takes a place that no stored row has for that of an ignored one.
-    if (newScopes?.size === 0 || known.get(sessionKey)?.isOutdated) continue;
+    if (newScopes?.size === 0 || known.get(partKey)?.isOutdated) continue;
     const { session, source } = draft.index;
     const scopes = draft.index.scopes.filter((_, at) => newScopes?.has(at) ?? true);
     const places = [...new Set(scopes.flatMap(placesOf))];
@@ -37,18 +54,33 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
       groups: moves.groups,
       forkedAt: moves.forkedAt.length > 0 ? moves.forkedAt : undefined,
     };
-    facts.set(sessionKey, mergeFacts(facts.get(sessionKey), learnt));
+    learn(learnt);
 
     if (!needsSteps) continue;
-    if (!timelines.has(sessionKey))
-      timelines.set(sessionKey, new GrowingTimeline(known.get(sessionKey)?.steps));
-    timelines.get(sessionKey)!.take(draft, arrivalsIn(entry));
+    if (!timelines.has(partKey)) {
+      const opening = known.has(partKey) ? [] : openingOf(entry, known);
+      facts.set(partKey, { ...facts.get(partKey)!, steps: opening });
+      timelines.set(partKey, new GrowingTimeline(known.get(partKey)?.steps ?? opening));
+    }
+    timelines.get(partKey)!.take(draft, arrivalsIn(entry));
   }
   for (const [key, { added }] of timelines) {
     const learnt = facts.get(key)!;
-    if (learnt.erased !== 'wholly') facts.set(key, { ...learnt, steps: added });
+    if (learnt.erased !== 'wholly') facts.set(key, { ...learnt, steps: [...learnt.steps!, ...added] });
   }
   return facts;
+}
+
+/** A machine that goes on with its session under another actor's name brings along all that the session has seen. */
+function openingOf({ partKey, part: { machine }, draft }: Appended, known: FactsBySession): Step[] {
+  // An import has read the whole transcript.
+  if (machine === undefined || draft.index.sender === OPERATOR_SENDER) return [];
+  const earlier = partsOf(sessionKeyIn(partKey), known).filter(
+    (key) => known.get(key)?.part?.machine === machine,
+  );
+  return earlier.length > 0
+    ? [{ links: earlier.map((session) => ({ kind: 'copy', session, isToPart: true })) }]
+    : [];
 }
 
 /** Rows that wait come again, and only then take their place in the timeline. */

@@ -16,7 +16,7 @@ export interface TableSegment extends SealedRows {
 export type Replacement = [before: TableSegment, after: SealedRows | undefined];
 
 /** Its index is left out if it cannot be read. */
-export type DeletedSegment = { partition: number; seq: number; sessionKey: string; index?: SegmentIndex };
+export type ListedSegment = { partition: number; seq: number; sessionKey: string; index?: SegmentIndex };
 
 const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
 
@@ -47,20 +47,14 @@ export class SegmentRewriter {
     });
   }
 
-  /** Their partitions must be locked. */
-  async deleteSessions(tx: Transaction, sessionKeys: string[]): Promise<DeletedSegment[]> {
-    const deleted = await tx.query<DeletedSegment & Record<'wrapped_key' | 'sealed_index', Buffer>>(
-      `WITH deleted AS (
-         DELETE FROM capture.segments WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)
-         RETURNING partition, seq, session_key, bytes, wrapped_key, sealed_index
-       ), counted AS (
-         UPDATE capture.usage SET bytes = greatest(usage.bytes - freed.bytes, 0)
-         FROM (SELECT partition, sum(bytes) AS bytes FROM deleted GROUP BY partition) AS freed
-         WHERE workspace_id = tenancy.tenant() AND usage.partition = freed.partition
-       ) SELECT partition, seq, session_key AS "sessionKey", wrapped_key, sealed_index FROM deleted`,
+  /** The sessions' segments, without their rows. */
+  async list(tx: Transaction, sessionKeys: string[]): Promise<ListedSegment[]> {
+    const found = await tx.query<ListedSegment & Record<'wrapped_key' | 'sealed_index', Buffer>>(
+      `SELECT partition, seq, session_key AS "sessionKey", wrapped_key, sealed_index FROM capture.segments
+       WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1) ORDER BY session_key, seq`,
       [sessionKeys],
     );
-    return deleted.map(({ wrapped_key, sealed_index, ...segment }) => {
+    return found.map(({ wrapped_key, sealed_index, ...segment }) => {
       try {
         const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
         return { ...segment, index: openIndex(key, sealed_index) };
@@ -69,6 +63,19 @@ export class SegmentRewriter {
         return segment;
       }
     });
+  }
+
+  /** Their partitions must be locked. */
+  async delete(tx: Transaction, segments: ListedSegment[]): Promise<void> {
+    await tx.query(
+      `WITH deleted AS (
+         DELETE FROM capture.segments WHERE workspace_id = tenancy.tenant()
+           AND (partition, seq) IN (SELECT * FROM unnest($1::smallint[], $2::bigint[])) RETURNING partition, bytes
+       ) UPDATE capture.usage SET bytes = greatest(usage.bytes - freed.bytes, 0)
+         FROM (SELECT partition, sum(bytes) AS bytes FROM deleted GROUP BY partition) AS freed
+         WHERE workspace_id = tenancy.tenant() AND usage.partition = freed.partition`,
+      [segments.map(({ partition }) => partition), segments.map(({ seq }) => seq)],
+    );
   }
 
   /** The partition must be locked. A new key leaves the log's copy unreadable. */

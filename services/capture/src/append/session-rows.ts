@@ -23,6 +23,8 @@ export interface KeyList {
   agent?: string;
   /** For rows that are erased or ignored: the fingerprints of the key and of the anchor, which may be empty. */
   anchors?: [row: string, anchor: string][];
+  /** For erased rows: the fingerprints of the key and of the data. Other senders may use the key for other data. */
+  erasedData?: [row: string, data: string][];
   /** No erased or ignored row that has no anchor is later than this. */
   untracedUntil?: string;
   /** For rows that an upgrade has redacted further, and so renamed. */
@@ -82,6 +84,7 @@ export class SessionKeys {
   untracedUntil: string | undefined;
   readonly erased = new Set<string>();
   readonly anchors = new Map<string, string>();
+  readonly erasedData = new Map<string, string>();
   readonly formerIds = new Map<string, string>();
   private readonly bySource = new Map<string, Map<string, RowState>>();
 
@@ -97,6 +100,7 @@ export class SessionKeys {
     ignored,
     erased = [],
     anchors = [],
+    erasedData = [],
     formerIds = [],
     untracedUntil,
     isFirst,
@@ -105,11 +109,13 @@ export class SessionKeys {
       this.bySource.clear();
       this.erased.clear();
       this.anchors.clear();
+      this.erasedData.clear();
       this.formerIds.clear();
       this.untracedUntil = undefined;
     }
     this.untracedUntil = untracedUntil ?? this.untracedUntil;
     for (const [row, anchor] of anchors) this.anchors.set(row, anchor);
+    for (const [row, data] of erasedData) this.erasedData.set(row, data);
     for (const [id, former] of formerIds) this.formerIds.set(id, former);
     for (const fingerprint of erased) this.erased.add(fingerprint);
     const rows = this.of(source);
@@ -127,6 +133,8 @@ export class SessionKeys {
     const anchorLists: KeyList[] = [];
     for (const left = [...this.anchors]; left.length > 0;)
       anchorLists.push({ ...none, anchors: left.splice(-MAX_ANCHORS) });
+    for (const left = [...this.erasedData]; left.length > 0;)
+      anchorLists.push({ ...none, erasedData: left.splice(-MAX_ANCHORS) });
     return [
       { ...none, erased: [...this.erased], untracedUntil: this.untracedUntil, isFirst: true },
       ...anchorLists,

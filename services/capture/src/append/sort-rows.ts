@@ -1,6 +1,6 @@
 import type { IngestCounts } from '@weir/shared/api';
 import type { Ruling } from '@weir/shared/row-store';
-import { type Draft, scopeOfRows } from '../rows/draft';
+import { type Draft, type Fate, scopeOfRows } from '../rows/draft';
 import type { KeyList, RowState } from './session-rows';
 
 export interface Tally extends IngestCounts {
@@ -28,6 +28,8 @@ export interface SortingContext {
   /** The session's rows in the store. */
   known: (key: string) => RowState | undefined;
   isErased(key: string): boolean;
+  /** What became of the rows that another sender has sent too, by their place. */
+  ofOthers?: Map<number, Fate>;
   /** The session takes no new rows by this way in. */
   isClosed: boolean;
   /** Keys that this append has taken so far. It is added to. */
@@ -53,7 +55,7 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
     const key = draft.rowKeys[row]!;
     const ruling = rulings[scope]!;
     const id = draft.redacted.get(row);
-    const fate = draft.fates?.get(row);
+    const fate = context.ofOthers?.get(row) ?? draft.fates?.get(row);
     const before = fate ?? known(key);
     const result = draft.partOf.get(row);
     if (before === 'erased' || isErased(key) || isErased(id) || isErased(result)) {
@@ -62,8 +64,8 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
       return false;
     }
     const isDuplicate = before === 'stored' || taken.has(key) || (id !== undefined && isStored(id));
-    if (context.isClosed && !isDuplicate) {
-      tally.ignored++;
+    if (context.isClosed) {
+      tally[isDuplicate ? 'duplicates' : 'ignored']++;
       return false;
     }
     newScopes.add(scope);

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/database';
-import { readSessionFacts } from '@weir/shared/row-store';
+import { readSessionParts, runPartOf } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { type FilePlace, FilePlaces } from '../import/file-places';
 import type { FoundFile } from '../import/find-files';
@@ -49,9 +49,9 @@ export class TrajectoryMemory {
   async erasedAmong(workspaceId: string, runs: string[]): Promise<Set<string>> {
     if (runs.length === 0) return new Set();
     const facts = await this.database.transaction(workspaceId, (tx) =>
-      readSessionFacts(tx, this.dataKey, [...new Set(runs)].map(lookupKey)),
+      readSessionParts(tx, this.dataKey, [...new Set(runs)].map(lookupKey)),
     );
-    return new Set(runs.filter((run) => facts.get(lookupKey(run))?.erased === 'wholly'));
+    return new Set(runs.filter((run) => facts.get(runPartOf(lookupKey(run), facts))?.erased === 'wholly'));
   }
 
   async recall<Kind extends keyof Memories>(

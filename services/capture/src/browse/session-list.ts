@@ -10,7 +10,7 @@ import { RowQuery } from '../query/row-query';
 import { hasShownRows, type SeenSegment, shownStretches } from '../query/seen-segment';
 import { SegmentOpener } from '../query/segment-opener';
 import { textPattern } from '../query/text-pattern';
-import { newestFirst, type PlacedSession, type SeenSession } from './session-order';
+import { listedAs, newestFirst, type PlacedSession, type SeenSession } from './session-order';
 import { joined, SessionSpans, type Span } from './session-spans';
 import { SessionSummaries } from './session-summaries';
 import { snippetOf } from './snippet';
@@ -74,8 +74,9 @@ export class SessionList {
         const { session, source } = seen.segment.index;
         // Runs have a list of their own.
         if (source === RUN_SOURCE && query.source === undefined) continue;
-        const known = sessions.get(session) ?? { session, segments: [], hidden: 0 };
-        sessions.set(session, known);
+        const name = listedAs(seen.segment.index);
+        const known = sessions.get(name) ?? { session, segments: [], hidden: 0 };
+        sessions.set(name, known);
         const hasHeldRows = query.held && addHeld(known, seen);
         if (hasHeldRows || hasShownRows(seen)) known.segments.push(seen);
         known.hidden += seen.hidden;

@@ -1,4 +1,5 @@
 import type { HeldTally } from '@weir/shared/row-store';
+import type { SegmentIndex } from '@weir/shared/segments';
 import { lookupKey } from '@weir/shared/sealing';
 import { invalidCursor } from '../query/paging';
 import { isWhollyShown, type SeenSegment } from '../query/seen-segment';
@@ -20,6 +21,11 @@ export interface PlacedSession extends SeenSession {
 
 const PLACE = /^(\d{4}-[\d:.T-]{18}Z)?!\w{32}$/;
 
+/** Sessions that share an id are listed apart, by source and sender. */
+export function listedAs({ session, source, sender, isGuest }: SegmentIndex): string {
+  return `${isGuest ? sender : ''}\n${source}\n${session}`;
+}
+
 /** Those after the cursor. `spanOf` may have to open rows, so it is asked only when a session could be next. */
 export async function* newestFirst(
   sessions: SeenSession[],
@@ -36,7 +42,7 @@ export async function* newestFirst(
   let ready: PlacedSession[] = [];
   for (const [at, { seen, latest }] of queue.entries()) {
     const span = await spanOf(seen);
-    const place = `${span?.[1] ?? ''}!${lookupKey(seen.session)}`;
+    const place = `${span?.[1] ?? ''}!${lookupKey(listedAs(seen.segments[0]!.segment.index))}`;
     if (isAfterCursor(place)) ready.push({ ...seen, span, place });
     const rival = queue[at + 1]?.latest;
     if (rival === latest) continue;

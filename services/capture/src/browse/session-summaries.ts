@@ -4,7 +4,7 @@ import { rowsByScope } from '@weir/shared/segments';
 import { scopedLines, type SeenSegment } from '../query/seen-segment';
 import { SegmentOpener } from '../query/segment-opener';
 import { redact } from '../redaction/redact';
-import type { PlacedSession } from './session-order';
+import { listedAs, type PlacedSession } from './session-order';
 import { Title } from './titles';
 
 /** A title is looked for in this many segments at most, and no further once they hold this much, from each end. */
@@ -14,18 +14,22 @@ const FURTHER_ROUNDS = 50;
 
 type Spanned = Omit<PlacedSession, 'place'>;
 
-/** Describes sessions by their shown rows alone. */
+/** Describes sessions by their shown rows alone. Where several share an id, the first gives the title. */
 @Injectable()
 export class SessionSummaries {
   constructor(private readonly opener: SegmentOpener) {}
 
   async of(workspaceId: string, sessions: Spanned[]): Promise<SessionSummary[]> {
-    const titles = new Map(sessions.map(({ session }) => [session, new Title()]));
-    await this.read(workspaceId, sessions.flatMap(titleSegmentsOf), titles);
+    const titled = sessions.map(({ segments }) => {
+      const name = listedAs(segments[0]!.segment.index);
+      return { name, segments: segments.filter(({ segment }) => listedAs(segment.index) === name) };
+    });
+    const titles = new Map(titled.map(({ name }) => [name, new Title()]));
+    await this.read(workspaceId, titled.flatMap(titleSegmentsOf), titles);
 
     // Sub-agents' files may have been read before their session's own, and then its first prompt lies further on.
-    let searches = sessions.map(({ session, segments }) => ({
-      title: titles.get(session)!,
+    let searches = titled.map(({ name, segments }) => ({
+      title: titles.get(name)!,
       rest: segments,
       seen: 0,
     }));
@@ -43,7 +47,7 @@ export class SessionSummaries {
         titles,
       );
     }
-    return sessions.map((one) => summaryOf(one, titles.get(one.session)!.text));
+    return sessions.map((one, at) => summaryOf(one, titles.get(titled[at]!.name)!.text));
   }
 
   private async read(
@@ -53,14 +57,14 @@ export class SessionSummaries {
   ): Promise<void> {
     for await (const opened of this.opener.open(workspaceId, segments)) {
       const { segment, shown } = opened.item;
-      const title = titles.get(segment.index.session)!;
+      const title = titles.get(listedAs(segment.index))!;
       for (const { scope, line } of scopedLines(opened))
         if (shown[scope]) title.read(line, segment.index.scopes[scope]!.retells === true);
     }
   }
 }
 
-function titleSegmentsOf({ segments }: Spanned): SeenSegment[] {
+function titleSegmentsOf({ segments }: Pick<Spanned, 'segments'>): SeenSegment[] {
   const lastFew = (kind: 'retells' | 'isName'): SeenSegment[] => {
     const those = segments.filter(({ segment, shown }) =>
       segment.index.scopes.some((scope, at) => scope[kind] && shown[at]),

@@ -64,8 +64,8 @@ export class CaptureErasure {
     switchboard.on('capture', REMOVE_ROWS, ({ workspace, target, ...matches }) =>
       this.remove(workspace, target, matches),
     );
-    switchboard.on('capture', SCRUB_SESSIONS, ({ workspace, target, after }) =>
-      scrubber.scrub(workspace, target, after),
+    switchboard.on('capture', SCRUB_SESSIONS, ({ workspace, target, after, isRun }) =>
+      scrubber.scrub(workspace, target, after, isRun),
     );
     switchboard.on('capture', HAND_OVER, async ({ workspace, successorId, after }) => {
       if (after === '') await trajectories.handOver(workspace.id, successorId);
@@ -82,7 +82,7 @@ export class CaptureErasure {
     { cuts, runs }: Matches,
   ): Promise<void> {
     // Apart, so that each takes its partitions' locks in the one order.
-    await this.database.transaction(workspace.id, (tx) => this.scrubber.eraseWhole(tx, workspace, runs));
+    await this.database.transaction(workspace.id, (tx) => this.scrubber.eraseRuns(tx, workspace, runs));
     await this.database.transaction(workspace.id, async (tx) => {
       const { sessionKeys } = await this.remover.removeRows(tx, cuts);
       if (kind === 'actor') await this.scrubber.markStale(tx, sessionKeys);

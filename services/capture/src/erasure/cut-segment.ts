@@ -1,6 +1,7 @@
 import { eachLine, type Run, type SegmentIndex } from '@weir/shared/segments';
 import { addToRuns, scopeOfRows } from '../rows/draft';
 import { anchorOf } from '../rows/likeness';
+import { dataDigest } from '../rows/row-head';
 
 export interface CutSegment {
   index: SegmentIndex;
@@ -10,6 +11,8 @@ export interface CutSegment {
   ids: string[];
   /** By which each is known in a rewritten transcript. */
   anchors: string[];
+  /** Of each one's data, by which it is known when another sender has it. */
+  digests: string[];
 }
 
 /** A segment without the rows of some scopes. The others keep their places, which sinks' ledgers refer to. */
@@ -17,6 +20,7 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
   const scopeOf = scopeOfRows(index);
   const ids: string[] = [];
   const anchors: string[] = [];
+  const digests: string[] = [];
   const times: string[] = [];
   const runs: Run[] = [];
   const kept = [...eachLine(lines)].filter((line, row) => {
@@ -24,6 +28,7 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
     if (goes(scopeOf[row]!)) {
       ids.push(id);
       anchors.push(anchorOf(line, index.source));
+      digests.push(dataDigest(line));
       return false;
     }
     if (time !== null) times.push(time);
@@ -42,6 +47,7 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
     rows: kept.length,
     ids,
     anchors,
+    digests,
   };
 }
 

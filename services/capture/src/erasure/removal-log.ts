@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import type { Transaction } from '@weir/shared/database';
 import type { RemovedRows } from '@weir/shared/erasure';
+import { partKeyOf } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
@@ -22,7 +23,6 @@ const NEXT_PAGE = `
 export interface Leaving {
   partition: number;
   seq: number;
-  sessionKey: string;
   /** Left out if it cannot be read. */
   index?: SegmentIndex;
   /** Left out when all go. */
@@ -32,6 +32,7 @@ export interface Leaving {
 /** The members that may be null are so when nothing is known of the rows. */
 export interface Removal extends RemovedRows {
   id: number;
+  /** That of its sender's part. */
   sessionKey: string | null;
   hasSummary: boolean | null;
   /** Null for a directory too, of which nothing is kept. */
@@ -47,14 +48,14 @@ export class RemovalLog {
   async add(tx: Transaction, leaving: Leaving[], wasFenced: boolean): Promise<void> {
     if (leaving.length === 0) return;
     const mark = this.marker(tx.workspaceId);
-    const removals = leaving.map(({ partition, seq, sessionKey, index, goes = (): boolean => true }) => {
+    const removals = leaving.map(({ partition, seq, index, goes = (): boolean => true }) => {
       if (!index) return { partition, seq };
       const scopes = rowsByScope(index).flatMap((rows, scope) => (rows > 0 && goes(scope) ? scope : []));
       return {
         partition,
         seq,
         places: scopes.map((scope) => placesHeld(index, scope)),
-        session_key: sessionKey,
+        session_key: partKeyOf(index),
         session_mark: mark('session', index.session),
         actor_mark: mark('actor', index.actor),
         is_run: index.source === RUN_SOURCE,

@@ -2,7 +2,17 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import type { Counts, Found, MatchedRows, Search } from '@weir/shared/erasure';
-import { ERASED_CAUSE, Judge, type Ruling, SEGMENT_KEY, UPGRADING, upgrading } from '@weir/shared/row-store';
+import {
+  ERASED_CAUSE,
+  Judge,
+  partsOf,
+  readSessionFacts,
+  type Ruling,
+  RUNS_SENDER,
+  SEGMENT_KEY,
+  UPGRADING,
+  upgrading,
+} from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { openIndex, placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
@@ -67,6 +77,15 @@ export class RowFinder {
       openIndex(this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrapped_key), sealed_index),
     );
     const rulings = await this.rulings(workspaceId, target, indexes);
+    const othersInRuns = new Map<string, number>();
+    // Rows that a sender has given a run's id are no part of the run.
+    page.forEach((listed, at) => {
+      const { sender = RUNS_SENDER, runs } = indexes[at]!;
+      if (listed.starter === null || sender === RUNS_SENDER) return;
+      listed.starter = null;
+      const rows = runs.reduce((sum, [, count]) => sum + count, othersInRuns.get(listed.session_key) ?? 0);
+      othersInRuns.set(listed.session_key, rows);
+    });
     const starter = target.kind === 'actor' ? lookupKey(target.target) : undefined;
 
     const cuts: MatchedRows[] = [];
@@ -100,9 +119,11 @@ export class RowFinder {
 
     const runs = [...cwdByRun.keys()];
     const { rowsByRun, ...counts } = await this.countRuns(workspaceId, runs);
-    for (const [run, cwd] of cwdByRun) tally(cwd, rowsByRun?.[run] ?? 0);
+    for (const [run, cwd] of cwdByRun) tally(cwd, (rowsByRun?.[run] ?? 0) - (othersInRuns.get(run) ?? 0));
     const directories = Array.from(rowsByCwd, ([dir, rows]) => ({ dir, rows }));
     const last = page.at(-1);
+    const skipsRun =
+      last && cwdByRun.has(last.session_key) && !(await this.isShared(workspaceId, last.session_key));
     return {
       cuts,
       runs,
@@ -111,7 +132,7 @@ export class RowFinder {
       rowsAfter,
       through,
       lateRows,
-      next: last && [last.session_key, cwdByRun.has(last.session_key) ? Number.MAX_SAFE_INTEGER : last.seq],
+      next: last && [last.session_key, skipsRun ? Number.MAX_SAFE_INTEGER : last.seq],
     };
   }
 
@@ -134,6 +155,13 @@ export class RowFinder {
     const { rulings } = await this.judge.judge(workspaceId, indexes, { alone: { kind, target } });
     if (rulings.some(([first]) => first === UPGRADING)) throw upgrading();
     return rulings;
+  }
+
+  private async isShared(workspaceId: string, sessionKey: string): Promise<boolean> {
+    const facts = await this.database.transaction(workspaceId, (tx) =>
+      readSessionFacts(tx, this.dataKey, [sessionKey]),
+    );
+    return partsOf(sessionKey, facts).length > 1;
   }
 
   private async countRuns(

@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/database';
+import { type FactsBySession, partKeyOf, partsOf, runPartOf, sessionKeyIn } from '@weir/shared/row-store';
 import { openBody, placesHeld } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
 import { type GoneRows, KnownRows } from '../append/known-rows';
 import { type Replacement, SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
+import { Senders } from '../append/senders';
 import { scopeOfRows, sealRows } from '../rows/draft';
 import { keepMarks, openSummary } from '../usage/summary';
 import { cutSegment } from './cut-segment';
@@ -20,10 +22,11 @@ export interface Cut {
 }
 
 interface Removed {
-  sessionKey: string;
+  partKey: string;
   source: string;
   ids: string[];
   anchors: string[];
+  digests: string[];
 }
 
 /** The one way out of the store, for erasure and retention. What is gone already is passed over. */
@@ -33,43 +36,77 @@ export class RowRemover {
     private readonly rewriter: SegmentRewriter,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
+    private readonly senders: Senders,
     private readonly log: RemovalLog,
   ) {}
 
-  /** Removes whole sessions, and the runs that they are, as if they had never been. */
-  async removeSessions(
+  /**
+   * Removes whole parts of sessions, with the runs that they are and their lists of keys. The caller replaces their
+   * facts. `facts` are those of all parts of the sessions, read under their locks.
+   */
+  async removeParts(
     tx: Transaction,
-    workspace: Workspace,
-    sessionKeys: string[],
+    partKeys: string[],
+    facts: FactsBySession,
     isErasure = true,
   ): Promise<void> {
-    if (sessionKeys.length === 0) return;
-    await this.lockSessions(tx, workspace, sessionKeys);
-    for (const table of ['agentenv_run_details', 'sessions']) {
-      await tx.query(
-        `DELETE FROM capture.${table} WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)`,
-        [sessionKeys],
-      );
-    }
-    await this.log.add(tx, await this.rewriter.deleteSessions(tx, sessionKeys), isErasure);
-    await this.knownRows.forget(tx, sessionKeys);
+    if (partKeys.length === 0) return;
+    const going = new Set(partKeys);
+    const sessionKeys = [...new Set(partKeys.map(sessionKeyIn))];
+    await tx.query(
+      'DELETE FROM capture.agentenv_run_details WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [sessionKeys.filter((key) => going.has(runPartOf(key, facts)))],
+    );
+    // A segment whose index is damaged goes with its session's last part.
+    const segments = (await this.rewriter.list(tx, sessionKeys)).filter(({ index, sessionKey }) =>
+      index
+        ? going.has(partKeyOf(index, () => sessionKey))
+        : partsOf(sessionKey, facts).every((key) => going.has(key)),
+    );
+    await this.rewriter.delete(tx, segments);
+    await this.log.add(tx, segments, isErasure);
+    await this.knownRows.forget(tx, partKeys);
   }
 
-  /** Removes whole sessions. They may begin anew, but the rows that they had are ignored if they come again. */
-  async expireSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
-    await this.lockSessions(tx, workspace, sessionKeys);
+  /** The same, but the rows that they had are ignored if any sender sends them again. */
+  async removePartsForGood(
+    tx: Transaction,
+    partKeys: string[],
+    facts: FactsBySession,
+    isErasure = true,
+  ): Promise<void> {
     // One at a time, because a run can have any number of rows.
-    for (const sessionKey of sessionKeys) {
-      const fingerprints = await this.knownRows.allErased(tx, [sessionKey]);
-      await this.removeSessions(tx, workspace, [sessionKey], false);
+    for (const partKey of partKeys) {
+      const fingerprints = await this.knownRows.allErased(tx, [partKey]);
+      await this.removeParts(tx, [partKey], facts, isErasure);
       await this.knownRows.save(tx, fingerprints);
     }
+  }
+
+  /** Removes the runs that these sessions are. They may begin anew. */
+  async expireSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+    await this.lockSessions(tx, workspace, sessionKeys);
+    const facts = await this.senders.readParts(tx, sessionKeys);
+    const partKeys = sessionKeys.map((key) => runPartOf(key, facts));
+    await this.removePartsForGood(tx, partKeys, facts, false);
+    await tx.query(
+      'DELETE FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [partKeys],
+    );
+    // The first part lists the others.
+    const listing = partKeys.filter((key) => facts.get(key)?.part?.guests);
+    await this.writer.saveFacts(
+      tx,
+      new Map(
+        listing.map((key) => [key, { session: '', places: [], origins: [], part: facts.get(key)!.part }]),
+      ),
+    );
   }
 
   /**
    * Removes rows for good: sent or imported again, they are ignored. Survivors are sealed under a new key,
    * which leaves the log's copy unreadable. Not for a run's segments, whose traces point at lines.
-   * The segments are in memory together, so give a page at a time.
+   * The segments are in memory together, so give a page at a time. The keys that it gives are those of parts.
    */
   async removeRows(tx: Transaction, cuts: Cut[]): Promise<{ rows: number; sessionKeys: string[] }> {
     const partitions = [...new Set(cuts.map(({ partition }) => partition))];
@@ -79,8 +116,8 @@ export class RowRemover {
     for (const partition of partitions) {
       const ofPartition = cuts.filter((cut) => cut.partition === partition);
       for (const removed of await this.cut(tx, partition, ofPartition)) {
-        const lists = gone.get(removed.sessionKey) ?? [];
-        gone.set(removed.sessionKey, lists);
+        const lists = gone.get(removed.partKey) ?? [];
+        gone.set(removed.partKey, lists);
         lists.push(removed);
         rows += removed.ids.length;
       }
@@ -108,10 +145,16 @@ export class RowRemover {
       const goes = (scope: number): boolean =>
         !scopes || placesHeld(before.index, scope).some((place) => scopes.has(place));
       const body = await openBody(before.key, before.body, before.bytes);
-      const { index, lines, rows, ids, anchors } = cutSegment(before.index, body, goes);
+      const { index, lines, rows, ids, anchors, digests } = cutSegment(before.index, body, goes);
       if (ids.length === 0) continue;
 
-      removed.push({ sessionKey: before.sessionKey, source: index.source, ids, anchors });
+      removed.push({
+        partKey: partKeyOf(index, () => before.sessionKey),
+        source: index.source,
+        ids,
+        anchors,
+        digests,
+      });
       leaving.push({ ...before, partition, goes });
       const keeps = scopeOfRows(before.index).map((scope) => !goes(scope));
       const marks = keepMarks(openSummary(before.key, before.usage), keeps);

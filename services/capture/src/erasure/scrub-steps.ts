@@ -38,7 +38,7 @@ export function scrubSteps(steps: Step[], survivors: Set<Subject>, judged: Judge
 /** Its client's memories may still tell of it, so it stays in their groups from the time that it began. */
 export function tombstoneOf(known: SessionFacts | undefined): SessionFacts {
   const hadOrigins = known?.hadOrigins ?? Boolean(known?.origins.length || known?.forkedAt?.length);
-  const erased: SessionFacts = hadOrigins ? { ...ERASED_SESSION, hadOrigins } : ERASED_SESSION;
+  const erased: SessionFacts = { ...ERASED_SESSION, part: known?.part, hadOrigins: hadOrigins || undefined };
   if (!known?.groups?.length) return erased;
   const time = known.steps?.find((step) => step.time !== undefined)?.time;
   return { ...erased, groups: known.groups, forkedAt: known.forkedAt && [], steps: [{ time }] };

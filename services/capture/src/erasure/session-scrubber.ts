@@ -6,15 +6,23 @@ import {
   askVerdicts,
   ERASED_SESSION,
   type FactsBySession,
+  isClosed,
+  nameIn,
+  partKeyOf,
+  partsOf,
   readSessionFacts,
-  SEGMENT_KEY,
+  readSessionParts,
+  runPartOf,
+  RUNS_SENDER,
+  sessionKeyIn,
   type SessionFacts,
   subjectsOf,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { openIndex, placesOf, type SegmentIndex } from '@weir/shared/segments';
+import { placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { KnownRows } from '../append/known-rows';
+import { SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
@@ -22,6 +30,15 @@ import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
 
 const PAGE_SESSIONS = 200;
 const MINE = 'workspace_id = tenancy.tenant()';
+/** Rows to ask the judge about: one that retells its session, and one that has only its session's name. */
+const TITLE: SegmentIndex = {
+  source: '',
+  session: '',
+  actor: '',
+  scopes: [{ cwd: null, retells: true }],
+  runs: [],
+};
+const BLANK: SegmentIndex = { ...TITLE, scopes: [{ cwd: null, erased: true }] };
 
 /** Takes what was learnt from erased rows out of sessions' facts, and leaves a mark that keeps them as private. */
 @Injectable()
@@ -32,12 +49,18 @@ export class SessionScrubber {
     private readonly finder: RowFinder,
     private readonly remover: RowRemover,
     private readonly writer: SegmentWriter,
+    private readonly rewriter: SegmentRewriter,
     private readonly knownRows: KnownRows,
     private readonly policy: PolicyQuestions,
   ) {}
 
   /** Only after all the rows are gone, because titles and summaries are found by these facts. */
-  async scrub(workspace: Workspace, target: ErasureTarget, after: string): Promise<string | undefined> {
+  async scrub(
+    workspace: Workspace,
+    target: ErasureTarget,
+    after: string,
+    isRun = false,
+  ): Promise<string | undefined> {
     const page = await this.pageAfter(workspace.id, after);
     const covered = await this.coveredIn(workspace.id, target, page);
     const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
@@ -48,22 +71,56 @@ export class SessionScrubber {
       subjectsOf(cut.flatMap((key) => page.get(key)!.steps ?? [])),
     );
     await this.database.transaction(workspace.id, async (tx) => {
+      if (isRun) return this.eraseRuns(tx, workspace, [lookupKey(target.target)], covered);
       if (target.kind === 'session') {
         // Also if Weir has not seen it yet.
         const named = after === '' ? [lookupKey(target.target)] : [];
-        return this.eraseWhole(tx, workspace, [...new Set([...named, ...covered])]);
+        return this.eraseWhole(tx, workspace, named, covered);
       }
       return this.keepToSurvivors(tx, workspace, cut, judged);
     });
     return [...page.keys()].at(-1);
   }
 
-  /** Whatever comes of these sessions from now on is ignored. */
-  async eraseWhole(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+  /** A run that shares its id with rows of other sources goes without them. `covered` are parts that go with it. */
+  async eraseRuns(
+    tx: Transaction,
+    workspace: Workspace,
+    sessionKeys: string[],
+    covered: string[] = [],
+  ): Promise<void> {
+    await this.remover.lockSessions(tx, workspace, [...sessionKeys, ...covered]);
+    const known = await readSessionParts(tx, this.dataKey, sessionKeys);
+    const stays = (key: string): boolean =>
+      key !== runPartOf(sessionKeyIn(key), known) &&
+      (known.get(key)?.sources ?? []).some((source) => source !== RUN_SOURCE);
+    const alone = sessionKeys.filter((key) => !partsOf(key, known).some(stays));
+    const going = [...sessionKeys.flatMap((key) => partsOf(key, known)), ...covered];
+    await this.eraseWhole(
+      tx,
+      workspace,
+      alone,
+      going.filter((key) => !stays(key)),
+    );
+  }
+
+  /** From now on, whatever any sender sends of the `named` sessions is ignored, and what their own send of the parts. */
+  private async eraseWhole(
+    tx: Transaction,
+    workspace: Workspace,
+    named: string[],
+    partKeys: string[],
+  ): Promise<void> {
+    const sessionKeys = [...named, ...partKeys.map(sessionKeyIn)];
     await this.remover.lockSessions(tx, workspace, sessionKeys);
-    const known = await readSessionFacts(tx, this.dataKey, sessionKeys);
-    await this.remover.removeSessions(tx, workspace, sessionKeys);
-    await this.writer.saveFacts(tx, new Map(sessionKeys.map((key) => [key, tombstoneOf(known.get(key))])));
+    const known = await readSessionParts(tx, this.dataKey, sessionKeys);
+    const closing = named.flatMap((key) => partsOf(key, known));
+    const others = partKeys.filter((key) => !closing.includes(key) && !isClosed(known.get(key)));
+    await this.remover.removeParts(tx, closing, known);
+    await this.remover.removePartsForGood(tx, [...new Set(others)], known);
+    const marks: FactsBySession = new Map(closing.map((key) => [key, tombstoneOf(known.get(key))]));
+    for (const key of others) marks.set(key, { ...tombstoneOf(known.get(key)), sparesOthers: true });
+    await this.writer.saveFacts(tx, marks);
   }
 
   /** For sessions whose loss `scrub` could not tell from their facts. Their partitions must be locked. */
@@ -81,13 +138,20 @@ export class SessionScrubber {
       lists: await this.knownRows.allErased(tx, keys),
       runs: await tx.query<{ session_key: string }>(
         `SELECT session_key FROM capture.agentenv_run_details WHERE ${MINE} AND session_key = ANY($1)`,
-        [keys],
+        [keys.map(sessionKeyIn)],
       ),
     }));
     const marks: FactsBySession = new Map();
-    for (const [key, { erased }] of page) {
-      const isWhole = erased === 'wholly' || runs.some(({ session_key }) => session_key === key);
-      marks.set(key, isWhole ? ERASED_SESSION : { ...ERASED_SESSION, erased: 'partly' });
+    for (const [key, { erased, sparesOthers, part }] of page) {
+      const isRun =
+        part?.senders?.includes(RUNS_SENDER) !== false &&
+        runs.some(({ session_key }) => session_key === sessionKeyIn(key));
+      const mark = {
+        ...ERASED_SESSION,
+        part,
+        sparesOthers: erased === 'wholly' ? sparesOthers : true,
+      } as const;
+      marks.set(key, erased === 'wholly' || isRun ? mark : { ...ERASED_SESSION, part, erased: 'partly' });
     }
     await this.database.transaction(successorId, async (tx) => {
       await this.knownRows.save(tx, lists);
@@ -110,9 +174,9 @@ export class SessionScrubber {
 
   async namesOf(workspaceId: string, keys: string[]): Promise<(string | null)[]> {
     const facts = await this.database.transaction(workspaceId, (tx) =>
-      readSessionFacts(tx, this.dataKey, keys),
+      readSessionParts(tx, this.dataKey, keys),
     );
-    return keys.map((key) => facts.get(key)?.session || null);
+    return keys.map((key) => nameIn(key, facts));
   }
 
   private pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
@@ -131,13 +195,19 @@ export class SessionScrubber {
   async coveredIn(workspaceId: string, target: ErasureTarget, page: FactsBySession): Promise<string[]> {
     if (target.kind !== 'session' && target.kind !== 'directory') return [];
     // A session that has no rows left has no name either, but still has its origins.
-    const named = [...page].flatMap(([key, { session, origins }]) =>
-      [session, ...(target.kind === 'session' ? origins : [])].filter(Boolean).map((name) => ({ key, name })),
-    );
+    const named = [...page].flatMap(([key, { session, origins, part }]) => {
+      const isGuest = key !== sessionKeyIn(key) || undefined;
+      const title = { ...TITLE, session, sender: part?.senders?.[0], isGuest };
+      const ofOrigins = origins.map((origin) => ({ ...BLANK, session: origin, sender: title.sender }));
+      return [...(session ? [title] : []), ...(target.kind === 'session' ? ofOrigins : [])].map((index) => ({
+        key,
+        index,
+      }));
+    });
     const covered = await this.finder.covered(
       workspaceId,
       target,
-      named.map(({ name }) => titleOf(name)),
+      named.map(({ index }) => index),
     );
     return named.filter((_, at) => covered[at]![0]).map(({ key }) => key);
   }
@@ -186,22 +256,14 @@ export class SessionScrubber {
 
   private async survivorsOf(
     tx: Transaction,
-    sessionKey: string,
+    partKey: string,
   ): Promise<Pick<SessionFacts, 'session' | 'places'>> {
-    const found = await tx.query<Record<'wrapped_key' | 'sealed_index', Buffer>>(
-      `SELECT wrapped_key, sealed_index FROM capture.segments WHERE ${MINE} AND session_key = $1`,
-      [sessionKey],
-    );
-    const indexes = found.map(({ wrapped_key, sealed_index }) =>
-      openIndex(this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key), sealed_index),
+    const indexes = (await this.rewriter.list(tx, [sessionKeyIn(partKey)])).flatMap(({ index }) =>
+      index && partKeyOf(index) === partKey ? index : [],
     );
     return {
       session: indexes[0]?.session ?? '',
       places: [...new Set(indexes.flatMap(({ scopes }) => scopes.flatMap(placesOf)))],
     };
   }
-}
-
-function titleOf(session: string): SegmentIndex {
-  return { source: '', session, actor: '', scopes: [{ cwd: null, retells: true }], runs: [] };
 }

@@ -1,6 +1,7 @@
-import type { PartlyRead } from '@weir/shared/row-store';
+import { type PartlyRead, partKeyOf } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import type { FilePart } from './reading';
+import { isNameIndex } from './thread-names';
 
 export interface PartlyReadChanges {
   saved: PartlyRead[];
@@ -23,16 +24,13 @@ export class PartlyReadTranscripts {
     const before = new Map(this.byKey);
     for (const { path, cursor, drafts, stamp, pending, isForSideFiles } of parts) {
       const isLast = stamp !== undefined || pending !== undefined;
-      if (!cursor || isForSideFiles || (isLast && this.byKey.size === 0)) continue;
+      if (!cursor || isForSideFiles || isNameIndex({ path }) || (isLast && this.byKey.size === 0)) continue;
       // Not by its path, so that it is known again in a folder that has moved.
       const key = lookupKey(JSON.stringify([cursor.format.firstSession, cursor.format.agent]));
       const known = this.byKey.get(key);
       const lines = Math.max(cursor.lines, known?.lines ?? 0);
       if (!isLast) {
-        const sessionKeys = [
-          ...(known?.sessionKeys ?? []),
-          ...drafts.map(({ index }) => lookupKey(index.session)),
-        ];
+        const sessionKeys = [...(known?.sessionKeys ?? []), ...drafts.map(({ index }) => partKeyOf(index))];
         this.byKey.set(key, { key, path, lines, sessionKeys: [...new Set(sessionKeys)] });
       } else if (cursor.lines === lines) this.byKey.delete(key);
     }

@@ -3,8 +3,9 @@ import { Injectable } from '@nestjs/common';
 import { NAME_INDEX } from '@weir/agents/codex/titles';
 import { Database } from '@weir/shared/database';
 import { codeOf, messageOf } from '@weir/shared/problems';
-import { isPlaced, readSessionFacts } from '@weir/shared/row-store';
+import { isPlaced, partKeyFor, readSessionParts } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
+import { OPERATOR_SENDER } from '../append/senders';
 import { DraftBuilder } from '../rows/draft-builder';
 import { type NameIndex, readNameIndex } from './name-index';
 import type { FilePart, FileTask, ReadSettings } from './reading';
@@ -38,12 +39,13 @@ export class ThreadNames {
 
     const keys = [...new Set(index.names.map(({ row }) => lookupKey(row.session)))];
     const facts = await this.database.transaction(workspaceId, (tx) =>
-      readSessionFacts(tx, this.dataKey, keys),
+      readSessionParts(tx, this.dataKey, keys),
     );
     const builder = new DraftBuilder(settings.actor);
     const waiting: number[] = [];
     for (const { row, ordinal } of index.names) {
-      const known = facts.get(lookupKey(row.session));
+      const key = lookupKey(row.session);
+      const known = facts.get(partKeyFor(key, OPERATOR_SENDER, facts.get(key)));
       if (known?.erased || isPlaced(known)) builder.add(row);
       else waiting.push(ordinal);
     }

@@ -2,8 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEntry } from '@weir/shared/api';
 import { AUDIT, readAudit } from '@weir/shared/audit';
 import { Database } from '@weir/shared/database';
+import { nameIn } from '@weir/shared/row-store';
 import { Switchboard } from '@weir/shared/switchboard';
-import { SegmentWriter } from '../append/segment-writer';
+import { Senders } from '../append/senders';
 
 export const RELEASE_STREAM = 'releases';
 
@@ -21,7 +22,7 @@ export interface SessionReleased {
 export class ReleaseAudit {
   constructor(
     private readonly database: Database,
-    private readonly writer: SegmentWriter,
+    private readonly senders: Senders,
     switchboard: Switchboard,
   ) {
     switchboard.on('capture', AUDIT, async ({ workspaceId, filter }) =>
@@ -31,11 +32,11 @@ export class ReleaseAudit {
 
   private async named(workspaceId: string, entries: AuditEntry[]): Promise<AuditEntry[]> {
     const keys = entries.flatMap(({ details }) => (details.sessionKey as string | undefined) ?? []);
-    const facts = await this.database.transaction(workspaceId, (tx) => this.writer.readFacts(tx, keys));
+    const facts = await this.database.transaction(workspaceId, (tx) => this.senders.readParts(tx, keys));
     return entries.map((entry) => {
       const { sessionKey, ...details } = entry.details;
       if (typeof sessionKey !== 'string') return entry;
-      return { ...entry, details: { session: facts.get(sessionKey)?.session || null, ...details } };
+      return { ...entry, details: { session: nameIn(sessionKey, facts), ...details } };
     });
   }
 }

@@ -3,7 +3,16 @@ import type { InputOf, ReasonCounts, ReleasePreview, ReplyOf } from '@weir/share
 import { Database, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import { Problem } from '@weir/shared/problems';
-import { type FactsBySession, HeldTally, ImportLatch, type Release } from '@weir/shared/row-store';
+import {
+  type FactsBySession,
+  HeldTally,
+  ImportLatch,
+  nameIn,
+  partKeyOf,
+  readSessionParts,
+  type Release,
+  sessionKeyIn,
+} from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { rowsByScope } from '@weir/shared/segments';
 import type { Caller, Workspace } from '@weir/shared/tenancy';
@@ -11,7 +20,7 @@ import { partitionOf } from '../append/appender';
 import { SegmentWriter } from '../append/segment-writer';
 import { RowQuery } from '../query/row-query';
 import { RELEASE_STREAM, type SessionReleased } from './release-audit';
-import { familyOf, type Lineages, noSuchSession, sessionStartingWith } from './session-family';
+import { familyOf, noSuchSession, sessionStartingWith } from './session-family';
 import { withDivider, withRelease } from './waivers';
 
 const TICKET = 'release ticket';
@@ -46,12 +55,14 @@ export class Releases {
       const ticket: Ticket = { sessionKey: lookupKey(named), waivers: [] };
       const sessions: ReleasePreview['sessions'] = [];
       const staying: ReasonCounts = {};
-      for (const [session, step] of await this.divide(workspace, familyOf(named, lineages))) {
-        const held = await this.heldThrough(caller, session, step, staying);
+      const family = familyOf(named, lineages);
+      for (const [partKey, step] of await this.divide(workspace, [...family.keys()])) {
+        const session = family.get(partKey)!;
+        const held = await this.heldThrough(caller, { session, partKey, step }, staying);
         if (held.rows === 0) continue;
         sessions.push({ session, ...held.summary() });
         const causes = Array.from(held.causes, lookupKey);
-        ticket.waivers.push({ sessionKey: lookupKey(session), step, causes, rows: held.rows });
+        ticket.waivers.push({ sessionKey: partKey, step, causes, rows: held.rows });
       }
       const sealed = this.dataKey.sealJson(workspace.id, TICKET, ticket).toString('base64url');
       return { session: named, rows: rowsOf(sessions), sessions, staying, ticket: sealed };
@@ -65,7 +76,7 @@ export class Releases {
   ): Promise<ReplyOf<'releaseSession'>> {
     const sessionKey = lookupKey(id);
     return this.database.transaction(workspace.id, async (tx) => {
-      if (!(await this.writer.readFacts(tx, [sessionKey])).get(sessionKey)?.session) throw noSuchSession();
+      if (!nameIn(sessionKey, await readSessionParts(tx, this.dataKey, [sessionKey]))) throw noSuchSession();
       const { waivers } = this.open(workspace, ticket, sessionKey);
       const known = await this.locked(
         tx,
@@ -90,22 +101,21 @@ export class Releases {
     });
   }
 
-  /** Gives for each session the last step that any of its present rows has. No later row will have it. */
-  private divide(workspace: Workspace, sessions: string[]): Promise<Map<string, number>> {
-    const names = new Map(sessions.map((session) => [lookupKey(session), session]));
+  /** Gives for each part the last step that any of its present rows has. No later row will have it. */
+  private divide(workspace: Workspace, partKeys: string[]): Promise<Map<string, number>> {
     return this.database.transaction(workspace.id, async (tx) => {
-      const known = await this.locked(tx, workspace, [...names.keys()]);
-      const ends = await tx.query<{ session_key: string; seq: number }>(
-        `SELECT session_key, max(seq) AS seq FROM capture.segments WHERE ${MINE} AND session_key = ANY($1) GROUP BY 1
-         ORDER BY array_position($1, session_key)`,
-        [[...names.keys()]],
+      const known = await this.locked(tx, workspace, partKeys);
+      const ends = await tx.query<{ key: string; seq: number }>(
+        `SELECT key, max(seq) AS seq FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS part (key, session, place)
+         JOIN capture.segments ON ${MINE} AND session_key = session GROUP BY key, place ORDER BY place`,
+        [partKeys, partKeys.map(sessionKeyIn)],
       );
       const changed: FactsBySession = new Map();
       const steps = new Map<string, number>();
-      for (const { session_key: key, seq } of ends) {
+      for (const { key, seq } of ends) {
         const facts = withDivider(known.get(key)!, seq);
         if (facts !== known.get(key)) changed.set(key, facts);
-        steps.set(names.get(key)!, facts.steps!.length - 1);
+        steps.set(key, facts.steps!.length - 1);
       }
       await this.writer.saveFacts(tx, changed);
       return steps;
@@ -115,13 +125,13 @@ export class Releases {
   /** Adds to `staying` the rows that are withheld for good. */
   private async heldThrough(
     caller: Caller,
-    session: string,
-    step: number,
+    { session, partKey, step }: { session: string; partKey: string; step: number },
     staying: ReasonCounts,
   ): Promise<HeldTally> {
     const held = new HeldTally();
     for await (const page of this.rows.survey(caller, { session, asForSink: true })) {
       for (const { segment, rulings } of page) {
+        if (partKeyOf(segment.index) !== partKey) continue;
         rowsByScope(segment.index).forEach((rows, scope) => {
           const { class: name, holds, reason, problem } = rulings[scope]!;
           if (rows === 0 || (segment.index.scopes[scope]!.step ?? 0) > step) return;
@@ -134,14 +144,16 @@ export class Releases {
     return held;
   }
 
-  private async lineages(workspace: Workspace): Promise<Lineages> {
+  /** Of every part, only what says whose it is and where it comes from. */
+  private async lineages(workspace: Workspace): Promise<FactsBySession> {
     const sql = `SELECT session_key FROM capture.sessions WHERE ${MINE}`;
     const found = await this.database.query<{ session_key: string }>(workspace.id, sql);
-    const lineages: Lineages = new Map();
+    const lineages: FactsBySession = new Map();
     for (let at = 0; at < found.length; at += PAGE_SESSIONS) {
       const keys = found.slice(at, at + PAGE_SESSIONS).map(({ session_key }) => session_key);
       const page = await this.database.transaction(workspace.id, (tx) => this.writer.readFacts(tx, keys));
-      for (const [key, { session, origins }] of page) lineages.set(key, { session, origins });
+      for (const [key, { session, origins, part }] of page)
+        lineages.set(key, { session, origins, part, places: [] });
     }
     return lineages;
   }

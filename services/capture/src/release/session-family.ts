@@ -1,15 +1,14 @@
 import { Problem } from '@weir/shared/problems';
-import type { SessionFacts } from '@weir/shared/row-store';
+import { drawnBySession, type FactsBySession, partsOf } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 
 const NAMED_RIVALS = 3;
 
-/** By session key. One whose rows have all been erased has no name, but may have descendants. */
-export type Lineages = Map<string, Pick<SessionFacts, 'session' | 'origins'>>;
-
-export function sessionStartingWith(start: string, all: Lineages): string {
-  if (all.get(lookupKey(start))?.session) return start;
-  const names = Array.from(all.values(), ({ session }) => session).filter((name) => name.startsWith(start));
+export function sessionStartingWith(start: string, all: FactsBySession): string {
+  const names = [...new Set(Array.from(all.values(), ({ session }) => session))].filter(
+    (name) => name && name.startsWith(start),
+  );
+  if (names.includes(start)) return start;
   if (names.length === 1) return names[0]!;
   if (names.length === 0) throw noSuchSession();
   const some = names.sort().slice(0, NAMED_RIVALS).join(', ');
@@ -17,18 +16,22 @@ export function sessionStartingWith(start: string, all: Lineages): string {
   throw new Problem(409, 'session-ambiguous', message);
 }
 
-/** The session, and then all that descend from it, as a rule on it covers them. */
-export function familyOf(session: string, all: Lineages): string[] {
+/**
+ * The keys and names of the session's parts, and then of all that descend from it, as a rule on it covers them. A part
+ * whose rows have all been erased has no name, but may have descendants.
+ */
+export function familyOf(session: string, all: FactsBySession): Map<string, string> {
+  const named = lookupKey(session);
+  const keys = new Set(partsOf(named, all));
   const children = new Map<string, string[]>();
-  for (const [key, { origins }] of all) {
-    for (const parent of origins.map(lookupKey)) {
-      if (!children.has(parent)) children.set(parent, []);
-      children.get(parent)!.push(key);
+  for (const [key, { origins, part }] of all) {
+    for (const origin of origins.map(lookupKey)) {
+      for (const parent of origin === named ? [named] : drawnBySession(origin, part, all).own)
+        if (!children.get(parent)?.push(key)) children.set(parent, [key]);
     }
   }
-  const keys = new Set([lookupKey(session)]);
   for (const key of keys) for (const child of children.get(key) ?? []) keys.add(child);
-  return [...keys].map((key) => all.get(key)!.session).filter(Boolean);
+  return new Map([...keys].flatMap((key) => (all.get(key)?.session ? [[key, all.get(key)!.session]] : [])));
 }
 
 export function noSuchSession(): Problem {

@@ -27,6 +27,7 @@ export class DraftBuilder {
   add(row: Row): void {
     // A path can expose the session, so the rows of its other sources must stay on their side of this one.
     if (row.scope.paths && this.hasOtherSource(row)) this.close(row.session);
+    else if (this.hasOtherSender(row)) this.close(row.session);
     const draft = this.draftFor(row);
     this.bytes += draft.add(row);
     if (draft.lines.length >= SEGMENT_BYTES) this.close(row.session);
@@ -48,12 +49,13 @@ export class DraftBuilder {
     return Promise.all(drafts).then((groups) => groups.flat());
   }
 
-  private draftFor({ source, session }: Row): OpenDraft {
+  private draftFor(row: Row): OpenDraft {
+    const { source, session } = row;
     if (this.latest?.index.session === session && this.latest.index.source === source) return this.latest;
     const bySource = this.open.get(session) ?? new Map<string, OpenDraft>();
     this.latest =
       bySource.get(source) ??
-      new OpenDraft({ source, session, actor: this.actor, scopes: [], runs: [] }, this.agent);
+      new OpenDraft({ source, session, actor: this.actor, scopes: [], runs: [] }, this.agent, row);
     this.open.set(session, bySource.set(source, this.latest));
     return this.latest;
   }
@@ -61,6 +63,12 @@ export class DraftBuilder {
   private hasOtherSource({ source, session }: Row): boolean {
     const bySource = this.open.get(session);
     return bySource !== undefined && (bySource.size > 1 || !bySource.has(source));
+  }
+
+  private hasOtherSender({ session, statedSender }: Row): boolean {
+    const { latest } = this;
+    const open = latest?.index.session === session ? latest : this.open.get(session)?.values().next().value;
+    return open !== undefined && open.statedSender !== statedSender;
   }
 
   private close(session: string): void {
@@ -80,6 +88,8 @@ async function closeAll(open: OpenDraft[]): Promise<Draft[]> {
 
 class OpenDraft {
   readonly lines = new LineBuffer();
+  readonly statedSender: string | undefined;
+  private readonly machine: string | null;
   private readonly rowKeys: string[] = [];
   private readonly redacted = new Map<number, string>();
   private readonly partOf = new Map<number, string>();
@@ -96,7 +106,10 @@ class OpenDraft {
   constructor(
     readonly index: SegmentIndex,
     private readonly agent: string | undefined,
+    first: Row,
   ) {
+    this.statedSender = first.statedSender;
+    this.machine = first.machine;
     this.scopes = new ScopeList(index);
   }
 
@@ -133,6 +146,8 @@ class OpenDraft {
       partOf,
       joined,
       agent,
+      statedSender: this.statedSender,
+      machine: this.machine,
       isAllNew,
       ...notes,
       moves: this.scopes.moves(),

@@ -37,6 +37,10 @@ export interface Draft extends SealedRows {
   agent?: string;
   /** For the rows that are earlier ones in another form, by their place. */
   fates?: Map<number, Fate>;
+  /** Of all its rows. */
+  statedSender?: string;
+  /** Of its first row. */
+  machine: string | null;
   isAllNew: boolean;
   messageHashes: Uint32Array;
   origins: string[];

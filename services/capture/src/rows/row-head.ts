@@ -1,12 +1,18 @@
 import { closingQuote } from '@weir/shared/json-bulk';
+import { lineHash } from './row-id';
 
 const TIME_MEMBER = Buffer.from(',"time":');
 const TYPE_MEMBER = Buffer.from(',"type":');
 const DATA_MEMBER = Buffer.from('],"data":');
 const TIME_LENGTH = '2026-03-01T09:30:00.000Z'.length;
+const ID_START = '{"id":'.length;
 const QUOTE = 0x22;
 
 // A row's own members are found without parsing it. Those before `data` hold only strings and numbers, where a quote is escaped.
+
+export function idOf(line: Buffer): string {
+  return JSON.parse(line.toString('utf8', ID_START, closingQuote(line, ID_START) + 1)) as string;
+}
 
 export function timeOf(line: Buffer): string | null {
   const start = line.indexOf(TIME_MEMBER) + TIME_MEMBER.length;
@@ -22,6 +28,11 @@ export function typeOf(line: Buffer): string | null {
 /** The JSON text of its `data`. */
 export function dataOf(line: Buffer): Buffer {
   return line.subarray(line.indexOf(DATA_MEMBER) + DATA_MEMBER.length, line.lastIndexOf('}'));
+}
+
+/** Tells whether two senders mean the same row by one id. */
+export function dataDigest(line: Buffer): string {
+  return lineHash(dataOf(line));
 }
 
 /** The earliest and the latest time among some rows, if any has one. */

@@ -9,6 +9,8 @@ export interface Row {
   key: string;
   source: string;
   machine: string | null;
+  /** Whose row it was at the Weir that has passed it on. */
+  statedSender?: string;
   session: string;
   /** As the row shows it, where a secret makes that differ from its scope's. */
   cwd?: string | null;

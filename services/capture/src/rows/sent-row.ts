@@ -12,6 +12,7 @@ import { aboutSentRow } from './sent-scope';
 
 /** Nothing is judged by `file` and `line`, and a sender may have a `File` of its own. */
 const MEMBERS = Object.keys(postedRow.shape).filter((name) => name !== 'file' && name !== 'line');
+const MAX_SENDER_CHARS = 128;
 const PLACES = postedRow.pick({ cwd: true, paths: true });
 
 /** A line in Weir's own format, as a sender posts it or an export holds it. */
@@ -44,6 +45,7 @@ export function sentRow(line: Line, parsed: ParsedLine, machine?: Machine): Row 
     isNew: sent.id == null,
     source: sent.source,
     machine: sent.machine ?? null,
+    statedSender: statedSender(original, machine !== undefined),
     session: sent.session,
     cwd,
     time,
@@ -56,6 +58,12 @@ export function sentRow(line: Line, parsed: ParsedLine, machine?: Machine): Row 
     isRedacted: parsed.isRedacted,
     usage: markOf(sent.source, sent.session, rowId, sent.data),
   };
+}
+
+/** A forward sink names a sender where it must be kept apart. An export's file names one in every row. */
+function statedSender({ weirSender, actor }: JsonObject, isFromFile: boolean): string | undefined {
+  const stated = isFromFile ? actor : weirSender;
+  return typeof stated === 'string' ? stated.slice(0, MAX_SENDER_CHARS) : undefined;
 }
 
 /** Unknown members are dropped, but a row that lost its `CWD` that way would escape its directory's rule. */

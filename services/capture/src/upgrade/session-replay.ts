@@ -25,6 +25,8 @@ export interface ReplayParts {
 
 /** Makes one session's segments anew, in their order, and then its facts. */
 export class SessionReplay {
+  /** Of the latest row that names one. */
+  machine: string | undefined;
   /** Room at the start of a timeline that is made anew, for the links that no row gives again. */
   private readonly openings: Step[];
   private readonly timeline: GrowingTimeline;
@@ -49,6 +51,7 @@ export class SessionReplay {
     const lines: Buffer[] = [];
     for await (const row of rowsOf(segment)) {
       for (const lost of losses.rowsBefore(this.rows)) list.placeOf(lost);
+      this.machine = row.head.machine ?? this.machine;
       const reread = await rereading.read(row);
       // Those that a sender stated are in no row.
       const origins = this.rows++ === 0 && !reread.ordinal ? facts.origins : reread.origins;

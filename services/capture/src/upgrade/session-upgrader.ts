@@ -1,15 +1,24 @@
 import { Injectable } from '@nestjs/common';
+import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import type { Transaction } from '@weir/shared/database';
 import type { Subject } from '@weir/shared/privacy';
-import { type FactsBySession, SEGMENT_KEY, type SessionFacts } from '@weir/shared/row-store';
+import {
+  type FactsBySession,
+  partKeyOf,
+  RUNS_SENDER,
+  SEGMENT_KEY,
+  type SessionFacts,
+  sessionKeyIn,
+} from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
-import { openIndex, placesOf, ROWS_VERSION } from '@weir/shared/segments';
+import { openIndex, placesOf, ROWS_VERSION, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
 import { KnownRows } from '../append/known-rows';
 import { type Replacement, SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
+import { OPERATOR_SENDER, Senders } from '../append/senders';
 import type { SessionRows } from '../append/session-rows';
 import { type Gap, GapFinder } from './gaps';
 import { Losses } from './losses';
@@ -36,6 +45,7 @@ interface Outline {
   bytes: number;
   places: Set<Subject>;
   writer?: Writer;
+  senders: Set<string>;
 }
 
 /** Redacts and reads again what an older Weir stored. A session changes whole or not at all. */
@@ -47,6 +57,7 @@ export class SessionUpgrader {
     private readonly rewriter: SegmentRewriter,
     private readonly knownRows: KnownRows,
     private readonly settings: Settings,
+    private readonly senders: Senders,
   ) {}
 
   /** For sessions of one partition. Gives the first few of them, which are up to date once the transaction commits. */
@@ -84,14 +95,24 @@ export class SessionUpgrader {
     const lost = { places, hasExpired: known.erased !== undefined, isErased: facts.erased === 'partly' };
     const gaps = places.length > 0 || lost.isErased ? await this.gapsIn(job, key) : [];
     const options = { machine: this.settings.machine, redacts };
-    const rereading = new ReportingRereading(facts.session, (other) => this.rowsIn(job, other), options);
+    const rereading = new ReportingRereading(
+      facts.session,
+      (other) => this.rowsIn(job, other === sessionKeyIn(key) ? key : other),
+      options,
+    );
     const replay = new SessionReplay({ facts, known, rereading, losses: new Losses(lost, gaps), redacts });
 
     const partition = partitionOf(key, workspace);
     for (const seqs of outline.pages) {
       const replacements: Replacement[] = [];
       for (const segment of await this.rewriter.read(tx, partition, seqs))
-        replacements.push([segment, await replay.next(segment)]);
+        replacements.push([
+          segment,
+          await replay.next({
+            ...segment,
+            index: { ...segment.index, sender: this.senderOf(segment.index) },
+          }),
+        ]);
       await this.rewriter.replace(tx, partition, replacements);
       job.onProgress();
     }
@@ -102,7 +123,18 @@ export class SessionUpgrader {
       tx,
       result.keys.map((keys) => ({ sessionKey: key, keys })),
     );
-    return result.facts;
+    if (facts.part?.senders || outline.senders.size === 0) return result.facts;
+    const machine = this.senders.machineOf(outline.writer!.source, replay.machine);
+    return { ...result.facts, part: { ...facts.part, senders: [...outline.senders], machine } };
+  }
+
+  /** An older Weir named no sender. On a laptop, a transcript may have been imported under an earlier user name. */
+  private senderOf(index: SegmentIndex): string {
+    if (index.sender !== undefined) return index.sender;
+    if (index.source === RUN_SOURCE) return RUNS_SENDER;
+    return this.settings.machine && CLIENT_CONTEXTS.has(index.source)
+      ? OPERATOR_SENDER
+      : this.senders.of(index);
   }
 
   private async gapsIn(job: Job, sessionKey: string): Promise<Gap[]> {
@@ -124,24 +156,28 @@ export class SessionUpgrader {
 
   private async outlineOf(tx: Transaction, sessionKey: string): Promise<Outline> {
     type Listed = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_index', Buffer>;
-    const outline: Outline = { pages: [], bytes: 0, places: new Set() };
+    const outline: Outline = { pages: [], bytes: 0, places: new Set(), senders: new Set() };
     for (let after = 0, isFull = true; isFull;) {
       const listed = await tx.query<Listed>(
         `SELECT seq, bytes, wrapped_key, sealed_index FROM capture.segments
          WHERE ${OF_SESSION} AND seq > $2 ORDER BY seq LIMIT ${PAGE_SEGMENTS}`,
-        [sessionKey, after],
+        [sessionKeyIn(sessionKey), after],
       );
       isFull = listed.length === PAGE_SEGMENTS;
       let pageEnd = 0;
       for (const { seq, bytes, wrapped_key, sealed_index } of listed) {
+        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
+        const index = openIndex(key, sealed_index);
+        after = seq;
+        if (partKeyOf(index) !== sessionKey) continue;
         if (outline.bytes >= pageEnd) {
           outline.pages.push([]);
           pageEnd = outline.bytes + PAGE_BYTES;
         }
-        outline.pages.at(-1)!.push((after = seq));
+        outline.pages.at(-1)!.push(seq);
         outline.bytes += bytes;
-        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
-        const { source, actor, scopes } = openIndex(key, sealed_index);
+        const { source, actor, scopes } = index;
+        outline.senders.add(this.senderOf(index)).add(this.senders.of(index));
         outline.writer = { source, actor };
         for (const scope of scopes) for (const place of placesOf(scope)) outline.places.add(place);
       }

@@ -26,11 +26,11 @@ export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
   const sinceMs = since === undefined ? -Infinity : calendar.startOf(since);
   const untilMs = until === undefined ? Infinity : calendar.startOf(until);
   const isTimed = since !== undefined || until !== undefined;
-  const bySource = groupBy(segments, ({ index }) => index.source.toLowerCase());
-  const replies = [
-    claudeReplies(bySource.get('claude-code') ?? []),
-    codexReplies(bySource.get('codex') ?? []),
-  ];
+  // Copies are settled within each sender's rows, or one could take over another's replies.
+  const replies = [...groupBy(segments, ({ index }) => index.sender).values()].flatMap((ofSender) => {
+    const bySource = groupBy(ofSender, ({ index }) => index.source.toLowerCase());
+    return [claudeReplies(bySource.get('claude-code') ?? []), codexReplies(bySource.get('codex') ?? [])];
+  });
 
   const lines = new Map<string | null, UsageLine>();
   let line: UsageLine | undefined;

@@ -93,6 +93,7 @@ export class RowsErasure {
         const question = { workspace, target: asSession ? { ...target, kind: 'session' as const } : target };
         const after = await this.switchboard.ask('capture', SCRUB_SESSIONS, {
           ...question,
+          isRun: asSession,
           after: next.after,
         });
         return { next: after === undefined ? { ...of, stage: 'release' } : { ...next, after }, record };

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { FileNote } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
-import { SegmentReader } from '@weir/shared/row-store';
+import { partKeyOf, SegmentReader, sessionKeyIn } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { eachLine } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../../append/appender';
 import { KnownRows } from '../../append/known-rows';
 import { LostRows } from '../../append/lost-rows';
+import { Senders } from '../../append/senders';
 import { SessionKeys, type SessionRows } from '../../append/session-rows';
 import type { Tally } from '../../append/sort-rows';
 import { type Draft, linesOf, scopeOfRows } from '../../rows/draft';
@@ -41,6 +42,7 @@ export class Rewrites {
     private readonly database: Database,
     private readonly knownRows: KnownRows,
     private readonly segments: SegmentReader,
+    private readonly senders: Senders,
   ) {}
 
   /** Cuts a batch before each file that may repeat an earlier one of it, which must be stored to be compared. */
@@ -65,9 +67,11 @@ export class Rewrites {
     const drafts = parts.flatMap(({ isFromStart, drafts }) => (isFromStart ? drafts : []));
     if (drafts.length === 0) return [];
     // Files are imported only where there is one connection, so this needs no lock.
-    const known = await this.database.transaction(state.workspace.id, (tx) =>
-      this.knownRows.load(tx, drafts.map(sessionKeyOf)),
-    );
+    const known = await this.database.transaction(state.workspace.id, async (tx) => {
+      const sessionKeys = drafts.map(({ index }) => lookupKey(index.session));
+      this.senders.place(drafts, await this.senders.readParts(tx, sessionKeys));
+      return this.knownRows.load(tx, drafts.map(sessionKeyOf));
+    });
     const pasts = new Map<string, Past & { sessionKey: string }>();
     const doubts: { path: string; draft: Draft; rows: number[]; past: Past }[] = [];
     for (const part of parts.filter(({ isFromStart }) => isFromStart)) {
@@ -176,12 +180,13 @@ export class Rewrites {
     for (;;) {
       const after = stored.rows.throughSeq;
       const { segments, bodies } = await this.segments.read(workspace.id, { ...range, after }, PAGE_BYTES, {
-        sessionKey,
+        sessionKey: sessionKeyIn(sessionKey),
       });
       if (segments.length === 0) return stored.rows;
       for (const [at, { seq, index }] of segments.entries()) {
         const scopes = scopeOfRows(index).map((place) => index.scopes[place]!);
-        const lines = index.source === source ? [...eachLine(bodies[at]!)] : [];
+        const lines =
+          index.source === source && partKeyOf(index) === sessionKey ? [...eachLine(bodies[at]!)] : [];
         lines.forEach((line, row) => stored.rows.add(line, { seq, scope: scopes[row]! }));
         stored.rows.throughSeq = seq;
       }
@@ -189,8 +194,9 @@ export class Rewrites {
   }
 }
 
+/** That of the sender's own part. */
 function sessionKeyOf({ index }: Draft): string {
-  return lookupKey(index.session);
+  return partKeyOf(index);
 }
 
 /** A side file whose result is unknown may be that of any row that the session has lost. */

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/database';
-import { SEGMENT_KEY } from '@weir/shared/row-store';
-import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { openBody, openIndex, RUN_SOURCE } from '@weir/shared/segments';
+import { partKeyOf, SEGMENT_KEY, sessionKeyIn } from '@weir/shared/row-store';
+import { DataKey } from '@weir/shared/sealing';
+import { openBody, openIndex, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { KnownRows } from '../../append/known-rows';
 import type { Place } from '../model/events';
 import type { Decided } from './store-changes';
@@ -23,33 +23,36 @@ export class HeldRows {
   ) {}
 
   /** Where those of the rows are that are stored already, by key. Call it with the runs' partitions locked. */
-  async among(tx: Transaction, decided: Decided[]): Promise<Map<string, Place>> {
+  async among(tx: Transaction, decided: Decided[], homes: SegmentIndex[]): Promise<Map<string, Place>> {
     const imported = decided.filter(({ change }) => change.run.manifest === null);
     const runs = new Map(imported.map(({ change }) => [change.run.id, new Set<string>()]));
-    const sessionKeys = new Map(Array.from(runs.keys(), (run) => [run, lookupKey(run)]));
-    const known = await this.knownRows.load(tx, [...sessionKeys.values()]);
+    const partKeys = new Map(
+      homes.filter(({ session }) => runs.has(session)).map((home) => [home.session, partKeyOf(home)]),
+    );
+    const known = await this.knownRows.load(tx, [...partKeys.values()]);
     for (const { change, rows } of imported) {
-      const session = known.get(sessionKeys.get(change.run.id)!)!;
+      const session = known.get(partKeys.get(change.run.id)!)!;
       for (const { key } of rows)
         if (session.stateOf(RUN_SOURCE, key) === 'stored') runs.get(change.run.id)!.add(key);
     }
     const places = new Map<string, Place>();
-    for (const [run, keys] of runs) await this.locate(tx, sessionKeys.get(run)!, keys, places);
+    for (const [run, keys] of runs) await this.locate(tx, partKeys.get(run)!, keys, places);
     return places;
   }
 
   private async locate(
     tx: Transaction,
-    sessionKey: string,
+    partKey: string,
     wanted: Set<string>,
     places: Map<string, Place>,
   ): Promise<void> {
     for (let seq = 0; wanted.size > 0;) {
-      const [segment] = await tx.query<Segment>(NEXT_SEGMENT, [sessionKey, seq]);
+      const [segment] = await tx.query<Segment>(NEXT_SEGMENT, [sessionKeyIn(partKey), seq]);
       if (!segment) return;
       ({ seq } = segment);
       const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, segment.wrapped_key);
-      if (openIndex(key, segment.sealed_index).source !== RUN_SOURCE) continue;
+      const index = openIndex(key, segment.sealed_index);
+      if (index.source !== RUN_SOURCE || partKeyOf(index) !== partKey) continue;
       const lines = (await openBody(key, segment.body, segment.bytes)).toString('latin1').split('\n');
       for (const [line, text] of lines.entries()) {
         const id = LEADING_ID.exec(text)?.[1];

@@ -158,7 +158,7 @@ export class RunRecorder {
         decided.flat(),
         write,
         now,
-        await this.held.among(tx, decided.flat()),
+        await this.held.among(tx, decided.flat(), homes),
       );
       await beforeCommit?.(tx, outcomes);
       return outcomes;
