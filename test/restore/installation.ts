@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { Client } from 'pg';
 import { createDatabase } from '../../tools/cluster';
 import { freePort } from '../../tools/cluster/programs';
-import { Api, Command, eventually, scratchDirectory } from '../support';
+import { Api, Command, eventually, scratchDirectory, WEIR } from '../support';
 
 export const newKey = () => randomBytes(32).toString('base64');
 export const newPrefix = () => `weir${randomBytes(4).toString('hex')}`;
@@ -24,15 +24,17 @@ export class Installation {
   };
   private servers: ReturnType<Command['start']>[] = [];
 
-  static async create() {
-    const installation = new Installation();
+  constructor(public program = WEIR) {}
+
+  static async create(program?: string) {
+    const installation = new Installation(program);
     installation.env.WEIR_DATABASE_URL = await createDatabase(process.env.WEIR_TEST_DATABASE_URL!);
     await installation.weir().json('migrate');
     return installation;
   }
 
   weir(env = {}) {
-    return new Command({ ...this.env, ...env }, this.dir);
+    return new Command({ ...this.env, ...env }, this.dir, this.program);
   }
 
   /** All the services in one process. */

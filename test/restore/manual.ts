@@ -8,16 +8,18 @@ import { WEIR } from '../support';
 const PAGE = readFileSync(join(__dirname, '../../docs/operating.md'), 'utf8');
 
 /** Runs the page's one block of commands that begins with `start`, in `dir`. Gives what it printed. */
-export async function follow(start: string, dir: string, env: Record<string, string>) {
+export async function follow(start: string, dir: string, env: Record<string, string>, program?: string) {
   const blocks = [...PAGE.matchAll(/```sh\n(.*?)```/gs)].filter(([, block]) => block.startsWith(start));
   expect(blocks).toHaveLength(1);
-  return shell(blocks[0][1], dir, env);
+  return shell(blocks[0][1], dir, env, program);
 }
 
-export async function shell(commands: string, dir: string, env: Record<string, string>) {
+export async function shell(commands: string, dir: string, env: Record<string, string>, program = WEIR) {
   const bin = join(dir, 'bin');
   mkdirSync(bin, { recursive: true });
-  writeFileSync(join(bin, 'weir'), `#!/bin/sh\nexec "${process.execPath}" "${WEIR}" "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(bin, 'weir'), `#!/bin/sh\nexec "${process.execPath}" "${program}" "$@"\n`, {
+    mode: 0o755,
+  });
   const PATH = [bin, findPostgresPrograms(), process.env.PATH].join(delimiter);
   const options = { cwd: dir, env: { HOME: dir, PATH, ...env } };
   return (await promisify(execFile)('sh', ['-ec', commands], options)).stdout;

@@ -12,8 +12,9 @@ export class Laptop extends Command {
   constructor(
     env: Record<string, string> = {},
     readonly home = scratchDirectory(),
+    program?: string,
   ) {
-    super({ HOME: home, WEIR_HOME: join(home, '.weir'), ...env }, home);
+    super({ HOME: home, WEIR_HOME: join(home, '.weir'), ...env }, home, program);
     this.weirHome = this.env.WEIR_HOME;
   }
 

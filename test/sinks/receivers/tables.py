@@ -20,7 +20,7 @@ for line in sys.stdin:
     reader, *arguments = json.loads(line)
     try:
         rows = {"parquet": parquet, "iceberg": iceberg}[reader](*arguments)
-        answer = {"rows": [{"id": row_id, "text": json.loads(data)["text"]} for row_id, data in rows]}
+        answer = {"rows": [{"id": row_id, "text": json.loads(data).get("text")} for row_id, data in rows]}
     except Exception as error:
         answer = {"error": repr(error)}
     print(json.dumps(answer), flush=True)
