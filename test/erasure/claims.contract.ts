@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { newTeam, type Stage } from '../controls/stage';
 import { DIARY, row, WORK } from '../promises/scene';
 import { Api, Command, Embedded } from '../support';
@@ -179,16 +180,19 @@ export function describeErasureClaims(stage: Stage) {
       expect(await team.rows()).toBe(3);
     });
 
-    it('keeps to a confirmed preview while rows are being posted', async () => {
+    it.each([
+      ['directory', DIARY, 1],
+      ['session', 'session', 0],
+    ])('keeps to the confirmed preview of a %s while rows are being posted', async (kind, target, left) => {
       const team = await newWorkspace();
       await team.post(row(DIARY, 'shown'));
       for (let [delayMs, posted] = [0, 1]; ; delayMs += 15) {
-        const { previewId, erased } = await team.preview('directory', DIARY);
-        const erasing = team.erase('directory', DIARY, previewId);
-        await new Promise((resolve) => setTimeout(resolve, delayMs));
+        const { previewId, erased } = await team.preview(kind, target);
+        const erasing = team.erase(kind, target, previewId);
+        await sleep(delayMs);
         posted += (await team.post(row(DIARY, 'late'))).rows;
         const { status, body } = await erasing;
-        expect(await team.rows()).toBe(status === 200 ? 1 : posted);
+        expect(await team.rows()).toBe(status === 200 ? left : posted);
         if (status === 200) return expect(body.erased).toEqual(erased);
       }
     });

@@ -10,6 +10,7 @@ let site: Installation;
 
 describe('a dump of a cluster that the released Weir wrote', () =>
   describeOpensWhole({
+    wasRestored: true,
     async begin() {
       site = await Installation.create(RELEASED);
       const { api } = await site.serve(CLOCKED);

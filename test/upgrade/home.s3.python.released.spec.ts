@@ -8,6 +8,7 @@ let server: Awaited<ReturnType<Laptop['serve']>>;
 
 describe('a home that the released Weir wrote', () =>
   describeOpensWhole({
+    wasRestored: false,
     async begin() {
       server = await old.serve();
       const { token } = await server.api.call('POST', '/v1/tokens', { role: 'admin' });

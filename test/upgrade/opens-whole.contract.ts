@@ -9,6 +9,7 @@ import { claudeRows, record } from '../usage/lines.fixture';
 
 /** Where the released Weir writes, and the present one then reads. Both may reach loopback, and have the test clock. */
 export interface Site {
+  wasRestored: boolean;
   /** Starts the released Weir, and gives a workspace of it. */
   begin(): Promise<Tenant>;
   /** Starts the present one on what the other has stored, by the documented steps, and gives its address. */
@@ -32,6 +33,7 @@ const secret = rowsNamed('secret', 3, DIARY);
 
 /** Whatever a change does to what is stored, this must pass. Replies may gain members, and lose none. */
 export function describeOpensWhole(site: Site) {
+  const { wasRestored } = site;
   const receivers = new Map<string, Receiver>();
   const tokens: Record<string, string> = {};
   const before: Record<string, any> = {};
@@ -139,7 +141,8 @@ export function describeOpensWhole(site: Site) {
 
   it('carries on to every sink with each row once, and takes back nothing that has gone', async () => {
     const { sinks: held } = await api.call('POST', '/v1/restore/review');
-    if (held.length > 0) await forEachSink(api, 'resume');
+    expect(held).toHaveLength(wasRestored ? receivers.size : 0);
+    if (wasRestored) await forEachSink(api, 'resume');
     await forEachSink(api, 'resume');
     const again = [...expired, ...erased, ...theirs, ...early, ...pending];
     expect(await api.postRows([...again, ...fresh])).toMatchObject({ rows: fresh.length, ignored: 18 });
@@ -165,7 +168,8 @@ export function describeOpensWhole(site: Site) {
       bytes.includes(expired[0].session),
     );
     expect(holders).toHaveLength(1);
-    const { possibleCopies } = await preview('session', expired[0].session);
+    const { possibleCopies, incomplete } = await preview('session', expired[0].session);
+    expect(incomplete).toEqual(wasRestored ? ['restored'] : undefined);
     expect(possibleCopies.map(({ location }) => location)).toContain(holders[0].key);
     expect(await api.call('GET', '/v1/erasures')).toContainEqual(
       expect.objectContaining({ incomplete: ['not-searched'] }),

@@ -56,7 +56,9 @@ function matchOf(
   if (kind === 'actor' || kind === 'run') return 'none';
   // A summary goes with the session that it tells of, and which that was is not kept.
   if (hasSummary) return 'possible';
-  if (kind === 'session') return facts?.hadOrigins ? 'possible' : 'none';
+  // An erasure takes the origins of a whole session, and the name by which a part finds its unnamed parent.
+  if (kind === 'session')
+    return facts?.hadOrigins || (facts?.erased && facts.forkedAt?.length) ? 'possible' : 'none';
   // A session's directories outlive its rows' expiry, but not an erasure, nor the expiry of a run.
   return isCovered || !facts || facts.erased ? 'possible' : 'none';
 }
