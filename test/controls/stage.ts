@@ -61,7 +61,7 @@ export async function asOwner<T>(
 }
 
 /** A workspace of its own. */
-export async function newTeam({ deployment }: Stage) {
+export async function newTeam({ deployment }: Pick<Stage, 'deployment'>) {
   const scene = sceneOf(await deployment.tenant());
   const { api, name } = scene;
   const later = async (days: number, method: string, path: string, body?: object) => {

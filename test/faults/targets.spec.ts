@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, rmSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { expectOnlyReceipted } from '../promises/scene';
 import { claudeSession, deliveredRows, filesUnder, jsonLines, Laptop } from '../support';
 
@@ -20,14 +20,17 @@ async function smallDisk() {
   shell = spawn('unshare', [process.getuid!() === 0 ? '-m' : '-Urm', 'sh'], {
     stdio: ['pipe', 'pipe', 'inherit'],
   });
-  async function mount(options: string) {
-    shell!.stdin!.write(`mount ${options} '${mountPoint}'; echo $?\n`);
+  async function run(command: string) {
+    shell!.stdin!.write(`${command}; echo $?\n`);
     expect(String(await Promise.race([once(shell!.stdout!, 'data'), once(shell!, 'exit')]))).toBe('0\n');
   }
+  const mount = (options: string) => run(`mount ${options} '${mountPoint}'`);
   await mount('-t tmpfs -o size=256k tmpfs');
   return {
     target: `/proc/${shell.pid}/root${mountPoint}/archive`,
     remount: (how) => mount(`-o remount,${how}`),
+    unplug: () => run(`mount --bind '${mountPoint}' '${laptop.mkdir('drawer')}' && umount '${mountPoint}'`),
+    plugIn: () => mount(`--bind '${laptop.path('drawer')}'`),
   };
 }
 
@@ -65,6 +68,21 @@ it.each([
     await expectToCarryOn(target, ['first', long]);
   },
 );
+
+it('writes nothing under a mount point while its drive is away', async () => {
+  const { target, unplug, plugIn } = await smallDisk();
+  say('first');
+  expect(await sync(target)).toMatchObject({ status: 0 });
+  await unplug();
+  say('second');
+  expect(await sync(target)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Connect its drive'),
+  });
+  expect(readdirSync(laptop.path('disk'))).toEqual([]);
+  await plugIn();
+  await expectToCarryOn(target, ['first', 'second']);
+});
 
 it('names the cause when a new target cannot be made, and keeps what it imported', async () => {
   const obstacle = laptop.write('obstacle', '');

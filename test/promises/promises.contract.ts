@@ -1,3 +1,4 @@
+import { describeRepair } from '../faults/repair.contract';
 import { describeCrashWindows } from './crash-windows.contract';
 import { describeDelivery } from './delivery.contract';
 import { describeFailingClosed, describeFence } from './fence.contract';
@@ -12,6 +13,7 @@ export function describePromises(mode: Mode) {
   describeFailingClosed(mode);
   describeFence(mode);
   describeDelivery(mode);
+  describeRepair(mode);
   describeGate(mode);
   describeTenancy(mode);
   describeIngest(mode);

@@ -80,3 +80,16 @@ it('does not repeat a backfill that the copy had forgotten', async () => {
   const { sinks } = await tenant.api.call('GET', '/v1/status');
   expect(sinks.map((sink) => sink.withheld)).toEqual(SUBJECTS.map(() => 0));
 });
+
+it('repairs objects that were found, and sends the rows that they lost when those come again', async () => {
+  for (const [sink, receiver] of receivers)
+    for (const { location } of await tenant.api.call('GET', `/v1/receipts?sink=${sink}`))
+      await receiver.damage!(location);
+  expect(await tenant.api.call('POST', '/v1/receipts/repair', {})).toMatchObject({
+    failed: [],
+    gone: 3 * SUBJECTS.length,
+  });
+  await expectEverywhere([...early, ...withheld, ...pending, ...lost.slice(0, 5), ...fresh]);
+  await tenant.api.postRows(lost);
+  await expectEverywhere([...early, ...withheld, ...pending, ...lost, ...fresh]);
+});

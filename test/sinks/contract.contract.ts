@@ -93,6 +93,55 @@ export function describeSinkContract(stage: Stage, subjects: Subject[]) {
   const forEachSink = (test: (view: ReturnType<typeof viewOf>, subject: Subject) => Promise<void>) =>
     it.each(subjects)('$name', (subject) => test(viewOf(scene, subject), subject));
 
+  story(
+    'objects that are lost or changed',
+    async () => {
+      await Promise.all([scene.restrict(DIARY), scene.restrict('/before')]);
+      const texts = {
+        [WORK]: 'work',
+        [DIARY]: 'canary then',
+        '/before': 'backfilled',
+        '/later': 'later',
+        '/gone': 'gone',
+      };
+      await scene.post(...Object.entries(texts).map(([cwd, text]) => row(cwd, text, { session: cwd })));
+      await scene.setAll('resume');
+      await scene.api.call('POST', '/v1/exports');
+      await scene.lift('/before');
+      await scene.eachSink((sink) => scene.api.call('POST', `/v1/sinks/${sink}/backfill`, {}));
+      await Promise.all([scene.lift(DIARY), scene.restrict('/later')]);
+      await scene.api.call('POST', '/v1/erasures', { kind: 'directory', target: '/gone' });
+    },
+    () =>
+      forEachSink(async (view, subject) => {
+        const sink = sinkOf(subject);
+        const call = (path: string, body = {}) =>
+          scene.api.call('POST', `/v1/receipts/${path}`, { sink, ...body });
+        const before = await view.receipts();
+        const backfill = before.find(({ location }) => location.includes('backfill'));
+        expect(backfill).toMatchObject({ rows: 1, withheld: 0 });
+        if (!subject.isExactlyOnce)
+          return expect(await call('repair')).toMatchObject({ checked: 0, unread: [sink] });
+
+        for (const { location } of before)
+          await view.receiver.damage!(location, location === backfill.location ? 'changed' : undefined);
+        expect((await call('verify')).failed).toHaveLength(before.length);
+        const repaired = await call('repair');
+        expect(repaired).toMatchObject({ rows: 2, withheld: 1, gone: 1, failed: [] });
+        expect(repaired.setAside).toEqual([
+          { sink, location: backfill.location, keptAt: expect.stringMatching(/^damaged/) },
+        ]);
+        expect(await view.receiver.everything()).toContain(`${repaired.setAside[0].keptAt}changed`);
+        await view.expectDelivered(['work', 'backfilled']);
+        const after = await view.receipts();
+        expect(after).toContainEqual(backfill);
+        const leftOut = (why: string) => after.reduce((sum, one) => sum + (one.repaired?.[why] ?? 0), 0);
+        expect([leftOut('withheld'), leftOut('gone')]).toEqual([1, 1]);
+        expect(await view.status()).toMatchObject({ state: 'caught-up', rows: 2, withheld: 2 });
+        expect(await call('repair')).toMatchObject({ checked: after.length, receipts: [], rebuilt: [] });
+      }),
+  );
+
   const ALLOWED = ['work', 'naïve 雪 😀 "quoted" \\ \n \u2028 \0', 'last'];
 
   story(

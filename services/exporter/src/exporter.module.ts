@@ -31,6 +31,10 @@ import { Passes } from './receipts/passes';
 import { ReceiptList } from './receipts/receipt-list';
 import { Receipts } from './receipts/receipts';
 import { ReceiptsController } from './receipts/receipts.controller';
+import { ObjectWriter } from './repair/object-writer';
+import { Repairs } from './repair/repairs';
+import { RowRepair } from './repair/row-repair';
+import { RunRepair } from './repair/run-repair';
 import { ReplayController } from './replay/replay.controller';
 import { Deliveries } from './reports/deliveries';
 import { HeldReport } from './reports/held-report';
@@ -96,6 +100,10 @@ import { SinksController } from './sinks/sinks.controller';
     Passes,
     Receipts,
     ReceiptList,
+    ObjectWriter,
+    RowRepair,
+    RunRepair,
+    Repairs,
     Previews,
     HeldReport,
     Deliveries,

@@ -12,7 +12,10 @@ export const FORMATS = ['jsonl', 'jsonl.gz', 'parquet', 'iceberg'] as const;
 type Format = (typeof FORMATS)[number];
 
 /** A directory or a bucket. Locations are relative to the sink's target. */
-interface Store extends Pick<Receiver, 'options' | 'refuse' | 'withholdAcknowledgement' | 'close'> {
+interface Store extends Pick<
+  Receiver,
+  'options' | 'damage' | 'refuse' | 'withholdAcknowledgement' | 'close'
+> {
   uri: string;
   icebergProperties: object;
   list(): Promise<string[]>;
@@ -27,6 +30,8 @@ function directory(tenant: Tenant, sink: string): Store {
     icebergProperties: {},
     list: async () => filesUnder(target).map((file) => relative(target, file)),
     get: async (location) => readFileSync(join(target, location)),
+    damage: async (location, content) =>
+      content === undefined ? rmSync(join(target, location)) : writeFileSync(join(target, location), content),
     async refuse() {
       mkdirSync(target, { recursive: true });
       writeFileSync(join(target, 'rows'), '');
@@ -58,6 +63,10 @@ export async function bucketBehindProxy(tenant: Tenant, name: string, prefix = '
     },
     list: async () => (await bucket.list()).map((key) => key.replace(`${prefix}/`, '')),
     get: (location: string) => bucket.get(`${prefix}/${location}`),
+    damage: (location: string, content?: string) =>
+      content === undefined
+        ? bucket.remove(`${prefix}/${location}`)
+        : bucket.put(`${prefix}/${location}`, content),
     refuse: async () => proxy.refuse(({ method }) => method === 'PUT'),
     // The write that makes rows visible, which for a table is its metadata.
     withholdAcknowledgement: () =>

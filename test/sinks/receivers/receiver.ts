@@ -14,6 +14,8 @@ export interface ReceivedRow {
 
 /** The far end of one sink, seen past all of the exporter's code. */
 export interface Receiver {
+  /** For a directory or a bucket: deletes an object, or gives it other content. */
+  damage?(location: string, content?: string): Promise<void>;
   /** What `POST /v1/sinks` needs, besides a name. */
   options: object;
   /** Repeats too, where they can be seen. */

@@ -15,7 +15,6 @@ export interface GlobalOptions {
 /** What a command works with. Nothing is started until its first request. */
 export class Context {
   exitStatus = 0;
-  readonly startedAt = new Date().toISOString();
   readonly remoteUrl = process.env.WEIR_URL || undefined;
   private host: Host | undefined;
 

@@ -1,12 +1,14 @@
 import type { Command } from 'commander';
+import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/wording';
+import { describeLeftOut, describeRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
-import { capped, counted, moment, size, table } from '../terminal/text';
+import { capped, moment, size, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
 
 export function addReceiptsCommands(program: Command, context: Context): void {
   const { output } = context;
-  const receipts = define(program, 'receipts', 'see and check what was delivered', 'receipts verify');
+  const receipts = define(program, 'receipts', 'see, check and repair what was delivered', 'receipts verify');
 
   define(receipts, 'list [sink]', 'list the deliveries', 'receipts list archive').action(
     async (sink: string | undefined) => {
@@ -20,7 +22,7 @@ export function addReceiptsCommands(program: Command, context: Context): void {
             one.rows,
             one.withheld,
             { figure: size(one.byteCount) },
-            one.location,
+            one.location + describeLeftOut(one),
           ]),
           'Nothing has been delivered yet. "weir export" delivers to your sinks.',
         ),
@@ -36,19 +38,29 @@ export function addReceiptsCommands(program: Command, context: Context): void {
   ).action(async (sink: string | undefined) => {
     const verifying = context.api.call('verifyReceipts', { sink });
     const result = await withProgress(output, verifying, async () => 'Verifying...');
-    const { checked, failed, unread = [] } = result;
-    output.result(result, () => [
-      `Checked ${counted(checked, 'receipt')}: ${failed.length > 0 ? counted(failed.length, 'fault') : 'all is in order'}.`,
-      ...unread.map(
-        ({ sink, receipts }) =>
-          `Sink ${sink} cannot be read back, so its ${counted(receipts, 'receipt')} could be checked only for gaps.`,
-      ),
-    ]);
+    const { failed } = result;
+    output.result(result, () => [verdictOn(result), ...whatWasNotRead(result)]);
     const faults = capped(
       failed,
       (fault) => `Sink ${fault.sink}${fault.location ? `, ${fault.location}` : ''}: ${fault.reason}`,
     );
-    for (const line of faults) output.note(line);
+    for (const line of [...faults, ...repairAdvice(result)]) output.note(line);
     context.failIf(failed.length > 0);
   });
+
+  define(
+    receipts,
+    'repair [sink]',
+    'write missing or changed objects again, under the rules as they are now',
+    'receipts repair archive',
+  )
+    .option('--new-folder', "if the sink's folder is gone for good: make it again, and fill it")
+    .action(async (sink: string | undefined, { newFolder }: { newFolder?: boolean }) => {
+      const repairing = context.api.call('repairReceipts', { sink, newFolder });
+      const result = await withProgress(output, repairing, async () => 'Repairing...');
+      output.result(result, () => describeRepair(result));
+      const failures = capped(result.failed, ({ sink, reason }) => `Sink ${sink} is not repaired: ${reason}`);
+      for (const line of failures) output.note(line);
+      context.failIf(result.failed.length > 0 || (sink !== undefined && result.unread.length > 0));
+    });
 }

@@ -38,13 +38,14 @@ export function addSyncCommands(program: Command, context: Context): void {
       if (options.watch) return (await import('../watch/watch')).watch(context, sources, options);
 
       context.useHome('command', sources);
+      const start = await context.api.call('showExportPosition', {});
       let imported: ImportResult | undefined;
       const { sink, failure } = await destinationOf(context, options, async () => {
         imported = await runImport(context, sources);
       });
       const exported = failure
         ? reportExport(context, nothingExported([failure]))
-        : await runExport(context, sink);
+        : await runExport(context, sink, start);
       await sweepIfDue(context);
       output.result({ import: imported, export: exported }, () => []);
     });

@@ -1,4 +1,4 @@
-import type { ExportResult, ImportResult, RequestOf, SinkFailure } from '@weir/shared/api';
+import type { ExportPosition, ExportResult, ImportResult, RequestOf, SinkFailure } from '@weir/shared/api';
 import { type Sources, transcriptFolders } from '../arguments/transcript-folders';
 import { wrongUsage } from '../failures';
 import { describeExport, describeFailure } from '../reports/export-report';
@@ -38,12 +38,14 @@ export async function runImport(context: Context, request: RequestOf<'importFile
   return result;
 }
 
-/** Exports to one sink or to all, and tells people how it went. */
-export async function runExport(context: Context, sink: string | undefined): Promise<ExportResult> {
+/** Exports to one sink or to all, and tells people how it went: since `after`, where a server may have been quicker. */
+export async function runExport(
+  context: Context,
+  sink: string | undefined,
+  after?: ExportPosition,
+): Promise<ExportResult> {
   const { api, output } = context;
-  // Another machine's clock may differ from this one's.
-  const since = context.remoteUrl ? undefined : context.startedAt;
-  const result = await withProgress(output, api.call('exportRows', { sink, since }), async () => {
+  const result = await withProgress(output, api.call('exportRows', { sink, after }), async () => {
     const { sinks } = await api.call('status', {});
     const served = sinks.filter(({ name, state }) => state !== 'paused' && (sink ?? name) === name);
     return `Exporting: ${counted(

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { SinkStatus } from '@weir/shared/api';
+import type { ExportPosition, SinkStatus } from '@weir/shared/api';
 import { RELEASABLE_REASONS } from '@weir/shared/privacy';
 import { messageOf } from '@weir/shared/problems';
 import type { Context } from '../commands/context';
@@ -19,10 +19,17 @@ const FOLLOW_UP_MS = 2000;
 const FULL_PASS_MS = 5 * 60_000;
 const LONGEST_RETRY_MS = 60_000;
 
+/** Nothing is planned further ahead than a full pass, unless the clock has been set back since. */
+function isDue(at: number): boolean {
+  const inMs = at - Date.now();
+  return inMs <= 0 || (inMs > FULL_PASS_MS && inMs < Infinity);
+}
+
 /** Imports transcripts as they change, one import at a time. The host's background delivery exports them. */
 export class Follower {
   readonly journal: Journal;
   destination: Destination = {};
+  startedAfter: ExportPosition | undefined;
   private readonly changes: Changes;
   private wake: (() => void) | undefined;
   private hasNews = false;
@@ -48,13 +55,14 @@ export class Follower {
   /** Subscribes before the first sync, so that no change falls between the two. */
   async start(): Promise<void> {
     await this.changes.subscribe();
+    this.startedAfter = await this.context.api.call('showExportPosition', {});
     this.destination = await destinationOf(this.context, this.target, async () =>
       this.journal.addImport(await runImport(this.context, this.sources)),
     );
     const { sink, failure } = this.destination;
     const exported = failure
       ? reportExport(this.context, nothingExported([failure]))
-      : await runExport(this.context, sink);
+      : await runExport(this.context, sink, this.startedAfter);
     this.journal.setFailures(exported.failed);
     this.journal.setHeld(exported.held);
     this.fullPassAt = Date.now() + FULL_PASS_MS;
@@ -89,12 +97,12 @@ export class Follower {
       await this.changes.subscribe();
       await this.importAll();
       this.followUpSoon();
-    } else if (Date.now() >= this.fullPassAt) {
+    } else if (isDue(this.fullPassAt)) {
       await this.safetyPass();
     } else if (await this.importSome(this.withWaiting(this.changes.take()))) {
       this.followUpSoon();
     }
-    if (Date.now() >= this.followUpAt) await this.followUp();
+    if (isDue(this.followUpAt)) await this.followUp();
   }
 
   /** A change may be the sub-agent's or the parent's transcript that another file waits for. */

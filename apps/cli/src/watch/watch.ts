@@ -27,9 +27,9 @@ export async function watch(context: Context, sources: Sources, target: TargetOp
     await following;
     await follower.finish();
     const { failure } = follower.destination;
-    const since = output.isJson ? context.startedAt : undefined;
+    const after = output.isJson ? follower.startedAfter : undefined;
     // Every sink was being served, so every sink is flushed; a paused one stays as it is.
-    const result = await context.api.call('exportRows', { since });
+    const result = await context.api.call('exportRows', { after });
     return failure ? { ...result, failed: [...result.failed, failure] } : result;
   };
   const outcome = await Promise.race([

@@ -35,6 +35,14 @@ export const receipt = z.object({
   rows: count,
   withheld: count,
   deliveredAt: instant,
+  repaired: z
+    .object({
+      replaces: z.string().describe('The export id of the receipt that it took the place of'),
+      withheld: count.describe('Rows that were left out because they had become private'),
+      gone: count.describe('Rows that were left out because they were erased, expired or lost'),
+    })
+    .optional()
+    .describe('Given if a repair could not write the same bytes again. A run export then has no object'),
 });
 export type Receipt = z.infer<typeof receipt>;
 
@@ -56,6 +64,17 @@ const exportResult = z.object({
   paused: z.array(z.string()).describe('Sinks that were left out'),
 });
 export type ExportResult = z.infer<typeof exportResult>;
+
+const repairResult = exportResult.omit({ held: true }).extend({
+  checked: count.describe('Receipts whose objects were looked for'),
+  gone: count.describe('Rows that were left out because they were erased, expired or lost'),
+  setAside: z
+    .array(z.object({ sink: z.string(), location: z.string(), keptAt: z.string() }))
+    .describe('Changed objects, and where in the target they are kept'),
+  rebuilt: z.array(z.string()).describe('Sinks whose Iceberg metadata was written again'),
+  unread: z.array(z.string()).describe('Sinks that cannot be read back, and so not repaired'),
+});
+export type RepairResult = z.infer<typeof repairResult>;
 
 const preview = z.object({
   sink: z.string(),
@@ -96,7 +115,12 @@ const sinkStatus = z.object({
 });
 export type SinkStatus = z.infer<typeof sinkStatus>;
 
-const verificationFault = z.object({ sink: z.string(), location: z.string().nullable(), reason: z.string() });
+const verificationFault = z.object({
+  sink: z.string(),
+  location: z.string().nullable(),
+  reason: z.string(),
+  isRemoved: z.literal(true).optional().describe('The sink was removed, so it cannot be repaired'),
+});
 export type VerificationFault = z.infer<typeof verificationFault>;
 
 const sinkReview = z.object({
@@ -108,6 +132,9 @@ const sinkReview = z.object({
   found: z.array(receipt).describe('The objects of rows that it got after the backup'),
 });
 export type SinkReview = z.infer<typeof sinkReview>;
+
+const exportPosition = z.record(z.string().max(100), count);
+export type ExportPosition = z.infer<typeof exportPosition>;
 
 const named = z.strictObject({ name: z.string() });
 const maybeOneSink = z.strictObject({ sink: z.string().optional() });
@@ -151,11 +178,15 @@ export const exporterSchemas = {
   previewSink: { input: named, reply: preview },
   previewBackfill: { input: backfill, reply: preview },
   backfillSink: { input: backfill, reply: exportResult },
+  showExportPosition: { input: nothing, reply: exportPosition },
   exportRows: {
     input: maybeOneSink.extend({
-      since: instant
+      after: exportPosition
         .optional()
-        .describe('Report all that was delivered since then, by the server too. Default: now'),
+        .describe(
+          'Report all that was delivered after this position, by the server too. Default: the present one',
+        ),
+      since: instant.optional().describe('The same, by time, which a wrong clock can upset'),
     }),
     reply: exportResult,
   },
@@ -183,7 +214,29 @@ export const exporterSchemas = {
         .array(z.object({ sink: z.string(), receipts: count }))
         .optional()
         .describe('Sinks that cannot be read back, if there are any. Only their ranges were checked'),
+      skipped: z
+        .array(
+          z.object({
+            sink: z.string(),
+            id: z.string(),
+            receipts: count,
+            because: z.enum(['removed', 'away']),
+          }),
+        )
+        .optional()
+        .describe(
+          "Receipts whose objects were not looked for, if any. A removed sink's are, given its id as `sink`",
+        ),
     }),
+  },
+  repairReceipts: {
+    input: maybeOneSink.extend({
+      newFolder: z
+        .boolean()
+        .default(false)
+        .describe("If the sink's folder is away, take it for lost and make another"),
+    }),
+    reply: repairResult,
   },
   reviewRestore: {
     input: nothing,

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { CONTROLS } from '../controls';
-import { byteaArray, type Transaction } from '../database';
+import { byteaArray, hasLapsed, type Transaction } from '../database';
 import { Problem } from '../problems';
 import { DataKey } from '../sealing';
 import type { KeyedRequest } from './keyed-request';
@@ -11,11 +11,12 @@ const KEPT = `interval '${CONTROLS.protocol_idempotency.expiry.days} days'`;
 export const CLAIM_MS = 15_000;
 const CLAIMED = `interval '${CLAIM_MS} milliseconds'`;
 const OWN_CLAIM = 'workspace_id = tenancy.tenant() AND actor_key = $1 AND key = $2 AND claim = $3';
+const IS_OVER = `CASE WHEN known.claim IS NULL THEN known.expires_at <= now() ELSE ${hasLapsed('known.expires_at', CLAIM_MS)} END`;
 const UNLESS_LIVE = `
   ON CONFLICT (workspace_id, actor_key, key) DO UPDATE
   SET request = excluded.request, claim = excluded.claim, sealed_reply = excluded.sealed_reply,
     may_hold_text = excluded.may_hold_text, expires_at = excluded.expires_at
-  WHERE known.expires_at <= now() RETURNING key`;
+  WHERE ${IS_OVER} RETURNING key`;
 
 /** What a key was first used for. It has no reply while that request is under way. */
 export interface FirstUse {
@@ -52,7 +53,7 @@ export class IdempotencyRecords {
       `SELECT key, request, sealed_reply FROM unnest($1::text[], $2::text[]) AS wanted (actor, wanted_key),
        LATERAL (SELECT * FROM ${TABLE} WHERE workspace_id = tenancy.tenant() AND actor_key = actor AND key = wanted_key
                 LIMIT 1) AS known
-       WHERE expires_at > now()`,
+       WHERE NOT ${IS_OVER}`,
       [requests.map(({ actorKey }) => actorKey), requests.map(({ key }) => key)],
     );
     return new Map(

@@ -1,6 +1,6 @@
 // What the terminal and the console both say. Only types may be imported, because a browser loads this.
 // No Intl: loading it slows every command.
-import type { HeldCount } from '../api';
+import type { HeldCount, ReplyOf } from '../api';
 import type { PrivacyClass, WithholdingReason } from '../privacy';
 
 export const MEANINGS: Record<PrivacyClass, string> = {
@@ -83,4 +83,38 @@ export function keptFor(seconds: number | null): string {
 /** For a command that the user may paste into a shell. A sender chooses its session's id. */
 export function shellWord(word: string): string {
   return /^[\w.:/@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+type Verification = ReplyOf<'verifyReceipts'>;
+
+/** "All is in order" only when every receipt's object was read, and there was one. */
+export function verdictOn({ checked, failed, unread = [], skipped = [] }: Verification): string {
+  const left = [...unread, ...skipped].reduce((sum, { receipts }) => sum + receipts, 0);
+  const ofChecked = `Checked ${counted(checked, 'receipt')}${left > 0 ? ` of ${checked + left}` : ''}`;
+  if (failed.length > 0) return `${ofChecked}: ${counted(failed.length, 'fault')}.`;
+  if (checked === 0) return `${ofChecked}${left > 0 ? '' : ': there are none to read back'}.`;
+  return `${ofChecked}: ${left > 0 ? 'no fault in those' : 'all is in order'}.`;
+}
+
+export function whatWasNotRead({ unread = [], skipped = [] }: Verification): string[] {
+  return [
+    ...unread.map(
+      ({ sink, receipts }) =>
+        `Sink ${sink} cannot be read back, so its ${counted(receipts, 'receipt')} could be checked only for gaps.`,
+    ),
+    ...skipped.map(({ sink, id, receipts, because }) =>
+      because === 'away'
+        ? `Not checked: ${counted(receipts, 'receipt')} of sink ${sink}, whose folder is away.`
+        : `Not checked: ${counted(receipts, 'receipt')} of the removed sink ${sink}. "weir receipts verify ${id}" does that.`,
+    ),
+  ];
+}
+
+export function repairAdvice({ failed }: Verification): string[] {
+  const sinks = new Set(
+    failed.flatMap(({ sink, location, isRemoved }) => (location && !isRemoved ? sink : [])),
+  );
+  return [...sinks].map(
+    (sink) => `Run "weir receipts repair ${sink}" to write what is missing or changed again.`,
+  );
 }

@@ -1,7 +1,8 @@
 import { Controller } from '@nestjs/common';
-import type { ExportResult, InputOf, Receipt } from '@weir/shared/api';
+import type { ExportPosition, ExportResult, InputOf, Receipt } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
 import type { Caller } from '@weir/shared/tenancy';
+import { Passes } from '../receipts/passes';
 import { RunExports } from '../runs/run-exports';
 import { Exports } from './exports';
 
@@ -10,7 +11,13 @@ export class ExportsController {
   constructor(
     private readonly exports: Exports,
     private readonly runs: RunExports,
+    private readonly passes: Passes,
   ) {}
+
+  @Serves('showExportPosition')
+  position(@Who() { workspace }: Caller): Promise<ExportPosition> {
+    return this.passes.position(workspace);
+  }
 
   @Serves('exportRows')
   export(@Who() { workspace }: Caller, @Input() request: InputOf<'exportRows'>): Promise<ExportResult> {

@@ -28,8 +28,9 @@ export class Exports {
 
   async export(
     workspace: Workspace,
-    { sink: name, since = new Date().toISOString() }: InputOf<'exportRows'>,
+    { sink: name, since, after }: InputOf<'exportRows'>,
   ): Promise<ExportResult> {
+    const start = after ?? since ?? (await this.passes.position(workspace));
     const all = await this.sinks.namedOrAll(workspace, name);
     // Nobody chose a hold, so it must not pass for success.
     const leftOut = all.filter(({ paused, heldSince }) => paused && !heldSince && name === undefined);
@@ -39,7 +40,9 @@ export class Exports {
       sinks.map((sink) => this.drainAll(workspace, sink, (at) => ({ through: heads[at]! }))),
     );
     // From the ledger, because the background may have delivered some of it first.
-    const passed = await this.passes.since(workspace, sinks, since);
+    const passed = await (typeof start === 'string'
+      ? this.passes.since(workspace, sinks, start)
+      : this.passes.after(workspace, sinks, start));
     return this.withHeld(workspace, resultOf(passed, failures.flat(), leftOut));
   }
 

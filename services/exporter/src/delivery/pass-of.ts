@@ -43,10 +43,16 @@ export function passOf(lane: Lane, batch: PackedBatch, backfill: number | undefi
 }
 
 export function withReceipt({ sink }: Lane, pass: Pass, digest: Digest, rows: number): Pass {
-  const { location, withheldBy } = pass;
+  const { location, withheldBy, backfill } = pass;
   const exportId = exportIdOf(location, digest.contentHash);
-  const receipt = { exportId, sink: sink.name, location, ...digest, rows, withheld: countOf(withheldBy) };
+  // What a backfill leaves was counted when it was first withheld.
+  const withheld = backfill === undefined ? countOf(withheldBy) : 0;
+  const receipt = { exportId, sink: sink.name, location, ...digest, rows, withheld };
   return { ...pass, receipt };
+}
+
+export function laneName(partition: number): string {
+  return `p${partition}`;
 }
 
 /** With the content in it, a retry that a new rule has changed is a new delivery. */
@@ -60,6 +66,6 @@ export function exportIdOf(location: string, contentHash: string): string {
  */
 function locationOf({ sink, partition }: Lane, from: number, backfill: number | undefined): string {
   const number = String(backfill ?? from).padStart(12, '0');
-  const name = `p${partition}-${sink.era ? `${sink.era}-` : ''}${backfill === undefined ? '' : 'backfill-'}${number}`;
+  const name = `${laneName(partition)}-${sink.era ? `${sink.era}-` : ''}${backfill === undefined ? '' : 'backfill-'}${number}`;
   return `${folderOf(sink)}/${FORMATS[sink.format].fileName(name)}`;
 }

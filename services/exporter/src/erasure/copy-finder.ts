@@ -3,6 +3,7 @@ import type { Receipt } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
 import type { Copies, MatchedRows, Matches } from '@weir/shared/erasure';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { afterRepairs } from '../repair/repaired-copies';
 import { FoundRows } from '../restore/found-rows';
 import { deliveriesHolding } from './holders';
 import { readLanes } from './lane-records';
@@ -48,7 +49,7 @@ export class CopyFinder {
         ...sessions.map(({ session_key }) => session_key),
         ...gone,
       ]);
-      return { copies: [...copies, ...found], unconfirmed };
+      return { copies: await afterRepairs(tx, [...copies, ...found]), unconfirmed };
     });
   }
 

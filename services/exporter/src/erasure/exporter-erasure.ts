@@ -19,6 +19,7 @@ import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { groupOf } from '../background/group-of';
 import { ReceiptList } from '../receipts/receipt-list';
+import { afterRepairs } from '../repair/repaired-copies';
 import { kindOf } from '../sinks/kinds';
 import { SinkStore } from '../sinks/sink-store';
 import { CopyFinder } from './copy-finder';
@@ -68,8 +69,10 @@ export class ExporterErasure {
   }
 
   private async list(workspace: Workspace, skip: number): Promise<Copies & { sinks: number }> {
+    const receipts = await this.receipts.list(workspace, {});
+    const copies = await this.database.transaction(workspace.id, (tx) => afterRepairs(tx, receipts));
     return {
-      copies: (await this.receipts.list(workspace, {})).slice(skip, skip + PAGE_RECEIPTS),
+      copies: copies.slice(skip, skip + PAGE_RECEIPTS),
       unconfirmed: await this.finder.unconfirmed(workspace),
       sinks: (await this.sinks.load(workspace)).live.length,
     };

@@ -1,7 +1,7 @@
 import type { Copies, MatchedRows } from '@weir/shared/erasure';
 import type { Pass } from '../ledger/pass';
 
-export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld'>;
+export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld' | 'repair'>;
 
 /** Some rows of a segment. */
 export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly'> {
@@ -24,22 +24,31 @@ export function deliveriesHolding<Passed extends Pass & { at?: string }>(
 
 /**
  * Which of a lane's passes, in their order, sent any of these rows of its partition. A pass sent what it
- * did not withhold, and a backfill what it took off the withheld list. `cuts` are in order too.
+ * did not withhold, and a backfill what it took off the withheld list. A repair names what it sent.
+ * `cuts` are in order too.
  */
 export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Wanted<Passed>[]): Passed[] {
   const unsent = new Map<number, number[]>();
   return passes.filter((pass) => {
-    const { backfill, from, through, withheld } = pass;
+    const { backfill, from, through, withheld, repair } = pass;
     let holds = false;
     for (let at = firstFrom(cuts, from); at < cuts.length && cuts[at]!.seq <= through; at++) {
       const { seq, scopes, formerly, wasThereFor } = cuts[at]!;
-      if (backfill !== undefined && !withheld[seq]) continue;
+      if (backfill !== undefined && !withheld[seq] && !repair?.sent[seq]) continue;
       if (wasThereFor?.(pass) === false) continue;
       if (!scopes) return true;
+      const placesOf = (scope: number): number[] => [scope, ...(formerly?.[scope] ?? [])];
+      if (repair) {
+        holds ||= scopes.flatMap(placesOf).some((place) => repair.sent[seq]?.includes(place));
+        if (withheld[seq])
+          unsent.set(
+            at,
+            scopes.filter((scope) => placesOf(scope).some((place) => withheld[seq]![place])),
+          );
+        continue;
+      }
       const before = backfill === undefined ? scopes : (unsent.get(at) ?? []);
-      const after = before.filter((scope) =>
-        [scope, ...(formerly?.[scope] ?? [])].some((place) => withheld[seq]?.[place]),
-      );
+      const after = before.filter((scope) => placesOf(scope).some((place) => withheld[seq]?.[place]));
       unsent.set(at, after);
       holds ||= after.length < before.length;
     }

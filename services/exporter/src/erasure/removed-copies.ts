@@ -2,6 +2,7 @@ import type { Receipt } from '@weir/shared/api';
 import type { Transaction } from '@weir/shared/database';
 import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/erasure';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { afterRepairs } from '../repair/repaired-copies';
 import { type LaneRecord, readLanes } from './lane-records';
 import { deliveriesHolding, type Wanted } from './holders';
 
@@ -48,7 +49,7 @@ async function deliveriesOf(
     const wanted = own.map((rows) => wantedOf(rows, inFlightMs)).sort((one, other) => one.seq - other.seq);
     for (const lane of await readLanes(tx, partition, wanted)) found.push(...deliveriesHolding(lane, wanted));
   }
-  return found;
+  return afterRepairs(tx, found);
 }
 
 function wantedOf(

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { SinkStatus } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
+import { Database, hasLapsed, type Transaction } from '@weir/shared/database';
 import { LEASE_MS } from '@weir/shared/privacy';
 import type { Problem } from '@weir/shared/problems';
 import { Settings } from '@weir/shared/settings';
@@ -32,7 +32,7 @@ export class Claims {
       lane.workspace.id,
       `INSERT INTO exporter.claims (sink_id, partition, owner, expires_at) VALUES ($1, $2, $3, now() + $4 * interval '1 ms')
        ON CONFLICT (workspace_id, sink_id, partition) DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at
-       WHERE claims.owner = excluded.owner OR claims.expires_at <= now() RETURNING owner`,
+       WHERE claims.owner = excluded.owner OR ${hasLapsed('claims.expires_at', LEASE_MS)} RETURNING owner`,
       [...laneOf(lane), this.settings.instanceId, LEASE_MS],
     );
     return taken.length > 0;

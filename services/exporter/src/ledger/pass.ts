@@ -38,6 +38,21 @@ export interface Pass {
   withheld: Record<number, WithheldScopes>;
   /** Left out when every row was withheld. */
   receipt?: Omit<Receipt, 'deliveredAt'>;
+  /** Set if it wrote an earlier pass's object again with other bytes. It then counts as one of the backfills. */
+  repair?: {
+    /** The earlier pass, by its place among the lane's events, and what its receipt counted. */
+    of: { eventSeq: number; rows: number; byteCount: number };
+    /** The scopes that the object holds now, by sequence number. */
+    sent: Record<number, number[]>;
+  };
+}
+
+/** Which rows a pass sent. */
+export interface SentScopes {
+  /** Left out if any segment of its range may have some. */
+  seqs?: number[];
+  /** `places` are a scope's own, and those that its rows had before upgrades. */
+  has(seq: number, places: number[]): boolean;
 }
 
 export interface Totals {
@@ -74,8 +89,8 @@ export function advance({ seq, backfills, totals }: Watermark, pass: Pass, at: s
     seq: isBackfill ? seq : pass.through,
     backfills: pass.backfill ?? backfills,
     totals: {
-      rows: totals.rows + (pass.receipt?.rows ?? 0),
-      bytes: totals.bytes + (pass.receipt?.byteCount ?? 0),
+      rows: totals.rows + (pass.receipt?.rows ?? 0) - (pass.repair?.of.rows ?? 0),
+      bytes: totals.bytes + (pass.receipt?.byteCount ?? 0) - (pass.repair?.of.byteCount ?? 0),
       withheldBy: isBackfill
         ? addReasons(totals.withheldBy, pass.releasedBy!, -1)
         : addReasons(totals.withheldBy, pass.withheldBy),

@@ -38,6 +38,11 @@ export async function project(
       events.map(receiptOf),
     ],
   );
+  const replaced = events.flatMap(({ repair }) => repair?.of.eventSeq ?? []);
+  if (replaced.length > 0) {
+    const sql = `UPDATE exporter.passes SET receipt = NULL WHERE ${IN_LANE} AND event_seq = ANY($3)`;
+    await tx.query(sql, [...laneOf(lane), replaced]);
+  }
   // A later event's entry for a segment replaces an earlier one's.
   const withheld = Object.fromEntries(events.flatMap((event) => Object.entries(event.withheld)));
   const seqs = Object.keys(withheld);

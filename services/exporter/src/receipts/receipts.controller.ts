@@ -2,6 +2,7 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Input, Serves, Who } from '@weir/shared/http';
 import type { Caller } from '@weir/shared/tenancy';
+import { Repairs } from '../repair/repairs';
 import { ReceiptList } from './receipt-list';
 import { Receipts } from './receipts';
 
@@ -10,6 +11,7 @@ export class ReceiptsController {
   constructor(
     private readonly receipts: Receipts,
     private readonly listing: ReceiptList,
+    private readonly repairs: Repairs,
   ) {}
 
   @Serves('listReceipts')
@@ -26,5 +28,13 @@ export class ReceiptsController {
     @Input() { sink }: InputOf<'verifyReceipts'>,
   ): Promise<ReplyOf<'verifyReceipts'>> {
     return this.receipts.verify(workspace, sink);
+  }
+
+  @Serves('repairReceipts')
+  repair(
+    @Who() caller: Caller,
+    @Input() request: InputOf<'repairReceipts'>,
+  ): Promise<ReplyOf<'repairReceipts'>> {
+    return this.repairs.repair(caller, request);
   }
 }

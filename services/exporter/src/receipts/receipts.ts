@@ -3,12 +3,19 @@ import type { Receipt, ReplyOf, VerificationFault } from '@weir/shared/api';
 import { asProblem } from '@weir/shared/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Ledger } from '../ledger/ledger';
+import { hasNoObject } from '../runs/run-events';
 import { RunLedger } from '../runs/run-ledger';
-import type { Archive } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
-import type { Sink } from '../sinks/sink';
+import { Drives, isAway } from '../sinks/drives';
+import { folderOf, noSuchSink, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
+import { faultIn } from './fault-in';
 import { Passes, type RecordedPass } from './passes';
+
+type Verification = Required<ReplyOf<'verifyReceipts'>>;
+type Fault = Pick<VerificationFault, 'location' | 'reason'>;
+
+const reasonOf = (error: unknown): string => asProblem(error).message;
 
 @Injectable()
 export class Receipts {
@@ -18,38 +25,81 @@ export class Receipts {
     private readonly ledger: Ledger,
     private readonly runs: RunLedger,
     private readonly destinations: Destinations,
+    private readonly drives: Drives,
   ) {}
 
-  /** Reads back every object that can be, and checks that each lane's ranges join up from its start to its watermark. */
+  /**
+   * Reads back every object that can be, and checks that each lane's ranges join up from its start to its watermark.
+   * A removed sink's objects may have been deleted on purpose, so they are read only when it is asked for.
+   */
   async verify(workspace: Workspace, name: string | undefined): Promise<ReplyOf<'verifyReceipts'>> {
-    const failed: VerificationFault[] = [];
-    const unread: { sink: string; receipts: number }[] = [];
-    let checked = 0;
-    for (const sink of await this.sinks.namedOrAll(workspace, name)) {
-      // The watermarks first: passes recorded meanwhile only reach further.
-      const watermarks = await this.ledger.watermarks(workspace, sink);
-      const ofRows: Receipt[][] = [];
-      for (const partition of partitionsOf(workspace)) {
-        const passes = await this.passes.ofLane({ workspace, sink, partition });
-        const gaps = gapsIn(passes, sink, partition, watermarks[partition]!.seq);
-        failed.push(...gaps.map((reason) => ({ sink: sink.name, location: null, reason })));
-        ofRows.push(passes.flatMap(({ receipt }) => receipt ?? []));
-      }
-      const { archive } = this.destinations.open(workspace, sink);
-      const receipts = [...ofRows.flat(), ...(await this.runs.receiptsTo(workspace, sink))];
-      if (!archive) {
-        unread.push({ sink: sink.name, receipts: receipts.length });
+    const { live, removed } = await this.sinks.load(workspace);
+    const sinks = [...live, ...removed].filter(
+      (sink) => name === undefined || [sink.name, sink.id].includes(name),
+    );
+    if (name !== undefined && sinks.length === 0) throw noSuchSink();
+    const readsRemoved = name !== undefined && !sinks.some((sink) => live.includes(sink));
+    const result: Verification = { checked: 0, failed: [], unread: [], skipped: [] };
+    for (const sink of sinks) {
+      const { receipts, gaps } = await this.recordOf(workspace, sink);
+      const isRemoved = removed.includes(sink) || undefined;
+      const skip = (because: 'removed' | 'away'): void => {
+        if (receipts.length > 0)
+          result.skipped.push({ sink: sink.name, id: sink.id, receipts: receipts.length, because });
+      };
+      const fail = (faults: Fault[]): void => {
+        for (const fault of faults) result.failed.push({ sink: sink.name, ...fault, isRemoved });
+      };
+      if (isRemoved && !readsRemoved) {
+        skip('removed');
         continue;
       }
-      for (const receipt of receipts) {
-        // A run's object lies outside a table, and is plain in any format.
-        const holder = receipt.run ? this.destinations.openForRuns(workspace, sink).archive! : archive;
-        const reason = await faultIn(holder, receipt);
-        if (reason) failed.push({ sink: sink.name, location: receipt.location, reason });
-        checked++;
+      fail(gaps.map((reason) => ({ location: null, reason })));
+      if (!this.destinations.open(workspace, sink).objects) {
+        result.unread.push({ sink: sink.name, receipts: receipts.length });
+        continue;
       }
+      // A directory that cannot be marked can still be read.
+      const trouble = await this.drives.check(workspace, sink).catch((error: unknown) => error);
+      if (isAway(trouble)) {
+        fail([
+          { location: null, reason: isRemoved ? `Its folder is not at ${sink.target}.` : reasonOf(trouble) },
+        ]);
+        skip('away');
+        continue;
+      }
+      fail(await this.faultsIn(workspace, sink, receipts));
+      result.checked += receipts.length;
     }
-    return { checked, failed, unread: unread.length > 0 ? unread : undefined };
+    const { unread, skipped, ...always } = result;
+    return { ...always, ...(unread.length > 0 && { unread }), ...(skipped.length > 0 && { skipped }) };
+  }
+
+  private async recordOf(workspace: Workspace, sink: Sink): Promise<{ receipts: Receipt[]; gaps: string[] }> {
+    // The watermarks first: passes recorded meanwhile only reach further.
+    const watermarks = await this.ledger.watermarks(workspace, sink);
+    const gaps: string[] = [];
+    const receipts: Receipt[][] = [];
+    for (const partition of partitionsOf(workspace)) {
+      const passes = await this.passes.ofLane({ workspace, sink, partition });
+      gaps.push(...gapsIn(passes, sink, partition, watermarks[partition]!.seq));
+      receipts.push(passes.flatMap(({ receipt }) => receipt ?? []));
+    }
+    receipts.push((await this.runs.receiptsTo(workspace, sink)).filter((receipt) => !hasNoObject(receipt)));
+    return { receipts: receipts.flat(), gaps };
+  }
+
+  private async faultsIn(workspace: Workspace, sink: Sink, receipts: Receipt[]): Promise<Fault[]> {
+    const { objects, fileList } = this.destinations.open(workspace, sink);
+    const faults: Fault[] = [];
+    for (const receipt of receipts) {
+      const reason = await faultIn(objects!, receipt).catch(reasonOf);
+      if (reason) faults.push({ location: receipt.location, reason });
+    }
+    // A run's object lies outside a table.
+    const reason = await fileList?.check(receipts.filter(({ run }) => !run)).catch(reasonOf);
+    if (reason) faults.push({ location: `${folderOf(sink)}/metadata`, reason });
+    return faults;
   }
 }
 
@@ -68,19 +118,4 @@ function gapsIn(passes: RecordedPass[], sink: Sink, partition: number, watermark
   if (reached < watermark)
     gaps.push(`Nothing accounts for segments ${reached + 1} to ${watermark} of partition ${partition}.`);
   return gaps;
-}
-
-async function faultIn(
-  archive: Archive,
-  { location, contentHash, byteCount }: Receipt,
-): Promise<string | undefined> {
-  try {
-    const found = await archive.digest(location);
-    if (!found) return 'The object is missing.';
-    if (found.byteCount !== byteCount)
-      return `The object has ${found.byteCount} bytes, and its receipt says ${byteCount}.`;
-    return found.contentHash === contentHash ? undefined : "The object's hash is not the one on its receipt.";
-  } catch (error) {
-    return asProblem(error).message;
-  }
 }

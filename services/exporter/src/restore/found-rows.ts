@@ -11,6 +11,7 @@ import type { Sink } from '../sinks/sink';
 
 const MARK_DIGITS = 32;
 const MINE = 'workspace_id = tenancy.tenant()';
+const OF_OBJECT = `exporter.found_rows WHERE ${MINE} AND sink_id = $1 AND export_id = $2`;
 
 export interface FreshBatch extends Batch {
   /** Allowed rows that were left out, because the destination has them. */
@@ -20,6 +21,15 @@ export interface FreshBatch extends Batch {
 /** Parquet cannot hold a lone surrogate, so names are compared as it would give them back. */
 function asUtf8(text: string): string {
   return Buffer.from(text).toString();
+}
+
+function marksIn(found: { row_marks: Buffer }[]): Set<string> {
+  const marks = new Set<string>();
+  for (const { row_marks } of found) {
+    for (let at = 0; at < row_marks.length; at += MARK_DIGITS / 2)
+      marks.add(row_marks.toString('hex', at, at + MARK_DIGITS / 2));
+  }
+  return marks;
 }
 
 /** The rows that a destination got after the backup was taken, as fingerprints. */
@@ -66,6 +76,34 @@ export class FoundRows {
     for await (const batch of batches) yield hasAny ? await this.freshPartOf(lane, batch) : batch;
   }
 
+  /** Keeps only the rows of one found object. */
+  async *within(
+    { workspace, sink }: Lane,
+    exportId: string,
+    batches: AsyncIterable<Batch>,
+  ): AsyncGenerator<Batch> {
+    const marks = marksIn(
+      await this.database.query(workspace.id, `SELECT row_marks FROM ${OF_OBJECT}`, [sink.id, exportId]),
+    );
+    for await (const batch of batches) {
+      const lines = batch.content.flatMap((part) => [...eachLine(part)]);
+      const own = lines.filter((line) => marks.delete(this.rowMark(workspace, rowOf(line))));
+      yield { ...batch, content: own.length > 0 ? [Buffer.concat(own)] : [] };
+    }
+  }
+
+  /** After a repair. Rows that the object has lost are sent as any others, should they come again. */
+  async replace(
+    tx: Transaction,
+    { workspace, sink }: Lane,
+    [before, after]: [string, string],
+    content: Buffer[],
+  ): Promise<void> {
+    await tx.query(`DELETE FROM ${OF_OBJECT}`, [sink.id, before]);
+    const rows = content.flatMap((part) => Array.from(eachLine(part), rowOf));
+    await this.add(tx, sink, after, this.marksOf(workspace, rows));
+  }
+
   /** The found objects that hold rows of these sessions. */
   async objectsWith(tx: Transaction, sessionKeys: string[]): Promise<Receipt[]> {
     const found = await tx.query<{ receipt: Receipt }>(
@@ -88,11 +126,7 @@ export class FoundRows {
       [sink.id, [...new Set(sessions)]],
     );
     const foundSessions = new Set(found.map(({ session_mark }) => session_mark));
-    const marks = new Set<string>();
-    for (const { row_marks } of found) {
-      for (let at = 0; at < row_marks.length; at += MARK_DIGITS / 2)
-        marks.add(row_marks.toString('hex', at, at + MARK_DIGITS / 2));
-    }
+    const marks = marksIn(found);
 
     let repeats = 0;
     const content = batch.content.flatMap((part, at) => {

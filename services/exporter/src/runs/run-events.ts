@@ -15,6 +15,11 @@ export interface RunExport {
   receipt: Omit<Receipt, 'deliveredAt'> & { run: string };
 }
 
+/** Such a receipt took the place of one whose object was lost and could not be written again. */
+export function hasNoObject({ run, repaired }: Receipt): boolean {
+  return run !== undefined && repaired !== undefined;
+}
+
 export type RunExported = RunExport & { type: 'run-exported'; at: string };
 
 export const runExportEvents = new EventStore<RunExported>('exporter');
@@ -25,6 +30,21 @@ export function receiptOf({ receipt, at }: RunExported): Receipt {
 
 /** The only writer of `run_receipts`, live and in replay. */
 export async function projectRunReceipts(tx: Transaction, events: StoredEvent<RunExported>[]): Promise<void> {
+  let from = 0;
+  for (const [at, { event }] of events.entries()) {
+    const { exportId, repaired } = event.receipt;
+    if (!repaired) continue;
+    await insertReceipts(tx, events.slice(from, at));
+    from = at;
+    await tx.query(
+      'DELETE FROM exporter.run_receipts WHERE workspace_id = tenancy.tenant() AND sink_id = $1 AND export_id = ANY($2)',
+      [event.sinkId, [repaired.replaces, exportId]],
+    );
+  }
+  await insertReceipts(tx, events.slice(from));
+}
+
+async function insertReceipts(tx: Transaction, events: StoredEvent<RunExported>[]): Promise<void> {
   const added = events.map(({ seq, event }) => {
     const { exportId, run } = event.receipt;
     return { ...event, seq, exportId, run, key: lookupKey(run), receipt: receiptOf(event) };

@@ -1,12 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/api';
 import { Batcher } from '@weir/shared/chores';
-import { Database, type Transaction } from '@weir/shared/database';
+import { Database, hasLapsed, type Transaction } from '@weir/shared/database';
 import { LEASE_MS } from '@weir/shared/privacy';
 import { Settings } from '@weir/shared/settings';
 import type { Workspace } from '@weir/shared/tenancy';
 import type { Sink } from '../sinks/sink';
-import type { RunExport } from './run-events';
+import {
+  projectRunReceipts,
+  receiptOf,
+  RUN_EXPORTS_STREAM,
+  type RunExport,
+  type RunExported,
+  runExportEvents,
+} from './run-events';
 import {
   type Intended,
   readStandings,
@@ -53,7 +60,7 @@ export class RunLedger {
     const taken = await this.database.query(
       workspace.id,
       `UPDATE exporter.run_intents SET owner = $3, expires_at = now() + $4 * interval '1 ms'
-       WHERE ${OF_EXPORT} AND (owner = $3 OR expires_at <= now()) RETURNING owner`,
+       WHERE ${OF_EXPORT} AND (owner = $3 OR ${hasLapsed('expires_at', LEASE_MS)}) RETURNING owner`,
       [...keyOf(intent), this.settings.instanceId, LEASE_MS],
     );
     return taken.length > 0;
@@ -78,6 +85,26 @@ export class RunLedger {
   /** An export that has a receipt keeps it. */
   record(workspace: Workspace, intent: RunExport): Promise<Receipt> {
     return this.saveReceipt(workspace, intent);
+  }
+
+  /** For a receipt that says which one it `replaces`. */
+  replace(workspace: Workspace, next: RunExport): Promise<Receipt> {
+    return this.database.transaction(workspace.id, async (tx) => {
+      const event: RunExported = { type: 'run-exported', at: new Date().toISOString(), ...next };
+      await projectRunReceipts(tx, [
+        { seq: await runExportEvents.append(tx, RUN_EXPORTS_STREAM, [event]), event },
+      ]);
+      return receiptOf(event);
+    });
+  }
+
+  /** The last segment that a receipt's object holds. 0 if the object was found after a restore. */
+  async throughOf(workspace: Workspace, sink: Sink, { exportId }: Receipt): Promise<number> {
+    const sql = `SELECT through_seq AS through FROM exporter.run_receipts WHERE ${OF_EXPORT}`;
+    return (
+      (await this.database.query<{ through: number }>(workspace.id, sql, [sink.id, exportId]))[0]?.through ??
+      0
+    );
   }
 
   /** Oldest first. */

@@ -1,5 +1,5 @@
 import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
+import { hasLapsed, type Transaction } from '@weir/shared/database';
 import { LEASE_MS } from '@weir/shared/privacy';
 import { lookupKey } from '@weir/shared/sealing';
 import {
@@ -48,7 +48,7 @@ export function readStandings(tx: Transaction, owner: string, all: RunAtSink[]):
        (SELECT coalesce(json_agg(receipt), '[]') FROM exporter.run_receipts WHERE ${ofRun} AND sink_id = sink) AS receipts
      FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS asked (sink, key, place),
      LATERAL (SELECT coalesce(json_agg(export), '[]') AS intents,
-                coalesce(bool_or(owner <> $3 AND expires_at > now()), false) AS "isClaimed"
+                coalesce(bool_or(owner <> $3 AND NOT ${hasLapsed('expires_at', LEASE_MS)}), false) AS "isClaimed"
               FROM exporter.run_intents WHERE ${ofRun} AND sink_id = sink) AS open
      ORDER BY place`,
     [all.map(({ sinkId }) => sinkId), all.map(({ run }) => lookupKey(run)), owner],
@@ -71,7 +71,8 @@ export async function saveIntents(tx: Transaction, owner: string, all: Intended[
                      WHERE workspace_id = tenancy.tenant() AND sink_id = sink AND export_id = id) IS NULL
      ON CONFLICT (workspace_id, sink_id, export_id)
      DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at, intended_at = now()
-     WHERE run_intents.owner = excluded.owner OR run_intents.expires_at <= now() RETURNING export_id`,
+     WHERE run_intents.owner = excluded.owner OR ${hasLapsed('run_intents.expires_at', LEASE_MS)}
+     RETURNING export_id`,
     [JSON.stringify(asked), owner, LEASE_MS],
   );
   return asked.map(({ id }) => saved.some(({ export_id }) => export_id === id));

@@ -9,6 +9,9 @@ export interface Permit {
   check(): void;
 }
 
+/** For writes that bring a target no row that it does not have already. */
+export const NO_ROWS: Permit = { signal: new AbortController().signal, check: () => undefined };
+
 export interface Digest {
   contentHash: string;
   byteCount: number;
@@ -17,12 +20,16 @@ export interface Digest {
 /** Bytes in hand or, where they are too many for that, a way to read them from their start. */
 export type Content = Buffer[] | (() => AsyncIterable<Buffer>);
 
-/** One delivery's bytes, in the sink's format. A retry of the same bytes has the same `exportId`. */
-export interface Parcel<Bytes extends Content = Buffer[]> extends Digest {
+/** A retry of the same bytes has the same `exportId`. */
+export interface Delivered extends Digest {
   exportId: string;
   /** Relative to the target. */
   location: string;
   rows: number;
+}
+
+/** One delivery's bytes, in the sink's format. */
+export interface Parcel<Bytes extends Content = Buffer[]> extends Delivered {
   content: Bytes;
 }
 
@@ -34,8 +41,10 @@ export interface Destination<Bytes extends Content = Buffer[]> {
   deliver(parcel: Parcel<Bytes>, permit: Permit): Promise<boolean>;
   /** Where deliveries can be read back, which makes them exactly once. Elsewhere a doubtful one is repeated. */
   readonly archive?: Archive;
-  /** What lies under the archive, for finding the deliveries that a restored store has forgotten. */
-  readonly objects?: Pick<ObjectStore, 'list' | 'read'>;
+  /** What lies under the archive, for repairs, and for finding the deliveries that a restored store has forgotten. */
+  readonly objects?: ObjectStore;
+  /** In a table, whose readers find only the objects that its metadata lists. */
+  readonly fileList?: FileList;
   /** A delivery that failed can still appear later, for as long as its location is free. */
   readonly mayLandLate?: boolean;
 }
@@ -47,6 +56,13 @@ export interface Archive {
   recover(location: string): Promise<void>;
   /** Reads a delivery back. Undefined if there is none. */
   digest(location: string): Promise<Digest | undefined>;
+}
+
+export interface FileList {
+  /** Throws `table-damaged` unless a reader finds each of these. */
+  check(files: Delivered[]): Promise<void>;
+  /** Lists exactly these, whatever was listed before. The caller holds every lane, and names them as files do. */
+  rebuild(files: Delivered[], lanes: string[], permit: Permit): Promise<void>;
 }
 
 /** A directory or a bucket. A format makes a destination of it. */
@@ -64,7 +80,7 @@ export interface ObjectStore extends Archive {
   /** For small objects. Undefined if there is none. */
   read(location: string): Promise<Buffer | undefined>;
   /** Like `create`, but takes the place of what is there. */
-  replace(location: string, content: Buffer[], permit: Permit): Promise<void>;
+  replace(location: string, content: Content, permit: Permit): Promise<void>;
   /** Does nothing if there is no such object. */
   remove(location: string): Promise<void>;
   /** How other programs name the object. */

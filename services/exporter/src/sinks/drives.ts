@@ -15,7 +15,7 @@ const NEWEST_OBJECTS = `
   (SELECT DISTINCT ON (partition) receipt ->> 'location' AS location FROM exporter.passes
    WHERE ${MINE} AND sink_id = $1 AND receipt IS NOT NULL ORDER BY partition, event_seq DESC)
   UNION ALL (SELECT receipt ->> 'location' FROM exporter.run_receipts
-   WHERE ${MINE} AND sink_id = $1 ORDER BY event_seq DESC LIMIT 1)`;
+   WHERE ${MINE} AND sink_id = $1 AND receipt -> 'repaired' IS NULL ORDER BY event_seq DESC LIMIT 1)`;
 const ADDED_AT = `SELECT min(at) AS at FROM exporter.events WHERE ${MINE} AND stream = 'sinks' AND strpos(event::text, $1) > 0`;
 
 export const isAway = (error: unknown): boolean => codeOf(error) === 'target-away';
@@ -42,11 +42,12 @@ export class Drives {
   }
 
   /** Takes whatever is at the sink's path for its directory. The old one is no longer known, should it come back. */
-  async replace({ workspace, actor }: Caller, sink: Sink): Promise<void> {
+  async replace({ workspace, actor }: Caller, sink: Sink): Promise<Sink> {
     const mark = randomUUID();
     await this.destinations.driveOf(workspace, { ...sink, mark })!.mark();
     await this.sinks.decide(workspace, () => [{ type: 'sink-marked', id: sink.id, mark, actor }]);
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
+    return { ...sink, mark };
   }
 
   private async look(workspace: Workspace, sink: Sink): Promise<void> {

@@ -64,6 +64,13 @@ export class Fence {
         'SELECT FROM policy.leases WHERE workspace_id = tenancy.tenant() AND version < $1 AND expires_at > now() LIMIT 1',
         [version],
       );
-    while ((await older()).length > 0) await sleep(POLL_MS);
+    for (const deadline = performance.now() + LEASE_MS; performance.now() < deadline; await sleep(POLL_MS))
+      if ((await older()).length === 0) return;
+    // These were dated by a clock that has been set back since. Their holders' timers have run out.
+    await this.database.query(
+      workspaceId,
+      'DELETE FROM policy.leases WHERE workspace_id = tenancy.tenant() AND version < $1',
+      [version],
+    );
   }
 }

@@ -1,19 +1,19 @@
 import type { ReactNode } from 'react';
 import type { ReplyOf } from '@weir/shared/api';
-import { counted, LongTable, Notice, Text } from '../../ui';
+import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/wording';
+import { LongTable, Notice, Text } from '../../ui';
 
 export function Verification({ result }: { result: ReplyOf<'verifyReceipts'> }): ReactNode {
-  const { checked, failed, unread = [] } = result;
+  const { checked, failed } = result;
+  const warnings = [...whatWasNotRead(result), ...repairAdvice(result)];
   return (
     <>
-      <Notice tone={failed.length > 0 ? 'danger' : checked > 0 ? 'good' : 'info'}>
-        Checked {counted(checked, 'receipt')}:{' '}
-        {failed.length > 0 ? counted(failed.length, 'fault') : 'all is in order'}.
+      <Notice tone={failed.length > 0 ? 'danger' : checked > 0 && warnings.length === 0 ? 'good' : 'info'}>
+        {verdictOn(result)}
       </Notice>
-      {unread.map(({ sink, receipts }) => (
-        <Notice key={sink} tone="warning">
-          Sink {sink} cannot be read back, so its {counted(receipts, 'receipt')} could be checked only for
-          gaps.
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
         </Notice>
       ))}
       <LongTable

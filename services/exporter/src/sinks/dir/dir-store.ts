@@ -38,7 +38,7 @@ export class DirStore implements ObjectStore {
     return this.write(location, content, permit, publish);
   }
 
-  async replace(location: string, content: Buffer[], permit: Permit): Promise<void> {
+  async replace(location: string, content: Content, permit: Permit): Promise<void> {
     await this.write(location, content, permit, (unfinished, path) => {
       renameSync(unfinished, path);
       return true;

@@ -66,8 +66,8 @@ export class S3Store implements ObjectStore {
     return (await this.digest(location, permit))?.contentHash === digest.contentHash;
   }
 
-  async replace(location: string, content: Buffer[], permit: Permit): Promise<void> {
-    const upload = { content, digest: digestOf(content), permit, isExclusive: false };
+  async replace(location: string, content: Content, permit: Permit): Promise<void> {
+    const upload = { content, digest: await digestOfStream(partsOf(content)), permit, isExclusive: false };
     await retrying(() => this.put(location, upload), permit);
   }
 

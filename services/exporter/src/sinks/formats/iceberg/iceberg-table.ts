@@ -10,6 +10,10 @@ export function icebergTable(store: ObjectStore, folder: string): Destination {
     probe: () => store.probe(),
     deliver: async (parcel, permit) => (await table()).deliver(parcel, permit),
     objects: store,
+    fileList: {
+      check: async (files) => (await table()).check(files),
+      rebuild: async (files, lanes, permit) => (await table()).rebuild(files, lanes, permit),
+    },
     archive: {
       locate: async (range) => (await table()).locate(range),
       recover: async (location) => (await table()).recover(location),

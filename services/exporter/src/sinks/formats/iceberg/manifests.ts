@@ -89,7 +89,7 @@ const LISTED = record('manifest_file', [
 ]);
 
 /** With the bounds of `time`, so that a query for a period opens only that period's files. */
-export function describeFile(uri: string, { rows, byteCount, content }: Parcel): DataFile {
+export function describeFile(uri: string, { rows, byteCount, content }: Omit<Parcel, 'exportId'>): DataFile {
   const { id } = COLUMNS.find(({ name }) => name === 'time')!;
   const times = timeLimits(content.at(-1)!).sort((one, other) => Number(one - other));
   const bound = (micros: bigint | undefined): Bounds => {
@@ -141,22 +141,22 @@ export function dueForMerging(newestFirst: Listed[]): Listed[] {
   return due;
 }
 
-/** The manifest in which `snapshot` adds a file, and the list that has it before the `others`. */
+/** The manifest in which `snapshot` adds files, and the list that has it before the `others`. */
 export async function encodeManifests(
   snapshot: Snapshot,
-  manifest: { uri: string; added: DataFile; merged: Entry[] },
+  manifest: { uri: string; added: DataFile[]; merged: Entry[] },
   others: Listed[],
 ): Promise<{ manifest: Buffer; list: Buffer }> {
   const { uri, added, merged } = manifest;
   const { 'snapshot-id': id, 'sequence-number': sequence } = snapshot;
   const entries: Entry[] = [
-    {
+    ...added.map((data_file) => ({
       status: ADDED,
       snapshot_id: id,
       sequence_number: sequence,
       file_sequence_number: sequence,
-      data_file: added,
-    },
+      data_file,
+    })),
     ...merged.map((entry) => ({ ...entry, status: EXISTING })),
   ];
   const encoded = await encodeAvro(ENTRY, entries, {
@@ -173,12 +173,12 @@ export async function encodeManifests(
     partition_spec_id: 0,
     content: DATA,
     sequence_number: sequence,
-    min_sequence_number: Math.min(...entries.map((entry) => entry.sequence_number)),
+    min_sequence_number: entries.reduce((least, entry) => Math.min(least, entry.sequence_number), sequence),
     added_snapshot_id: id,
-    added_files_count: 1,
+    added_files_count: added.length,
     existing_files_count: merged.length,
     deleted_files_count: 0,
-    added_rows_count: added.record_count,
+    added_rows_count: added.reduce((rows, file) => rows + file.record_count, 0),
     existing_rows_count: merged.reduce((rows, entry) => rows + entry.data_file.record_count, 0),
     deleted_rows_count: 0,
   };

@@ -1,5 +1,8 @@
-import type { Parcel } from '../../destination';
+import { isUtf8 } from 'node:buffer';
+import { randomUUID } from 'node:crypto';
+import type { Delivered } from '../../destination';
 import { COLUMNS, LAST_COLUMN_ID } from '../parquet/columns';
+import { BLANK_CHECKSUM, isIntact, withChecksum } from './checksum';
 
 /** Of snapshots, and of metadata files. It is also how long a reader has to plan a scan. */
 export const KEPT = 100;
@@ -47,25 +50,40 @@ export interface TableState {
   generations: Record<string, number>;
 }
 
+export function emptyTable(): TableState {
+  return { version: 0, uuid: randomUUID(), updatedAtMs: 0, snapshots: [], generations: {} };
+}
+
 export function nextVersion(state: TableState, nowMs: number): TableState {
   // Readers refuse a history that goes backwards, and exporters' clocks differ.
   return { ...state, version: state.version + 1, updatedAtMs: Math.max(nowMs, state.updatedAtMs + 1) };
 }
 
-export function withDelivery(state: TableState, parcel: Parcel, id: number, listUri: string): TableState {
+/** With a snapshot that appends the files. Only a repair appends more than one. */
+export function withFiles(
+  state: TableState,
+  files: Delivered[],
+  id: number,
+  listUri: string,
+  sequence: number,
+): TableState {
   const parent = state.snapshots.at(-1);
-  const counts = Object.entries({ 'data-files': 1, records: parcel.rows, 'files-size': parcel.byteCount });
+  const counts = Object.entries({
+    'data-files': files.length,
+    records: files.reduce((sum, { rows }) => sum + rows, 0),
+    'files-size': files.reduce((sum, { byteCount }) => sum + byteCount, 0),
+  });
   const snapshot: Snapshot = {
     'snapshot-id': id,
     'parent-snapshot-id': parent?.['snapshot-id'],
-    'sequence-number': lastSequence(state) + 1,
+    'sequence-number': sequence,
     'timestamp-ms': state.updatedAtMs,
     'manifest-list': listUri,
     'schema-id': TABLE_SCHEMA['schema-id'],
     summary: {
       operation: 'append',
-      'weir.export-id': parcel.exportId,
-      'weir.location': parcel.location,
+      'weir.export-id': files.at(-1)!.exportId,
+      'weir.location': files.at(-1)!.location,
       'total-delete-files': '0',
       'total-position-deletes': '0',
       'total-equality-deletes': '0',
@@ -105,7 +123,11 @@ export function formatMetadata(state: TableState, tableUri: string): Buffer {
     'last-partition-id': 999,
     'sort-orders': [{ 'order-id': 0, fields: [] }],
     'default-sort-order-id': 0,
-    properties: { 'weir.version': String(version), 'weir.generations': JSON.stringify(generations) },
+    properties: {
+      'weir.version': String(version),
+      'weir.generations': JSON.stringify(generations),
+      ...BLANK_CHECKSUM,
+    },
     'current-snapshot-id': current,
     refs: current === undefined ? {} : { main: { type: 'branch', 'snapshot-id': current } },
     snapshots,
@@ -114,21 +136,25 @@ export function formatMetadata(state: TableState, tableUri: string): Buffer {
       'timestamp-ms': snapshot['timestamp-ms'],
     })),
   };
-  return Buffer.from(JSON.stringify(metadata));
+  return withChecksum(Buffer.from(JSON.stringify(metadata)));
 }
 
 interface MetadataFile {
   'table-uuid': string;
   'last-updated-ms': number;
+  'metadata-log'?: unknown;
   snapshots: Snapshot[];
-  properties: { 'weir.version': string; 'weir.generations': string };
+  properties?: { 'weir.version': string; 'weir.generations': string };
 }
 
-/** Undefined unless Weir wrote it as this version. Building on another writer's commit would undo its work. */
-export function parseMetadata(file: Buffer, version: number): TableState | undefined {
+/** `foreign` unless Weir wrote it as this version. Building on another writer's commit would undo its work. */
+export function parseMetadata(file: Buffer, version: number): TableState | 'foreign' | 'damaged' {
   try {
     const { properties, snapshots, ...metadata } = JSON.parse(file.toString()) as MetadataFile;
-    if (properties['weir.version'] !== String(version)) return undefined;
+    // Other writers keep a log, and the properties as they found them.
+    if (!metadata['metadata-log'] && !(isIntact(file) && isUtf8(file))) return 'damaged';
+    if (properties?.['weir.version'] !== String(version)) return 'foreign';
+    if (!snapshots.every(({ summary }) => summary['weir.location'])) return 'damaged';
     const generations = JSON.parse(properties['weir.generations']) as TableState['generations'];
     return {
       version,
@@ -138,6 +164,6 @@ export function parseMetadata(file: Buffer, version: number): TableState | undef
       generations,
     };
   } catch {
-    return undefined;
+    return 'damaged';
   }
 }

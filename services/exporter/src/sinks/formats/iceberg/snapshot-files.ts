@@ -1,10 +1,18 @@
 import { randomInt } from 'node:crypto';
 import { win32 } from 'node:path';
-import type { ObjectStore, Parcel } from '../../destination';
+import { type Delivered, digestOf, NO_ROWS, type ObjectStore, type Parcel } from '../../destination';
 import { decodeAvro } from './avro';
-import { describeFile, dueForMerging, encodeManifests, type Entry, filesIn, type Listed } from './manifests';
-import { type Snapshot, type TableState, withDelivery } from './metadata';
-import { NO_ROWS, tableBusy, tableDamaged } from './versions';
+import {
+  type DataFile,
+  describeFile,
+  dueForMerging,
+  encodeManifests,
+  type Entry,
+  filesIn,
+  type Listed,
+} from './manifests';
+import { lastSequence, type Snapshot, type TableState, withFiles } from './metadata';
+import { tableBusy, tableDamaged } from './versions';
 
 /** The most that `randomInt` gives. It survives JSON in any language. */
 const MAX_SNAPSHOT_ID = 2 ** 48;
@@ -24,21 +32,32 @@ export class SnapshotFiles {
   ) {}
 
   /** Writes the files of a snapshot that appends the parcel. No reader finds them until it is committed. */
-  async stage(state: TableState, parcel: Parcel): Promise<TableState> {
-    const id = randomInt(1, MAX_SNAPSHOT_ID);
-    const at = this.locationsOf(id);
-    const staged = withDelivery(state, parcel, id, this.store.uriOf(at.list));
-    const listed = await this.listOf(state.snapshots.at(-1));
-    const due = dueForMerging(listed);
-    const merged = (await Promise.all(due.map((manifest) => this.entriesOf(manifest)))).flat();
+  stage(state: TableState, parcel: Parcel): Promise<TableState> {
     const added = describeFile(this.store.uriOf(parcel.location), parcel);
-    const { manifest, list } = await encodeManifests(
-      staged.snapshots.at(-1)!,
-      { uri: this.store.uriOf(at.manifest), added, merged },
-      listed.slice(due.length),
-    );
-    await Promise.all([this.write(at.manifest, manifest), this.write(at.list, list)]);
-    return staged;
+    return this.stageFiles(state, [parcel], [added], lastSequence(state) + 1);
+  }
+
+  /** The same, for a first snapshot of data files that are there already. */
+  async stageAll(state: TableState, files: Delivered[], sequence: number): Promise<TableState> {
+    const added: DataFile[] = [];
+    for (const file of files) {
+      const content = await this.store.read(file.location);
+      if (!content || digestOf([content]).contentHash !== file.contentHash) throw tableDamaged(file.location);
+      added.push(describeFile(this.store.uriOf(file.location), { ...file, content: [content] }));
+    }
+    return this.stageFiles(state, files, added, sequence);
+  }
+
+  /** Reads all manifests of the current snapshot. Gives the first file that they lack, or describe wrongly. */
+  async firstUnlisted({ snapshots }: TableState, files: Delivered[]): Promise<Delivered | undefined> {
+    const listed = new Map<string, DataFile>();
+    for (const manifest of await this.listOf(snapshots.at(-1)))
+      for (const { data_file } of await this.entriesOf(manifest))
+        listed.set(nameOf(data_file.file_path), data_file);
+    return files.find(({ location, rows, byteCount }) => {
+      const entry = listed.get(nameOf(location));
+      return entry?.record_count !== rows || entry.file_size_in_bytes !== byteCount;
+    });
   }
 
   /** For a staged snapshot that is known to have lost its version to another. */
@@ -70,6 +89,27 @@ export class SnapshotFiles {
       this.manifestsRead.add(manifest.manifest_path);
     }
     return this.knows(location);
+  }
+
+  private async stageFiles(
+    state: TableState,
+    files: Delivered[],
+    added: DataFile[],
+    sequence: number,
+  ): Promise<TableState> {
+    const id = randomInt(1, MAX_SNAPSHOT_ID);
+    const at = this.locationsOf(id);
+    const staged = withFiles(state, files, id, this.store.uriOf(at.list), sequence);
+    const listed = await this.listOf(state.snapshots.at(-1));
+    const due = dueForMerging(listed);
+    const merged = (await Promise.all(due.map((manifest) => this.entriesOf(manifest)))).flat();
+    const { manifest, list } = await encodeManifests(
+      staged.snapshots.at(-1)!,
+      { uri: this.store.uriOf(at.manifest), added, merged },
+      listed.slice(due.length),
+    );
+    await Promise.all([this.write(at.manifest, manifest), this.write(at.list, list)]);
+    return staged;
   }
 
   private async listOf(snapshot: Snapshot | undefined): Promise<Listed[]> {

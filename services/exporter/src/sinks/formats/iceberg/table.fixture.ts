@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { digestOf, type ObjectStore, type Parcel } from '../../destination';
 import { FORMATS } from '../formats';
@@ -27,12 +27,15 @@ export function openTable(objects: Objects, carry = (call: Call): unknown => cal
   const store: ObjectStore = {
     probe: async () => undefined,
     uriOf: (location) => `${mount}/${location}`,
-    list: () => Promise.reject(new Error('A table lists nothing.')),
+    list: (folder) =>
+      send('list', folder, () =>
+        [...objects.keys()].filter((at) => dirname(at) === folder).map((at) => basename(at)),
+      ),
     read: (at) => send('read', at, () => objects.get(at)),
     digest: (at) => send('digest', at, () => objects.get(at) && digestOf([objects.get(at)!])),
     recover: (at) => send('recover', at, () => undefined),
     remove: (at) => send('remove', at, () => objects.delete(at)),
-    replace: (at, content) => send('replace', at, () => objects.set(at, Buffer.concat(content))),
+    replace: (at, content) => send('replace', at, () => objects.set(at, Buffer.concat(content as Buffer[]))),
     async create(at, content, permit) {
       permit.check();
       return send('create', at, () => !objects.has(at) && Boolean(objects.set(at, Buffer.concat(content))));
@@ -41,6 +44,7 @@ export function openTable(objects: Objects, carry = (call: Call): unknown => cal
   const destination = FORMATS.iceberg.destination(store, 'table');
   return {
     ...destination.archive!,
+    ...destination.fileList!,
     /** Under the name that its next attempt must have. */
     located: async (parcel: Parcel) => ({
       ...parcel,

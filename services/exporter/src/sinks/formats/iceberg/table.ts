@@ -1,10 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Turns } from '@weir/shared/chores';
-import type { Archive, Digest, ObjectStore, Parcel, Permit } from '../../destination';
+import { Problem } from '@weir/shared/problems';
+import {
+  type Archive,
+  type Delivered,
+  type Digest,
+  type FileList,
+  NO_ROWS,
+  type ObjectStore,
+  type Parcel,
+  type Permit,
+} from '../../destination';
 import { generationOf, inGeneration, laneOf } from './data-names';
 import { KEPT, lastSequence, nextVersion, recentFiles, type TableState } from './metadata';
 import { SnapshotFiles } from './snapshot-files';
-import { MAX_RACES, NO_ROWS, tableBusy, Versions } from './versions';
+import { MAX_RACES, tableBusy, Versions } from './versions';
 
 const BACKOFF_STEP_MS = 5;
 
@@ -33,7 +43,7 @@ function mayCommit(state: TableState, location: string): boolean {
  * A data file with no commit is removed after a commit that ends its lane's generation. That takes the version
  * which a commit still on its way would need, and gives the next attempt another name.
  */
-export class Table implements Archive {
+export class Table implements Archive, FileList {
   private located: TableState | undefined;
   private readonly versions: Versions;
   private readonly files: SnapshotFiles;
@@ -87,6 +97,36 @@ export class Table implements Archive {
     const isCommitted =
       this.files.knows(location) || (await this.holds(await this.versions.latest(), location));
     return isCommitted ? this.store.digest(location) : undefined;
+  }
+
+  async check(files: Delivered[]): Promise<void> {
+    const latest = await this.versions.latest();
+    const announced = files.length > 0 ? await this.versions.announced() : latest;
+    for (const state of announced.version === latest.version ? [latest] : [latest, announced]) {
+      const unlisted = await this.files.firstUnlisted(state, files);
+      if (!unlisted) continue;
+      const message = `The Iceberg table's metadata does not list ${unlisted.location} as its receipt does.`;
+      throw new Problem(409, 'table-damaged', message);
+    }
+  }
+
+  /** Builds on nothing that may be damaged, so the table's earlier snapshots end here. */
+  rebuild(files: Delivered[], lanes: string[], permit: Permit): Promise<void> {
+    return this.inTurn(async () => {
+      const { last, state } = await this.versions.salvage();
+      // Each version that cannot be read may have added a snapshot, or ended a generation.
+      const unread = last - state.version;
+      const generations = Object.fromEntries(
+        lanes.map((lane) => [lane, (state.generations[lane] ?? 0) + unread]),
+      );
+      const empty = nextVersion({ ...state, version: last, snapshots: [], generations }, Date.now());
+      // The leap makes a slow writer look for its file in the manifests, as the snapshots no longer name it.
+      const sequence = lastSequence(state) + unread + KEPT + 1;
+      const next = files.length > 0 ? await this.files.stageAll(empty, files, sequence) : empty;
+      if (!(await this.versions.commit(next, permit))) throw tableBusy();
+      await this.versions.announce(next);
+      await this.versions.retire(next);
+    });
   }
 
   /** Committing the file instead could publish rows that a rule has covered since. */

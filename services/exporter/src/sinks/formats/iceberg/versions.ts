@@ -1,19 +1,15 @@
-import { randomUUID } from 'node:crypto';
-import { Problem } from '@weir/shared/problems';
-import { foreignObject, type ObjectStore, type Permit, RetryLater } from '../../destination';
-import { formatMetadata, KEPT, parseMetadata, type TableState } from './metadata';
+import { codeOf, Problem } from '@weir/shared/problems';
+import { foreignObject, NO_ROWS, type ObjectStore, type Permit, RetryLater } from '../../destination';
+import { emptyTable, formatMetadata, KEPT, parseMetadata, type TableState } from './metadata';
 
 export const MAX_RACES = 40;
-
-/** For writes that make no row visible that is not committed already. */
-export const NO_ROWS: Permit = { signal: new AbortController().signal, check: () => undefined };
 
 export function tableBusy(): RetryLater {
   return new RetryLater('table-busy', 'Other exporters kept committing first. Weir will try again.', 1000);
 }
 
 export function tableDamaged(location: string): Problem {
-  const message = `${location} is missing or unreadable, and the Iceberg table needs it. Restore it, or add a new sink.`;
+  const message = `${location} is missing or unreadable, and the Iceberg table needs it. Run "weir receipts repair".`;
   return new Problem(409, 'table-damaged', message);
 }
 
@@ -38,14 +34,32 @@ export class Versions {
       else stride = stride > 1 ? 1 : 0;
     }
     if (known?.version === version) return known;
-    if (version === 0) return { version, uuid: randomUUID(), updatedAtMs: 0, snapshots: [], generations: {} };
-    const location = this.locationOf(version);
-    file ??= await this.store.read(location);
-    if (!file?.length) throw tableDamaged(location);
-    const state = parseMetadata(file, version);
-    if (!state)
-      throw foreignObject(location, "Weir, which must be the table's only writer, did not commit it");
-    return state;
+    return this.stateAt(version, file);
+  }
+
+  /** What a reader finds. */
+  async announced(): Promise<TableState> {
+    const version = await this.hinted();
+    if (version === 0) throw tableDamaged(this.hint);
+    return this.stateAt(version);
+  }
+
+  /** Trusts no hint. Gives the highest number in use, and the newest state that can be read. */
+  async salvage(): Promise<{ last: number; state: TableState }> {
+    const names = await this.store.list(`${this.folder}/metadata`);
+    const taken = new Set(names.map((name) => Number(/^v(\d{1,9})\.metadata\.json$/.exec(name)?.[1] ?? 0)));
+    const last = [...taken].reduce((most, version) => Math.max(most, version), 0);
+    // A free name would let a slow writer commit under it.
+    for (let version = 1; version < last; version++)
+      if (!taken.has(version)) await this.store.create(this.locationOf(version), [Buffer.alloc(0)], NO_ROWS);
+    for (let version = last; version > Math.max(last - KEPT, 0); version--) {
+      try {
+        return { last, state: await this.stateAt(version) };
+      } catch (error) {
+        if (codeOf(error) !== 'table-damaged') throw error;
+      }
+    }
+    return { last, state: emptyTable() };
   }
 
   /** False if another commit took the version. */
@@ -79,6 +93,17 @@ export class Versions {
   async recover({ version }: TableState): Promise<void> {
     for (const location of [this.locationOf(version), this.locationOf(version + 1), this.hint])
       await this.store.recover(location);
+  }
+
+  private async stateAt(version: number, file?: Buffer): Promise<TableState> {
+    if (version === 0) return emptyTable();
+    const location = this.locationOf(version);
+    file ??= await this.store.read(location);
+    const state = file ? parseMetadata(file, version) : 'damaged';
+    if (state === 'damaged') throw tableDamaged(location);
+    if (state === 'foreign')
+      throw foreignObject(location, "Weir, which must be the table's only writer, did not commit it");
+    return state;
   }
 
   private async hinted(): Promise<number> {

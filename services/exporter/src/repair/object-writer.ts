@@ -1,0 +1,86 @@
+import { Injectable } from '@nestjs/common';
+import type { Receipt, RepairResult } from '@weir/shared/api';
+import { Database } from '@weir/shared/database';
+import type { Caller } from '@weir/shared/tenancy';
+import { Fence } from '../delivery/fence';
+import { Superseded } from '../delivery/lease';
+import {
+  type Content,
+  type Digest,
+  digestOf,
+  foreignObject,
+  NO_ROWS,
+  type ObjectStore,
+} from '../sinks/destination';
+import type { Sink } from '../sinks/sink';
+import { noteSetAside } from './set-aside';
+
+/** Beside `rows/` and `runs/`, so that their readers meet no row twice. */
+const DAMAGED = 'damaged';
+
+/** One sink's repair. */
+export interface Repair extends Caller {
+  sink: Sink;
+  objects: ObjectStore;
+  /** What has been done so far, for all sinks. */
+  result: RepairResult;
+}
+
+interface Rewritten extends Digest {
+  content: Content;
+  /** Of the rules that allowed it. */
+  version: number;
+}
+
+/**
+ * Puts new bytes at a receipt's location. It needs no intent: they hold no row that the receipt does not account
+ * for, and a repair that was cut short finds its own bytes there.
+ */
+@Injectable()
+export class ObjectWriter {
+  constructor(
+    private readonly database: Database,
+    private readonly fence: Fence,
+  ) {}
+
+  async write(
+    repair: Repair,
+    receipt: Receipt,
+    { content, version, ...digest }: Rewritten,
+    renewClaim = async (): Promise<boolean> => true,
+  ): Promise<void> {
+    const { workspace, objects } = repair;
+    const { location } = receipt;
+    await objects.recover(location);
+    if ((await objects.digest(location))?.contentHash === digest.contentHash) return;
+    const isTaken = await this.setAside(repair, receipt);
+    await this.fence.write({ workspace, version }, renewClaim, async (permit) => {
+      if (isTaken) await objects.replace(location, content, permit);
+      else if (!(await objects.create(location, content, permit, digest))) throw new Superseded();
+    });
+  }
+
+  async remove(repair: Repair, receipt: Receipt): Promise<void> {
+    if (await this.setAside(repair, receipt)) await repair.objects.remove(receipt.location);
+  }
+
+  /** Copies what is at the location. False if nothing is. */
+  private async setAside({ workspace, actor, objects, result }: Repair, receipt: Receipt): Promise<boolean> {
+    const { sink, location } = receipt;
+    const content = await objects.read(location);
+    if (!content) return false;
+    const digest = digestOf([content]);
+    // Somebody has put it back meanwhile.
+    if (digest.contentHash === receipt.contentHash) throw new Superseded();
+    const keptAt = `${DAMAGED}/${location}.${digest.contentHash.slice(-12)}`;
+    const copy = { ...receipt, ...digest, location: keptAt };
+    await this.database.transaction(workspace.id, (tx) => noteSetAside(tx, { actor, location, copy }));
+    await objects.recover(keptAt);
+    const isCreated = await objects.create(keptAt, [content], NO_ROWS, digest);
+    if (!isCreated && (await objects.digest(keptAt))?.contentHash !== digest.contentHash)
+      throw foreignObject(keptAt, 'is not what Weir wrote');
+    if (!result.setAside.some((one) => one.keptAt === keptAt))
+      result.setAside.push({ sink, location, keptAt });
+    return true;
+  }
+}
