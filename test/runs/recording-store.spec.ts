@@ -177,7 +177,9 @@ it('replays nothing of a deleted run, even once its id has come back', async () 
 });
 
 it('gives steps that wait together one commit and one segment, and destroys an authority at the end', async () => {
-  const manifest = await app.get(GlobalContent).publishManifest({ name: 'live', version: 1, packs: [] });
+  const { digest: manifest } = await app
+    .get(GlobalContent)
+    .publishManifest({ workspace }, { name: 'live', version: 1, packs: [] });
   const [id, episodes] = [randomUUID(), Array.from({ length: 64 }, () => randomUUID())];
   const inEach = (command: object) => Promise.all(episodes.map((episode) => submit({ ...command, episode })));
   await submit({ type: 'start-run', run: id, opening: { manifest, cwd: null } });

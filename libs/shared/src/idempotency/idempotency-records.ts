@@ -42,6 +42,10 @@ export function replyAgain({ request }: KeyedRequest, first: FirstUse): unknown 
   throw new Problem(422, 'idempotency-key-reused', message);
 }
 
+function noteOf(keyed: KeyedRequest): KeyedRequest {
+  return { ...keyed, key: `${keyed.key} note` };
+}
+
 @Injectable()
 export class IdempotencyRecords {
   constructor(private readonly dataKey: DataKey) {}
@@ -85,7 +89,7 @@ export class IdempotencyRecords {
     if (saved.length < answered.length) throw new KeyTaken();
   }
 
-  /** For work that takes more than one transaction. The claim lapses unless it is renewed. */
+  /** Keeps repeats waiting while the work is under way. The claim lapses unless it is renewed. */
   async claim(tx: Transaction, { actorKey, key, request }: KeyedRequest, claim: string): Promise<boolean> {
     const claimed = await tx.query(
       `INSERT INTO ${TABLE} AS known (actor_key, key, claim, request, may_hold_text, expires_at)
@@ -95,12 +99,9 @@ export class IdempotencyRecords {
     return claimed.length > 0;
   }
 
-  async renew(tx: Transaction, { actorKey, key }: KeyedRequest, claim: string): Promise<void> {
-    await tx.query(`UPDATE ${TABLE} SET expires_at = now() + ${CLAIMED} WHERE ${OWN_CLAIM}`, [
-      actorKey,
-      key,
-      claim,
-    ]);
+  async renew(tx: Transaction, { actorKey, key }: KeyedRequest, claim: string): Promise<boolean> {
+    const sql = `UPDATE ${TABLE} SET expires_at = now() + ${CLAIMED} WHERE ${OWN_CLAIM} RETURNING key`;
+    return (await tx.query(sql, [actorKey, key, claim])).length > 0;
   }
 
   async release(tx: Transaction, { actorKey, key }: KeyedRequest, claim: string): Promise<void> {
@@ -112,11 +113,28 @@ export class IdempotencyRecords {
     { actorKey, key }: KeyedRequest,
     claim: string,
     reply: unknown,
-  ): Promise<void> {
-    await tx.query(
+  ): Promise<boolean> {
+    const settled = await tx.query(
       `UPDATE ${TABLE} SET claim = NULL, sealed_reply = $4, may_hold_text = true, expires_at = now() + ${KEPT}
-       WHERE ${OWN_CLAIM}`,
+       WHERE ${OWN_CLAIM} RETURNING key`,
       [actorKey, key, claim, this.dataKey.sealJson(tx.workspaceId, REPLY, reply ?? null)],
     );
+    return settled.length > 0;
+  }
+
+  /** A note is a record of its own, which outlives the claim. */
+  async note(tx: Transaction, keyed: KeyedRequest, claim: string, note: unknown): Promise<void> {
+    if (!(await this.renew(tx, keyed, claim))) throw new KeyTaken();
+    const { actorKey, key } = noteOf(keyed);
+    await tx.query(
+      `DELETE FROM ${TABLE} WHERE workspace_id = tenancy.tenant() AND actor_key = $1 AND key = $2`,
+      [actorKey, key],
+    );
+    await this.save(tx, [{ ...noteOf(keyed), reply: note }]);
+  }
+
+  async noted(tx: Transaction, keyed: KeyedRequest): Promise<unknown> {
+    const [first] = (await this.find(tx, [noteOf(keyed)])).values();
+    return first && replyAgain(keyed, first);
   }
 }

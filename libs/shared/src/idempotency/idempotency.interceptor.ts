@@ -14,7 +14,8 @@ import { Connection, Database, type Transaction } from '../database';
 import { type AdmittedRequest, ROUTE_NAME } from '../http';
 import { type RouteName, ROUTES, takesIdempotencyKey } from '../routes';
 import { DataKey } from '../sealing';
-import { CLAIM_MS, IdempotencyRecords, replyAgain } from './idempotency-records';
+import type { HeldKey } from './held-key';
+import { CLAIM_MS, IdempotencyRecords, KeyTaken, replyAgain } from './idempotency-records';
 import { bodyHash, type KeyedRequest, keyOf } from './keyed-request';
 
 const SAVES_OWN_KEY = 'weir:saves-own-key';
@@ -26,7 +27,10 @@ type Transact = <Result>(work: (tx: Transaction) => Promise<Result>) => Promise<
 /** Marks a route that saves its idempotency record itself, in the transaction of its write. */
 export const SavesOwnKey = (): MethodDecorator => SetMetadata(SAVES_OWN_KEY, true);
 
-/** Gives every other POST its `Idempotency-Key`: one request claims the key, and repeats wait for its reply. */
+/**
+ * Gives every other POST its `Idempotency-Key`: one request claims the key, and repeats wait for its reply. The route
+ * commits the reply with its write, through `caller.key`. Only if a repeat does no harm may it leave that to this.
+ */
 @Injectable()
 export class IdempotencyInterceptor implements NestInterceptor {
   private readonly records: IdempotencyRecords;
@@ -50,13 +54,18 @@ export class IdempotencyInterceptor implements NestInterceptor {
     if (!keyed) return next.handle();
     const database = new Database(this.connection, ROUTES[name].service);
     const transact: Transact = (work) => database.transaction(request.caller.workspace.id, work);
-    return from(this.once(transact, keyed, () => lastValueFrom(next.handle())));
+    return from(
+      this.once(transact, keyed, (key) => {
+        request.caller = { ...request.caller, key };
+        return lastValueFrom(next.handle());
+      }),
+    );
   }
 
   private async once(
     transact: Transact,
     keyed: KeyedRequest,
-    work: () => Promise<unknown>,
+    work: (key: HeldKey) => Promise<unknown>,
   ): Promise<unknown> {
     const claim = randomUUID();
     while (!(await transact((tx) => this.records.claim(tx, keyed, claim)))) {
@@ -73,7 +82,14 @@ export class IdempotencyInterceptor implements NestInterceptor {
     );
     renewing.wakeIn(RENEW_MS);
     try {
-      const reply = await work();
+      const reply = await work({
+        noted: await transact((tx) => this.records.noted(tx, keyed)),
+        note: (tx, note) => this.records.note(tx, keyed, claim, note),
+        commit: async (tx, reply) => {
+          if (!(await this.records.settle(tx, keyed, claim, reply))) throw new KeyTaken();
+        },
+      });
+      // This does nothing if the route has committed the key.
       await transact((tx) => this.records.settle(tx, keyed, claim, reply));
       return reply;
     } catch (error) {

@@ -1,3 +1,4 @@
+export * from './held-key';
 export * from './idempotency.interceptor';
 export * from './idempotency-records';
 export * from './keyed-request';

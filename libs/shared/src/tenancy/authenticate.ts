@@ -2,6 +2,7 @@ import { timingSafeEqual } from 'node:crypto';
 import type { Grant, Role } from '../api';
 import type { Database } from '../database';
 import { Problem } from '../problems';
+import type { HeldKey } from '../idempotency';
 import type { Access } from '../routes';
 import type { Settings } from '../settings';
 import { ERASED_ACTOR, hashToken, workspaceIdOf } from './token';
@@ -14,6 +15,8 @@ export interface Caller {
   actor: string;
   credentials: Grant[];
   isSignIn?: boolean;
+  /** If the request has an `Idempotency-Key` that its route does not save itself. */
+  key?: HeldKey;
 }
 
 export function mayAccess({ role, credentials }: Caller, access: Access): boolean {

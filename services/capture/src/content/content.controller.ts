@@ -1,6 +1,7 @@
 import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { Input, Serves } from '@weir/shared/http';
+import { Input, Serves, Who } from '@weir/shared/http';
+import type { Caller } from '@weir/shared/tenancy';
 import { GlobalContent } from './global-content';
 
 @Controller()
@@ -8,12 +9,15 @@ export class ContentController {
   constructor(private readonly content: GlobalContent) {}
 
   @Serves('publishPack')
-  async publishPack(@Input() pack: InputOf<'publishPack'>): Promise<ReplyOf<'publishPack'>> {
-    return { digest: await this.content.publishPack(pack) };
+  publishPack(@Who() caller: Caller, @Input() pack: InputOf<'publishPack'>): Promise<ReplyOf<'publishPack'>> {
+    return this.content.publishPack(caller, pack);
   }
 
   @Serves('publishManifest')
-  async publishManifest(@Input() manifest: InputOf<'publishManifest'>): Promise<ReplyOf<'publishManifest'>> {
-    return { digest: await this.content.publishManifest(manifest) };
+  publishManifest(
+    @Who() caller: Caller,
+    @Input() manifest: InputOf<'publishManifest'>,
+  ): Promise<ReplyOf<'publishManifest'>> {
+    return this.content.publishManifest(caller, manifest);
   }
 }

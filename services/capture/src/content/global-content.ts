@@ -1,9 +1,11 @@
 import { hash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { InputOf } from '@weir/shared/api';
+import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
+import { withKey } from '@weir/shared/idempotency';
 import { messageOf, Problem } from '@weir/shared/problems';
 import { DataKey } from '@weir/shared/sealing';
+import type { Caller } from '@weir/shared/tenancy';
 import canonicalize from 'canonicalize';
 
 const CONTENT = 'global content';
@@ -16,12 +18,17 @@ export class GlobalContent {
     private readonly dataKey: DataKey,
   ) {}
 
-  publishPack(pack: InputOf<'publishPack'>): Promise<string> {
-    return this.database.transaction(NO_WORKSPACE, (tx) => this.put(tx, 'packs', pack));
+  publishPack({ workspace, key }: Caller, pack: InputOf<'publishPack'>): Promise<ReplyOf<'publishPack'>> {
+    return this.database.transaction(workspace.id, async (tx) =>
+      withKey(tx, key, { digest: await this.put(tx, 'packs', pack) }),
+    );
   }
 
-  publishManifest(manifest: InputOf<'publishManifest'>): Promise<string> {
-    return this.database.transaction(NO_WORKSPACE, async (tx) => {
+  publishManifest(
+    { workspace, key }: Caller,
+    manifest: InputOf<'publishManifest'>,
+  ): Promise<ReplyOf<'publishManifest'>> {
+    return this.database.transaction(workspace.id, async (tx) => {
       const packs = await holdContent(tx, 'packs', manifest.packs);
       const unknown = manifest.packs.find((pack) => !packs.has(pack));
       if (unknown)
@@ -35,7 +42,7 @@ export class GlobalContent {
         'INSERT INTO capture.agentenv_manifest_packs (manifest, pack) SELECT $1, unnest($2::text[]) ON CONFLICT DO NOTHING',
         [digest, [...packs]],
       );
-      return digest;
+      return withKey(tx, key, { digest });
     });
   }
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { InputOf, ReasonCounts, ReleasePreview, ReplyOf } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
+import { withKey } from '@weir/shared/idempotency';
 import { Problem } from '@weir/shared/problems';
 import {
   type FactsBySession,
@@ -71,7 +72,7 @@ export class Releases {
 
   /** It only loosens, so it need not wait for deliveries that are under way. Repeated, it changes nothing. */
   release(
-    { workspace, actor }: Caller,
+    { workspace, actor, key }: Caller,
     { id, ticket }: InputOf<'releaseSession'>,
   ): Promise<ReplyOf<'releaseSession'>> {
     const sessionKey = lookupKey(id);
@@ -91,7 +92,7 @@ export class Releases {
         const released = withRelease(facts, waiver);
         if (released !== facts) changed.set(waiver.sessionKey, released);
       }
-      const counts = { rows: rowsOf(waivers), sessions: waivers.length };
+      const counts = await withKey(tx, key, { rows: rowsOf(waivers), sessions: waivers.length });
       if (changed.size === 0) return counts;
       await this.writer.saveFacts(tx, changed);
       await this.events.append(tx, RELEASE_STREAM, [

@@ -4,6 +4,7 @@ import { countDerived } from '@weir/shared/controls';
 import { Database } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import { Serves, Who } from '@weir/shared/http';
+import { withKey } from '@weir/shared/idempotency';
 import type { Caller } from '@weir/shared/tenancy';
 import { replayRuns } from '../runs/project';
 
@@ -15,11 +16,11 @@ export class ReplayController {
 
   /** One transaction, so readers see the old tables until the new ones are whole. */
   @Serves('replayRuns')
-  replay(@Who() { workspace, actor }: Caller): Promise<ReplyOf<'replayRuns'>> {
+  replay(@Who() { workspace, actor, key }: Caller): Promise<ReplyOf<'replayRuns'>> {
     return this.database.transaction(workspace.id, async (tx) => {
       await replayRuns(tx, workspace);
       await this.events.append(tx, 'replays', [{ type: 'runs-replayed', actor }]);
-      return { rebuilt: await countDerived(tx, 'capture') };
+      return withKey(tx, key, { rebuilt: await countDerived(tx, 'capture') });
     });
   }
 }

@@ -4,6 +4,7 @@ import { countDerived } from '@weir/shared/controls';
 import { Database } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import { Serves, Who } from '@weir/shared/http';
+import { withKey } from '@weir/shared/idempotency';
 import { type Caller, partitionsOf } from '@weir/shared/tenancy';
 import { Ledger } from '../ledger/ledger';
 import { replayRunReceipts } from '../runs/run-events';
@@ -21,7 +22,7 @@ export class ReplayController {
 
   /** One transaction, so no sink ever sees its watermark missing. */
   @Serves('replayReceipts')
-  replay(@Who() { workspace, actor }: Caller): Promise<ReplyOf<'replayReceipts'>> {
+  replay(@Who() { workspace, actor, key }: Caller): Promise<ReplyOf<'replayReceipts'>> {
     return this.database.transaction(workspace.id, async (tx) => {
       const { live, removed } = await this.sinks.loadIn(tx);
       // In one order for everyone, so that two replays cannot deadlock.
@@ -31,7 +32,7 @@ export class ReplayController {
       }
       await replayRunReceipts(tx);
       await this.events.append(tx, 'replays', [{ type: 'receipts-replayed', actor }]);
-      return { rebuilt: await countDerived(tx, 'exporter') };
+      return withKey(tx, key, { rebuilt: await countDerived(tx, 'exporter') });
     });
   }
 }

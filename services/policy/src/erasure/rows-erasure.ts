@@ -42,6 +42,7 @@ export class RowsErasure {
     const openDirectories = await this.survey.openDirectories(workspace, target);
     await this.database.transaction(workspace.id, async (tx) => {
       await this.policies.lock(tx);
+      await caller.key?.note(tx, { erasure: id });
       if (await this.erasures.has(tx, id)) return;
       const { version } = await this.policies.decideIn(tx, () => [
         { type: 'erasure-begun', id, kind: target.kind, actor },
