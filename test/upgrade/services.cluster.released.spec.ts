@@ -5,14 +5,16 @@ import { SERVICES } from '@weir/shared/routes';
 import { eventually } from '../../libs/shared/src/log/log.fixture';
 import { claudeAgent } from '../privacy/conversation.fixture';
 import { publishManifest, step } from '../runs/recording.fixture';
-import { Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';
+import { Api, Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';
 import { marksIn, SECRET, WITH_SECRET } from './old-home.fixture';
 
 const [SHOP, DIARY] = ['/home/ada/shop', '/home/ada/diary'];
 const SESSIONS = 12;
 let program = process.env.WEIR_TEST_RELEASED!;
 let cluster: Cluster;
+const FIRST = { id: 'one', cwd: SHOP, data: 'SHIPS-first' };
 let tenants: Tenant[];
+let office: Tenant & { ada: Api };
 let lab: Tenant & { run: string };
 
 const marksOf = ({ target }: Tenant) => marksIn(deliveredLines(target('archive')));
@@ -47,6 +49,11 @@ beforeAll(async () => {
     await api.call('POST', '/v1/sinks', { name: 'archive', target: target('archive'), paused: true });
     await api.postRows(Array.from({ length: SESSIONS }, forwardedSession).flat());
   }
+  const shared = await cluster.tenant();
+  const { token } = await shared.api.call('POST', '/v1/tokens', { role: 'ingest', actor: 'ada' });
+  office = { ...shared, ada: new Api(shared.api.url, token) };
+  await shared.weir.json('policy', 'set', DIARY, 'local-only');
+  await office.ada.postRows([FIRST, { cwd: SHOP, paths: [`${DIARY}/a`], data: 'STAYS-read' }]);
   const tenant = await cluster.tenant();
   const { id: run } = await tenant.api.call('POST', '/v1/runs', {
     manifest: await publishManifest(tenant.api),
@@ -87,6 +94,20 @@ test('two replicas of capture upgrade every workspace, and each allowed row arri
     expect(deliveredText(tenant.target('archive'))).not.toContain(SECRET);
     expect(await tenant.api.postRows([{}])).toMatchObject({ rows: 1 });
   }
+});
+
+test("a stored session stays its sender's, who goes on with it as before", async () => {
+  const { api, ada } = office;
+  await eventually(async () => expect((await api.request('GET', '/v1/rows')).text).toContain('SHIPS-first'));
+  expect(await api.postRows([FIRST, { ...FIRST, data: 'SHIPS-other' }])).toMatchObject({
+    rows: 1,
+    duplicates: 1,
+  });
+  expect(await ada.postRows([FIRST, { cwd: SHOP, data: 'STAYS-after' }])).toMatchObject({
+    rows: 1,
+    duplicates: 1,
+  });
+  expect(marksIn([(await api.request('GET', '/v1/rows')).text])).toEqual(['SHIPS-first', 'SHIPS-other']);
 });
 
 test("a run's steps are redacted again, and its traces still find them", async () => {

@@ -123,8 +123,9 @@ export class SessionUpgrader {
       tx,
       result.keys.map((keys) => ({ sessionKey: key, keys })),
     );
+    if (known.hasIgnored) outline.senders.add(OPERATOR_SENDER);
     if (facts.part?.senders || outline.senders.size === 0) return result.facts;
-    const machine = this.senders.machineOf(outline.writer!.source, replay.machine);
+    const machine = this.senders.machineOf((outline.writer ?? importer).source, replay.machine);
     return { ...result.facts, part: { ...facts.part, senders: [...outline.senders], machine } };
   }
 
