@@ -77,7 +77,7 @@ export class IdempotencyInterceptor implements NestInterceptor {
 
     const renewing = new Chore(
       'idempotency',
-      () => transact((tx) => this.records.renew(tx, keyed, claim)),
+      async () => void (await transact((tx) => this.records.renew(tx, keyed, claim))),
       RENEW_MS,
     );
     renewing.wakeIn(RENEW_MS);
