@@ -19,8 +19,9 @@ module.exports = {
     ]),
   ),
   cacheDirectory: '<rootDir>/.cache/jest',
-  // The specs spend much of their time waiting for servers, so two cores keep three workers busy.
-  maxWorkers: 3,
+  // The specs spend much of their time waiting for servers, so two cores keep four workers busy.
+  maxWorkers: 4,
+  testSequencer: '<rootDir>/tools/test/sequencer.js',
   // WebAssembly memory is slow to come back, so a worker that has grown is replaced.
   workerIdleMemoryLimit: '1GB',
   // This only ends a hang: no test may depend on how fast the machine is.
