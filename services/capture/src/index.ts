@@ -10,7 +10,7 @@ import { CreateRetention } from './migrations/create-retention';
 import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
-export { EarlyReader } from './import/reader-thread';
+export { EarlyReader } from './import/early-reader';
 export const captureMigrations: Migration[] = [
   CreateCapture,
   CreateAgentenv,

@@ -1,12 +1,14 @@
 import { randomUUID } from 'node:crypto';
+import { EarlyReader } from '@weir/early-reader';
 import { Problem } from '@weir/shared/problems';
-import { transcriptRoots } from '../arguments/transcript-folders';
+import { type Sources, transcriptRoots } from '../arguments/transcript-folders';
 import type { Endpoint } from '../client/request';
 import { VERSION } from '../version';
 import { pause } from '../waiting';
 import { HolderWatch, type Note, POLL_MS } from './holder-watch';
 import type { Holder, HolderRole, Home, Lock } from './home';
 import { isSuspended } from './processes';
+import { thisMachine, userName } from './this-machine';
 
 type EmbeddedOptions = import('@weir/server').EmbeddedOptions;
 
@@ -21,19 +23,29 @@ export interface Holding extends Endpoint {
   close(): Promise<void>;
 }
 
+interface HoldingOptions extends Partial<Pick<EmbeddedOptions, 'host' | 'port'>> {
+  /** What the command is about to import. */
+  expects?: Sources;
+}
+
 /** Takes charge of the lock, and releases it on closing or on a failure to start. */
 export async function startHolding(
   home: Home,
   lock: Lock,
   role: HolderRole,
-  options: Partial<Pick<EmbeddedOptions, 'host' | 'port' | 'expects'>> = {},
+  { expects, ...address }: HoldingOptions = {},
 ): Promise<Holding> {
+  const roots = transcriptRoots();
+  const settings = { actor: userName(), machine: thisMachine(home.path, roots), redacts: true };
+  // Loading the services takes a third of a second, on one core.
+  const earlyReader = expects && new EarlyReader({ ...expects, settings });
   let server: import('@weir/server').RunningServer | undefined;
   const close = async (): Promise<void> => {
     const deadline = role === 'command' ? Infinity : Date.now() + STOP_GRACE_MS;
     home.withdraw();
     if (server && !(await visitorsLeave(home, deadline))) await server.close(0);
     else await server?.close(role === 'command' ? undefined : Math.max(deadline - Date.now(), 0));
+    await earlyReader?.close();
     // Only after a clean close: if the database may still be open, the lock goes with the process.
     lock.release();
   };
@@ -44,12 +56,13 @@ export async function startHolding(
     server = await startEmbedded({
       home: home.path,
       operatorToken: token,
-      transcriptRoots: transcriptRoots(),
+      transcriptRoots: roots,
+      earlyReader,
       deliversInBackground: role === 'serve' || role === 'watch',
       staysWarm: role === 'serve' || role === 'open',
       host: LOOPBACK,
       port: 0,
-      ...options,
+      ...address,
     });
     const { url } = server;
     home.publish({ id: randomUUID(), url, pid: process.pid, role, version: VERSION });

@@ -1,7 +1,6 @@
-import { homedir, hostname, userInfo } from 'node:os';
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import { EarlyReader } from '@weir/capture';
+import type { EarlyReader } from '@weir/capture';
 import { Database } from '@weir/shared/database';
 import { Egress } from '@weir/shared/egress';
 import { Readiness } from '@weir/shared/http';
@@ -12,7 +11,7 @@ import { SERVICES } from '@weir/shared/routes';
 import { TableLog } from '@weir/shared/row-store';
 import type { Settings } from '@weir/shared/settings';
 import { Switchboard } from '@weir/shared/switchboard';
-import type { Sources } from '../arguments/transcript-folders';
+import { thisMachine, userName } from '../home/this-machine';
 import { Application, type RunningServer } from './application';
 import { Closers } from './closers';
 import { openEmbeddedDatabase } from './databases';
@@ -31,8 +30,8 @@ export interface EmbeddedOptions {
   host: string;
   deliversInBackground: boolean;
   staysWarm?: boolean;
-  /** What the command is about to import. */
-  expects?: Sources;
+  /** The caller closes it. */
+  earlyReader?: EarlyReader;
 }
 
 /** All the services in this process, on PGlite. */
@@ -45,9 +44,6 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   return Closers.around(async (closers): Promise<RunningServer> => {
     const settings = embeddedSettings(options);
-    const { expects } = options;
-    const usual = { actor: settings.operatorName, machine: settings.machine!, redacts: true };
-    const earlyReader = expects && closers.add(new EarlyReader({ ...expects, settings: usual }));
     const keys = homeKeys(options.home);
     const egress = closers.add(new Egress(setting('WEIR_EGRESS_ALLOW')));
     const connection = await openEmbeddedDatabase(options.home, closers);
@@ -61,7 +57,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         ...keys,
         egress,
         log,
-        earlyReader,
+        earlyReader: options.earlyReader,
         notices: new Notices(),
         readiness: new Readiness({ database: () => connection.dataSource.query('SELECT 1') }),
         switchboard: new Switchboard(),
@@ -86,7 +82,7 @@ function embeddedSettings({
 }: EmbeddedOptions): Settings {
   const exportRoot = setting('WEIR_EXPORT_ROOT');
   return {
-    machine: { name: hostname(), userHome: homedir(), weirHome: home, transcriptRoots },
+    machine: thisMachine(home, transcriptRoots),
     operatorToken,
     operatorName: userName(),
     exportRoot: exportRoot && resolve(exportRoot),
@@ -99,13 +95,4 @@ function embeddedSettings({
     instanceId: 'embedded',
     logPrefix: 'weir',
   };
-}
-
-function userName(): string {
-  try {
-    return userInfo().username;
-  } catch {
-    // A container can run under a user id that has no name.
-    return 'owner';
-  }
 }

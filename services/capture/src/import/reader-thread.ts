@@ -1,39 +1,19 @@
 import { on } from 'node:events';
 import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { Injectable, type OnApplicationShutdown, Optional } from '@nestjs/common';
+import { EarlyReader, READER_LIMITS, READER_PROGRAM } from './early-reader';
 import type { WorkerRequest } from './import-worker';
-import type { Batch, ExpectedImport, ReadJob } from './reading';
+import type { Batch, ReadJob } from './reading';
 
 /** How far the reader may run ahead of the store. */
 const BATCHES_AHEAD = 3;
-/** Node 20's default. Node 24 would let four times as much garbage gather. */
-const LIMITS = { maxYoungGenerationSizeMb: 48 };
-
-const PROGRAM = join(__dirname, 'import-worker.js');
-
-/** A reader that is started before the services, for the import that their command will ask for. */
-export class EarlyReader {
-  readonly worker: Worker;
-  /** If it fails before its job comes, the job gets a new one. */
-  hasFailed = false;
-
-  constructor(expected: ExpectedImport) {
-    this.worker = new Worker(PROGRAM, { workerData: expected, resourceLimits: LIMITS });
-    this.worker.on('error', () => (this.hasFailed = true));
-  }
-
-  async close(): Promise<void> {
-    await this.worker.terminate();
-  }
-}
 
 /** The main thread's end of the import worker. It serves one job at a time. */
 @Injectable()
 export class ReaderThread implements OnApplicationShutdown {
   /** Read now, because an upgrade may replace the file with one that this process cannot talk to. */
-  private readonly program = readFile(PROGRAM);
+  private readonly program = readFile(READER_PROGRAM);
   private worker: Worker | undefined;
 
   constructor(@Optional() private early?: EarlyReader) {
@@ -48,7 +28,7 @@ export class ReaderThread implements OnApplicationShutdown {
     this.early = undefined;
     const worker = (this.worker ??= new Worker(`(() => {${program.toString()}\n})()`, {
       eval: true,
-      resourceLimits: LIMITS,
+      resourceLimits: READER_LIMITS,
     }));
     const ask = (request: WorkerRequest): void => worker.postMessage(request);
     const replies = on(worker, 'message') as AsyncIterable<[Batch | null]>;
