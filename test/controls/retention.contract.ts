@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { DIARY, row, WORK } from '../promises/scene';
 import { asOwner, newTeam, type Stage, type Team } from './stage';
 
@@ -53,6 +55,57 @@ export function describeRetention(stage: Stage) {
       await team.resume();
       await team.export();
       expect(await isKept()).toBe(false);
+    });
+
+    it.each(['rows', 'iceberg', 'a run export'])(
+      'keeps a run until its copy as %s is there and whole',
+      async (as) => {
+        const run = await team.finishedRun();
+        await team.addSink(as === 'rows' ? {} : as === 'iceberg' ? { format: as } : { paused: true });
+        if (as === 'a run export')
+          await team.api.call('POST', `/v1/runs/${run}/exports`, { sink: 'archive' });
+        else await team.export();
+        const target = team.target('archive');
+        const objects = (await team.api.call('GET', '/v1/receipts')).map(({ location }) =>
+          join(target, location),
+        );
+        const kept = { expired: {}, kept: [{ sink: 'archive', runs: 1 }] };
+        const sweep = async () => {
+          const { expired, kept } = await team.sweep(366);
+          return { expired: expired.protocol_run ? expired : {}, kept };
+        };
+
+        renameSync(target, `${target}.away`);
+        expect(await sweep()).toEqual(kept);
+        renameSync(`${target}.away`, target);
+        writeFileSync(objects.at(-1), 'changed');
+        expect(await sweep()).toEqual(kept);
+        rmSync(objects.at(-1));
+        expect(await sweep()).toEqual(kept);
+        await team.api.call('POST', '/v1/receipts/repair', {});
+        expect(await sweep()).toEqual({ expired: { protocol_run: 1 } });
+        expect(await team.audit({ type: 'run-expired' })).toMatchObject([
+          { details: { run, checkedAt: 'archive' } },
+        ]);
+        expect((await team.api.call('GET', '/v1/retention')).removed).toMatchObject([
+          { class: 'protocol_run', count: 1 },
+        ]);
+      },
+    );
+
+    it('lets nothing expire by a clock that has jumped, until a week of use bears it out', async () => {
+      await team.addSink();
+      await team.post(row(WORK, 'a row'));
+      await Promise.all([team.finishedRun(), team.openRun()]);
+      await team.export();
+      await team.keep('rows', 30 * DAY);
+      const sweep = (days: number) => team.sweep(days, { trustClock: false });
+      for (const days of [400, 400.1, 401, 800, 0, -400, 0, 400, 401, 402, 403, 404, 405, 406])
+        expect([days, (await sweep(days)).expired]).toEqual([days, {}]);
+      expect((await team.later(406, 'GET', '/v1/retention')).clock).toMatchObject({ daysLeft: 1 });
+      expect(await sweep(407)).toMatchObject({
+        expired: { rows: 1, protocol_run: 1, protocol_action_authority_binding: 1 },
+      });
     });
 
     it('counts a run export as delivery only if the run had finished', async () => {

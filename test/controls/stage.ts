@@ -100,7 +100,8 @@ export async function newTeam({ deployment }: Pick<Stage, 'deployment'>) {
       await api.call('POST', `/v1/runs/${id}/end`, {});
       return id;
     },
-    sweep: (daysAhead: number, options = {}) => later(daysAhead, 'POST', '/v1/retention/apply', options),
+    sweep: (daysAhead: number, options = {}) =>
+      later(daysAhead, 'POST', '/v1/retention/apply', { trustClock: true, ...options }),
     keep: (name: string, keep: number | string) => api.call('PUT', '/v1/retention', { class: name, keep }),
     runIds: async () => (await api.call('GET', '/v1/runs?includeLocalOnly=true')).map(({ id }) => id).sort(),
     rowsText: async () => (await api.request('GET', '/v1/rows?includeLocalOnly=true')).text,

@@ -81,7 +81,7 @@ export function describeUsage(deployment: () => Deployment) {
       expect(await by('dir&includeLocalOnly=true')).toEqual({ [WORK]: 320 });
 
       await team.api.call('PUT', '/v1/retention', { class: 'rows', keep: 86_400 });
-      await team.api.request('POST', '/v1/retention/apply', {}, { 'test-days-ahead': '2' });
+      await team.api.request('POST', '/v1/retention/apply', { trustClock: true }, { 'test-days-ahead': '2' });
       expect(await usage('includeLocalOnly=true')).toEqual([]);
     });
 

@@ -7,6 +7,7 @@ import { CreateCapture } from './migrations/create-capture';
 import { CreateQuotas } from './migrations/create-quotas';
 import { CreateRemovals } from './migrations/create-removals';
 import { CreateRetention } from './migrations/create-retention';
+import { CreateRetentionClock } from './migrations/create-retention-clock';
 import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
@@ -19,6 +20,7 @@ export const captureMigrations: Migration[] = [
   CreateQuotas,
   AddUsageSummaries,
   AddTimelines,
+  CreateRetentionClock,
   RecountStoredBytes,
   CreateRemovals,
 ];

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ReplyOf, RequestOf, RetentionLimit } from '@weir/shared/api';
+import type { ClockDoubt, ReplyOf, RequestOf, RetentionLimit } from '@weir/shared/api';
 import { messageOf } from '@weir/shared/problems';
 import { keptFor } from '@weir/shared/wording';
 import { parseSeconds } from '../arguments/times';
@@ -13,11 +13,18 @@ type Keep = RequestOf<'setRetention'>['keep'];
 const CLASS_NAMED = { rows: 'rows', runs: 'protocol_run', protocol_run: 'protocol_run' } as const;
 type ClassName = keyof typeof CLASS_NAMED;
 
+/** The classes that hold what was recorded. The others are Weir's own bookkeeping. */
+const NOUNS: Record<string, string> = {
+  rows: 'row',
+  protocol_run: 'run',
+  human_baseline_session: 'baseline session',
+};
+
 export function addRetentionCommands(program: Command, context: Context): void {
   const { output } = context;
   const retention = define(program, 'retention', 'see and limit how long things are kept', 'retention show');
   const show = (reply: ReplyOf<'showRetention'>): void =>
-    output.result(reply, () => [...describeLimits(reply.limits), ...describeWarnings(reply)]);
+    output.result(reply, () => [...describeLimits(reply.limits), ...describeRetention(reply)]);
 
   define(retention, 'show', 'show how long each class that expires is kept', 'retention show').action(
     async () => show(await context.api.call('showRetention', {})),
@@ -42,27 +49,53 @@ export function addRetentionCommands(program: Command, context: Context): void {
       show(await context.api.call('setRetention', { class: CLASS_NAMED[name], keep }));
     });
 
-  define(retention, 'apply', 'delete what has expired now, not at the next sweep', 'retention apply').action(
-    async () => {
-      const swept = await context.api.call('applyRetention', {});
+  define(retention, 'apply', 'delete what has expired now, not at the next sweep', 'retention apply')
+    .option('--trust-clock', 'the clock is right: expire by it, though it has jumped')
+    .action(async ({ trustClock }: { trustClock?: boolean }) => {
+      const swept = await context.api.call('applyRetention', { trustClock });
       output.result(swept, () => [
         ...table(['CLASS', 'EXPIRED'], Object.entries(swept.expired), 'Nothing has expired.'),
-        ...describeGaps(swept),
+        ...remarksOn(swept),
       ]);
-    },
-  );
+    });
 }
 
 /** For homes in which no server runs. The command that calls it has done its own work whatever happens here. */
 export async function sweepIfDue({ api, output }: Context): Promise<void> {
   try {
-    for (const line of describeGaps(await api.call('applyRetention', { ifDue: true }))) output.note(line);
+    const swept = await api.call('applyRetention', { ifDue: true });
+    const removed = Object.entries(swept.expired).flatMap(([name, count]) =>
+      describeRemoval(name, count, ''),
+    );
+    for (const line of [...removed, ...remarksOn(swept)]) output.note(line);
   } catch (error) {
     output.note(`Retention could not run: ${messageOf(error)}`);
   }
 }
 
-export function describeWarnings({ warnings }: ReplyOf<'showRetention'>): string[] {
+export function describeRetention(reply: ReplyOf<'showRetention'>): string[] {
+  const removed = (reply.removed ?? []).flatMap(({ class: name, count, lastAt }) =>
+    describeRemoval(name, count, ` in the last 7 days, most recently at ${moment(lastAt)}`),
+  );
+  return [...removed, ...describeClock(reply.clock), ...describeWarnings(reply)];
+}
+
+function describeRemoval(name: string, count: number, when: string): string[] {
+  const noun = NOUNS[name];
+  return noun
+    ? [`Retention removed ${counted(count, noun)}${when}. See "weir audit --service capture".`]
+    : [];
+}
+
+function describeClock(clock: ClockDoubt | undefined): string[] {
+  if (!clock) return [];
+  return [
+    `The clock went from ${moment(clock.from)} to ${moment(clock.to)}. Retention believes that after ` +
+      `${counted(clock.daysLeft, 'more day')} of use, or after "weir retention apply --trust-clock".`,
+  ];
+}
+
+function describeWarnings({ warnings }: ReplyOf<'showRetention'>): string[] {
   if (!warnings) return ['The exporter did not answer, so a limit may be about to overtake a sink.'];
   return warnings.map(
     ({ sink, class: name, rows, expiresAt }) =>
@@ -71,10 +104,18 @@ export function describeWarnings({ warnings }: ReplyOf<'showRetention'>): string
   );
 }
 
-function describeGaps({ gaps }: ReplyOf<'applyRetention'>): string[] {
-  return gaps.map(
-    ({ sink, rows }) => `Retention deleted ${counted(rows, 'row')} that sink ${sink} had not passed.`,
-  );
+function remarksOn({ gaps, kept = [], clock }: ReplyOf<'applyRetention'>): string[] {
+  return [
+    ...gaps.map(
+      ({ sink, rows }) => `Retention deleted ${counted(rows, 'row')} that sink ${sink} had not passed.`,
+    ),
+    ...kept.map(
+      ({ sink, runs }) =>
+        `Retention kept ${counted(runs, 'run')} whose copy at sink ${sink} is missing, changed or out of reach. ` +
+        `Run "weir receipts repair ${sink}".`,
+    ),
+    ...describeClock(clock),
+  ];
 }
 
 function describeLimits(limits: RetentionLimit[]): string[] {

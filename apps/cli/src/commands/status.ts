@@ -8,7 +8,7 @@ import { describeQuotas } from '../reports/quota-report';
 import { capped, counted, moment, size, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
-import { describeWarnings } from './retention';
+import { describeRetention } from './retention';
 import { NO_SINKS } from './transfer';
 
 export function addStatusCommand(program: Command, context: Context): void {
@@ -30,7 +30,7 @@ export function addStatusCommand(program: Command, context: Context): void {
     output.result({ ...status, held, imports, ingress, retention, quotas }, () => [
       ...describeStatus(status),
       ...describeHeld(held),
-      ...(retention ? describeWarnings(retention) : []),
+      ...(retention ? describeRetention(retention) : []),
       ...(quotas ? describeQuotas(quotas) : []),
       ...describeImports(imports),
       ...describeIngress(ingress),

@@ -52,9 +52,19 @@ const warning = z.object({
 });
 export type RetentionWarning = z.infer<typeof warning>;
 
+const clockDoubt = z
+  .object({ from: instant, to: instant, daysLeft: count.describe('Days of use, until it is believed') })
+  .describe('A jump of the clock that is not believed yet. Nothing expires by the time that it added');
+export type ClockDoubt = z.infer<typeof clockDoubt>;
+
+const removed = z.object({ class: z.string(), count, lastAt: instant });
+export type Removed = z.infer<typeof removed>;
+
 const retention = z.object({
   limits: z.array(limit),
   warnings: z.array(warning).nullable().describe('Null when the exporter could not be asked'),
+  removed: z.array(removed).optional().describe('What has expired in the last 7 days, if anything'),
+  clock: clockDoubt.optional(),
 });
 
 const gap = z.object({ sink: z.string(), rows: count });
@@ -83,10 +93,18 @@ export const controlSchemas = {
     reply: retention,
   },
   applyRetention: {
-    input: z.strictObject({ ifDue: z.boolean().default(false).describe('Do nothing if it has just run') }),
+    input: z.strictObject({
+      ifDue: z.boolean().default(false).describe('Do nothing if it has just run'),
+      trustClock: z.boolean().default(false).describe('The clock is right, however it has jumped'),
+    }),
     reply: z.object({
       expired: z.record(z.string(), count).describe("Of the workspace's own things, by class"),
       gaps: z.array(gap).describe('Rows that a firm limit removed before a sink had passed them'),
+      kept: z
+        .array(z.object({ sink: z.string(), runs: count }))
+        .optional()
+        .describe("Runs that are due, and stay because the sink's copy is missing, changed or out of reach"),
+      clock: clockDoubt.optional(),
     }),
   },
   replayRuns: { input: nothing, reply: rebuilt },

@@ -184,9 +184,10 @@ const REGISTRY = {
   },
   retention: {
     storage: 'retention_sweeps',
-    tables: [table('capture.retention_sweeps')],
+    tables: [table('capture.retention_sweeps'), table('capture.retention_clock')],
     ownership: 'workspace_scoped',
-    retention: "When each class was last swept. The workspace's own limits are capture's events.",
+    retention:
+      "When each class was last swept, and what the clock said on the last days of use. The workspace's own limits are capture's events.",
     deletion: WITH_THE_WORKSPACE,
     export: 'not_exported',
   },

@@ -4,5 +4,14 @@ import { RetentionChore } from './retention-chore';
 import { RowExpiry } from './row-expiry';
 import { RunExpiry } from './run-expiry';
 import { Sweepers } from './sweepers';
+import { TrustedClock } from './trusted-clock';
 
-export const RETENTION_PROVIDERS = [LimitStore, RowExpiry, RunExpiry, Sweepers, Retention, RetentionChore];
+export const RETENTION_PROVIDERS = [
+  LimitStore,
+  RowExpiry,
+  RunExpiry,
+  Sweepers,
+  TrustedClock,
+  Retention,
+  RetentionChore,
+];

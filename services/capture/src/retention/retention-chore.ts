@@ -33,7 +33,7 @@ export class RetentionChore implements OnApplicationBootstrap, BeforeApplication
     for (const workspace of await listWorkspaces(this.database)) {
       if (this.chore.isStopped) return;
       await this.retention
-        .sweep(workspace, new Date(), true)
+        .sweep(workspace, new Date(), { ifDue: true, trustClock: false })
         .catch((error: unknown) =>
           report(
             'task-failed',

@@ -29,8 +29,8 @@ export class RetentionController {
   @Serves('applyRetention')
   apply(
     @Who() { workspace }: Caller,
-    @Input() { ifDue }: InputOf<'applyRetention'>,
+    @Input() request: InputOf<'applyRetention'>,
   ): Promise<ReplyOf<'applyRetention'>> {
-    return this.retention.sweep(workspace, new Date(), ifDue);
+    return this.retention.sweep(workspace, new Date(), request);
   }
 }

@@ -1,18 +1,22 @@
 import { Injectable } from '@nestjs/common';
-import type { Gap, ReplyOf, RetentionWarning } from '@weir/shared/api';
+import type { ClockDoubt, Gap, InputOf, ReplyOf, RetentionWarning } from '@weir/shared/api';
 import { CONTROLS } from '@weir/shared/controls';
 import { Database, NO_WORKSPACE } from '@weir/shared/database';
 import { Problem } from '@weir/shared/problems';
 import { Shelf } from '@weir/shared/row-store';
 import type { Workspace } from '@weir/shared/tenancy';
+import type { Jump } from './clock-trust';
 import { LimitStore } from './limit-store';
 import { type Limit, secondsAfter } from './limits';
 import { RowExpiry } from './row-expiry';
 import { RunExpiry } from './run-expiry';
-import { sumGaps, type Sweep } from './sweep';
+import { recentlyExpired, sumGaps, type Sweep } from './sweep';
 import { Sweepers } from './sweepers';
+import { TrustedClock } from './trusted-clock';
 
 const SWEEP_EVERY_SECONDS = 600;
+/** Longer than a long weekend. A shorter jump is doubted too, but matters only to a firm limit. */
+const NOTABLE_JUMP_MS = 4 * 86_400_000;
 
 type Finite = Limit & { seconds: number };
 
@@ -29,17 +33,27 @@ export class Retention {
     private readonly rows: RowExpiry,
     private readonly runs: RunExpiry,
     private readonly shelf: Shelf,
+    private readonly clock: TrustedClock,
   ) {}
 
   /** A class that fails holds up no other. The first failure is thrown at the end. */
-  async sweep(workspace: Workspace, now: Date, ifDue: boolean): Promise<ReplyOf<'applyRetention'>> {
+  async sweep(
+    workspace: Workspace,
+    clock: Date,
+    { ifDue, trustClock }: InputOf<'applyRetention'>,
+  ): Promise<ReplyOf<'applyRetention'>> {
     const limits = (await this.limits.load(workspace)).filter(hasEnd);
     const expired: Record<string, number> = {};
     const gaps: Gap[] = [];
+    const kept = new Map<string, number>();
     const failures: unknown[] = [];
-    for (const limit of ifDue ? await this.takeDue(workspace, limits, now) : limits) {
+    const due = ifDue && !trustClock ? await this.takeDue(workspace, limits, clock) : limits;
+    if (due.length === 0) return { expired, gaps };
+    const { now, jump } = await this.clock.read(workspace, clock, trustClock);
+    for (const limit of due) {
       try {
         for await (const some of this.sweepers[limit.class](sweepOf(workspace, limit, now))) {
+          for (const sink of some.keptFor ?? []) kept.set(sink, (kept.get(sink) ?? 0) + 1);
           if (some.count === 0) continue;
           this.shelf.forget(workspace.id);
           expired[limit.class] = (expired[limit.class] ?? 0) + some.count;
@@ -50,19 +64,30 @@ export class Retention {
       }
     }
     if (failures.length > 0) throw failures[0];
-    return { expired, gaps: sumGaps(gaps) };
+    return {
+      expired,
+      gaps: sumGaps(gaps),
+      kept: kept.size > 0 ? Array.from(kept, ([sink, runs]) => ({ sink, runs })) : undefined,
+      clock: doubtOf(jump, limits),
+    };
   }
 
   async show(workspace: Workspace, now: Date): Promise<ReplyOf<'showRetention'>> {
     const limits = await this.limits.load(workspace);
     const firm = limits.filter(hasEnd).filter((limit) => limit.firm);
+    const removed = await this.database.transaction(workspace.id, recentlyExpired);
+    const known = {
+      limits,
+      removed: removed.length > 0 ? removed : undefined,
+      clock: doubtOf(await this.clock.doubt(workspace, now), limits),
+    };
     try {
       return {
-        limits,
+        ...known,
         warnings: (await Promise.all(firm.map((limit) => this.warnings(workspace, limit, now)))).flat(),
       };
     } catch (error) {
-      if (error instanceof Problem && error.status === 503) return { limits, warnings: null };
+      if (error instanceof Problem && error.status === 503) return { ...known, warnings: null };
       throw error;
     }
   }
@@ -103,6 +128,12 @@ export class Retention {
     );
     return limits.filter((limit) => marked.some((one) => one.class === limit.class));
   }
+}
+
+function doubtOf(jump: Jump | undefined, limits: Limit[]): ClockDoubt | undefined {
+  const hasFirmLimit = limits.some((limit) => limit.firm && hasEnd(limit));
+  if (!jump || (Math.abs(jump.to - jump.from) < NOTABLE_JUMP_MS && !hasFirmLimit)) return undefined;
+  return { ...jump, from: new Date(jump.from).toISOString(), to: new Date(jump.to).toISOString() };
 }
 
 function sweepOf(workspace: Workspace, { seconds, firm }: Finite, now: Date): Sweep {

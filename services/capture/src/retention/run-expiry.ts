@@ -3,15 +3,20 @@ import { Database, type Transaction } from '@weir/shared/database';
 import { RUN_DELIVERIES, type RunDelivery } from '@weir/shared/retention';
 import { Switchboard } from '@weir/shared/switchboard';
 import { RowRemover } from '../erasure/row-remover';
-import { auditExpiry, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
+import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
 
 const PAGE_RUNS = 200;
 
-/** By the server's time of the last change: an imported run may have ended years before it came. */
+/**
+ * By the server's time of the last change: an imported run may have ended years before it came. Its rows' times
+ * count too, because those are corrected after a wrong clock.
+ */
 const OLD_RUNS = `
   SELECT id, session_key AS "sessionKey", recorded_at AS since
   FROM capture.agentenv_protocol_runs JOIN capture.agentenv_run_details USING (workspace_id, id)
-  WHERE workspace_id = tenancy.tenant() AND ended_at IS NOT NULL AND NOT pinned AND recorded_at < $1`;
+  WHERE workspace_id = tenancy.tenant() AND ended_at IS NOT NULL AND NOT pinned AND recorded_at < $1 AND NOT EXISTS (
+    SELECT FROM capture.segments WHERE workspace_id = tenancy.tenant()
+      AND session_key = agentenv_run_details.session_key AND appended_at >= $1)`;
 
 interface OldRun {
   id: string;
@@ -31,11 +36,16 @@ export class RunExpiry {
 
   async *sweep(sweep: Sweep): AsyncGenerator<Expired> {
     for await (const page of this.pages(sweep)) {
-      const runs = await this.withDeliveries(sweep, page).catch((error: unknown): WithDelivery[] => {
-        if (sweep.isFirm) return page;
-        throw error;
-      });
-      const due = runs.filter(({ isSent, waiting }) => sweep.isFirm || (isSent && waiting?.length === 0));
+      const runs = await this.withDeliveries(sweep, page, !sweep.isFirm).catch(
+        (error: unknown): WithDelivery[] => {
+          if (sweep.isFirm) return page;
+          throw error;
+        },
+      );
+      const due = runs.filter(
+        ({ isSent, waiting, faultyAt }) => sweep.isFirm || (isSent && waiting?.length === 0 && !faultyAt),
+      );
+      yield { count: 0, keptFor: runs.flatMap(({ faultyAt }) => faultyAt ?? []) };
       if (due.length > 0)
         yield await this.database.transaction(sweep.workspace.id, (tx) => this.remove(tx, sweep, due));
     }
@@ -58,10 +68,15 @@ export class RunExpiry {
       yield page;
   }
 
-  private async withDeliveries({ workspace }: Sweep, runs: OldRun[]): Promise<WithDelivery[]> {
+  private async withDeliveries(
+    { workspace }: Sweep,
+    runs: OldRun[],
+    readsCopies = false,
+  ): Promise<WithDelivery[]> {
     const deliveries = await this.switchboard.ask('exporter', RUN_DELIVERIES, {
       workspace,
       sessionKeys: keysOf(runs),
+      readsCopies,
     });
     return runs.map((run, at) => ({ ...run, ...deliveries[at] }));
   }
@@ -85,6 +100,7 @@ export class RunExpiry {
     const gaps = runs.every(({ waiting }) => waiting)
       ? sumGaps(runs.flatMap(({ waiting }) => waiting!))
       : null;
+    await auditRuns(tx, runs);
     return auditExpiry(tx, 'protocol_run', { count: runs.length, gaps });
   }
 }

@@ -5,8 +5,10 @@ import { RUN_SOURCE } from '@weir/shared/segments';
 import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { Ledger } from '../ledger/ledger';
+import { Destinations } from '../sinks/destinations';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
+import { CopyChecker } from './copy-checker';
 
 /** How far one sink has come with each run. `$3` is where the sink began, by partition. */
 const PROGRESS = `
@@ -40,11 +42,12 @@ export class DeliveryAnswers {
     private readonly database: Database,
     private readonly sinks: SinkStore,
     private readonly ledger: Ledger,
+    private readonly destinations: Destinations,
     switchboard: Switchboard,
   ) {
     switchboard.on('exporter', SINK_PLACES, (workspace) => this.places(workspace));
-    switchboard.on('exporter', RUN_DELIVERIES, ({ workspace, sessionKeys }) =>
-      this.runs(workspace, sessionKeys),
+    switchboard.on('exporter', RUN_DELIVERIES, ({ workspace, sessionKeys, readsCopies }) =>
+      this.runs(workspace, sessionKeys, readsCopies),
     );
   }
 
@@ -58,19 +61,39 @@ export class DeliveryAnswers {
     );
   }
 
-  private async runs(workspace: Workspace, sessionKeys: string[]): Promise<RunDelivery[]> {
+  private async runs(
+    workspace: Workspace,
+    sessionKeys: string[],
+    readsCopies: boolean,
+  ): Promise<RunDelivery[]> {
     const deliveries = sessionKeys.map((): RunDelivery => ({ isSent: false, waiting: [] }));
+    const progress = new Map<Sink, Progress[]>();
     for (const sink of (await this.sinks.load(workspace)).live) {
       const found = await this.database.query<Progress>(workspace.id, PROGRESS, [
         sink.id,
         sessionKeys,
         sink.start,
       ]);
+      progress.set(sink, found);
       for (const { place, unpassed, isStreamed, isExported } of found) {
         const delivery = deliveries[place - 1]!;
         delivery.isSent ||= isStreamed || isExported;
         if (unpassed > 0 && !isExported && takesRuns(sink))
           delivery.waiting.push({ sink: sink.name, rows: unpassed });
+      }
+    }
+    for (const [sink, found] of readsCopies ? progress : []) {
+      const destination = this.destinations.open(workspace, sink);
+      // What cannot be read back has acknowledged the run, and no more can be known.
+      if (!destination.objects) continue;
+      const checker = new CopyChecker(this.database, workspace, sink, destination);
+      for (const { place, isStreamed, isExported } of found) {
+        const delivery = deliveries[place - 1]!;
+        if (!(isStreamed || isExported) || delivery.waiting.length > 0 || delivery.checkedAt) continue;
+        const key = sessionKeys[place - 1]!;
+        if ((isExported && (await checker.hasExport(key))) || (isStreamed && (await checker.hasRows(key))))
+          Object.assign(delivery, { checkedAt: sink.name, faultyAt: undefined });
+        else delivery.faultyAt ??= sink.name;
       }
     }
     return deliveries;
