@@ -59,6 +59,13 @@ spec:
                 name: weir-policy
                 port:
                   name: http
+          - path: /v1/safeguards
+            pathType: Prefix
+            backend:
+              service:
+                name: weir-policy
+                port:
+                  name: http
           - path: /v1/restore
             pathType: Prefix
             backend:

@@ -21,6 +21,7 @@ import { BROWSE_PROVIDERS } from './browse/providers';
 import { CaptureErasure } from './erasure/capture-erasure';
 import { RemovalFinder } from './erasure/removal-finder';
 import { RemovalLog } from './erasure/removal-log';
+import { KeptTombstones } from './erasure/kept-tombstones';
 import { RowFinder } from './erasure/row-finder';
 import { RowRemover } from './erasure/row-remover';
 import { SessionScrubber } from './erasure/session-scrubber';
@@ -39,6 +40,7 @@ import { ThreadNames } from './import/thread-names';
 import { IngestController } from './ingest/ingest.controller';
 import { Ingester } from './ingest/ingester';
 import { Pacer } from './ingest/pacer';
+import { ReturnedRows } from './ingest/returned-rows';
 import { Room } from './ingest/room';
 import { DeadLetters } from './ingress/dead-letters';
 import { IngressController } from './ingress/ingress.controller';
@@ -102,12 +104,14 @@ import { WarmUp } from './usage/warm-up';
     RemovalLog,
     RowRemover,
     RowFinder,
+    KeptTombstones,
     SessionScrubber,
     CaptureErasure,
     TableEraser,
     Relay,
     CaptureMetrics,
     Ingester,
+    ReturnedRows,
     Pacer,
     Room,
     IngressReader,

@@ -41,9 +41,12 @@ import { HeldReport } from './reports/held-report';
 import { Previews } from './reports/previews';
 import { ReportsController } from './reports/reports.controller';
 import { StatusReport } from './reports/status-report';
+import { FormerFolders } from './restore/former-folders';
 import { FoundRows } from './restore/found-rows';
+import { KeptSinks } from './restore/kept-sinks';
 import { Reconciler } from './restore/reconciler';
 import { RestoreController } from './restore/restore.controller';
+import { RowReturn } from './restore/row-return';
 import { DeliveryAnswers } from './retention/delivery-answers';
 import { RunExports } from './runs/run-exports';
 import { RunLedger } from './runs/run-ledger';
@@ -82,6 +85,9 @@ import { SinksController } from './sinks/sinks.controller';
     Courier,
     FoundRows,
     Reconciler,
+    FormerFolders,
+    KeptSinks,
+    RowReturn,
     RunLedger,
     RunReader,
     RunExports,

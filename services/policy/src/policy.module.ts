@@ -10,6 +10,10 @@ import { Fence } from './fence/fence';
 import { PolicyStore } from './rules/policy-store';
 import { RuleBook } from './rules/rule-book';
 import { RulesController } from './rules/rules.controller';
+import { KeptErasures } from './safeguards/kept-erasures';
+import { SafeguardKeeper } from './safeguards/safeguard-keeper';
+import { SafeguardRestorer } from './safeguards/safeguard-restorer';
+import { SafeguardsController } from './safeguards/safeguards.controller';
 import { SignIns } from './tokens/sign-ins';
 import { SignInsController } from './tokens/sign-ins.controller';
 import { Tokens } from './tokens/tokens';
@@ -33,6 +37,7 @@ import { WorkspacesController } from './workspaces/workspaces.controller';
     ErasuresController,
     ControlsController,
     AuditController,
+    SafeguardsController,
   ],
   providers: [
     databaseOf('policy'),
@@ -46,6 +51,9 @@ import { WorkspacesController } from './workspaces/workspaces.controller';
     Tokens,
     SignIns,
     Workspaces,
+    KeptErasures,
+    SafeguardKeeper,
+    SafeguardRestorer,
     ...ERASURE_PROVIDERS,
     SERVES_AUDIT,
   ],

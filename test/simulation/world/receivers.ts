@@ -66,6 +66,17 @@ export class Receivers extends Senders {
     });
   }
 
+  private listing(prefix: string): string {
+    const under = [...this.objects.keys()].filter((key) => key.startsWith(prefix));
+    const entries = new Set(under.map((key) => prefix + /^[^/]*\/?/.exec(key.slice(prefix.length))![0]));
+    const tagged = [...entries].map((entry) =>
+      entry.endsWith('/')
+        ? `<CommonPrefixes><Prefix>${entry}</Prefix></CommonPrefixes>`
+        : `<Key>${entry}</Key>`,
+    );
+    return `<ListBucketResult>${tagged.join('')}</ListBucketResult>`;
+  }
+
   private answer({ method, url, headers = {}, body }: OutboundRequest, begun: number): Answer {
     const content = Buffer.concat((body as Buffer[] | undefined) ?? []);
     if (url === WEBHOOK_URL) {
@@ -77,6 +88,8 @@ export class Receivers extends Senders {
       return [200];
     }
 
+    const prefix = new URL(url).searchParams.get('prefix');
+    if (prefix !== null) return [200, this.listing(prefix)];
     const key = new URL(url).pathname.split('/').slice(2).join('/');
     const found = this.objects.get(key);
     if (method === 'GET') return found ? [200, found] : [404, '<Code>NoSuchKey</Code>'];

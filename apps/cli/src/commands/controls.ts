@@ -18,7 +18,10 @@ function describeControl(control: ControlInfo): string[] {
     hanging(`  ${label.padEnd(9)}`, text, columnsOf(process.stdout));
   return [
     `${control.class} (${control.ownership}, export: ${control.export})`,
-    ...fact('stored:', control.tables.map(({ name }) => name).join(', ') || "in the customer's storage"),
+    ...fact(
+      'stored:',
+      control.tables.map(({ name }) => name).join(', ') || (control.storage ?? "in the customer's storage"),
+    ),
     ...fact('kept:', control.retention),
     ...fact('deleted:', control.deletion),
     '',

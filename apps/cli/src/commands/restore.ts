@@ -7,6 +7,7 @@ import { capped, counted, moment } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
 import { holdDatabase, isCluster, refuseRemote } from './own-database';
+import { addRebuildCommands } from './rebuild';
 
 export function addRestoreCommands(program: Command, context: Context): void {
   const { output } = context;
@@ -50,6 +51,7 @@ export function addRestoreCommands(program: Command, context: Context): void {
     'find what held sinks got after the backup, and show what to check',
     'restore review',
   ).action(() => review(context));
+  addRebuildCommands(restore, context);
 }
 
 function requireCluster(instead: string): void {
@@ -78,9 +80,9 @@ async function review(context: Context): Promise<void> {
   const credentials = (await api.call('listCredentials', {})).filter(({ revokedAt }) => !revokedAt);
   context.failIf(sinks.some(({ problem }) => problem));
   output.result({ lastRowAt, sinks, rules, erasures, tokens, credentials }, () => [
-    `The backup's newest row is of ${moment(lastRowAt, 'no time: it has none')}. Do again what was done after the backup:`,
+    `Last row recorded before the hold: ${moment(lastRowAt, 'none')}. Do again whatever the database lacks:`,
     `  Rules: it has ${rules.length}. See "weir policy list".`,
-    `  Erasures: it has ${erasures.length}. Rows that were erased later are back.`,
+    `  Erasures: it has ${erasures.length}. Rows that were erased otherwise may be back.`,
     `  Tokens that are not revoked: ${tokens.map(({ id, actor }) => `${id} (${actor})`).join(', ') || 'none'}.`,
     `  Credentials that are not revoked: ${credentials.map(({ name }) => name).join(', ') || 'none'}.`,
     '  Sinks that were added, paused or removed, retention limits and pins.',
@@ -104,5 +106,6 @@ function describeFound({ sink, isReadBack, problem, found }: SinkReview): string
   return [
     `Sink ${sink} got ${counted(rows, 'row')} after the backup. None is sent again, though the preview may count some.`,
     ...capped(found, ({ location }) => `  ${location}`),
+    `On a laptop, "weir restore rows ${sink}" takes back those that the store lacks.`,
   ];
 }

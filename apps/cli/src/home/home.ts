@@ -8,6 +8,7 @@ import { absolutePath } from '../arguments/paths';
 import { checkedToken } from '../client/host';
 import { wrongUsage } from '../failures';
 import { isAlive } from './processes';
+import { markIfNew } from './home-files';
 import { replaceFile } from './replace-file';
 
 /** A one-shot `command` leaves when it is done. `watch` and `serve` deliver in the background, and `open` yields to them. */
@@ -122,8 +123,11 @@ export class Home {
 
   /** For the holder only. */
   settleToken(): string {
+    this.guarded(() => markIfNew(this.path));
     const stored = this.token();
-    const token = configuredToken() ?? (stored || `weir_${randomBytes(32).toString('hex')}`);
+    // One that damage has left unfit for a header is replaced.
+    const token =
+      configuredToken() ?? (/^[!-~]+$/.test(stored) ? stored : `weir_${randomBytes(32).toString('hex')}`);
     if (token !== stored) this.write(TOKEN, token);
     return token;
   }

@@ -25,6 +25,7 @@ import { codeOf, messageOf, Problem } from '@weir/shared/problems';
 import { Intake } from '@weir/shared/quotas';
 import { type ServiceName, SERVICES } from '@weir/shared/routes';
 import { ImportLatch, Shelf } from '@weir/shared/row-store';
+import { Safeguards } from '@weir/shared/safeguards';
 import { DataKey } from '@weir/shared/sealing';
 import { Settings } from '@weir/shared/settings';
 import { Switchboard } from '@weir/shared/switchboard';
@@ -60,6 +61,8 @@ export interface Runtime extends Keys {
   residue: Residue;
   readiness: Readiness;
   earlyReader?: EarlyReader;
+  /** Only in embedded mode. */
+  safeguards?: Safeguards;
   /** Only in a cluster. */
   topics?: RowTopics;
   /** Where the policy service runs in another process. */
@@ -170,6 +173,7 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     ...(dataKey ? [{ provide: DataKey, useValue: dataKey }] : []),
     ...(vaultKeys ? [{ provide: MasterKeys, useValue: vaultKeys }] : []),
     ...(runtime.earlyReader ? [{ provide: EarlyReader, useValue: runtime.earlyReader }] : []),
+    ...(runtime.safeguards ? [{ provide: Safeguards, useValue: runtime.safeguards }] : []),
     ...(topics ? [{ provide: RowTopics, useValue: topics }] : []),
     ...(remotePolicy ? [{ provide: PolicyQuestions, useValue: remotePolicy }] : []),
     ...(remoteVault ? [{ provide: VaultQuestions, useValue: remoteVault }] : []),

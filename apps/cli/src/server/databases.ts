@@ -8,6 +8,7 @@ import { openEmbeddedPostgres } from '@weir/shared/pglite';
 import { messageOf, Problem } from '@weir/shared/problems';
 import { AddExporterAssignment, AddSignIns, CreateTenancy } from '@weir/shared/tenancy';
 import { vaultMigrations } from '@weir/vault';
+import { DATABASE } from '../home/home-files';
 import type { Closers } from './closers';
 import { requiredSetting } from './environment';
 
@@ -23,7 +24,7 @@ const migrations = [
 ];
 
 export function embeddedDataDirectory(home: string): string {
-  return join(home, 'database');
+  return join(home, DATABASE);
 }
 
 export async function openEmbeddedDatabase(home: string, closers: Closers): Promise<Connection> {

@@ -5,7 +5,6 @@ import { Database } from '@weir/shared/database';
 import { Egress } from '@weir/shared/egress';
 import { Readiness } from '@weir/shared/http';
 import { Notices } from '@weir/shared/notices';
-import { asProblem } from '@weir/shared/problems';
 import { NO_LIMITS } from '@weir/shared/quotas';
 import { SERVICES } from '@weir/shared/routes';
 import { TableLog } from '@weir/shared/row-store';
@@ -14,10 +13,10 @@ import { Switchboard } from '@weir/shared/switchboard';
 import { thisMachine, userName } from '../home/this-machine';
 import { Application, type RunningServer } from './application';
 import { Closers } from './closers';
-import { openEmbeddedDatabase } from './databases';
 import { EmbeddedResidue } from './embedded-residue';
 import { setting } from './environment';
-import { homeKeys } from './master-keys';
+import { explainHomeFailure } from './home/home-problems';
+import { checkHome, openHome, settleHome } from './home/open-home';
 import { defaultLimit } from './quota-defaults';
 import { checkStore } from './upkeep';
 
@@ -44,10 +43,11 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   return Closers.around(async (closers): Promise<RunningServer> => {
     const settings = embeddedSettings(options);
-    const keys = homeKeys(options.home);
     const egress = closers.add(new Egress(setting('WEIR_EGRESS_ALLOW')));
-    const connection = await openEmbeddedDatabase(options.home, closers);
+    const opened = await openHome(options.home, closers);
+    const { keys, safeguards, connection } = opened;
     await connection.migrate();
+    await checkHome(options.home, opened);
     await checkStore({ connection, services: SERVICES, dataKey: keys.dataKey, home: options.home }, closers);
     const log = closers.add(new TableLog(new Database(connection, 'exporter')));
     const application = closers.add(
@@ -55,6 +55,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         settings,
         connection,
         ...keys,
+        safeguards,
         egress,
         log,
         earlyReader: options.earlyReader,
@@ -64,12 +65,13 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         residue: new EmbeddedResidue(connection),
       }),
     );
+    settleHome(options.home);
     return {
       url: await application.listen(options.port, options.host),
       close: (graceMs) => closers.close(graceMs),
     };
   }).catch((error: unknown) => {
-    throw asProblem(error);
+    throw explainHomeFailure(options.home, error);
   });
 }
 

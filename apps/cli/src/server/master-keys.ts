@@ -5,15 +5,18 @@ import { Problem } from '@weir/shared/problems';
 import type { ServiceName } from '@weir/shared/routes';
 import { DataKey, KEY_BYTES } from '@weir/shared/sealing';
 import { MasterKeys } from '@weir/vault';
+import { hasMark } from '../home/home-files';
 import { replaceFile } from '../home/replace-file';
-import { embeddedDataDirectory } from './databases';
 import { invalidSetting, parseKey, requiredSetting, setting } from './environment';
+import { keyUnusable } from './home/home-problems';
 
 /** A process holds only the keys that its services need. */
 export interface Keys {
   dataKey?: DataKey;
   vaultKeys?: MasterKeys;
 }
+
+type KeyName = 'data' | 'vault';
 
 interface KeyText {
   /** The variable or the file. */
@@ -33,8 +36,22 @@ export function clusterKeys(services: readonly ServiceName[]): Keys {
 }
 
 /** Each from its variable if that is set, or else the home's own, made on first use. */
-export function homeKeys(home: string): Keys {
-  return keysIn(homeKey(home, 'data'), homeKey(home, 'vault'));
+export function homeKeys(home: string): Required<Keys> {
+  return keysIn(homeKey(home, 'data'), homeKey(home, 'vault')) as Required<Keys>;
+}
+
+/** Undefined if the key is missing or damaged. */
+export function usableHomeKeys(home: string, name: KeyName): Buffer[] | undefined {
+  try {
+    return listIn(homeKey(home, name));
+  } catch (error) {
+    if (error instanceof Problem && error.details.remedy) return undefined;
+    throw error;
+  }
+}
+
+export function writeNewHomeKey(home: string, name: KeyName): void {
+  writeKeys(join(home, `${name}.key`), [randomBytes(KEY_BYTES)]);
 }
 
 export function clusterDataKey(): DataKey {
@@ -68,21 +85,33 @@ function keysIn(data: KeyText | undefined, vault: KeyText): Keys {
   return { dataKey: dataKeys && new DataKey(...dataKeys), vaultKeys: new MasterKeys(vaultKeys, save) };
 }
 
-function homeKey(home: string, name: 'data' | 'vault'): KeyText {
+function homeKey(home: string, name: KeyName): KeyText {
   const variable = `WEIR_${name.toUpperCase()}_KEY`;
   const given = setting(variable);
   if (given) return { source: variable, text: given };
 
   const path = join(home, `${name}.key`);
+  const what = { data: 'the data', vault: 'credentials' }[name];
   if (!existsSync(path)) {
-    if (existsSync(embeddedDataDirectory(home))) {
-      const what = { data: 'the data', vault: 'credentials' }[name];
-      const message = `${path} is missing, and ${what} cannot be read without it. Restore it, or set ${variable}.`;
-      throw new Problem(500, `no-${name}-key`, message);
-    }
-    writeKeys(path, [randomBytes(KEY_BYTES)]);
+    if (!hasMark(home, 'first-start'))
+      throw keyUnusable(name, `no-${name}-key`, `${path} is missing, and ${what} cannot be read without it.`);
+    writeNewHomeKey(home, name);
   }
-  return { source: path, text: readFileSync(path, 'utf8'), save: (keys) => writeKeys(path, keys) };
+  const key = {
+    source: path,
+    text: readFileSync(path, 'utf8'),
+    save: (keys: readonly Buffer[]) => writeKeys(path, keys),
+  };
+  try {
+    listIn(key);
+  } catch {
+    throw keyUnusable(
+      name,
+      `damaged-${name}-key`,
+      `${path} is damaged, and ${what} cannot be read without it.`,
+    );
+  }
+  return key;
 }
 
 function writeKeys(path: string, keys: readonly Buffer[]): void {

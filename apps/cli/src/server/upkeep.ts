@@ -13,7 +13,10 @@ import type { ServiceName } from '@weir/shared/routes';
 import type { DataKey } from '@weir/shared/sealing';
 import { admitBackupRole, createRoles } from './backup-roles';
 import { Closers } from './closers';
-import { embeddedDataDirectory, openClusterDatabase, openEmbeddedDatabase } from './databases';
+import { embeddedDataDirectory, openClusterDatabase } from './databases';
+import { explainHomeFailure } from './home/home-problems';
+import { checkHome, type OpenHome, openHome } from './home/open-home';
+import { SafeguardFiles } from './home/safeguard-files';
 import { clusterDataKey, homeKeys, renewHomeDataKey } from './master-keys';
 
 interface Start {
@@ -55,11 +58,14 @@ export function markRestored(home: string | undefined): Promise<HeldSink[]> {
 export function rewrapDataKey(home: string | undefined): Promise<Rewrapped & { isNewKey: boolean }> {
   return withMigrated(home, async (connection) => {
     const database = new Database(connection, 'capture');
-    const given = home === undefined ? clusterDataKey() : homeKeys(home).dataKey!;
+    const given = home === undefined ? clusterDataKey() : homeKeys(home).dataKey;
     // Before a home's file is written.
     await database.transaction(NO_WORKSPACE, (tx) => checkDataKey(tx, given));
     const renewal = home === undefined ? undefined : renewHomeDataKey(home);
-    const rewrap = new DataKeyRewrap(database, renewal?.dataKey ?? given);
+    const dataKey = renewal?.dataKey ?? given;
+    // Before the database stops asking for the old key.
+    if (home !== undefined) new SafeguardFiles(home, dataKey).rewrap();
+    const rewrap = new DataKeyRewrap(database, dataKey);
     const report = await rewrap.run({ isAlone: home !== undefined });
     renewal?.retireOthers();
     return { ...report, isNewKey: renewal !== undefined };
@@ -75,8 +81,11 @@ function withMigrated<Result>(
   home: string | undefined,
   work: (connection: Connection) => Promise<Result>,
 ): Promise<Result> {
-  return withDatabase(home, async (connection) => {
-    if (home !== undefined) await connection.migrate();
+  return withDatabase(home, async (connection, opened) => {
+    if (opened) {
+      await connection.migrate();
+      await checkHome(home!, opened);
+    }
     if ((await connection.pendingMigrations()).length > 0)
       throw new Problem(500, 'not-migrated', 'The database is not up to date. Run "weir migrate" first.');
     return work(connection);
@@ -86,15 +95,14 @@ function withMigrated<Result>(
 /** The embedded database under `home`, whose lock the caller holds, or else the cluster's. */
 export function withDatabase<Result>(
   home: string | undefined,
-  work: (connection: Connection) => Promise<Result>,
+  work: (connection: Connection, opened?: OpenHome) => Promise<Result>,
 ): Promise<Result> {
   return Closers.around(async (closers) => {
-    // A home's keys are made before its database, so that a database without one is known to have lost it.
-    if (home !== undefined) homeKeys(home);
-    const result = await work(
-      await (home === undefined ? openClusterDatabase(closers) : openEmbeddedDatabase(home, closers)),
-    );
+    const opened = home === undefined ? undefined : await openHome(home, closers);
+    const result = await work(opened?.connection ?? (await openClusterDatabase(closers)), opened);
     await closers.close();
     return result;
+  }).catch((error: unknown) => {
+    throw home === undefined ? error : explainHomeFailure(home, error);
   });
 }

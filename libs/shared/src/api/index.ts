@@ -8,6 +8,7 @@ import { exporterSchemas } from './exporter';
 import { holdSchemas } from './holds';
 import { policySchemas } from './policy';
 import { quotaSchemas } from './quotas';
+import { recoverySchemas } from './recovery';
 import { runSchemas } from './runs';
 import { usageSchemas } from './usage';
 import { signInSchemas } from './sign-in';
@@ -23,6 +24,7 @@ export * from './exporter';
 export * from './holds';
 export * from './policy';
 export * from './quotas';
+export * from './recovery';
 export * from './runs';
 export * from './usage';
 export * from './vault';
@@ -51,6 +53,7 @@ export const SCHEMAS = {
   ...vaultSchemas,
   ...controlSchemas,
   ...quotaSchemas,
+  ...recoverySchemas,
   ...signInSchemas,
 } satisfies Record<RouteName, RouteSchemas>;
 

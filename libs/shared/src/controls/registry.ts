@@ -226,6 +226,15 @@ const REGISTRY = {
     deletion: 'A key goes when a rewrap retires it.',
     export: 'never_secret',
   },
+  safeguards: {
+    storage: 'WEIR_HOME/safeguards',
+    tables: [],
+    ownership: 'workspace_scoped',
+    retention:
+      "On a laptop, a sealed copy of the workspaces, rules, sightings, sinks and erasures' records. Of what was erased, only fingerprints.",
+    deletion: WITH_THE_WORKSPACE,
+    export: 'not_exported',
+  },
   tokens: {
     storage: 'tokens',
     tables: [table('tenancy.tokens')],

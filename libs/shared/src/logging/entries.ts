@@ -12,6 +12,7 @@ export const EVENTS = {
   stopped: ['log', 'The service has stopped.'],
   'not-ready': ['warn', 'The service is not ready.'],
   'stop-cut-short': ['warn', 'Some work did not end in time. Another replica will take it up.'],
+  'safeguards-damaged': ['warn', "A file of the home's safeguards is missing or damaged."],
   'task-failed': ['warn', 'Background work failed, and will be tried again.'],
   'ingress-waiting': ['warn', 'The messages on an ingress topic are waiting.'],
   'workspace-missing': ['warn', 'A workspace in WEIR_EXPORTER_WORKSPACES does not exist. It will be served once it does.'],

@@ -113,6 +113,7 @@ export const ROUTES = {
   verifyReceipts: route('exporter', 'POST /v1/receipts/verify', 'admin', 'Check delivered objects against their receipts'),
   repairReceipts: route('exporter', 'POST /v1/receipts/repair', 'admin', 'Write missing or changed objects again'),
   reviewRestore: route('exporter', 'POST /v1/restore/review', 'admin', 'Find what held sinks got after the backup'),
+  restoreRows: route('exporter', 'POST /v1/restore/rows', 'operator', "Take back the rows that only a sink's copy has"),
   countHeld: route('exporter', 'GET /v1/status/held', 'read', 'Count the sessions that have held rows'),
   status: route('exporter', 'GET /v1/status', 'read', "Show each sink's state, backlog and totals"),
 
@@ -124,6 +125,7 @@ export const ROUTES = {
   proxy: route('vault', 'ANY /v1/proxy/{credential}/{path}', 'proxy', "Call a credential's origin with its secret added"),
 
   listControls: route('policy', 'GET /v1/controls', 'read', 'List what is kept, for how long, and how it is deleted'),
+  repairSafeguards: route('policy', 'POST /v1/safeguards/repair', 'operator', "Write a laptop's safeguards again"),
   listAudit: route('policy', 'GET /v1/audit', 'admin', 'List who did what, and when'),
   showRetention: route('capture', 'GET /v1/retention', 'read', 'Show the limits, and the sinks that one may overtake'),
   setRetention: route('capture', 'PUT /v1/retention', 'admin', 'Set a firm limit on rows or runs'),

@@ -96,6 +96,15 @@ export class KnownRows {
     return new LostRows(session, source, (text) => this.fingerprint(source, text));
   }
 
+  /** The fingerprints of all that a session has lost, as lists that can be added to its own. */
+  async losses(tx: Transaction, sessionKey: string): Promise<KeyList[]> {
+    const session = new SessionKeys();
+    await this.catchUp(tx, new Map([[sessionKey, session]]));
+    if (session.erased.size === 0) return [];
+    const lists = session.toLists().filter(({ source, formerIds }) => source === '' && !formerIds);
+    return lists.map((list) => ({ ...list, isFirst: undefined }));
+  }
+
   /** For each session, one list in which every row that it has had is erased. */
   async allErased(tx: Transaction, sessionKeys: string[]): Promise<{ sessionKey: string; keys: KeyList }[]> {
     return Array.from(await this.loadAfresh(tx, sessionKeys), ([sessionKey, session]) => {

@@ -52,6 +52,6 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
 }
 
 /** The members before `paths`. They are strings, in which a quote would be escaped. */
-function headOf(line: Buffer): { id: string; time: string | null } {
+export function headOf(line: Buffer): { id: string; time: string | null } {
   return JSON.parse(`${line.toString('utf8', 0, line.indexOf(',"paths":'))}}`) as ReturnType<typeof headOf>;
 }

@@ -179,7 +179,7 @@ export class SessionScrubber {
     return keys.map((key) => nameIn(key, facts));
   }
 
-  private pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
+  pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
     return this.database.transaction(workspaceId, async (tx) => {
       const found = await tx.query<{ session_key: string }>(
         `SELECT session_key FROM capture.sessions WHERE ${MINE} AND session_key > $1 ORDER BY 1 LIMIT ${PAGE_SESSIONS}`,

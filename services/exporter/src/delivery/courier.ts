@@ -3,6 +3,7 @@ import type { Receipt } from '@weir/shared/api';
 import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Pass } from '../ledger/pass';
+import { FormerFolders } from '../restore/former-folders';
 import { holdSinks } from '../restore/hold';
 import { digestOf, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
@@ -23,6 +24,7 @@ export class Courier {
     private readonly destinations: Destinations,
     private readonly fence: Fence,
     private readonly sinks: SinkStore,
+    private readonly formerFolders: FormerFolders,
   ) {}
 
   async deliver(lane: Lane, pass: Pass, { version, content }: PackedBatch): Promise<Receipt | undefined> {
@@ -40,7 +42,10 @@ export class Courier {
       const isCreated = await this.fence.write(
         { workspace: lane.workspace, version },
         () => this.claims.renew(lane),
-        (permit) => destination.deliver({ ...receipt, content }, permit),
+        async (permit) => {
+          await this.formerFolders.sign(lane.workspace, lane.sink, destination, permit);
+          return destination.deliver({ ...receipt, content }, permit);
+        },
       );
       // An object that is there already is an earlier attempt's: starting again adopts it.
       if (!isCreated) throw new Superseded();

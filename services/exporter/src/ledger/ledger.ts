@@ -88,7 +88,8 @@ export class Ledger {
     return this.database.transaction(lane.workspace.id, async (tx) => {
       const watermark = await this.checkTurn(tx, lane, pass);
       // An object that exists needs its receipt whatever has happened to the sink since.
-      if (!pass.receipt) await this.checkActive(tx, lane.sink);
+      // A held sink's passes come with `alongside`.
+      if (!pass.receipt && !alongside) await this.checkActive(tx, lane.sink);
       await alongside?.(tx);
       const event: RangePassed = { type: 'range-passed', at: new Date().toISOString(), ...pass };
       const eventSeq = await this.events.append(tx, streamOf(lane), [event]);

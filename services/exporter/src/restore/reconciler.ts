@@ -59,9 +59,31 @@ export class Reconciler {
     return true;
   }
 
-  private async reconcileLane(lane: Lane, destination: Readable, locations: string[]): Promise<void> {
+  /** Passes what is stored, as a sink that is added with `--from now` does. */
+  async leaveOutUntil(workspace: Workspace, sink: Sink, heads: number[]): Promise<void> {
+    for (const partition of partitionsOf(workspace)) {
+      const lane = { workspace, sink, partition };
+      await this.whileClaimed(lane, async () => {
+        const { seq } = (await this.ledger.watermarks(workspace, sink))[partition]!;
+        const pass = {
+          from: seq + 1,
+          through: heads[partition]!,
+          location: '',
+          withheldBy: {},
+          withheld: {},
+        };
+        if (pass.through > seq) await this.ledger.record(lane, pass, () => Promise.resolve());
+      });
+    }
+  }
+
+  private async whileClaimed(lane: Lane, work: () => Promise<void>): Promise<void> {
     while (!(await this.claims.take(lane))) await sleep(CLAIM_POLL_MS);
-    try {
+    await work().finally(() => this.claims.release(lane, undefined).catch(() => undefined));
+  }
+
+  private reconcileLane(lane: Lane, destination: Readable, locations: string[]): Promise<void> {
+    return this.whileClaimed(lane, async () => {
       const passes = await this.passes.ofLane(lane);
       const known = new Set(passes.map(({ receipt }) => receipt?.location));
       for (const location of locations)
@@ -70,9 +92,7 @@ export class Reconciler {
       for (const { receipt } of await this.ledger.intents(lane))
         await destination.archive.recover(receipt!.location);
       await this.ledger.dropIntents(lane);
-    } finally {
-      await this.claims.release(lane, undefined).catch(() => undefined);
-    }
+    });
   }
 
   /** Its range is empty: the segments that it was made from may be gone, and their numbers given to others. */

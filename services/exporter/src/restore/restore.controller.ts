@@ -1,13 +1,14 @@
 import { Controller } from '@nestjs/common';
-import type { ReplyOf, SinkReview } from '@weir/shared/api';
+import type { InputOf, ReplyOf, SinkReview } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
-import { Serves, Who } from '@weir/shared/http';
+import { Input, Serves, Who } from '@weir/shared/http';
 import { asProblem } from '@weir/shared/problems';
 import type { Caller, Workspace } from '@weir/shared/tenancy';
 import { Passes } from '../receipts/passes';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { Reconciler } from './reconciler';
+import { RowReturn } from './row-return';
 
 @Controller()
 export class RestoreController {
@@ -16,7 +17,16 @@ export class RestoreController {
     private readonly sinks: SinkStore,
     private readonly reconciler: Reconciler,
     private readonly passes: Passes,
+    private readonly rowReturn: RowReturn,
   ) {}
+
+  @Serves('restoreRows')
+  async restoreRows(
+    @Who() { workspace }: Caller,
+    @Input() { sink }: InputOf<'restoreRows'>,
+  ): Promise<ReplyOf<'restoreRows'>> {
+    return { sinks: await this.rowReturn.takeBack(workspace, sink) };
+  }
 
   @Serves('reviewRestore')
   async review(@Who() { workspace }: Caller): Promise<ReplyOf<'reviewRestore'>> {

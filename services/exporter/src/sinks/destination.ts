@@ -75,7 +75,7 @@ export interface ObjectStore extends Archive {
    * already. `digest` is that of the content, where the caller has it.
    */
   create(location: string, content: Content, permit: Permit, digest?: Digest): Promise<boolean>;
-  /** The names of the objects directly in a folder. */
+  /** The names of the objects and folders directly in a folder. */
   list(folder: string): Promise<string[]>;
   /** For small objects. Undefined if there is none. */
   read(location: string): Promise<Buffer | undefined>;

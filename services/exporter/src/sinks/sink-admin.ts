@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { InputOf, SinkInfo } from '@weir/shared/api';
 import { Notices } from '@weir/shared/notices';
@@ -6,11 +5,12 @@ import { isAbsolutePath } from '@weir/shared/paths';
 import { Problem } from '@weir/shared/problems';
 import { SegmentReader } from '@weir/shared/row-store';
 import { type Caller, partitionsOf, type Workspace } from '@weir/shared/tenancy';
-import { sinkHeld } from '../restore/hold';
+import { FormerFolders } from '../restore/former-folders';
+import { newRestore, sinkHeld } from '../restore/hold';
 import { Reconciler } from '../restore/reconciler';
 import { Destinations } from './destinations';
 import { Drives } from './drives';
-import { addSink, infoOf, removeSink, setPaused, type Sink, sinkNamed } from './sink';
+import { addSink, infoOf, removeSink, setPaused, type Restore, type Sink, sinkNamed } from './sink';
 import { SinkStore } from './sink-store';
 
 @Injectable()
@@ -22,6 +22,7 @@ export class SinkAdmin {
     private readonly reconciler: Reconciler,
     private readonly notices: Notices,
     private readonly drives: Drives,
+    private readonly formerFolders: FormerFolders,
   ) {}
 
   async add(
@@ -35,7 +36,7 @@ export class SinkAdmin {
       from === 'now' ? await this.segments.heads(workspace) : partitionsOf(workspace).map(() => 0);
     const paused = options.paused || options.awaitsConsent === true;
     const asked = {
-      id: randomUUID(),
+      id: await this.formerFolders.newSinkId(workspace),
       name,
       target,
       ...options,
@@ -43,8 +44,8 @@ export class SinkAdmin {
       createdAt: new Date().toISOString(),
       start,
     };
-    const sink = await this.prepare(workspace, await this.destinations.setUp(workspace, asked));
-    const { state } = await this.store.decide(workspace, (sinks) => addSink(sinks, sink, actor));
+    const { sink, hold } = await this.prepare(workspace, await this.destinations.setUp(workspace, asked));
+    const { state } = await this.store.decide(workspace, (sinks) => addSink(sinks, sink, actor, hold));
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
     return infoOf(sinkNamed(state, name));
   }
@@ -52,7 +53,11 @@ export class SinkAdmin {
   async setPaused({ workspace, actor }: Caller, name: string, paused: boolean): Promise<SinkInfo> {
     const before = await this.store.named(workspace, name);
     // Also after a review, since the old installation may have gone on delivering.
-    if (before.heldSince && !paused) await this.reconciler.reconcile(workspace, before);
+    if (before.heldSince && !paused) {
+      await this.reconciler.reconcile(workspace, before);
+      if (before.lateStart === 'pending')
+        await this.reconciler.leaveOutUntil(workspace, before, await this.segments.heads(workspace));
+    }
     const { state } = await this.store.decide(workspace, (sinks) => {
       const sink = sinkNamed(sinks, name);
       if (sink.era !== before.era) throw sinkHeld(sink);
@@ -68,15 +73,20 @@ export class SinkAdmin {
     return infoOf(sinkNamed(before, name));
   }
 
-  /** Tries the target, and marks a directory as the sink's. */
-  private async prepare(workspace: Workspace, sink: Sink): Promise<Sink> {
+  /** Tries the target, and marks a directory as the sink's. One that a lost database delivered to calls for a hold. */
+  private async prepare(workspace: Workspace, sink: Sink): Promise<{ sink: Sink; hold?: Restore }> {
     const { live } = await this.store.load(workspace);
     // Trying it would make the folder of a drive that is away.
     for (const other of live) if (other.target === sink.target) await this.drives.check(workspace, other);
     await this.destinations.open(workspace, sink).probe();
+    if (live.some(({ name }) => name === sink.name)) return { sink };
+    await this.destinations.driveOf(workspace, sink)?.mark();
+    const [former] = await this.formerFolders.in(workspace, sink);
+    // It carries on in that folder, where the review finds what it need not send.
+    if (former && (former.format ?? sink.format) === sink.format)
+      sink = { ...sink, id: former.id, formerName: former.name };
     const drive = this.destinations.driveOf(workspace, sink);
-    if (!drive || live.some(({ name }) => name === sink.name)) return sink;
-    await drive.mark();
-    return { ...sink, mark: sink.id };
+    await drive?.mark();
+    return { sink: drive ? { ...sink, mark: sink.id } : sink, hold: former && newRestore(new Date()) };
   }
 }

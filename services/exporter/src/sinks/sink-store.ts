@@ -1,7 +1,8 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import { Batcher } from '@weir/shared/chores';
 import { Database, type Transaction } from '@weir/shared/database';
 import { Aggregate, EventStore } from '@weir/shared/events';
+import { Safeguards } from '@weir/shared/safeguards';
 import type { Workspace } from '@weir/shared/tenancy';
 import { evolve, NO_SINKS, type Sink, type SinkEvent, sinkNamed, type Sinks } from './sink';
 
@@ -14,7 +15,10 @@ export class SinkStore {
     return workspaceIds.map(() => sinks);
   }, Infinity);
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    @Optional() private readonly safeguards?: Safeguards,
+  ) {}
 
   load(workspace: Workspace): Promise<Sinks> {
     return this.loads.submit(workspace.id, workspace.id, 1);
@@ -32,10 +36,12 @@ export class SinkStore {
     return name === undefined ? (await this.load(workspace)).live : [await this.named(workspace, name)];
   }
 
-  decide(
+  async decide(
     workspace: Workspace,
     decision: (sinks: Sinks) => SinkEvent[],
   ): Promise<{ before: Sinks; state: Sinks }> {
-    return this.database.transaction(workspace.id, (tx) => this.sinks.decide(tx, decision));
+    const decided = await this.database.transaction(workspace.id, (tx) => this.sinks.decide(tx, decision));
+    this.safeguards?.set('sinks', workspace.id, decided.state.live);
+    return decided;
   }
 }

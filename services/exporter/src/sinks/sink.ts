@@ -8,6 +8,10 @@ export interface Sink extends SinkInfo {
   era?: string;
   /** What its directory is known by. A sink from before marks has none until its directory has been seen. */
   mark?: string;
+  /** In its folder's name, if it has taken over that of a sink with another name. */
+  formerName?: string;
+  /** It was to leave out earlier rows, and the database that knew which has been lost. It starts anew as its hold ends. */
+  lateStart?: 'pending' | 'made';
   /** What a held sink goes back to, if that is a pause. */
   afterHold?: Pick<SinkInfo, 'awaitsConsent'>;
 }
@@ -65,10 +69,17 @@ function switched(sink: Sink, { type, restore, endsHold }: Switch): Sink {
   const { heldSince, afterHold, awaitsConsent, ...plain } = sink;
   if (restore) {
     const after = heldSince || !sink.paused ? afterHold : { awaitsConsent };
-    return { ...plain, paused: true, heldSince: restore.at, era: restore.era, afterHold: after };
+    return {
+      ...plain,
+      paused: true,
+      heldSince: restore.at,
+      era: restore.era,
+      afterHold: after,
+    };
   }
-  if (type === 'sink-resumed') return { ...plain, paused: false };
-  if (endsHold) return { ...plain, ...afterHold };
+  const started = plain.lateStart ? { ...plain, lateStart: 'made' as const } : plain;
+  if (type === 'sink-resumed') return { ...started, paused: false };
+  if (endsHold) return { ...started, ...afterHold };
   return heldSince ? { ...sink, afterHold: {} } : { ...plain, paused: true };
 }
 
@@ -86,23 +97,22 @@ export function sinkNamed({ live }: Sinks, name: string): Sink {
   return sink;
 }
 
+export function setupOf(sink: Sink): string {
+  const { name, target, format, only, sources, flushSeconds, credential, endpoint, region } = sink;
+  return JSON.stringify([name, target, format, only, sources, flushSeconds, credential, endpoint, region]);
+}
+
 /** Adding the same sink again changes nothing, so a request whose reply was lost can be repeated. */
-export function addSink({ live, unreviewed }: Sinks, sink: Sink, actor: string): SinkEvent[] {
+export function addSink(
+  { live, unreviewed }: Sinks,
+  sink: Sink,
+  actor: string,
+  hold = unreviewed,
+): SinkEvent[] {
   const namesake = live.find(({ name }) => name === sink.name);
-  if (!namesake)
-    return [{ type: 'sink-added', sink, actor }, ...(unreviewed ? [holdSink(sink, unreviewed)] : [])];
-  const setup = ({
-    target,
-    format,
-    only,
-    sources,
-    flushSeconds,
-    credential,
-    endpoint,
-    region,
-  }: Sink): string =>
-    JSON.stringify([target, format, only, sources, flushSeconds, credential, endpoint, region]);
-  if (setup(namesake) === setup(sink)) return [];
+  if (!namesake && !live.some(({ id }) => id === sink.id))
+    return [{ type: 'sink-added', sink, actor }, ...(hold ? [holdSink(sink, hold)] : [])];
+  if (namesake && setupOf(namesake) === setupOf(sink)) return [];
   throw new Problem(
     409,
     'sink-exists',
@@ -123,11 +133,14 @@ export function removeSink(sinks: Sinks, name: string, actor: string): SinkEvent
   return [{ type: 'sink-removed', id: sinkNamed(sinks, name).id, actor }];
 }
 
-export function infoOf({ start, era, mark, afterHold, ...info }: Sink): SinkInfo {
+export function infoOf({ start, era, mark, formerName, lateStart, afterHold, ...info }: Sink): SinkInfo {
   return info;
 }
 
 /** Under the target. The sink's random id keeps apart machines and sinks that share one. */
-export function folderOf({ name, id }: Pick<Sink, 'name' | 'id'>, holding: 'rows' | 'runs' = 'rows'): string {
-  return `${holding}/${name}-${id}`;
+export function folderOf(
+  { name, formerName = name, id }: Pick<Sink, 'name' | 'formerName' | 'id'>,
+  holding: 'rows' | 'runs' = 'rows',
+): string {
+  return `${holding}/${formerName}-${id}`;
 }

@@ -6,6 +6,8 @@ import { asProblem, Problem } from '@weir/shared/problems';
 import { type Caller, findWorkspace, noSuchWorkspace, type Workspace } from '@weir/shared/tenancy';
 import { canonical } from '../rules/policy';
 import { CopyNotes } from './copy-notes';
+import { KeptErasures } from '../safeguards/kept-erasures';
+import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
 import { ErasureRunner } from './erasure-runner';
 import { ErasureStore } from './erasure-store';
 import { erasureIdOf } from './preview-id';
@@ -29,6 +31,8 @@ export class Eraser {
     private readonly rows: RowsErasure,
     private readonly workspaces: WorkspaceErasure,
     private readonly runner: ErasureRunner,
+    private readonly kept: KeptErasures,
+    private readonly keeper: SafeguardKeeper,
   ) {}
 
   preview({ workspace }: Caller, request: ErasureTarget): Promise<ErasurePreview> {
@@ -40,7 +44,9 @@ export class Eraser {
     const target = spelt(request);
     const fingerprint = this.erasures.fingerprint(workspace.id, target.kind, target.target);
     if (!(await this.hasBegun(workspace.id, fingerprint, previewId)))
-      await this.rows.begin(caller, target, fingerprint, previewId);
+      await this.kept.around(workspace.id, { fingerprint, target }, () =>
+        this.rows.begin(caller, target, fingerprint, previewId),
+      );
     // Another request for the same thing may have been told first.
     const record =
       (await this.finish(workspace.id, fingerprint)) ??
@@ -61,6 +67,7 @@ export class Eraser {
     const { workspace, fingerprint } = await this.workspaceNamed(name);
     if (workspace && !(await this.hasBegun(NO_WORKSPACE, fingerprint, previewId)))
       await this.workspaces.begin(workspace, fingerprint, previewId);
+    await this.keeper.keepWorkspaces();
     return (await this.finish(NO_WORKSPACE, fingerprint)) ?? ALREADY_ERASED;
   }
 

@@ -4,6 +4,7 @@ import { Chore } from '@weir/shared/chores';
 import { Residue } from '@weir/shared/erasure';
 import { asProblem, Problem } from '@weir/shared/problems';
 import { Settings } from '@weir/shared/settings';
+import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
 import { ErasureStore, LEAD_MS } from './erasure-store';
 import type { Erasure, Progress } from './progress';
 import { RowsErasure } from './rows-erasure';
@@ -27,6 +28,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     private readonly workspaces: WorkspaceErasure,
     private readonly residue: Residue,
     private readonly settings: Settings,
+    private readonly keeper: SafeguardKeeper,
   ) {
     this.chore = new Chore('erasure', () => this.resume(), settings.machine ? EMBEDDED_POLL_MS : POLL_MS);
   }
@@ -80,6 +82,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     const { next, record } = erasure.progress;
     if ('target' in next) return this.rows.advance(erasure, { next, record });
     if ('workspace' in next) return this.workspaces.advance({ next, record });
+    await this.keeper.keepAll();
     await this.residue.purge();
     return { next: { stage: 'done' }, record };
   }

@@ -7,7 +7,7 @@ import type { Erasure, Progress } from './progress';
 import { addToRecord, type KeptRecord, NOTHING_ERASED, told } from './record';
 
 export const LEAD_MS = 6000;
-const PROGRESS = 'erasure progress';
+export const PROGRESS = 'erasure progress';
 const MINE = 'workspace_id = tenancy.tenant()';
 
 type Sealed = { sealed_progress: Buffer };

@@ -68,9 +68,14 @@ export class WorkspaceErasure {
   }
 
   /** Writes the tombstone, after which the database refuses every write to the workspace, leases included. */
-  async begin(workspace: Workspace, fingerprint: string, previewId?: string): Promise<void> {
+  async begin(
+    workspace: Workspace,
+    fingerprint: string,
+    previewId?: string,
+    keptSuccessorId?: string,
+  ): Promise<void> {
     const record = previewId === undefined ? undefined : await this.survey(workspace);
-    const successorId = workspace.name === HOME_WORKSPACE ? randomUUID() : undefined;
+    const successorId = workspace.name === HOME_WORKSPACE ? (keptSuccessorId ?? randomUUID()) : undefined;
     await this.database.transaction(NO_WORKSPACE, async (tx) => {
       if (!(await this.workspaces.close(tx, workspace))) return;
       // Closing has waited for every write, and keeps out the next. A failure here undoes it.

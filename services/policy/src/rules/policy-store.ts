@@ -1,6 +1,9 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
 import { Aggregate, EventStore, type Folded, type Versioned } from '@weir/shared/events';
+import { Safeguards } from '@weir/shared/safeguards';
+import { Mutex } from 'async-mutex';
+import { keptRulesOf, stricterOf } from '../safeguards/kept-rules';
 import { evolve, INITIAL_POLICY, type Policy, type PolicyEvent } from './policy';
 
 const STREAM = 'rules';
@@ -9,20 +12,46 @@ const STREAM = 'rules';
 export class PolicyStore {
   private readonly events = new EventStore<PolicyEvent>('policy');
   private readonly policy = new Aggregate(this.events, STREAM, INITIAL_POLICY, evolve);
+  private readonly changing = new Mutex();
 
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    @Optional() private readonly safeguards?: Safeguards,
+  ) {}
 
   load(workspaceId: string): Promise<Folded<Policy>> {
     return this.database.transaction(workspaceId, (tx) => this.policy.load(tx));
   }
 
+  /** Whenever it may crash, the safeguards are no looser than the database. */
   decide(
     workspaceId: string,
     decision: (policy: Policy) => PolicyEvent[],
   ): Promise<Versioned<Policy> & { before: Policy }> {
-    return this.database.transaction(workspaceId, (tx) => this.decideIn(tx, decision));
+    const { safeguards } = this;
+    if (!safeguards) return this.database.transaction(workspaceId, (tx) => this.decideIn(tx, decision));
+    return this.changing.runExclusive(async () => {
+      const decided = await this.database.transaction(workspaceId, async (tx) => {
+        const change = await this.decideIn(tx, decision);
+        safeguards.set(
+          'rules',
+          workspaceId,
+          stricterOf(keptRulesOf(change.before), keptRulesOf(change.state)),
+        );
+        return change;
+      });
+      safeguards.set('rules', workspaceId, keptRulesOf(decided.state));
+      return decided;
+    });
   }
 
+  keep(workspaceId: string): Promise<void> {
+    return this.changing.runExclusive(async () =>
+      this.safeguards?.set('rules', workspaceId, keptRulesOf((await this.load(workspaceId)).state)),
+    );
+  }
+
+  /** Not for rules or settings, which the safeguards must have too. */
   decideIn(
     tx: Transaction,
     decision: (policy: Policy) => PolicyEvent[],

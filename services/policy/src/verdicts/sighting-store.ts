@@ -1,5 +1,6 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import { byteaArray, Database } from '@weir/shared/database';
+import { Safeguards } from '@weir/shared/safeguards';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { Mutex } from 'async-mutex';
 import { type Sighting, Sightings } from '../resolver';
@@ -15,6 +16,7 @@ export class SightingStore {
   constructor(
     private readonly database: Database,
     private readonly dataKey: DataKey,
+    @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
   /** What `look` has seen is durable before its result is used. */
@@ -24,10 +26,26 @@ export class SightingStore {
       // Until the save succeeds, memory is ahead of the table and must not be used again.
       this.loaded.delete(workspaceId);
       const result = look(sightings);
-      await this.save(workspaceId, sightings.takeChanges());
+      const changes = sightings.takeChanges();
+      // First, so that what the safeguards have is never the older.
+      if (changes.length > 0) this.keepNow(workspaceId, sightings);
+      await this.save(workspaceId, changes);
       this.loaded.set(workspaceId, sightings);
       return result;
     });
+  }
+
+  keep(workspaceId: string): Promise<void> {
+    return this.with(workspaceId, (sightings) => this.keepNow(workspaceId, sightings));
+  }
+
+  /** That work was done somewhere keeps nothing private, and is seen again at the next import. */
+  private keepNow(workspaceId: string, sightings: Sightings): void {
+    const kept = sightings
+      .entries()
+      .map(([path, { workedIn, ...rest }]) => [path, rest] as const)
+      .filter(([, rest]) => Object.keys(rest).length > 0);
+    this.safeguards?.set('sightings', workspaceId, kept);
   }
 
   private async load(workspaceId: string): Promise<Sightings> {
@@ -35,11 +53,15 @@ export class SightingStore {
       workspaceId,
       'SELECT sealed_sighting FROM policy.sightings WHERE workspace_id = tenancy.tenant()',
     );
-    return new Sightings(
+    const sightings = new Sightings(
       saved.map((row) =>
         this.dataKey.unsealJson<[string, Sighting]>(workspaceId, SIGHTING, row.sealed_sighting),
       ),
     );
+    for (const [path, kept] of this.safeguards?.get<[string, Sighting][]>('sightings', workspaceId) ?? []) {
+      for (const part of Object.keys(kept) as (keyof Sighting)[]) sightings.record(path, part, kept[part]);
+    }
+    return sightings;
   }
 
   private async save(workspaceId: string, changes: [string, Sighting | undefined][]): Promise<void> {

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/api';
 import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
@@ -15,10 +15,11 @@ import {
   listWorkspaces,
   type Workspace,
 } from '@weir/shared/tenancy';
+import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
 import { Tokens } from '../tokens/tokens';
 
 @Injectable()
-export class Workspaces implements OnModuleInit {
+export class Workspaces {
   private readonly events = new EventStore<{ type: 'workspace-created'; name: string }>('policy');
 
   constructor(
@@ -26,9 +27,11 @@ export class Workspaces implements OnModuleInit {
     private readonly settings: Settings,
     private readonly tokens: Tokens,
     private readonly notices: Notices,
+    private readonly keeper: SafeguardKeeper,
   ) {}
 
-  async onModuleInit(): Promise<void> {
+  /** Unless there is one. */
+  async createHome(): Promise<void> {
     if (await this.database.transaction(randomUUID(), (tx) => this.insert(tx, HOME_WORKSPACE)))
       this.announce();
   }
@@ -45,6 +48,7 @@ export class Workspaces implements OnModuleInit {
       const { token } = await this.tokens.issue(tx, { role: 'admin' }, actor);
       return { workspace: name, token };
     });
+    await this.keeper.keepWorkspaces();
     this.announce();
     return created;
   }

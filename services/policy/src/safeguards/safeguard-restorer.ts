@@ -1,0 +1,133 @@
+import { Injectable, type OnModuleInit, Optional } from '@nestjs/common';
+import { Database, NO_WORKSPACE } from '@weir/shared/database';
+import { FORGET_NOTES, Residue, TIDY_SIGHTINGS } from '@weir/shared/erasure';
+import {
+  KEEP_SINKS,
+  type Kept,
+  RESTORE_SINKS,
+  RESTORE_TOMBSTONES,
+  Safeguards,
+} from '@weir/shared/safeguards';
+import { Switchboard } from '@weir/shared/switchboard';
+import { HOME_WORKSPACE, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
+import { ErasureRunner } from '../erasure/erasure-runner';
+import { ErasureStore } from '../erasure/erasure-store';
+import { RowsErasure } from '../erasure/rows-erasure';
+import { WorkspaceErasure } from '../erasure/workspace-erasure';
+import { PolicyStore } from '../rules/policy-store';
+import { Workspaces } from '../workspaces/workspaces';
+import { KeptErasures, unfinishedErasures } from './kept-erasures';
+import { eventsToReach, type KeptRules, keptRulesOf, stricterOf } from './kept-rules';
+import { type KeptWorkspace, openAmong, SafeguardKeeper } from './safeguard-keeper';
+
+const ACTOR = 'restore';
+
+/** Before anything is served, gives a database that is behind the safeguards what it lacks. Each step can be repeated. */
+@Injectable()
+export class SafeguardRestorer implements OnModuleInit {
+  constructor(
+    private readonly database: Database,
+    private readonly workspaces: Workspaces,
+    private readonly policies: PolicyStore,
+    private readonly erasures: ErasureStore,
+    private readonly keptErasures: KeptErasures,
+    private readonly rowsErasure: RowsErasure,
+    private readonly workspaceErasure: WorkspaceErasure,
+    private readonly runner: ErasureRunner,
+    private readonly keeper: SafeguardKeeper,
+    private readonly switchboard: Switchboard,
+    private readonly residue: Residue,
+    @Optional() private readonly safeguards?: Safeguards,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    const { safeguards } = this;
+    if (!safeguards) return this.workspaces.createHome();
+    const [listed, kept] = [await this.keeper.listWorkspaces(), safeguards.read<KeptWorkspace>('workspaces')];
+    const isBehind =
+      safeguards.isRestoring ||
+      Object.entries(kept).some(([id, { isClosed }]) => !listed[id] || (isClosed && !listed[id].isClosed)) ||
+      !(await this.bringIntoStep(safeguards, openAmong(listed)));
+    if (isBehind) await this.restore(safeguards, kept);
+    else if (Object.keys(listed).length === 0) await this.workspaces.createHome();
+    if (isBehind || safeguards.lacking.length > 0 || JSON.stringify(listed) !== JSON.stringify(kept))
+      await this.keeper.keepAll();
+  }
+
+  /** Settles any change that a crash left in only one of the two. False if the database has forgotten more. */
+  private async bringIntoStep(safeguards: Safeguards, workspaces: Workspace[]): Promise<boolean> {
+    for (const workspace of workspaces) {
+      const { state } = await this.policies.load(workspace.id);
+      const rules = safeguards.get<KeptRules>('rules', workspace.id);
+      if (rules && state.version < rules.version) return false;
+      if (!(await this.switchboard.ask('exporter', KEEP_SINKS, { workspace }))) return false;
+      if (JSON.stringify(rules) !== JSON.stringify(keptRulesOf(state)))
+        await this.restoreRules(workspace, rules);
+      if (unfinishedErasures(safeguards, workspace.id).length > 0) await this.keeper.keepAll();
+    }
+    return true;
+  }
+
+  private async restore(safeguards: Safeguards, kept: Kept<KeptWorkspace>): Promise<void> {
+    safeguards.setRestoring(true);
+    await this.restoreWorkspaces(kept);
+    let removed = 0;
+    for (const workspace of await listWorkspaces(this.database)) {
+      await this.switchboard.ask('exporter', RESTORE_SINKS, { workspace });
+      await this.restoreRules(workspace, safeguards.get<KeptRules>('rules', workspace.id));
+      removed += await this.restoreErasures(safeguards, workspace);
+    }
+    if (removed > 0) await this.residue.purge();
+    await this.eraseWorkspaces((id) => kept[id]?.isClosed === true);
+    safeguards.setRestoring(false);
+  }
+
+  private async restoreWorkspaces(kept: Kept<KeptWorkspace>): Promise<void> {
+    const homeId = Object.keys(kept).find((id) => kept[id]!.name === HOME_WORKSPACE);
+    // Erased ones first, which frees their names for those that came after them.
+    await this.eraseWorkspaces((id) => kept[id]?.name === null, homeId);
+    for (const [id, { name, partitions, createdAt }] of Object.entries(kept)) {
+      await this.database.query(
+        NO_WORKSPACE,
+        `INSERT INTO tenancy.workspaces (id, name, partitions, created_at, erased_at)
+         VALUES ($1, $2, $3, $4, CASE WHEN $2::text IS NULL THEN now() END) ON CONFLICT DO NOTHING`,
+        [id, name, partitions, createdAt],
+      );
+    }
+    await this.workspaces.createHome();
+  }
+
+  private async eraseWorkspaces(goes: (id: string) => boolean, successorId?: string): Promise<void> {
+    for (const workspace of (await listWorkspaces(this.database)).filter(({ id }) => goes(id))) {
+      const fingerprint = this.erasures.fingerprint(NO_WORKSPACE, 'workspace', workspace.name);
+      await this.workspaceErasure.begin(workspace, fingerprint, undefined, successorId);
+    }
+    await this.runner.run(NO_WORKSPACE);
+  }
+
+  /** Either may be the later one, so a database that has rules of its own is only ever tightened. */
+  private async restoreRules({ id }: Workspace, kept: KeptRules | undefined): Promise<void> {
+    await this.policies.decide(id, (policy) => {
+      if (!kept) return [];
+      const wanted = policy.version === 0 ? kept : stricterOf(keptRulesOf(policy), kept);
+      return eventsToReach(policy, wanted, ACTOR);
+    });
+  }
+
+  /** Gives the number of rows that it has removed. */
+  private async restoreErasures(safeguards: Safeguards, workspace: Workspace): Promise<number> {
+    const removed = await this.switchboard.ask('capture', RESTORE_TOMBSTONES, { workspace });
+    await this.keptErasures.restoreRecords(workspace.id);
+    for (const { fingerprint, target } of unfinishedErasures(safeguards, workspace.id))
+      await this.rowsErasure.begin(
+        { workspace, actor: ACTOR, role: 'admin', credentials: [] },
+        target,
+        fingerprint,
+      );
+    if (removed === 0) return 0;
+    await this.switchboard.ask('policy', TIDY_SIGHTINGS, { workspace });
+    for (const service of ['exporter', 'capture'] as const)
+      await this.switchboard.ask(service, FORGET_NOTES, { workspace });
+    return removed;
+  }
+}

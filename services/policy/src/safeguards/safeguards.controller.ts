@@ -1,0 +1,22 @@
+import { Controller, Optional } from '@nestjs/common';
+import type { ReplyOf } from '@weir/shared/api';
+import { Serves } from '@weir/shared/http';
+import { Safeguards } from '@weir/shared/safeguards';
+import { SafeguardKeeper } from './safeguard-keeper';
+
+@Controller()
+export class SafeguardsController {
+  constructor(
+    private readonly keeper: SafeguardKeeper,
+    @Optional() private readonly safeguards?: Safeguards,
+  ) {}
+
+  /** For files that were damaged while this process ran. A start does the same. */
+  @Serves('repairSafeguards')
+  async repair(): Promise<ReplyOf<'repairSafeguards'>> {
+    this.safeguards?.readFiles();
+    const written = [...(this.safeguards?.lacking ?? [])];
+    await this.keeper.keepAll();
+    return { written };
+  }
+}
