@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ReplyOf } from '@weir/shared/api';
-import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
+import { Database, hasLapsed, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import { DataKey } from '@weir/shared/sealing';
 import { Settings } from '@weir/shared/settings';
 import type { Erasure, Progress } from './progress';
@@ -74,7 +74,7 @@ export class ErasureStore {
     const [found] = await this.database.query<Omit<Erasure, 'keeperId' | 'progress'> & Sealed>(
       keeperId,
       `UPDATE policy.erasures SET leader = $1, led_until = now() + ${LEAD_MS} * interval '1 ms'
-       WHERE ${MINE} AND (leader IS NULL OR leader = $1 OR led_until < now()) AND ended_at IS NULL
+       WHERE ${MINE} AND (leader IS NULL OR leader = $1 OR ${hasLapsed('led_until', LEAD_MS)}) AND ended_at IS NULL
          AND id = (SELECT id FROM policy.erasures WHERE ${MINE} AND ended_at IS NULL ORDER BY begun_at LIMIT 1)
        RETURNING id, begun_at::text AS "begunAt", steps, sealed_progress`,
       [this.settings.instanceId],
