@@ -11,7 +11,10 @@ function weightOf({ path }) {
 
 /** Long specs go first, so that no core is idle at the end. On a fresh clone Jest would go by their files' sizes. */
 module.exports = class extends Sequencer {
-  /** @type {Sequencer['sort']} */
+  /**
+   * @override
+   * @type {Sequencer['sort']}
+   */
   async sort(tests) {
     return (await super.sort(tests)).toSorted((one, other) => weightOf(other) - weightOf(one));
   }
