@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { fuzz, type Random } from '../fuzz/fuzz.fixture';
 import { type Lab, newLab, step } from '../runs/recording.fixture';
 import { type Api, claudeSession, codexSession, deliveredRows, type Deployment } from '../support';
@@ -165,6 +166,16 @@ export function sendersContract(deployment: () => Deployment) {
       });
     });
 
+    it('export a run that came as rows without what a later sender has added to it', async () => {
+      const session = randomUUID();
+      await ada.postRows([row('hers', { source: 'agentenv', session })]);
+      await bo.postRows([row('his', { source: 'agentenv', session, cwd: DIARY })]);
+      await office.addSink();
+      expect(await office.api.call('POST', `/v1/runs/${session}/exports`, { sink: 'archive' })).toMatchObject(
+        { rows: 1 },
+      );
+    });
+
     it('leave a run whole, whatever is sent under its id, and keep their rows when it goes', async () => {
       const { run, send } = await office.startEpisode();
       await office.erase('session', 'gone');
@@ -191,8 +202,10 @@ export function sendersContract(deployment: () => Deployment) {
           rows: Array.from({ length: 4 }, (_, row) => randomRow(random, actor, `${actor} ${at} ${row}`)),
         };
       });
-      // Of a session that a sender names and never sends, another's earlier rows do count.
+      // Of a session or a message that a sender names and never sends, another's earlier rows do count.
       requests.push({ actor: 'ada', rows: SESSIONS.map((session) => row(session, { session })) });
+      const prompts = FEW.map((at) => claudeSession('last').user(WORK, 'last', { uuid: `message${at}` }));
+      requests.push({ actor: 'ada', rows: prompts.map((data) => claude('last', data, { id: data.uuid })) });
       show(requests.map((one) => JSON.stringify(one)).join('\n'));
       const [alone, shared] = await Promise.all(
         [['ada'], ['ada', 'bo']].map(async (actors) => {
@@ -215,6 +228,7 @@ export function sendersContract(deployment: () => Deployment) {
   );
 }
 
+const FEW = [1, 2, 3, 4, 5, 6];
 const SESSIONS = ['one', 'two', 'three', 'four'];
 const ERASURES_OF_BO: [string, string][] = [
   ['actor', 'bo'],
@@ -227,7 +241,7 @@ function randomRow(random: Random, actor: 'ada' | 'bo', text: string) {
   const isBo = actor === 'bo';
   const isHarsh = () => random.chance(isBo ? 0.4 : 0.04);
   const place = () => (isHarsh() ? random.pick(isBo ? [DIARY, VAULT, ELSEWHERE] : [DIARY, VAULT]) : WORK);
-  const few = (name: string) => `${name}${random.pick([1, 2, 3, 4, 5, 6])}`;
+  const few = (name: string) => `${name}${random.pick(FEW)}`;
   const [cwd, lines, thread] = [place(), claudeSession(session), codexSession(session)];
   const total_token_usage = { input_tokens: random.pick([10, 200, 3000]), output_tokens: text.length };
   const [source, data] = random.pick<[string, object]>([

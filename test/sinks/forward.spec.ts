@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
-import { claudeSession, dataOf, deliveredLines, Embedded, jsonLines, type Tenant } from '../support';
+import { Api, claudeSession, dataOf, deliveredLines, Embedded, jsonLines, type Tenant } from '../support';
 
 let weir: Embedded;
 let tenant: Tenant;
@@ -58,6 +58,22 @@ test('posts the rows of the coding agents alone, and its receipt is of those byt
   expect(await tenant.api.call('GET', '/v1/receipts')).toMatchObject([
     { contentHash, byteCount: body.length, withheld: 1 },
   ]);
+});
+
+test("keeps two actors' rows of one session apart at the other Weir", async () => {
+  const company = await weir.tenant();
+  await company.api.call('POST', '/v1/erasures', { kind: 'session', target: 'gone' });
+  const post = async (actor: string, row: object) => {
+    const { token } = await tenant.api.call('POST', '/v1/tokens', { role: 'ingest', actor });
+    await new Api(tenant.api.url, token).postRows([{ source: 'codex', id: 'one', data: actor, ...row }]);
+  };
+  await post('ada', {});
+  await post('bo', {});
+  await post('cy', { origins: ['gone'] });
+  await addSink({}, { origin: weir.operator.url, secret: company.api.token });
+  expect((await exported()).failed).toEqual([]);
+  const { text } = await company.api.request('GET', '/v1/rows');
+  expect(text.match(/(?<="data":")\w+/g)).toEqual(['ada', 'bo']);
 });
 
 test('names the origins of a fork whose first line it withholds', async () => {

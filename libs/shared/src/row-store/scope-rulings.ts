@@ -61,7 +61,9 @@ export class ScopeRulings {
   of(at: number): Ruling[] {
     const { scopes } = this.docket.indexes[at]!;
     const { partKey, isErased, identity, places } = this.docket.entries[at]!;
-    if (isErased) return scopes.map(() => ERASED);
+    const facts = this.docket.sessions.facts.get(partKey);
+    // Until its upgrade a session does not say whose it is, so nobody's origins may have it erased.
+    if (isErased && (!facts?.isOutdated || facts.erased === 'wholly')) return scopes.map(() => ERASED);
     if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
     const onIdentity = this.ruleOn(identity);
     let next = 0;

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { Database } from '@weir/shared/database';
 import type { WithholdingReason } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
 import {
@@ -14,12 +15,13 @@ import {
   UPGRADING,
   upgrading,
 } from '@weir/shared/row-store';
-import { lookupKey } from '@weir/shared/sealing';
-import { cutRows, rowsByScope, RUN_SOURCE } from '@weir/shared/segments';
+import { DataKey, lookupKey } from '@weir/shared/sealing';
+import { cutRows, eachLine, rowsByScope } from '@weir/shared/segments';
 import { shellWord } from '@weir/shared/wording';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type WithheldScopes } from '../ledger/pass';
+import { runSegmentsAmong } from './run-segments';
 
 /** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
 export const BATCH_BYTES = 16 * 1024 * 1024;
@@ -81,6 +83,8 @@ export class Gate {
     private readonly segments: SegmentReader,
     private readonly catalog: SegmentCatalog,
     private readonly judge: Judge,
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
     private readonly ledger: Ledger,
     private readonly openImports: OpenImports,
   ) {}
@@ -102,7 +106,7 @@ export class Gate {
       });
       const parts = wanted.map(({ seq, index, origins }, at) => {
         const rows = cutRows(lines[at]!, index, (scope) => allowed.get(seq)!.has(scope));
-        return [seq, span.wantsOrigins ? withOrigins(rows, origins) : rows] as const;
+        return [seq, span.wantsOrigins ? withOrigins(withSender(rows, index), origins) : rows] as const;
       });
       yield { ...batch, content: parts.flatMap(([, rows]) => rows), contentBySeq: new Map(parts) };
     }
@@ -177,7 +181,10 @@ export class Gate {
     if (isRepeated) return this.catalog.page(lane.workspace.id, range);
     if (runs) {
       const page = await this.segments.page(lane.workspace.id, range, batchBytes, runs);
-      return { ...page, segments: page.segments.filter(({ index }) => index.source === RUN_SOURCE) };
+      return {
+        ...page,
+        segments: await runSegmentsAmong(this.database, this.dataKey, lane.workspace.id, page.segments),
+      };
     }
     if (!backfill) return this.segments.page(lane.workspace.id, range, batchBytes);
 
@@ -190,6 +197,13 @@ export class Gate {
       withheldBefore.set(seq, inPresentPlaces(withheldBefore.get(seq)!, index));
     return { ...page, withheldBefore };
   }
+}
+
+/** Another Weir gets all rows under one token, and must not take a guest's for those of the session's first sender. */
+function withSender(rows: Buffer[], { sender, isGuest }: StoredSegment['index']): Buffer[] {
+  if (!isGuest) return rows;
+  const start = Buffer.from(`{"weirSender":${JSON.stringify(sender)},`);
+  return rows.map((part) => Buffer.concat([...eachLine(part)].flatMap((line) => [start, line.subarray(1)])));
 }
 
 function withOrigins(rows: Buffer[], origins: string[]): Buffer[] {
