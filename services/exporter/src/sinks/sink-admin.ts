@@ -25,10 +25,8 @@ export class SinkAdmin {
     private readonly formerFolders: FormerFolders,
   ) {}
 
-  async add(
-    { workspace, actor }: Caller,
-    { from, name, target, ...options }: InputOf<'addSink'>,
-  ): Promise<SinkInfo> {
+  async add(caller: Caller, { from, name, target, ...options }: InputOf<'addSink'>): Promise<SinkInfo> {
+    const { workspace, actor } = caller;
     const relative = options.only.find((directory) => !isAbsolutePath(directory));
     if (relative !== undefined)
       throw new Problem(400, 'invalid-directory', `${relative} is not an absolute path.`);
@@ -45,12 +43,13 @@ export class SinkAdmin {
       start,
     };
     const { sink, hold } = await this.prepare(workspace, await this.destinations.setUp(workspace, asked));
-    const { state } = await this.store.decide(workspace, (sinks) => addSink(sinks, sink, actor, hold));
+    const info = await this.store.decideOn(caller, name, (sinks) => addSink(sinks, sink, actor, hold));
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
-    return infoOf(sinkNamed(state, name));
+    return info;
   }
 
-  async setPaused({ workspace, actor }: Caller, name: string, paused: boolean): Promise<SinkInfo> {
+  async setPaused(caller: Caller, name: string, paused: boolean): Promise<SinkInfo> {
+    const { workspace, actor } = caller;
     const before = await this.store.named(workspace, name);
     // Also after a review, since the old installation may have gone on delivering.
     if (before.heldSince && !paused) {
@@ -58,13 +57,13 @@ export class SinkAdmin {
       if (before.lateStart === 'pending')
         await this.reconciler.leaveOutUntil(workspace, before, await this.segments.heads(workspace));
     }
-    const { state } = await this.store.decide(workspace, (sinks) => {
+    const info = await this.store.decideOn(caller, name, (sinks) => {
       const sink = sinkNamed(sinks, name);
       if (sink.era !== before.era) throw sinkHeld(sink);
       return setPaused(sinks, name, paused, actor);
     });
     this.notices.announce({ about: 'sinks', workspaceId: workspace.id });
-    return infoOf(sinkNamed(state, name));
+    return info;
   }
 
   async remove({ workspace, actor }: Caller, name: string): Promise<SinkInfo> {

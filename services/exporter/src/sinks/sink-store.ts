@@ -1,10 +1,11 @@
 import { Injectable, Optional } from '@nestjs/common';
+import type { SinkInfo } from '@weir/shared/api';
 import { Batcher } from '@weir/shared/chores';
 import { Database, type Transaction } from '@weir/shared/database';
 import { Aggregate, EventStore } from '@weir/shared/events';
 import { Safeguards } from '@weir/shared/safeguards';
-import type { Workspace } from '@weir/shared/tenancy';
-import { evolve, NO_SINKS, type Sink, type SinkEvent, sinkNamed, type Sinks } from './sink';
+import type { Caller, Workspace } from '@weir/shared/tenancy';
+import { evolve, infoOf, NO_SINKS, type Sink, type SinkEvent, sinkNamed, type Sinks } from './sink';
 
 @Injectable()
 export class SinkStore {
@@ -36,11 +37,27 @@ export class SinkStore {
     return name === undefined ? (await this.load(workspace)).live : [await this.named(workspace, name)];
   }
 
+  /** For a request that is answered with the sink as it then is. */
+  async decideOn(
+    { workspace, key }: Caller,
+    name: string,
+    decision: (sinks: Sinks) => SinkEvent[],
+  ): Promise<SinkInfo> {
+    const replyTo = (sinks: Sinks): SinkInfo => infoOf(sinkNamed(sinks, name));
+    const { state } = await this.decide(workspace, decision, (tx, sinks) => key?.commit(tx, replyTo(sinks)));
+    return replyTo(state);
+  }
+
   async decide(
     workspace: Workspace,
     decision: (sinks: Sinks) => SinkEvent[],
+    beforeCommit?: (tx: Transaction, sinks: Sinks) => Promise<void> | undefined,
   ): Promise<{ before: Sinks; state: Sinks }> {
-    const decided = await this.database.transaction(workspace.id, (tx) => this.sinks.decide(tx, decision));
+    const decided = await this.database.transaction(workspace.id, async (tx) => {
+      const made = await this.sinks.decide(tx, decision);
+      await beforeCommit?.(tx, made.state);
+      return made;
+    });
     this.safeguards?.set('sinks', workspace.id, decided.state.live);
     return decided;
   }

@@ -43,7 +43,8 @@ export class Eraser {
     const { workspace } = caller;
     const target = spelt(request);
     const fingerprint = this.erasures.fingerprint(workspace.id, target.kind, target.target);
-    if (!(await this.hasBegun(workspace.id, fingerprint, previewId)))
+    // A second erasure would take the rows that have come since the first.
+    if (!caller.key?.noted && !(await this.hasBegun(workspace.id, fingerprint, previewId)))
       await this.kept.around(workspace.id, { fingerprint, target }, () =>
         this.rows.begin(caller, target, fingerprint, previewId),
       );
