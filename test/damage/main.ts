@@ -28,7 +28,7 @@ async function main({ seed, cases }: { seed: number; cases: number }): Promise<v
     const result = await trial.run(next);
     results.push(result);
     const { harm, ending, remedies, finding, log } = result;
-    console.error(`${next}: ${harm}: ${[ending, ...remedies, finding ?? []].flat().join('; ')}`);
+    console.error(`${next}: ${harm}: ${[ending, ...remedies.slice(0, 1), finding ?? []].flat().join('; ')}`);
     if (!finding && cases > 1) continue;
     mkdirSync(KEPT_LOGS, { recursive: true });
     writeFileSync(join(KEPT_LOGS, `${next}.log`), `${log}\n`);

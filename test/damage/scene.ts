@@ -89,6 +89,16 @@ export async function buildScene(user: User): Promise<Scene> {
   });
 }
 
+/** What the owner does from memory, when told that Weir has lost its rules, erasures and sinks. */
+export function setUpAgain(user: User, { erasedSession }: Scene): string[] {
+  return [
+    `weir policy set ${DIARY} local-only`,
+    `weir erase --session ${erasedSession}`,
+    'weir policy default full',
+    ...FORMATS.map((format) => `weir sink add ${format} "${targetOf(user, format)}" --format ${format}`),
+  ];
+}
+
 async function recordRun(api: Api): Promise<void> {
   const post = (path: string, body: object): Promise<Record<string, string>> =>
     api.call('POST', `/v1/${path}`, body);

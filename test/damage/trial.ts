@@ -5,13 +5,15 @@ import { Random } from '../../bench/corpus/random';
 import type { Outcome } from '../support/client';
 import { chooseHarm, type Group, type Victims } from './harm';
 import { checkNoLeak, missingRows } from './inspection';
-import { buildScene, type Scene } from './scene';
+import { buildScene, type Scene, setUpAgain } from './scene';
 import { Snapshot } from './snapshot';
 import { Finding, type User } from './user';
 
 const MOST_ROUNDS = 5;
 /** How Weir owns up to rows that no repair can bring back. */
-const SAYS_LOST = /\blost\b/i;
+const SAYS_LOST = /lost for good|they are gone/;
+const SAYS_RULES_ARE_GONE = /Set the rules and erase again/;
+const NEXT_STEP = /\brun "(weir [^"]+)"/gi;
 
 export const ENDINGS = ['right results', 'repaired', 'repaired, with a stated loss', 'failed'] as const;
 type Ending = (typeof ENDINGS)[number];
@@ -92,13 +94,30 @@ export class Trial {
         if (!SAYS_LOST.test(told)) throw new Finding(`${next.size} rows were lost without a word.`);
         return 'repaired, with a stated loss';
       }
-      for (const remedy of next) {
-        remedies.push(remedy);
-        const { stdout, stderr } = await user.run(...(parse(remedy).slice(1) as string[]), '--yes');
-        told += stdout + stderr;
-      }
+      for (const remedy of next) told += await this.follow(remedy, remedies);
     }
     throw new Finding('The remedies did not work.');
+  }
+
+  /** Runs a remedy, and then whatever that says to do next. Gives all that they printed. */
+  private async follow(remedy: string, remedies: string[]): Promise<string> {
+    const { user, scene } = this;
+    const queue: string[] = [];
+    const run = async (command: string): Promise<string> => {
+      remedies.push(command);
+      const { stdout, stderr } = await user.run(...(parse(command).slice(1) as string[]), '--yes');
+      const printed = stdout + stderr;
+      const named = Array.from(printed.matchAll(NEXT_STEP), ([, next]) => next!);
+      const steps = SAYS_RULES_ARE_GONE.test(printed) ? [...setUpAgain(user, scene), ...named] : named;
+      for (const step of steps) if (step !== remedy && !queue.includes(step)) queue.push(step);
+      return printed;
+    };
+    let told = await run(remedy);
+    if (queue.length === 0) return told;
+    await user.whileOpen(async () => {
+      for (const command of queue) told += await run(command);
+    });
+    return told;
   }
 
   /** A day's use. Gives the remedies that Weir names, and none if all went well. */
