@@ -11,7 +11,7 @@ import { Finding, type User } from './user';
 
 const MOST_ROUNDS = 5;
 /** How Weir owns up to rows that no repair can bring back. */
-const SAYS_LOST = /lost for good|they are gone/;
+const SAYS_LOST = /lost for good|they are lost/;
 const SAYS_RULES_ARE_GONE = /Set the rules and erase again/;
 const NEXT_STEP = /\brun "(weir [^"]+)"/gi;
 
