@@ -1,8 +1,8 @@
 import { hash, randomUUID } from 'node:crypto';
-import { constants, createReadStream, existsSync, linkSync, renameSync } from 'node:fs';
+import { constants, createReadStream, existsSync, linkSync } from 'node:fs';
 import { access, type FileHandle, lstat, open, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { syncPath } from '@weir/shared/disk';
+import { renameOver, syncPath } from '@weir/shared/disk';
 import { codeOf } from '@weir/shared/problems';
 import {
   type Content,
@@ -16,8 +16,8 @@ import {
 import { entryAt, explaining, makeDirectory, UNFINISHED } from './dir-files';
 import { checkConfined, type DirTarget } from './dir-target';
 
-/** What `link` fails with on FAT, and on some network and cloud drives. */
-const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR'];
+/** What `link` fails with on FAT, and on some network and cloud drives. Node has no name for macOS's EOPNOTSUPP. */
+const NO_HARD_LINKS = ['EPERM', 'ENOTSUP', 'ENOSYS', 'EISDIR', 'Unknown system error -102'];
 const READ_BYTES = 1024 * 1024;
 
 /** While the drive is away it writes nothing, and calls no object missing. */
@@ -40,7 +40,7 @@ export class DirStore implements ObjectStore {
 
   async replace(location: string, content: Content, permit: Permit): Promise<void> {
     await this.write(location, content, permit, (unfinished, path) => {
-      renameSync(unfinished, path);
+      renameOver(unfinished, path);
       return true;
     });
   }
@@ -168,7 +168,7 @@ function publish(unfinished: string, path: string): boolean {
     if (codeOf(error) === 'EEXIST') return false;
     if (!NO_HARD_LINKS.includes(codeOf(error) ?? '')) throw error;
     if (existsSync(path)) return false;
-    renameSync(unfinished, path);
+    renameOver(unfinished, path);
   }
   return true;
 }
