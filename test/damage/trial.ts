@@ -38,7 +38,7 @@ interface Complaint {
 export class Trial {
   private constructor(
     private readonly user: User,
-    private readonly scene: Scene,
+    readonly scene: Scene,
     private readonly snapshot: Snapshot,
     private readonly victims: Victims,
   ) {}
