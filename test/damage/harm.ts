@@ -33,7 +33,9 @@ export interface Victims {
 }
 
 export function chooseHarm({ root, home, files, inUse }: Victims, random: Random): Harm {
-  const tables = [...files].filter(([path]) => Number(basename(path)) >= FIRST_OWN_TABLE);
+  const tables = [...files].filter(
+    ([path]) => path.includes('/base/') && Number(basename(path)) >= FIRST_OWN_TABLE,
+  );
   const [storedRows] = tables.reduce((most, one) => (one[1].length > most[1].length ? one : most));
   const groupOf = (path: string): Group => {
     const name = relative(home, path);
