@@ -52,8 +52,10 @@ it('lets many commands start at once on a new home, each taking effect once', as
   expect(await laptop.json('workspace', 'list')).toHaveLength(4);
 });
 
-it('keeps the home and its token to the owner', async () => {
+it('keeps the home and its token to the owner, and replaces a token that was cut short', async () => {
   laptop.mkdir('.weir');
+  await laptop.json('status');
+  laptop.write('.weir/operator.token', 'weir_1');
   await laptop.json('status');
 
   const token = join(laptop.weirHome, 'operator.token');

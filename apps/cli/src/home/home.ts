@@ -125,9 +125,7 @@ export class Home {
   settleToken(): string {
     this.guarded(() => markIfNew(this.path));
     const stored = this.token();
-    // One that damage has left unfit for a header is replaced.
-    const token =
-      configuredToken() ?? (/^[!-~]+$/.test(stored) ? stored : `weir_${randomBytes(32).toString('hex')}`);
+    const token = configuredToken() ?? (isSound(stored) ? stored : `weir_${randomBytes(32).toString('hex')}`);
     if (token !== stored) this.write(TOKEN, token);
     return token;
   }
@@ -214,6 +212,11 @@ export function ownServerUrl(): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Damage can leave a token unfit for a header, or cut one of Weir's making so short that it can be guessed. */
+function isSound(token: string): boolean {
+  return /^[!-~]+$/.test(token) && !'weir_'.startsWith(token) && !/^weir_[0-9a-f]{1,63}$/.test(token);
 }
 
 function configuredToken(): string | undefined {
