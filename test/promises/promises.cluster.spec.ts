@@ -1,3 +1,4 @@
+import { describeKeyedPosts } from './keyed-posts.contract';
 import { describeLostCommits } from './lost-commits.contract';
 import { clusterMode } from './modes';
 import { describePromises } from './promises.contract';
@@ -5,3 +6,4 @@ import { describePromises } from './promises.contract';
 const mode = clusterMode();
 describePromises(mode);
 describeLostCommits(mode);
+describeKeyedPosts(mode);
