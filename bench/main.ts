@@ -11,6 +11,7 @@ import { commands } from './scenarios/commands';
 import { connect } from './scenarios/connect';
 import { consolePages } from './scenarios/console';
 import { deadSink } from './scenarios/dead-sink';
+import { doctor } from './scenarios/doctor';
 import { floor } from './scenarios/floor';
 import { longRun } from './scenarios/long-run';
 import { noisyNeighbour } from './scenarios/noisy-neighbour';
@@ -39,6 +40,7 @@ const SCENARIOS = {
   trajectories,
   proxy,
   query,
+  doctor,
   scale,
   tenants,
   'noisy-neighbour': noisyNeighbour,

@@ -1,3 +1,4 @@
+import { describeDamage } from '../damage/parts.contract';
 import { describeErasureClaims } from '../erasure/claims.contract';
 import { describeAudit } from './audit.contract';
 import { describeIsolation } from './isolation.contract';
@@ -11,4 +12,5 @@ export function describeControls(stage: Stage) {
   describeRetention(stage);
   describeErasureClaims(stage);
   describeReplay(stage);
+  describeDamage(stage);
 }

@@ -18,7 +18,7 @@ const NAMES: Record<string, keyof Things | 'by kind' | null> = {
   // Global content is for anyone who knows its digest.
   'POST manifest': null, packs: null, 'packs.name': null, 'manifests.name': null, version: null,
   // Places in a list of the caller's own.
-  cursor: null, 'receipts.before': null,
+  cursor: null, 'receipts.before': null, 'damage.after': null, 'damage.segments': null,
   // Sealed for one workspace, which the release's own tests show.
   ticket: null,
   // A digest of what the caller was shown.
@@ -29,7 +29,7 @@ const NAMES: Record<string, keyof Things | 'by kind' | null> = {
   'POST runs.name': null, 'POST agent': null, 'POST model': null, machine: null, time: null, type: null, 'rows.file': null,
   // Places outside Weir. The export root has tests of its own.
   'sinks.target': null, endpoint: null, region: null, origin: null, header: null, secret: null,
-  'proxy.path': null, 'imports.paths': null,
+  'proxy.path': null, 'imports.paths': null, 'damage.paths': null,
 };
 
 const SECRET = 'a-secret-value';

@@ -13,6 +13,7 @@ import { KnownRows } from '../../services/capture/src/append/known-rows';
 import { SegmentRewriter } from '../../services/capture/src/append/segment-rewriter';
 import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
 import { Senders } from '../../services/capture/src/append/senders';
+import { DamagedRemover } from '../../services/capture/src/damage/damaged-remover';
 import { RemovalLog } from '../../services/capture/src/erasure/removal-log';
 import { type Cut, RowRemover } from '../../services/capture/src/erasure/row-remover';
 import { sealRows } from '../../services/capture/src/rows/draft';
@@ -30,6 +31,7 @@ const newRemover = () =>
     new KnownRows(dataKey),
     new Senders(dataKey, {} as Settings),
     new RemovalLog(dataKey),
+    new DamagedRemover(dataKey, new KnownRows(dataKey)),
   );
 const RANGE = { partition: 0, after: 0, through: 1 };
 let capture: Database;

@@ -28,8 +28,10 @@ const NOT_A_TENANTS = [MIGRATIONS_TABLE, 'tenancy.workspaces', ...GLOBAL_CONTENT
 const READ_BY_ALL = ['tenancy.tokens'];
 const SHARED_BUT_FOR_VAULT = ['capture.agentenv_protocol_idempotency', 'tenancy.data_keys'];
 const LENT_TO_EXPORTER = [
+  'capture.damage',
   'capture.message_lists',
   'capture.open_imports',
+  'capture.removals',
   'capture.segments',
   'capture.sessions',
   'capture.streams',

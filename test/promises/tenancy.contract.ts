@@ -38,6 +38,8 @@ const OPEN_TO = {
     'GET /v1/controls',
     'GET /v1/retention',
     'GET /v1/quotas',
+    'GET /v1/damage',
+    'GET /v1/receipts/gaps',
     'GET /v1/deliveries',
     'GET /v1/sessions',
     'GET /v1/sessions/{id}',

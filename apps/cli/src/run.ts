@@ -4,6 +4,7 @@ import { addAuditCommand } from './commands/audit';
 import { Context, type GlobalOptions } from './commands/context';
 import { addControlsCommand } from './commands/controls';
 import { addCredentialCommands } from './commands/credentials';
+import { noteDamageAfterReads } from './commands/damage-note';
 import { addDataKeyCommands } from './commands/data-key';
 import { withExamples } from './commands/define';
 import { addDoctorCommand } from './commands/doctor';
@@ -50,6 +51,7 @@ export function newCommandLine(output: Output): { program: Command; context: Con
   const program = withExamples(newProgram(output), GETTING_STARTED);
   const context = new Context(output, () => program.opts<GlobalOptions>());
   addCommands(program, context);
+  noteDamageAfterReads(program, context);
   return { program, context };
 }
 

@@ -18,6 +18,8 @@ import { SegmentWriter } from './append/segment-writer';
 import { Senders } from './append/senders';
 import { BrowseController } from './browse/browse.controller';
 import { BROWSE_PROVIDERS } from './browse/providers';
+import { DamageController } from './damage/damage.controller';
+import { DAMAGE_PROVIDERS } from './damage/providers';
 import { CaptureErasure } from './erasure/capture-erasure';
 import { RemovalFinder } from './erasure/removal-finder';
 import { RemovalLog } from './erasure/removal-log';
@@ -80,6 +82,7 @@ import { WarmUp } from './usage/warm-up';
     ...RUN_CONTROLLERS,
     RetentionController,
     ReplayController,
+    DamageController,
   ],
   providers: [
     databaseOf('capture'),
@@ -133,6 +136,7 @@ import { WarmUp } from './usage/warm-up';
     ...BROWSE_PROVIDERS,
     ...RUN_PROVIDERS,
     ...RETENTION_PROVIDERS,
+    ...DAMAGE_PROVIDERS,
     Releases,
     ReleaseAudit,
   ],

@@ -4,6 +4,7 @@ import { AddUsageSummaries } from './migrations/add-usage-summaries';
 import { AllowCaptureErasure } from './migrations/allow-capture-erasure';
 import { CreateAgentenv } from './migrations/create-agentenv';
 import { CreateCapture } from './migrations/create-capture';
+import { CreateDamage } from './migrations/create-damage';
 import { CreateQuotas } from './migrations/create-quotas';
 import { CreateRemovals } from './migrations/create-removals';
 import { CreateRetention } from './migrations/create-retention';
@@ -23,4 +24,5 @@ export const captureMigrations: Migration[] = [
   CreateRetentionClock,
   RecountStoredBytes,
   CreateRemovals,
+  CreateDamage,
 ];

@@ -14,6 +14,8 @@ import { LagController } from './assignment/lag.controller';
 import { Unserved } from './assignment/unserved';
 import { SinkAudit } from './audit/sink-audit';
 import { Supervisor } from './background/supervisor';
+import { GapsController } from './damage/gaps.controller';
+import { SinkCopies } from './damage/sink-copies';
 import { Courier } from './delivery/courier';
 import { Drainer } from './delivery/drainer';
 import { Exports } from './delivery/exports';
@@ -62,6 +64,7 @@ import { SinksController } from './sinks/sinks.controller';
     SinksController,
     ExportsController,
     ReceiptsController,
+    GapsController,
     RestoreController,
     ReportsController,
     ReplayController,
@@ -115,6 +118,7 @@ import { SinksController } from './sinks/sinks.controller';
     Deliveries,
     StatusReport,
     SinkAudit,
+    SinkCopies,
     DeliveryAnswers,
   ],
 })

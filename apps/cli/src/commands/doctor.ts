@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
-import type { Fault } from '../doctor/check';
+import { absolutePath } from '../arguments/paths';
+import type { CheckOptions, Fault } from '../doctor/check';
 import { CHECKS } from '../doctor/checks';
-import { toProblem } from '../failures';
+import { discardLost } from '../doctor/discard';
+import { toProblem, wrongUsage } from '../failures';
 import { capped, counted } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
@@ -16,24 +18,39 @@ interface Report {
 export function addDoctorCommand(program: Command, context: Context): void {
   define(
     program,
-    'doctor',
+    'doctor [folders...]',
     'look for damage in the home, its rows and its sinks',
     'doctor',
     'doctor --repair',
+    'doctor --repair ~/old-transcripts',
   )
     .option('--repair', 'put right what can be, and say what is lost for good')
-    .action(async ({ repair = false }: { repair?: boolean }) => {
-      const report = await examine(context, repair);
+    .option(
+      '--discard',
+      'give up the rows that a repair could not find; each sink that lacks them records a gap',
+    )
+    .action(async (folders: string[], { repair = false, discard = false }: Partial<CheckOptions>) => {
+      if (folders.length > 0 && (!repair || context.remoteUrl))
+        throw wrongUsage("Folders of transcripts are for --repair, in this machine's own Weir.");
+      if (repair && discard)
+        throw wrongUsage('Run --repair first, and --discard once you have seen what is lost.');
+      const discarded = discard ? await discardLost(context) : [];
+      const report = await examine(context, {
+        repair,
+        discard,
+        transcripts: folders.map((path) => absolutePath(path)),
+      });
+      report.repaired.unshift(...discarded);
       context.output.result(report, () => describe(report));
       context.failIf(report.faults.length > 0);
     });
 }
 
-async function examine(context: Context, repair: boolean): Promise<Report> {
+async function examine(context: Context, options: CheckOptions): Promise<Report> {
   const report: Report = { faults: [], checked: [], unchecked: [], repaired: [] };
   for (const check of CHECKS.filter(({ isLocal }) => !(isLocal && context.remoteUrl))) {
     try {
-      const { checked, faults, repaired = [] } = await check.run(context, { repair });
+      const { checked, faults, repaired = [] } = await check.run(context, options);
       report.checked.push(checked);
       report.faults.push(...faults);
       report.repaired.push(...repaired);

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/wording';
+import { describeGap } from '../reports/damage-report';
 import { describeLeftOut, describeRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { capped, moment, size, table } from '../terminal/text';
@@ -27,6 +28,7 @@ export function addReceiptsCommands(program: Command, context: Context): void {
           'Nothing has been delivered yet. "weir export" delivers to your sinks.',
         ),
       );
+      if (!output.isJson) output.say((await context.api.call('listGaps', { sink })).map(describeGap));
     },
   );
 
@@ -39,7 +41,11 @@ export function addReceiptsCommands(program: Command, context: Context): void {
     const verifying = context.api.call('verifyReceipts', { sink });
     const result = await withProgress(output, verifying, async () => 'Verifying...');
     const { failed } = result;
-    output.result(result, () => [verdictOn(result), ...whatWasNotRead(result)]);
+    output.result(result, () => [
+      verdictOn(result),
+      ...whatWasNotRead(result),
+      ...(result.gaps ?? []).map(describeGap),
+    ]);
     const faults = capped(
       failed,
       (fault) => `Sink ${fault.sink}${fault.location ? `, ${fault.location}` : ''}: ${fault.reason}`,

@@ -30,7 +30,9 @@ export const REMARKS: Record<string, string> = {
   status:
     'It also counts held sessions, and names files that wait and a retention limit that may overtake a sink. ' +
     'In its JSON, "imports" and "retention" are null while capture is down, and "held" while policy is.',
-  doctor: 'It says what it checked, gives a command for each fault, and exits with 1 if any fault is left.',
+  doctor:
+    'It says what it checked, gives a command for each fault, and exits with 1 if any fault is left. ' +
+    '--discard shows what it would delete, and asks.',
   erase: 'It shows what matches, and asks.',
   'token create':
     'The token is printed alone on standard output. With --credential, the role defaults to proxy.',

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ReplyOf, SinkStatus } from '@weir/shared/api';
 import { messageOf } from '@weir/shared/problems';
+import { describeDamage } from '../reports/damage-report';
 import { describeWithheld } from '../reports/export-report';
 import { describeHeld } from '../reports/held-report';
 import { describeWaiting } from '../reports/import-report';
@@ -23,12 +24,15 @@ export function addStatusCommand(program: Command, context: Context): void {
     const ingress = imports && (await api.call('ingressStatus', {}).catch(() => null));
     const retention = imports && (await api.call('showRetention', {}).catch(() => null));
     const quotas = imports && (await api.call('showQuotas', {}).catch(() => null));
+    const damage = imports && (await api.call('listDamage', {}).catch(() => null));
     const held = await api.call('countHeld', {}).catch((error: unknown) => {
       output.note(`Held sessions could not be counted: ${messageOf(error)}`);
       return null;
     });
-    output.result({ ...status, held, imports, ingress, retention, quotas }, () => [
+    output.result({ ...status, held, imports, ingress, retention, quotas, damage }, () => [
       ...describeStatus(status),
+      ...capped(damage ?? [], describeDamage),
+      ...(damage?.length ? ['"weir doctor" looks for more, and says what to do.'] : []),
       ...describeHeld(held),
       ...(retention ? describeRetention(retention) : []),
       ...(quotas ? describeQuotas(quotas) : []),

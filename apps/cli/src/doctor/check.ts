@@ -17,11 +17,19 @@ export interface Findings {
   repaired?: string[];
 }
 
+export interface CheckOptions {
+  repair: boolean;
+  /** Folders of transcripts for a repair, besides the clients' own. */
+  transcripts: string[];
+  /** Lost rows have just been given up, so the sinks that waited for them go on. */
+  discard: boolean;
+}
+
 /** One of the things that `weir doctor` looks at. What it throws is a fault too, with `details.remedy` as its remedy. */
 export interface Check {
   /** As it follows the words "Could not check". */
   subject: string;
   /** It is about this machine's own files, and so is left out under WEIR_URL. */
   isLocal?: true;
-  run(context: Context, options: { repair: boolean }): Promise<Findings>;
+  run(context: Context, options: CheckOptions): Promise<Findings>;
 }

@@ -49,6 +49,9 @@ const erasureRecord = z.object({
     .literal(true)
     .optional()
     .describe("The actor's name is the operator's, whose own token stays"),
+  damagedRows: count
+    .optional()
+    .describe('Those of the erased rows that went because they were damaged, and may not have matched'),
   late: z
     .record(z.string(), count)
     .optional()

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { WITHHOLDING_REASONS } from '../privacy';
+import { gap } from './damage';
 import { count, instant, label, list, nothing, path, sinkName } from './fields';
 import { heldCount } from './holds';
 
@@ -106,6 +107,9 @@ const sinkStatus = z.object({
       nextTryAt: instant.nullable().describe('Null while it is trying, or when no server runs'),
     })
     .nullable(),
+  damagedSegments: count
+    .optional()
+    .describe('Segments that it went round because of damage, and has yet to send'),
   backlog: count.describe('Rows that the sink has not passed yet'),
   rows: count,
   bytes: count,
@@ -210,6 +214,7 @@ export const exporterSchemas = {
     reply: z.object({
       checked: count.describe('Receipts whose objects were read back'),
       failed: z.array(verificationFault),
+      gaps: z.array(gap).optional().describe('Rows that were lost to damage and given up, if any'),
       unread: z
         .array(z.object({ sink: z.string(), receipts: count }))
         .optional()

@@ -3,6 +3,7 @@ import type { RouteName } from '../routes';
 import { browseSchemas } from './browse';
 import { captureSchemas } from './capture';
 import { controlSchemas } from './controls';
+import { damageSchemas } from './damage';
 import { erasureSchemas } from './erasure';
 import { exporterSchemas } from './exporter';
 import { holdSchemas } from './holds';
@@ -18,6 +19,7 @@ export { workspaceName } from './fields';
 export * from './browse';
 export * from './capture';
 export * from './controls';
+export * from './damage';
 export * from './describe-issues';
 export * from './erasure';
 export * from './exporter';
@@ -53,6 +55,7 @@ export const SCHEMAS = {
   ...vaultSchemas,
   ...controlSchemas,
   ...quotaSchemas,
+  ...damageSchemas,
   ...recoverySchemas,
   ...signInSchemas,
 } satisfies Record<RouteName, RouteSchemas>;

@@ -126,6 +126,7 @@ const REGISTRY = {
       table('capture.row_keys'),
       table('capture.message_lists'),
       table('capture.sessions'),
+      table('capture.damage'),
       table('capture.relay_positions'),
       table('capture.usage'),
       table('capture.buckets'),

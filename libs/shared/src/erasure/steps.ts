@@ -15,6 +15,10 @@ export interface MatchedRows {
   scopes: number[];
   /** For each of them, the places that its rows had before upgrades, which older deliveries name. */
   formerly?: Record<number, number[]>;
+  /** Its index is damaged, so it has no scopes to name. */
+  isWhole?: true;
+  /** It is damaged, and goes with rows that may be of something else. */
+  isLoss?: true;
 }
 
 export interface Matches {
@@ -57,6 +61,8 @@ export interface Search {
 }
 
 export interface Found extends Matches {
+  /** Those of the counted rows that go only because damage hides whether they match. */
+  damagedRows?: number;
   counts: Counts;
   directories: NonNullable<ErasurePreview['directories']>;
   /** By session key: the rows that are left, but came after something that is being erased. */

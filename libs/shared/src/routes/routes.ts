@@ -130,6 +130,11 @@ export const ROUTES = {
   showRetention: route('capture', 'GET /v1/retention', 'read', 'Show the limits, and the sinks that one may overtake'),
   setRetention: route('capture', 'PUT /v1/retention', 'admin', 'Set a firm limit on rows or runs'),
   applyRetention: route('capture', 'POST /v1/retention/apply', 'admin', 'Delete what has expired'),
+  listDamage: route('capture', 'GET /v1/damage', 'read', 'List the stored parts that are known to be damaged'),
+  checkStore: route('capture', 'POST /v1/damage/check', 'admin', 'Open the next page of what is stored, and note damage'),
+  repairStore: route('capture', 'POST /v1/damage/repair', 'admin', 'Repair the damage that is known'),
+  discardLost: route('capture', 'POST /v1/damage/discard', 'admin', 'Give up segments that a repair has failed on'),
+  listGaps: route('exporter', 'GET /v1/receipts/gaps', 'read', 'List the rows that sinks lack for good'),
   replayRuns: route('capture', 'POST /v1/runs/replay', 'operator', 'Rebuild the tables of runs from their events'),
   replayReceipts: route('exporter', 'POST /v1/receipts/replay', 'operator', 'Rebuild receipts and watermarks from their events'),
 } satisfies Record<string, Route>;

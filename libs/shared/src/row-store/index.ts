@@ -1,4 +1,5 @@
 export { askVerdicts } from './ask-verdicts';
+export * from './damage';
 export * from './directory-steps';
 export { isPlaced } from './docket';
 export { Dockets } from './dockets';
@@ -8,10 +9,12 @@ export * from './judge';
 export * from './message-index';
 export * from './ruling';
 export * from './segment-catalog';
+export * from './segment-heads';
 export * from './segment-reader';
 export * from './session-facts';
 export * from './session-parts';
 export * from './shelf';
+export * from './sink-copies';
 export * from './table-log';
 export * from './open-imports';
 export * from './timeline';

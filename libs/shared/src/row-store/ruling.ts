@@ -45,6 +45,13 @@ export function upgrading(): Problem {
   return new Problem(503, 'upgrading', UPGRADING.problem!);
 }
 
+/** For the rows of a session whose facts cannot be read, and for all that draw on it. It names nothing. */
+export const DAMAGED: Ruling = {
+  class: null,
+  problem:
+    'What Weir has stored of this session, or of one that it draws on, is damaged. Run "weir doctor --repair".',
+};
+
 export const ALLOWED: Ruling = { class: 'full' };
 
 /** No verdict outranks `local-only`, because the answer may yet be `ignore`. */

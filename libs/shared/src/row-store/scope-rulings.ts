@@ -1,12 +1,14 @@
 import type { Subject } from '../privacy';
 import { lookupKey } from '../sealing';
 import { isOutdated, type Scope } from '../segments';
+import { DamagedSessions } from './damaged-sessions';
 import { type Docket, END_OF_SCOPE, isPlaced, memoised } from './docket';
 import { Exposures, type Verdicts } from './exposures';
 import {
   ALLOWED,
   asFollowing,
   asRetold,
+  DAMAGED,
   ERASED_CAUSE,
   type Ruling,
   stricter,
@@ -41,6 +43,7 @@ export class ScopeRulings {
   private readonly exposures: Exposures;
   private readonly unplaced: Ruling;
   private readonly hasOutdated: boolean;
+  private readonly damaged: DamagedSessions;
   private readonly retold = memoised((key) => this.retell(key));
   private readonly waiverOf = memoised(lookupKey);
 
@@ -53,6 +56,7 @@ export class ScopeRulings {
     for (const [subject, ruling] of rulings) this.notable[docket.numbers.get(subject)!] = ruling;
     this.exposures = new Exposures(docket.sessions, { ...asked, on: (subject) => rulings.get(subject) });
     this.hasOutdated = [...docket.sessions.facts.values()].some((facts) => facts.isOutdated);
+    this.damaged = new DamagedSessions(docket.sessions);
     const outside = asked.hasWithin || undefined;
     this.unplaced = { class: 'local-only', reason: 'no-directory', cause: 'no-directory', outside };
   }
@@ -64,7 +68,10 @@ export class ScopeRulings {
     const facts = this.docket.sessions.facts.get(partKey);
     // Until its upgrade a session does not say whose it is, so nobody's origins may have it erased.
     if (isErased && (!facts?.isOutdated || facts.erased === 'wholly')) return scopes.map(() => ERASED);
-    if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
+    // An erasure cannot wait for a repair, and goes by what is left.
+    if (this.drawsOnDamage(at)) {
+      if (!this.asked.isAlone) return scopes.map(() => DAMAGED);
+    } else if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
     const onIdentity = this.ruleOn(identity);
     let next = 0;
     return scopes.map((scope) => {
@@ -72,6 +79,16 @@ export class ScopeRulings {
       for (let one; (one = places[next++]!) !== END_OF_SCOPE;) ruling = stricter(ruling, this.notable[one]);
       return this.inContext(ruling, scope, partKey);
     });
+  }
+
+  private drawsOnDamage(at: number): boolean {
+    if (!this.damaged.hasAny) return false;
+    const { indexes, entries } = this.docket;
+    const links = indexes[at]!.scopes.flatMap(({ summarises, copies = [] }) => [
+      { message: summarises },
+      ...copies,
+    ]);
+    return this.damaged.includeAny([{ session: entries[at]!.partKey }, ...links]);
   }
 
   /** The index may have been read before its session was upgraded. Rows that draw on other sessions wait for those too. */

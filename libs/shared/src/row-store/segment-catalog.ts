@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../database';
-import { type SegmentPage, type SegmentRange, SegmentReader, type StoredSegment } from './segment-reader';
+import type { SegmentRange, StoredSegment } from './segment-heads';
+import { type SegmentPage, SegmentReader } from './segment-reader';
 import { Shelf, SHELF_INDEX_BYTES, snapshotOf } from './shelf';
 
 const PAGE_SEGMENTS = 20_000;
@@ -11,12 +12,13 @@ const SEGMENT_OVERHEAD_BYTES = 200;
 const SIZE = `octet_length(sealed_index) + ${SEGMENT_OVERHEAD_BYTES}`;
 
 const LIST = `
-  SELECT seq, wrapped_key::text AS stamp, ${SIZE} AS size
+  SELECT seq, rows, wrapped_key::text AS stamp, ${SIZE} AS size
   FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
   ORDER BY seq LIMIT ${PAGE_SEGMENTS}`;
 
 interface Listed {
   seq: number;
+  rows: number;
   /** It changes whenever the segment is sealed again. */
   stamp: string;
   size: number;
@@ -47,7 +49,9 @@ export class SegmentCatalog {
       const taken = listed.filter((one) => size < PAGE_INDEX_BYTES && (size += one.size));
       const byStamp = await this.refreshed(workspaceId, partition, taken, kept?.byStamp);
       const isCut = taken.length < listed.length || taken.length === PAGE_SEGMENTS;
-      const page = { segments: [...byStamp.values()], through: isCut ? taken.at(-1)!.seq : through };
+      // Or gone since they were listed, which the next use will tell.
+      const damaged = taken.filter(({ stamp }) => !byStamp.has(stamp));
+      const page = { segments: [...byStamp.values()], damaged, through: isCut ? taken.at(-1)!.seq : through };
       this.shelf.pages.set(name, { snapshot, askedThrough: through, page, byStamp }, { size: size + 1 });
       return page;
     });

@@ -2,10 +2,23 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '../database';
 import { Problem } from '../problems';
 import { DataKey } from '../sealing';
-import { openBody, openIndex, type SegmentIndex } from '../segments';
+import { openBody } from '../segments';
 import { partitionsOf, type Workspace } from '../tenancy';
+import { readable, unlessDamaged } from './damage';
+import {
+  type AbsentSegment,
+  absentSegments,
+  damageTo,
+  type HeadRow,
+  openHeads,
+  rowsStream,
+  type SealedSegment,
+  SEGMENT_HEAD,
+  SEGMENT_KEY,
+  type SegmentRange,
+  type StoredSegment,
+} from './segment-heads';
 
-export const SEGMENT_KEY = 'segment key';
 const MAX_PAGE_SEGMENTS = 2000;
 /** Of rows that will be judged and not opened. */
 export const INDEX_PAGE_BYTES = 1024 * 1024 * 1024;
@@ -14,33 +27,7 @@ const SEGMENTS_AFTER = `
   LATERAL (SELECT rows, bytes FROM capture.segments
            WHERE workspace_id = tenancy.tenant() AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
 
-export function rowsStream(partition: number): string {
-  return `rows-${partition}`;
-}
-
-/** Enough to open its rows. */
-export interface SealedSegment {
-  partition: number;
-  seq: number;
-  /** Of its lines, before compression. */
-  bytes: number;
-  key: Buffer;
-}
-
-export interface StoredSegment extends SealedSegment {
-  index: SegmentIndex;
-}
-
-interface StoredBody {
-  key: Buffer;
-  body: Buffer;
-}
-
-export interface SegmentRange {
-  partition: number;
-  after: number;
-  through: number;
-}
+type StoredBody = Omit<HeadRow, 'sealed_index'> & { body: Buffer };
 
 export interface SegmentFilter {
   seqs?: number[];
@@ -49,6 +36,8 @@ export interface SegmentFilter {
 
 export interface SegmentPage {
   segments: StoredSegment[];
+  /** Those whose key or index does not open. */
+  damaged: { seq: number; rows: number }[];
   /** The page holds every matching segment up to here. */
   through: number;
 }
@@ -60,7 +49,7 @@ export class SegmentsChanged extends Problem {
   }
 }
 
-/** Read-only access to capture's segments, for capture's own query and for the exporter's gate. */
+/** Reads capture's segments, for capture's own query and for the exporter's gate. It notes damage, and goes on. */
 @Injectable()
 export class SegmentReader {
   constructor(
@@ -100,25 +89,50 @@ export class SegmentReader {
     maxBytes: number,
     filter: SegmentFilter = {},
   ): Promise<SegmentPage> {
-    type Found = { seq: number; bytes: number; wrapped_key: Buffer; sealed_index: Buffer; before: number };
-    const found = await this.database.query<Found>(
-      workspaceId,
-      `SELECT * FROM (
-         SELECT seq, bytes, wrapped_key, sealed_index, sum(bytes) OVER (ORDER BY seq) - bytes AS before
-         FROM capture.segments
-         WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
-           AND ($5::bigint[] IS NULL OR seq = ANY($5)) AND ($6::text IS NULL OR session_key = $6)
-         ORDER BY seq LIMIT ${MAX_PAGE_SEGMENTS}
-       ) AS page WHERE before < $4 ORDER BY seq`,
-      [range.partition, range.after, range.through, maxBytes, filter.seqs ?? null, filter.sessionKey ?? null],
-    );
-    const last = found.at(-1);
-    const isCut = last && (found.length === MAX_PAGE_SEGMENTS || last.before + last.bytes >= maxBytes);
-    const segments = found.map(({ seq, bytes, wrapped_key, sealed_index }) => {
-      const key = this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrapped_key);
-      return { partition: range.partition, seq, bytes, key, index: openIndex(key, sealed_index) };
+    return this.database.transaction(workspaceId, async (tx) => {
+      const found = await tx.query<HeadRow & { bytes: number; before: number }>(
+        `SELECT ${SEGMENT_HEAD}, bytes, before FROM (
+           SELECT partition, seq, session_key, rows, bytes, wrapped_key, sealed_index,
+             sum(bytes) OVER (ORDER BY seq) - bytes AS before
+           FROM capture.segments
+           WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
+             AND ($5::bigint[] IS NULL OR seq = ANY($5)) AND ($6::text IS NULL OR session_key = $6)
+           ORDER BY seq LIMIT ${MAX_PAGE_SEGMENTS}
+         ) AS page WHERE before < $4 ORDER BY seq`,
+        [
+          range.partition,
+          range.after,
+          range.through,
+          maxBytes,
+          filter.seqs ?? null,
+          filter.sessionKey ?? null,
+        ],
+      );
+      const last = found.at(-1);
+      const isCut = last && (found.length === MAX_PAGE_SEGMENTS || last.before + last.bytes >= maxBytes);
+      const segments = await openHeads(tx, this.dataKey, found);
+      const opened = new Set(segments.map(({ seq }) => seq));
+      const damaged = found.filter(({ seq }) => !opened.has(seq)).map(({ seq, rows }) => ({ seq, rows }));
+      return { segments, damaged, through: isCut ? last.seq : range.through };
     });
-    return { segments, through: isCut ? last.seq : range.through };
+  }
+
+  absent(workspaceId: string, range: SegmentRange): Promise<AbsentSegment[]> {
+    return this.database.transaction(workspaceId, (tx) => absentSegments(tx, range));
+  }
+
+  /** When the oldest damage that is still noted was found. */
+  async damagedSince({ id }: Workspace): Promise<Date | null> {
+    const sql = 'SELECT min(found_at) AS since FROM capture.damage WHERE workspace_id = tenancy.tenant()';
+    return (await this.database.query<{ since: Date | null }>(id, sql))[0]!.since;
+  }
+
+  /** Notes each segment that has vanished, and says whether any has. */
+  async findVanished(workspace: Workspace): Promise<boolean> {
+    const absent: AbsentSegment[][] = [];
+    for (const [partition, through] of (await this.heads(workspace)).entries())
+      absent.push(await this.absent(workspace.id, { partition, after: 0, through }));
+    return absent.flat().some(({ lostRows }) => lostRows === null);
   }
 
   /** All of the range's segments, without their rows. */
@@ -137,12 +151,13 @@ export class SegmentReader {
   /**
    * The lines of some segments of one partition, if the store still has them as they were listed. Bodies that the log
    * has carried here save reading them, but not that check: an erasure may have ended since their keys were read.
+   * A damaged one has none.
    */
   async open(
     workspaceId: string,
     segments: SealedSegment[],
     carried?: ReadonlyMap<number, Buffer | undefined>,
-  ): Promise<Buffer[]> {
+  ): Promise<(Buffer | undefined)[]> {
     const opened = await Promise.all(
       segments.map(async ({ seq, key, bytes }) => {
         const body = carried?.get(seq);
@@ -158,24 +173,44 @@ export class SegmentReader {
     return Promise.all(
       segments.map(async ({ seq, key, bytes }, at) => {
         const now = stored.get(seq);
+        if (!now) throw new SegmentsChanged();
+        const attempt = <Value>(
+          part: 'key' | 'body',
+          open: () => Value | Promise<Value>,
+        ): Promise<Value | undefined> =>
+          (async () => open())().catch((error: Error) =>
+            this.database.transaction(workspaceId, (tx) =>
+              unlessDamaged(tx, damageTo(part, now), () => Promise.reject(error)),
+            ),
+          );
+        const keyNow = await attempt('key', () =>
+          this.dataKey.unseal(workspaceId, SEGMENT_KEY, now.wrapped_key),
+        );
+        if (!keyNow) return undefined;
         // A segment that changes gets a new key, and may keep its size.
-        if (!now?.key.equals(key)) throw new SegmentsChanged();
-        return opened[at] ?? openBody(key, now.body, bytes);
+        if (!keyNow.equals(key)) throw new SegmentsChanged();
+        return opened[at] ?? attempt('body', () => openBody(key, now.body, bytes));
       }),
     );
   }
 
-  /** A page of these segments as they are now, with their lines. Their scopes have kept their places. */
+  /** A page of these segments as they are now, with their lines, less the damaged. Their scopes have kept their places. */
   async read(
     workspaceId: string,
     range: SegmentRange,
     maxBytes: number,
     filter: SegmentFilter,
-  ): Promise<{ segments: StoredSegment[]; bodies: Buffer[] }> {
+  ): Promise<{ segments: StoredSegment[]; bodies: Buffer[]; through: number; hasDamage: boolean }> {
     for (;;) {
-      const { segments } = await this.page(workspaceId, range, maxBytes, filter);
+      const { segments, damaged, through } = await this.page(workspaceId, range, maxBytes, filter);
       try {
-        return { segments, bodies: await this.open(workspaceId, segments) };
+        const bodies = await this.open(workspaceId, segments);
+        return {
+          segments: segments.filter((_, at) => bodies[at]),
+          bodies: bodies.filter((body) => body !== undefined),
+          through,
+          hasDamage: damaged.length > 0 || bodies.includes(undefined),
+        };
       } catch (error) {
         // A segment is upgraded once, and otherwise only loses rows, so this ends.
         if (!(error instanceof SegmentsChanged)) throw error;
@@ -192,14 +227,17 @@ export class SegmentReader {
     if (!segments[0]) return new Map();
     const among = (some: SealedSegment[]): string =>
       `seq = ANY('{${some.map(({ seq }) => BigInt(seq)).join()}}')`;
-    const select = `SELECT seq, wrapped_key, CASE WHEN ${among(inHand)} THEN '' ELSE body END FROM capture.segments
-                    WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(segments[0].partition)} AND ${among(segments)}`;
+    const { partition } = segments[0];
+    const select = `
+      SELECT seq, session_key, rows, wrapped_key, CASE WHEN ${among(inHand)} THEN '' ELSE ${readable('body')} END
+      FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)} AND ${among(segments)}`;
     const found = await this.database.transaction(workspaceId, (tx) => tx.binaryRows(select));
     return new Map(
-      found.map(([seq, wrappedKey, body]) => [
-        Number(seq!.readBigInt64BE()),
-        { key: this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrappedKey!), body: body! },
-      ]),
+      found.map(([number, sessionKey, rows, wrappedKey, body]) => {
+        const seq = Number(number!.readBigInt64BE());
+        const head = { partition, seq, session_key: sessionKey!.toString(), rows: rows!.readInt32BE() };
+        return [seq, { ...head, wrapped_key: wrappedKey!, body: body! }];
+      }),
     );
   }
 }

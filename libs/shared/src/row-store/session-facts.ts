@@ -2,6 +2,7 @@ import type { Transaction } from '../database';
 import type { Subject } from '../privacy';
 import type { DataKey } from '../sealing';
 import { ROWS_VERSION } from '../segments';
+import { type Damage, noteDamage, readable, unlessDamaged } from './damage';
 import { isClosed, mergeParts, type Part, partsOf } from './session-parts';
 import type { Release, Step } from './timeline';
 
@@ -35,6 +36,10 @@ export interface SessionFacts {
   isStale?: true;
   /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */
   isOutdated?: true;
+  /** It is outdated, and damage keeps it so. */
+  isStuck?: true;
+  /** These stand in for facts that cannot be read, and are never saved. */
+  isDamaged?: true;
 }
 
 export const ERASED_SESSION: SessionFacts = { session: '', places: [], origins: [], erased: 'wholly' };
@@ -42,23 +47,55 @@ export const ERASED_SESSION: SessionFacts = { session: '', places: [], origins: 
 /** By the key of each part. */
 export type FactsBySession = Map<string, SessionFacts>;
 
+const MINE = 'workspace_id = tenancy.tenant()';
+
+const FACTS = `
+  SELECT session_key, ${readable('sealed_session')} AS sealed_session, version FROM capture.sessions
+  WHERE ${MINE} AND session_key = ANY($1)`;
+/** In one statement, since an append may begin the session meanwhile. */
+const WITH_ROWS_ALONE = `
+  SELECT key FROM unnest($1::text[]) AS key,
+    LATERAL (SELECT FROM capture.segments WHERE ${MINE} AND session_key = key LIMIT 1) AS stored
+  WHERE NOT EXISTS (SELECT FROM capture.sessions WHERE ${MINE} AND session_key = key OFFSET 0)`;
+const WITH_DAMAGE = `
+  SELECT session_key AS key FROM capture.damage
+  WHERE ${MINE} AND session_key = ANY($1) AND part IN ('key', 'index', 'body')`;
+
+/** The one way to stored facts. Those that are damaged, or missing although their session has rows, say so. */
 export async function readSessionFacts(
   tx: Transaction,
   dataKey: DataKey,
   sessionKeys: string[],
 ): Promise<FactsBySession> {
   if (sessionKeys.length === 0) return new Map();
-  const found = await tx.query<{ session_key: string; sealed_session: Buffer; version: number }>(
-    'SELECT session_key, sealed_session, version FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
-    [sessionKeys],
-  );
-  return new Map(
-    found.map(({ session_key, sealed_session, version }) => {
-      const facts = dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, sealed_session);
-      facts.isOutdated = version < ROWS_VERSION || undefined;
-      return [session_key, facts];
-    }),
-  );
+  const found = await tx.query<{ session_key: string; sealed_session: Buffer; version: number }>(FACTS, [
+    sessionKeys,
+  ]);
+  const all: FactsBySession = new Map();
+  const unread = (): SessionFacts => ({ session: '', places: [], origins: [], isDamaged: true });
+  const damageTo = (key: string): Damage => ({ part: 'facts', place: key, sessionKey: key });
+  for (const { session_key: key, sealed_session, version } of found) {
+    const facts = await unlessDamaged(tx, damageTo(key), () =>
+      dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, sealed_session),
+    );
+    if (facts) [facts.isOutdated, facts.isStuck] = [version < ROWS_VERSION || undefined, undefined];
+    all.set(key, facts ?? unread());
+  }
+  const among = async (sql: string, keys: string[]): Promise<string[]> =>
+    keys.length === 0 ? [] : (await tx.query<{ key: string }>(sql, [keys])).map(({ key }) => key);
+  for (const key of await among(
+    WITH_ROWS_ALONE,
+    sessionKeys.filter((one) => !all.has(one)),
+  )) {
+    await noteDamage(tx, damageTo(key));
+    all.set(key, unread());
+  }
+  for (const key of await among(
+    WITH_DAMAGE,
+    sessionKeys.filter((one) => all.get(one)?.isOutdated),
+  ))
+    all.get(key)!.isStuck = true;
+  return all;
 }
 
 /** The facts of all parts of these sessions. */

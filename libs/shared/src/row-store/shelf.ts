@@ -4,7 +4,8 @@ import type { Transaction } from '../database';
 import type { SegmentIndex } from '../segments';
 import type { Docket } from './docket';
 import type { Stamps } from './dockets';
-import type { SegmentPage, StoredSegment } from './segment-reader';
+import type { StoredSegment } from './segment-heads';
+import type { SegmentPage } from './segment-reader';
 
 /** Of sealed indexes, which take about four times as much once opened. */
 export const SHELF_INDEX_BYTES = 64 * 1024 * 1024;

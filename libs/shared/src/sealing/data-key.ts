@@ -1,6 +1,7 @@
 import { createHmac, hash, hkdfSync } from 'node:crypto';
 import { Problem } from '../problems';
-import { KEY_BYTES, seal, unseal } from './seal';
+import { mendSeal } from './mend';
+import { damagedData, KEY_BYTES, seal, unseal } from './seal';
 
 const KEY_ID_BYTES = 4;
 const INSTALLATION = 'installation';
@@ -46,8 +47,22 @@ export class DataKey {
   }
 
   unseal(workspaceId: string, purpose: string, sealed: Buffer): Buffer {
+    if (sealed.length < KEY_ID_BYTES) throw damagedData();
     const master = this.masterOf(sealed.subarray(0, KEY_ID_BYTES));
     return unseal(master.derive(`workspace ${workspaceId}`), sealed.subarray(KEY_ID_BYTES), purpose);
+  }
+
+  /** What `seal` gave, if only a few neighbouring bytes have changed since. */
+  mend(workspaceId: string, purpose: string, sealed: Buffer): Buffer | undefined {
+    for (const master of this.masters) {
+      const mended = mendSeal(
+        master.derive(`workspace ${workspaceId}`),
+        sealed.subarray(KEY_ID_BYTES),
+        purpose,
+      );
+      if (mended) return Buffer.concat([master.id, mended]);
+    }
+    return undefined;
   }
 
   sealJson(workspaceId: string, purpose: string, value: unknown): Buffer {
@@ -86,6 +101,7 @@ export class DataKey {
       500,
       'wrong-data-key',
       'The stored data was sealed with another data key. Restore that key.',
+      { keyId: id.toString('hex') },
     );
   }
 }

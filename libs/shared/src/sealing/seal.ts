@@ -1,8 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { Problem } from '../problems';
 
 export const KEY_BYTES = 32;
-const IV_BYTES = 12;
-const TAG_BYTES = 16;
+export const IV_BYTES = 12;
+export const TAG_BYTES = 16;
 
 let unusedIvs: Buffer = Buffer.alloc(0);
 
@@ -23,11 +24,21 @@ export function seal(key: Uint8Array, plain: Uint8Array, context: string): Buffe
 
 /** Throws when the key, the context or any byte is wrong. */
 export function unseal(key: Uint8Array, sealed: Uint8Array, context: string): Buffer {
+  if (sealed.length < IV_BYTES + TAG_BYTES) throw damagedData();
   const decipher = createDecipheriv('aes-256-gcm', key, sealed.subarray(0, IV_BYTES), {
     authTagLength: TAG_BYTES,
   });
   decipher.setAAD(Buffer.from(context)).setAuthTag(sealed.subarray(-TAG_BYTES));
   const plain = decipher.update(sealed.subarray(IV_BYTES, -TAG_BYTES));
-  decipher.final();
+  try {
+    decipher.final();
+  } catch {
+    throw damagedData();
+  }
   return plain;
+}
+
+export function damagedData(): Problem {
+  const remedy = 'weir doctor --repair';
+  return new Problem(500, 'damaged-data', `Some stored data is damaged. Run "${remedy}".`, { remedy });
 }

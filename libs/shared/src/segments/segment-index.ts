@@ -69,11 +69,7 @@ export interface SegmentIndex {
 /** A seal shows who wrote a segment, not that its parts fit. One that does not could let out the wrong rows. */
 export class DamagedSegment extends Problem {
   constructor() {
-    super(
-      500,
-      'damaged-segment',
-      'Some stored rows do not match their index. Restore the database from a backup.',
-    );
+    super(500, 'damaged-segment', 'Some stored rows do not match their index. Run "weir doctor --repair".');
   }
 }
 

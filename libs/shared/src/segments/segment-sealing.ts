@@ -6,7 +6,7 @@ import {
   brotliDecompressSync,
   constants,
 } from 'node:zlib';
-import { seal, unseal } from '../sealing';
+import { mendSeal, seal, unseal } from '../sealing';
 import { DamagedSegment, isSoundIndex, ROWS_VERSION, type SegmentIndex } from './segment-index';
 
 const compress = promisify(brotliCompress);
@@ -49,4 +49,12 @@ export function openIndex(key: Uint8Array, sealed: Uint8Array): SegmentIndex {
   if (!isSoundIndex(index)) throw new DamagedSegment();
   index.version ??= 0;
   return index;
+}
+
+export function mendBody(key: Uint8Array, body: Buffer): Buffer | undefined {
+  return mendSeal(key, body, BODY);
+}
+
+export function mendIndex(key: Uint8Array, sealed: Buffer): Buffer | undefined {
+  return mendSeal(key, sealed, INDEX);
 }

@@ -88,12 +88,12 @@ export function shellWord(word: string): string {
 type Verification = ReplyOf<'verifyReceipts'>;
 
 /** "All is in order" only when every receipt's object was read, and there was one. */
-export function verdictOn({ checked, failed, unread = [], skipped = [] }: Verification): string {
+export function verdictOn({ checked, failed, unread = [], skipped = [], gaps }: Verification): string {
   const left = [...unread, ...skipped].reduce((sum, { receipts }) => sum + receipts, 0);
   const ofChecked = `Checked ${counted(checked, 'receipt')}${left > 0 ? ` of ${checked + left}` : ''}`;
   if (failed.length > 0) return `${ofChecked}: ${counted(failed.length, 'fault')}.`;
   if (checked === 0) return `${ofChecked}${left > 0 ? '' : ': there are none to read back'}.`;
-  return `${ofChecked}: ${left > 0 ? 'no fault in those' : 'all is in order'}.`;
+  return `${ofChecked}: ${left > 0 || gaps ? 'no fault in those' : 'all is in order'}.`;
 }
 
 export function whatWasNotRead({ unread = [], skipped = [] }: Verification): string[] {

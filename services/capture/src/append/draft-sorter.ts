@@ -66,6 +66,9 @@ export class DraftSorter {
           others.size > 0 && !isErased
             ? await this.othersRows.fatesOf(tx, { ...entry, own, others, coming: sorted.filter(isComing) })
             : undefined,
+        awaitsRepair:
+          draft.awaitsRepair ??
+          [...parts.get(sessionKey)!].some((key) => known.get(key)?.isDamaged || facts.get(key)?.isDamaged),
         isClosed: closed.has(entry),
         taken: taken.get(thread)!,
         waitsFor: options.waiting.get(partKey),

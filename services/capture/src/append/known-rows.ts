@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
+import { readable, unlessDamaged } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import { LRUCache } from 'lru-cache';
 import { LostRows } from './lost-rows';
@@ -10,6 +11,7 @@ const ROW_KEYS = 'row keys';
 const PAGE_LISTS = 64;
 /** The key's id and the random nonce. */
 const SEAL_START_BYTES = 16;
+const UNREAD: KeyList = { source: '', stored: [], ignored: [], isDamaged: true };
 const CACHED_KEYS = 50_000;
 /** So that no replica remembers the ids of erased rows for long. */
 const CACHED_IDLE_MS = 120_000;
@@ -80,6 +82,31 @@ export class KnownRows {
     await this.replace(tx, sessions);
   }
 
+  /** For rows that have gone unread: erases each stored key that is not kept, given the key after it. */
+  eraseUnread(
+    tx: Transaction,
+    partKey: string,
+    isKept: (source: string, key: string, next?: string) => boolean,
+  ): Promise<void> {
+    return this.withUnknownLosses(tx, partKey, (session) => {
+      for (const source of session.sources) {
+        const stored = [...session.of(source)].flatMap(([key, state]) => (state === 'stored' ? key : []));
+        for (const key of stored.filter((one, at) => !isKept(source, one, stored[at + 1]))) {
+          session.of(source).delete(key);
+          session.erased.add(this.fingerprint(source, key));
+        }
+      }
+    });
+  }
+
+  /** Puts the ids of the stored rows in the place of the lists that cannot be read. */
+  rebuild(tx: Transaction, partKey: string, idsBySource: Map<string, string[]>): Promise<void> {
+    return this.withUnknownLosses(tx, partKey, (session) => {
+      for (const [source, ids] of idsBySource) for (const id of ids) session.of(source).set(id, 'stored');
+      session.isDamaged = false;
+    });
+  }
+
   /** Keeps the anchors of ignored rows, given with their keys. */
   anchorList(source: string, anchors: [key: string, anchor: string][]): KeyList {
     return {
@@ -138,7 +165,7 @@ export class KnownRows {
     for (const [key, session] of sessions) {
       // Set anew, because the cache weighs an entry only once. A huge session must stay, or it is read for every append.
       this.cache.delete(tx.workspaceId + key);
-      if (session.size > 0)
+      if (session.size > 0 && !session.isDamaged)
         this.cache.set(tx.workspaceId + key, session, { size: Math.min(session.size, CACHED_KEYS / 10) });
     }
     return sessions;
@@ -153,6 +180,20 @@ export class KnownRows {
         byteaArray(lists.map(({ keys }) => this.dataKey.sealJson(tx.workspaceId, ROW_KEYS, keys))),
       ],
     );
+  }
+
+  /** An erased row with no anchor keeps out every earlier line of a transcript that is not known to be stored. */
+  private async withUnknownLosses(
+    tx: Transaction,
+    partKey: string,
+    change: (session: SessionKeys) => void,
+  ): Promise<void> {
+    const sessions = await this.loadAfresh(tx, [partKey]);
+    const session = sessions.get(partKey)!;
+    change(session);
+    session.erased.add(this.fingerprint('', 'unknown rows'));
+    session.untracedUntil = new Date().toISOString();
+    await this.replace(tx, sessions);
   }
 
   private async replace(tx: Transaction, sessions: Map<string, SessionKeys>): Promise<void> {
@@ -172,6 +213,10 @@ export class KnownRows {
           .map((keys) => ({ sessionKey, keys })),
       ),
     );
+    // What could not be read may name erased rows, so its bytes go, but it stays damaged.
+    for (const [key, { isDamaged }] of sessions)
+      if (isDamaged)
+        await tx.query("INSERT INTO capture.row_keys (session_key, sealed_keys) VALUES ($1, '')", [key]);
   }
 
   private async loadAfresh(tx: Transaction, sessionKeys: string[]): Promise<Map<string, SessionKeys>> {
@@ -193,7 +238,7 @@ export class KnownRows {
     for (let behind = [...sessions.keys()]; behind.length > 0;) {
       const lists = await tx.query<{ session_key: string; id: number; sealed: Buffer }>(
         `SELECT session_key, id,
-           CASE WHEN id = last THEN substring(sealed_keys FOR ${SEAL_START_BYTES}) ELSE sealed_keys END AS sealed
+           CASE WHEN id = last THEN substring(sealed_keys FOR ${SEAL_START_BYTES}) ELSE ${readable('sealed_keys')} END AS sealed
          FROM unnest($1::text[], $2::bigint[]) AS wanted (key, last),
          LATERAL (SELECT * FROM capture.row_keys
                   WHERE workspace_id = tenancy.tenant() AND session_key = key AND id >= last
@@ -207,7 +252,9 @@ export class KnownRows {
         const session = sessions.get(session_key)!;
         const start = sealed.toString('hex', 0, SEAL_START_BYTES);
         if (!doubted.has(session_key)) {
-          session.add(this.dataKey.unsealJson<KeyList>(tx.workspaceId, ROW_KEYS, sealed));
+          const damage = { part: 'row-keys', place: session_key, sessionKey: session_key } as const;
+          const open = (): KeyList => this.dataKey.unsealJson(tx.workspaceId, ROW_KEYS, sealed);
+          session.add((await unlessDamaged(tx, damage, open)) ?? UNREAD);
           session.through = { id, start };
         } else if (start === session.through.start) doubted.delete(session_key);
         read.set(session_key, (read.get(session_key) ?? 0) + 1);

@@ -1,8 +1,16 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/database';
-import { SEGMENT_KEY } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
-import { openIndex, sealIndex, type SegmentIndex } from '@weir/shared/segments';
+import {
+  damageTo,
+  type HeadRow,
+  openHead,
+  readable,
+  SEGMENT_HEAD,
+  SEGMENT_KEY,
+  unlessDamaged,
+} from '@weir/shared/row-store';
+import { damagedData, DataKey } from '@weir/shared/sealing';
+import { openBody, sealIndex, type SegmentIndex } from '@weir/shared/segments';
 import type { SealedRows } from '../rows/draft';
 
 /** A segment as the table has it. */
@@ -27,42 +35,34 @@ export class SegmentRewriter {
 
   /** In order, less those that are gone. They are in memory together, so ask for a page at a time. */
   async read(tx: Transaction, partition: number, seqs: number[]): Promise<TableSegment[]> {
-    const found = await tx.binaryRows(
-      `SELECT seq, session_key, rows, bytes, wrapped_key, sealed_index, body, coalesce(sealed_usage, '')
-       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
-         AND seq = ANY('{${seqs.map(BigInt).join()}}') ORDER BY seq`,
-    );
-    return found.map(([seq, sessionKey, rows, bytes, wrappedKey, sealedIndex, body, usage]) => {
-      const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey!);
-      return {
-        seq: Number(seq!.readBigInt64BE()),
-        sessionKey: sessionKey!.toString(),
-        rows: rows!.readInt32BE(),
-        bytes: bytes!.readInt32BE(),
-        key,
-        index: openIndex(key, sealedIndex!),
-        body: body!,
-        usage,
-      };
-    });
+    const found = await this.find(tx, partition, seqs);
+    if (found.includes(undefined)) throw damagedData();
+    return found as TableSegment[];
+  }
+
+  /** The same with their lines, and less those that are damaged too. */
+  async *open(tx: Transaction, partition: number, seqs: number[]): AsyncGenerator<[TableSegment, Buffer]> {
+    for (const segment of await this.find(tx, partition, seqs)) {
+      if (!segment) continue;
+      const damage = damageTo('body', { ...segment, partition, session_key: segment.sessionKey });
+      const lines = await unlessDamaged(tx, damage, () => openBody(segment.key, segment.body, segment.bytes));
+      if (lines) yield [segment, lines];
+    }
   }
 
   /** The sessions' segments, without their rows. */
   async list(tx: Transaction, sessionKeys: string[]): Promise<ListedSegment[]> {
-    const found = await tx.query<ListedSegment & Record<'wrapped_key' | 'sealed_index', Buffer>>(
-      `SELECT partition, seq, session_key AS "sessionKey", wrapped_key, sealed_index FROM capture.segments
+    const found = await tx.query<HeadRow>(
+      `SELECT ${SEGMENT_HEAD} FROM capture.segments
        WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1) ORDER BY session_key, seq`,
       [sessionKeys],
     );
-    return found.map(({ wrapped_key, sealed_index, ...segment }) => {
-      try {
-        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
-        return { ...segment, index: openIndex(key, sealed_index) };
-      } catch {
-        // Damage must not keep a segment from going.
-        return segment;
-      }
-    });
+    const listed: ListedSegment[] = [];
+    for (const row of found) {
+      const { partition, seq, session_key: sessionKey } = row;
+      listed.push({ partition, seq, sessionKey, index: (await openHead(tx, this.dataKey, row))?.index });
+    }
+    return listed;
   }
 
   /** Their partitions must be locked. */
@@ -101,5 +101,30 @@ export class SegmentRewriter {
         byteaArray(kept.map(({ usage }) => usage ?? Buffer.alloc(0))),
       ],
     );
+  }
+
+  /** Undefined for each whose key or index is damaged. */
+  private async find(
+    tx: Transaction,
+    partition: number,
+    seqs: number[],
+  ): Promise<(TableSegment | undefined)[]> {
+    const found = await tx.binaryRows(
+      `SELECT ${SEGMENT_HEAD}, ${readable('body')}, coalesce(${readable('sealed_usage')}, '')
+       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
+         AND seq = ANY('{${seqs.map(BigInt).join()}}') ORDER BY seq`,
+    );
+    const segments: (TableSegment | undefined)[] = [];
+    for (const [, seq, key, count, wrappedKey, sealedIndex, body, usage] of found) {
+      const [sessionKey, rows] = [key!.toString(), count!.readInt32BE()];
+      const row = { partition, seq: Number(seq!.readBigInt64BE()), session_key: sessionKey, rows };
+      const head = await openHead(tx, this.dataKey, {
+        ...row,
+        wrapped_key: wrappedKey!,
+        sealed_index: sealedIndex!,
+      });
+      segments.push(head && { ...head, sessionKey, rows, body: body!, usage });
+    }
+    return segments;
   }
 }

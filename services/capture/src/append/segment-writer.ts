@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import {
+  checksumOf,
   type FactsBySession,
   mergeFacts,
   type MessageList,
@@ -83,7 +84,9 @@ export class SegmentWriter {
     return this.saveFacts(tx, new Map(grown));
   }
 
-  async saveFacts(tx: Transaction, sessions: FactsBySession): Promise<void> {
+  async saveFacts(tx: Transaction, all: FactsBySession): Promise<void> {
+    // What cannot be read stays as it is, for a repair.
+    const sessions = new Map([...all].filter(([, facts]) => !facts.isDamaged));
     if (sessions.size === 0) return;
     await tx.query(
       `INSERT INTO capture.sessions (session_key, sealed_session, group_keys, version)
@@ -107,14 +110,13 @@ export class SegmentWriter {
     if (lists.length === 0) return;
     // Readers follow the lists by id, so the ids must be in commit order across partitions.
     await this.events.lock(tx, 'message-lists');
+    const bytes = lists.map(
+      ({ hashes }) => new Uint8Array(hashes.buffer, hashes.byteOffset, hashes.byteLength),
+    );
     await tx.query(
-      'INSERT INTO capture.message_lists (session_key, hashes) SELECT * FROM unnest($1::text[], $2::bytea[])',
-      [
-        lists.map(({ sessionKey }) => sessionKey),
-        byteaArray(
-          lists.map(({ hashes }) => new Uint8Array(hashes.buffer, hashes.byteOffset, hashes.byteLength)),
-        ),
-      ],
+      `INSERT INTO capture.message_lists (session_key, hashes, checksum)
+       SELECT * FROM unnest($1::text[], $2::bytea[], $3::text[])`,
+      [lists.map(({ sessionKey }) => sessionKey), byteaArray(bytes), bytes.map(checksumOf)],
     );
   }
 }

@@ -31,6 +31,8 @@ export interface KeyList {
   formerIds?: [id: string, former: string][];
   /** The session's earlier lists have been deleted, so a cache must drop them too. */
   isFirst?: true;
+  /** It stands in for a list that cannot be read, and is never saved. */
+  isDamaged?: true;
 }
 
 /** What became of each row that a session has had, by source and key. */
@@ -39,6 +41,7 @@ export class SessionRows {
   size = 0;
   erased: DigestTable | undefined;
   hasIgnored = false;
+  isDamaged = false;
   private readonly agents = new Set<string | undefined>();
   private readonly bySource = new Map<string, DigestTable>();
 
@@ -54,7 +57,8 @@ export class SessionRows {
     return STATES[this.bySource.get(source)?.get(digestOf(key)) ?? 0];
   }
 
-  add({ source, stored, ignored, erased = [], agent, isFirst }: KeyList): void {
+  add({ source, stored, ignored, erased = [], agent, isFirst, isDamaged }: KeyList): void {
+    this.isDamaged = isDamaged ?? (this.isDamaged && !isFirst);
     if (isFirst) {
       this.bySource.clear();
       this.agents.clear();
@@ -81,12 +85,17 @@ function digestOf(key: string): string {
 /** The same with the keys themselves, for an erasure to write them anew. */
 export class SessionKeys {
   through = NO_LIST;
+  isDamaged = false;
   untracedUntil: string | undefined;
   readonly erased = new Set<string>();
   readonly anchors = new Map<string, string>();
   readonly erasedData = new Map<string, string>();
   readonly formerIds = new Map<string, string>();
   private readonly bySource = new Map<string, Map<string, RowState>>();
+
+  get sources(): string[] {
+    return [...this.bySource.keys()];
+  }
 
   of(source: string): Map<string, RowState> {
     const rows = this.bySource.get(source) ?? new Map<string, RowState>();
@@ -104,7 +113,9 @@ export class SessionKeys {
     formerIds = [],
     untracedUntil,
     isFirst,
+    isDamaged,
   }: KeyList): void {
+    this.isDamaged = isDamaged ?? (this.isDamaged && !isFirst);
     if (isFirst) {
       this.bySource.clear();
       this.erased.clear();

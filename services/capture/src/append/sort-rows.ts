@@ -1,5 +1,5 @@
 import type { IngestCounts } from '@weir/shared/api';
-import type { Ruling } from '@weir/shared/row-store';
+import { DAMAGED, type Ruling } from '@weir/shared/row-store';
 import { type Draft, type Fate, scopeOfRows } from '../rows/draft';
 import type { KeyList, RowState } from './session-rows';
 
@@ -32,6 +32,8 @@ export interface SortingContext {
   ofOthers?: Map<number, Fate>;
   /** The session takes no new rows by this way in. */
   isClosed: boolean;
+  /** Damage hides which of the rows the session has had. */
+  awaitsRepair?: boolean;
   /** Keys that this append has taken so far. It is added to. */
   taken: Set<string>;
   /** An earlier row of the session waits for this, and the session must stay in order. */
@@ -61,6 +63,12 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
     if (before === 'erased' || isErased(key) || isErased(id) || isErased(result)) {
       tally.ignored++;
       tally.hasErased = true;
+      return false;
+    }
+    if (context.awaitsRepair) {
+      tally.pending++;
+      pendingScopes.add(scope);
+      tally.waitsFor = DAMAGED.problem;
       return false;
     }
     const isDuplicate = before === 'stored' || taken.has(key) || (id !== undefined && isStored(id));

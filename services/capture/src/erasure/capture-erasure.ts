@@ -18,8 +18,8 @@ import { lookupKey } from '@weir/shared/sealing';
 import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { TrajectoryMemory } from '../atif/trajectory-memory';
+import { DamageFinder } from '../damage/damage-finder';
 import { RemovalFinder } from './removal-finder';
-import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';
 
@@ -49,14 +49,14 @@ export class CaptureErasure {
     private readonly scrubber: SessionScrubber,
     private readonly latch: ImportLatch,
     private readonly shelf: Shelf,
-    finder: RowFinder,
+    finder: DamageFinder,
     removals: RemovalFinder,
     trajectories: TrajectoryMemory,
     switchboard: Switchboard,
   ) {
     switchboard.on('capture', FIND_ROWS, ({ workspace, target, ...search }) =>
       // Between imports, because a title must be judged by the whole of its file.
-      latch.runExclusive(() => finder.find(workspace.id, target, search)),
+      latch.runExclusive(() => finder.find(workspace, target, search)),
     );
     switchboard.on('capture', FIND_REMOVED, ({ workspace, target, after }) =>
       removals.find(workspace.id, target, after),

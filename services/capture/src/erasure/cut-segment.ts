@@ -1,7 +1,7 @@
 import { eachLine, type Run, type SegmentIndex } from '@weir/shared/segments';
 import { addToRuns, scopeOfRows } from '../rows/draft';
 import { anchorOf } from '../rows/likeness';
-import { dataDigest } from '../rows/row-head';
+import { dataDigest, headOf } from '../rows/row-head';
 
 export interface CutSegment {
   index: SegmentIndex;
@@ -49,9 +49,4 @@ export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: num
     anchors,
     digests,
   };
-}
-
-/** The members before `paths`. They are strings, in which a quote would be escaped. */
-export function headOf(line: Buffer): { id: string; time: string | null } {
-  return JSON.parse(`${line.toString('utf8', 0, line.indexOf(',"paths":'))}}`) as ReturnType<typeof headOf>;
 }

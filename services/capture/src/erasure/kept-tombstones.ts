@@ -20,7 +20,7 @@ import { SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
 import type { KeyList } from '../append/session-rows';
 import { scopeOfRows } from '../rows/draft';
-import { headOf } from './cut-segment';
+import { headOf } from '../rows/row-head';
 import { keptFactsOf } from './kept-facts';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';

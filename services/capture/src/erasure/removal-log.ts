@@ -58,14 +58,15 @@ export class RemovalLog {
         session_key: partKeyOf(index),
         session_mark: mark('session', index.session),
         actor_mark: mark('actor', index.actor),
+        has_survivors: index.runs.some(([scope]) => !goes(scope)),
         is_run: index.source === RUN_SOURCE,
         has_summary: scopes.some((scope) => index.scopes[scope]!.summarises !== undefined),
       };
     });
     const columns = 'partition, seq, places, session_key, session_mark, actor_mark, is_run, has_summary';
     await tx.query(
-      `INSERT INTO capture.removals (was_fenced, ${columns})
-       SELECT $1, ${columns} FROM json_populate_recordset(NULL::capture.removals, $2)`,
+      `INSERT INTO capture.removals (was_fenced, has_survivors, ${columns})
+       SELECT $1, coalesce(has_survivors, false), ${columns} FROM json_populate_recordset(NULL::capture.removals, $2)`,
       [wasFenced, JSON.stringify(removals)],
     );
   }

@@ -4,17 +4,19 @@ import { Database } from '@weir/shared/database';
 import type { Counts, Found, MatchedRows, Search } from '@weir/shared/erasure';
 import {
   ERASED_CAUSE,
+  type HeadRow,
   Judge,
+  openHead,
   partsOf,
+  readable,
   readSessionFacts,
   type Ruling,
   RUNS_SENDER,
-  SEGMENT_KEY,
   UPGRADING,
   upgrading,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { openIndex, placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
+import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -22,7 +24,7 @@ const MINE = 'workspace_id = tenancy.tenant()';
 
 const NEXT_PAGE = `
   SELECT page.*, run.actor_key AS starter FROM (
-    SELECT session_key, partition, seq, wrapped_key, sealed_index,
+    SELECT session_key, partition, seq, rows, wrapped_key, ${readable('sealed_index')} AS sealed_index,
       sum(bytes) OVER (ORDER BY session_key, seq) - bytes AS before
     FROM capture.segments
     WHERE ${MINE} AND (session_key, seq) > ($1, $2) AND appended_at <= $3::timestamptz
@@ -50,17 +52,12 @@ const COUNT_RUNS = `
        SELECT session_key, sum(rows) AS rows FROM capture.segments WHERE ${MINE} AND session_key = ANY($1) GROUP BY 1
      ) AS sums) AS "rowsByRun"`;
 
-interface Listed {
-  session_key: string;
-  partition: number;
-  seq: number;
-  wrapped_key: Buffer;
-  sealed_index: Buffer;
+interface Listed extends HeadRow {
   /** The key of the actor who started it, if the session is a run. */
   starter: string | null;
 }
 
-/** Finds what an erasure covers, a page at a time. It changes nothing. */
+/** Finds what an erasure covers, a page at a time, among the segments that open. It changes nothing. */
 @Injectable()
 export class RowFinder {
   constructor(
@@ -72,10 +69,16 @@ export class RowFinder {
   async find(workspaceId: string, target: ErasureTarget, search: Search): Promise<Found> {
     const { after = ['', 0], until = 'infinity' } = search;
     const onlySession = target.kind === 'run' ? lookupKey(target.target) : null;
-    const page = await this.database.query<Listed>(workspaceId, NEXT_PAGE, [...after, until, onlySession]);
-    const indexes = page.map(({ wrapped_key, sealed_index }) =>
-      openIndex(this.dataKey.unseal(workspaceId, SEGMENT_KEY, wrapped_key), sealed_index),
-    );
+    const page: Listed[] = [];
+    const indexes: SegmentIndex[] = [];
+    const last = await this.database.transaction(workspaceId, async (tx) => {
+      const found = await tx.query<Listed>(NEXT_PAGE, [...after, until, onlySession]);
+      for (const listed of found) {
+        const head = await openHead(tx, this.dataKey, listed);
+        if (head) indexes[page.push(listed) - 1] = head.index;
+      }
+      return found.at(-1);
+    });
     const rulings = await this.rulings(workspaceId, target, indexes);
     const othersInRuns = new Map<string, number>();
     // Rows that a sender has given a run's id are no part of the run.
@@ -121,7 +124,6 @@ export class RowFinder {
     const { rowsByRun, ...counts } = await this.countRuns(workspaceId, runs);
     for (const [run, cwd] of cwdByRun) tally(cwd, (rowsByRun?.[run] ?? 0) - (othersInRuns.get(run) ?? 0));
     const directories = Array.from(rowsByCwd, ([dir, rows]) => ({ dir, rows }));
-    const last = page.at(-1);
     const skipsRun =
       last && cwdByRun.has(last.session_key) && !(await this.isShared(workspaceId, last.session_key));
     return {

@@ -1,13 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/database';
 import { type FactsBySession, partKeyOf, partsOf, runPartOf, sessionKeyIn } from '@weir/shared/row-store';
-import { openBody, placesHeld } from '@weir/shared/segments';
+import { placesHeld } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
 import { type GoneRows, KnownRows } from '../append/known-rows';
 import { type Replacement, SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
 import { Senders } from '../append/senders';
+import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../rows/draft';
 import { keepMarks, openSummary } from '../usage/summary';
 import { cutSegment } from './cut-segment';
@@ -19,6 +20,8 @@ export interface Cut {
   seq: number;
   /** By their places in the index. Left out for all of them, which is how rows expire. */
   scopes?: number[];
+  isWhole?: true;
+  isLoss?: true;
 }
 
 interface Removed {
@@ -38,6 +41,7 @@ export class RowRemover {
     private readonly knownRows: KnownRows,
     private readonly senders: Senders,
     private readonly log: RemovalLog,
+    private readonly damaged: DamagedRemover,
   ) {}
 
   /**
@@ -66,6 +70,10 @@ export class RowRemover {
     await this.rewriter.delete(tx, segments);
     await this.log.add(tx, segments, isErasure);
     await this.knownRows.forget(tx, partKeys);
+    await tx.query(
+      'DELETE FROM capture.damage WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [partKeys],
+    );
   }
 
   /** The same, but the rows that they had are ignored if any sender sends them again. */
@@ -112,10 +120,11 @@ export class RowRemover {
     const partitions = [...new Set(cuts.map(({ partition }) => partition))];
     await this.writer.lock(tx, partitions);
     const gone: GoneRows = new Map();
+    const unread = new Set(cuts);
     let rows = 0;
     for (const partition of partitions) {
       const ofPartition = cuts.filter((cut) => cut.partition === partition);
-      for (const removed of await this.cut(tx, partition, ofPartition)) {
+      for (const removed of await this.cut(tx, partition, ofPartition, unread)) {
         const lists = gone.get(removed.partKey) ?? [];
         gone.set(removed.partKey, lists);
         lists.push(removed);
@@ -123,7 +132,8 @@ export class RowRemover {
       }
     }
     await this.knownRows.erase(tx, gone);
-    return { rows, sessionKeys: [...gone.keys()] };
+    const whole = await this.damaged.remove(tx, [...unread]);
+    return { rows: rows + whole.rows, sessionKeys: [...gone.keys(), ...whole.partKeys] };
   }
 
   /** Keeps appends and run commands out until the transaction ends. */
@@ -134,17 +144,19 @@ export class RowRemover {
     );
   }
 
-  private async cut(tx: Transaction, partition: number, cuts: Cut[]): Promise<Removed[]> {
-    const named = new Map(cuts.map(({ seq, scopes }) => [seq, scopes && new Set(scopes)]));
+  /** Takes the cuts whose segments it can open out of `unread`. */
+  private async cut(tx: Transaction, partition: number, cuts: Cut[], unread: Set<Cut>): Promise<Removed[]> {
+    const named = new Map(cuts.map((cut) => [cut.seq, cut]));
     const removed: Removed[] = [];
     const replacements: Replacement[] = [];
     const leaving: Leaving[] = [];
-    for (const before of await this.rewriter.read(tx, partition, [...named.keys()])) {
-      const scopes = named.get(before.seq);
+    for await (const [before, body] of this.rewriter.open(tx, partition, [...named.keys()])) {
+      const cut = named.get(before.seq)!;
+      unread.delete(cut);
+      const scopes = cut.isWhole ? undefined : cut.scopes && new Set(cut.scopes);
       // The cut may have been found before an upgrade split its scopes.
       const goes = (scope: number): boolean =>
         !scopes || placesHeld(before.index, scope).some((place) => scopes.has(place));
-      const body = await openBody(before.key, before.body, before.bytes);
       const { index, lines, rows, ids, anchors, digests } = cutSegment(before.index, body, goes);
       if (ids.length === 0) continue;
 

@@ -24,6 +24,7 @@ import type { Workspace } from '@weir/shared/tenancy';
 import { KnownRows } from '../append/known-rows';
 import { SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
+import { Mender } from '../damage/mender';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
 import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
@@ -52,6 +53,7 @@ export class SessionScrubber {
     private readonly rewriter: SegmentRewriter,
     private readonly knownRows: KnownRows,
     private readonly policy: PolicyQuestions,
+    private readonly mender: Mender,
   ) {}
 
   /** Only after all the rows are gone, because titles and summaries are found by these facts. */
@@ -61,7 +63,7 @@ export class SessionScrubber {
     after: string,
     isRun = false,
   ): Promise<string | undefined> {
-    const page = await this.pageAfter(workspace.id, after);
+    const page = await this.mendedPageAfter(workspace.id, after);
     const covered = await this.coveredIn(workspace.id, target, page);
     const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
     const cut = target.kind === 'session' ? [] : [...new Set([...covered, ...marked])];
@@ -177,6 +179,21 @@ export class SessionScrubber {
       readSessionParts(tx, this.dataKey, keys),
     );
     return keys.map((key) => nameIn(key, facts));
+  }
+
+  /** Facts that stay damaged may name what is being erased, so their bytes go. */
+  private async mendedPageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
+    const page = await this.pageAfter(workspaceId, after);
+    const damaged = [...page.keys()].filter((key) => page.get(key)!.isDamaged);
+    if (damaged.length === 0) return page;
+    if ((await this.mender.mendAll(workspaceId)).length > 0) return this.mendedPageAfter(workspaceId, after);
+    await this.database.query(
+      workspaceId,
+      `UPDATE capture.sessions SET sealed_session = '' WHERE ${MINE} AND session_key = ANY($1) AND session_key IN (
+         SELECT place FROM capture.damage WHERE ${MINE} AND part = 'facts' AND is_beyond_mending)`,
+      [damaged],
+    );
+    return page;
   }
 
   pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import type { FileNote } from '@weir/shared/api';
 import { byteaArray, Database, type Transaction } from '@weir/shared/database';
+import { readable } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import type { FoundFile } from './find-files';
 import type { FileCursor } from './reading';
@@ -36,16 +37,15 @@ export class FilePlaces {
     if (files.length === 0) return [];
     const changed = await this.database.query<{ place: number; sealed_cursor: Buffer | null }>(
       workspaceId,
-      `SELECT place, sealed_cursor FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS found (key, stamp, place)
+      `SELECT place, ${readable('sealed_cursor')} AS sealed_cursor
+       FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS found (key, stamp, place)
        LEFT JOIN capture.files ON workspace_id = tenancy.tenant() AND path_key = key
        WHERE files.stamp IS DISTINCT FROM found.stamp ORDER BY place`,
       [files.map(({ path }) => lookupKey(path)), files.map(({ stamp }) => stamp)],
     );
     return changed.map(({ place, sealed_cursor }) => ({
       ...files[place - 1]!,
-      cursor: sealed_cursor
-        ? this.dataKey.unsealJson<FileCursor>(workspaceId, FILE_CURSOR, sealed_cursor)
-        : undefined,
+      cursor: this.open<FileCursor>(workspaceId, FILE_CURSOR, sealed_cursor),
     }));
   }
 
@@ -123,7 +123,16 @@ export class FilePlaces {
       'SELECT sealed_wait FROM capture.files WHERE workspace_id = tenancy.tenant() AND sealed_wait IS NOT NULL',
     );
     return waits
-      .map(({ sealed_wait }) => this.dataKey.unsealJson<FileNote>(workspaceId, FILE_WAIT, sealed_wait))
+      .flatMap(({ sealed_wait }) => this.open<FileNote>(workspaceId, FILE_WAIT, sealed_wait) ?? [])
       .filter(({ file }) => existsSync(file));
+  }
+
+  /** What does not open is as good as none: the file is read from its start, and its known rows are passed over. */
+  private open<Value>(workspaceId: string, purpose: string, sealed: Buffer | null): Value | undefined {
+    try {
+      return sealed ? this.dataKey.unsealJson<Value>(workspaceId, purpose, sealed) : undefined;
+    } catch {
+      return undefined;
+    }
   }
 }

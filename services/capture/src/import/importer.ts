@@ -7,6 +7,8 @@ import { type Machine, Settings } from '@weir/shared/settings';
 import type { Caller, Workspace } from '@weir/shared/tenancy';
 import { Appender } from '../append/appender';
 import { TrajectoryImporter } from '../atif/trajectory-importer';
+import { RescanCheck } from '../damage/rescan-check';
+import type { Draft } from '../rows/draft';
 import { FilePlaces } from './file-places';
 import { findFiles } from './find-files';
 import { ImportAccount } from './import-account';
@@ -22,6 +24,7 @@ import { isNameIndex, ThreadNames } from './thread-names';
 interface Pass extends RewriteState {
   account: ImportAccount;
   marks: Marks;
+  checkStored?: (drafts: Draft[]) => Promise<void>;
   /** What each held-up session waits for. */
   waiting: Map<string, string>;
 }
@@ -36,6 +39,7 @@ export class Importer {
     private readonly places: FilePlaces,
     private readonly marks: ImportMarks,
     private readonly rewrites: Rewrites,
+    private readonly rescanCheck: RescanCheck,
     private readonly reader: ReaderThread,
     private readonly trajectories: TrajectoryImporter,
     private readonly names: ThreadNames,
@@ -84,6 +88,7 @@ export class Importer {
       isRescan: request.rescan ?? false,
       account,
       marks,
+      checkStored: request.rescan ? await this.rescanCheck.begin(workspace) : undefined,
       waiting: new Map<string, string>(),
     };
     const parents = new Set<string>();
@@ -120,6 +125,7 @@ export class Importer {
     const { workspace, isRescan, account, marks, waiting } = pass;
     for (const note of await this.rewrites.recognise(pass, parts)) account.warn(note);
     const drafts = parts.flatMap((part) => part.drafts);
+    await pass.checkStored?.(drafts);
     await this.appender.append(workspace, drafts, {
       ignored: isRescan ? 'reconsider' : 'remember',
       waiting,

@@ -12,7 +12,7 @@ export class SegmentOpener {
   constructor(private readonly reader: SegmentReader) {}
 
   /**
-   * In order, less those that have been erased. Later ones are read, and decompressed on the thread pool,
+   * In order, less those that have been erased or are damaged. Later ones are read, and decompressed on the thread pool,
    * while the caller works.
    */
   async *open<Item extends Showing>(
@@ -46,7 +46,9 @@ export class SegmentOpener {
     const segments = items.map(({ segment }) => segment);
     try {
       const bodies = await this.reader.open(workspaceId, segments);
-      return items.map((item, at) => ({ item, runs: item.segment.index.runs, body: bodies[at]! }));
+      return items.flatMap((item, at) =>
+        bodies[at] ? { item, runs: item.segment.index.runs, body: bodies[at] } : [],
+      );
     } catch (error) {
       if (!(error instanceof SegmentsChanged)) throw error;
     }

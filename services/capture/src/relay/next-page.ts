@@ -1,5 +1,6 @@
 import type { Transaction } from '@weir/shared/database';
 import type { LogEntry } from '@weir/shared/log';
+import { readable } from '@weir/shared/row-store';
 import type { Workspace } from '@weir/shared/tenancy';
 
 const PAGE_SEGMENTS = 64;
@@ -15,7 +16,7 @@ export async function nextPage(
   maxBodyBytes: number,
 ): Promise<{ entries: LogEntry[]; hasMore: boolean }> {
   const found = await tx.binaryRows(`
-    SELECT partition::int, seq, session_key, CASE WHEN carried > 0 THEN body ELSE '' END, waiting
+    SELECT partition::int, seq, session_key, CASE WHEN carried > 0 THEN ${readable('body')} ELSE '' END, waiting
     FROM (
       SELECT *, count(*) OVER () AS waiting, sum(carried) OVER (ORDER BY turn, partition) - carried AS before
       FROM generate_series(0, ${BigInt(partitions - 1)}) AS wanted (number),

@@ -42,6 +42,8 @@ export interface Draft extends SealedRows {
   /** Of its first row. */
   machine: string | null;
   isAllNew: boolean;
+  /** Its rows cannot be compared with the stored ones, because those are damaged. */
+  awaitsRepair?: true;
   messageHashes: Uint32Array;
   origins: string[];
   moves: Moves;

@@ -14,6 +14,13 @@ export function idOf(line: Buffer): string {
   return JSON.parse(line.toString('utf8', ID_START, closingQuote(line, ID_START) + 1)) as string;
 }
 
+type Head = Record<'id' | 'source' | 'actor' | 'session', string> & Record<'cwd' | 'time', string | null>;
+
+/** The members before `paths`. */
+export function headOf(line: Buffer): Head {
+  return JSON.parse(`${line.toString('utf8', 0, line.indexOf(',"paths":'))}}`) as Head;
+}
+
 export function timeOf(line: Buffer): string | null {
   const start = line.indexOf(TIME_MEMBER) + TIME_MEMBER.length;
   return line[start] === QUOTE ? line.toString('latin1', start + 1, start + 1 + TIME_LENGTH) : null;

@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/database';
+import { unlessDamaged } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import type { Json } from './model/commands';
 import { objectOf } from './model/run-rows';
@@ -23,6 +24,22 @@ export class RunDetails {
   /** An opening, which is an object with `metadata` and `seed` if they were given, or an outcome. */
   open(workspaceId: string, sealed: Buffer): Json {
     return this.dataKey.unseal(workspaceId, DETAILS, sealed);
+  }
+
+  /** Those of some runs or episodes whose sealed columns all open. `run` is needed for an episode. */
+  async undamaged<Stored extends { id: string }>(
+    tx: Transaction,
+    found: Stored[],
+    run?: string,
+  ): Promise<Stored[]> {
+    const whole: Stored[] = [];
+    for (const stored of found) {
+      const damage = { part: 'run', place: stored.id, sessionKey: lookupKey(run ?? stored.id) } as const;
+      const sealed = Object.values<unknown>(stored).filter((value) => Buffer.isBuffer(value));
+      if (await unlessDamaged(tx, damage, () => sealed.map((value) => this.open(tx.workspaceId, value))))
+        whole.push(stored);
+    }
+    return whole;
   }
 
   async save(tx: Transaction, changes: Change[]): Promise<void> {

@@ -6,10 +6,12 @@ import { Database } from '@weir/shared/database';
 import { report } from '@weir/shared/logging';
 import { PolicyQuestions } from '@weir/shared/privacy';
 import { messageOf } from '@weir/shared/problems';
+import { DataKey } from '@weir/shared/sealing';
 import { ROWS_VERSION } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
 import { countInEach, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
+import { noteDamageIn } from '../damage/session-segments';
 import { SessionUpgrader } from './session-upgrader';
 
 const PAGE_SESSIONS = 200;
@@ -32,6 +34,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
 
   constructor(
     private readonly database: Database,
+    private readonly dataKey: DataKey,
     private readonly sessions: SessionUpgrader,
     private readonly policy: PolicyQuestions,
     private readonly settings: Settings,
@@ -121,7 +124,9 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       } catch (error) {
         if (most === 1) {
           faults.push(error);
-          keys.shift();
+          const key = keys.shift()!;
+          // So that sinks go round the session, and do not wait for its upgrade.
+          await this.database.transaction(workspace.id, (tx) => noteDamageIn(tx, this.dataKey, key));
         }
         most = 1;
       }

@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Turns } from '@weir/shared/chores';
 import { byteaArray, Database } from '@weir/shared/database';
-import { SEGMENT_KEY, SegmentReader, type StoredSegment } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
+import { readable, SegmentReader, type StoredSegment } from '@weir/shared/row-store';
 import type { SegmentIndex } from '@weir/shared/segments';
 import { scopeOfRows } from '../rows/draft';
 import { groupBy, placed, type PlacedMark } from './marked-segment';
@@ -11,7 +10,7 @@ import { openSummary, sealSummary, summarise } from './summary';
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 16 * 1024 * 1024;
 
-type Segment = Pick<StoredSegment, 'partition' | 'seq' | 'bytes' | 'index'>;
+type Segment = Pick<StoredSegment, 'partition' | 'seq' | 'bytes' | 'key' | 'index'>;
 
 /** Segments' summaries. Any that is missing is made from its rows, once. */
 @Injectable()
@@ -22,11 +21,10 @@ export class SummaryStore {
 
   constructor(
     private readonly database: Database,
-    private readonly dataKey: DataKey,
     private readonly segments: SegmentReader,
   ) {}
 
-  /** One for each segment, or none for a segment that has gone meanwhile. */
+  /** One for each segment, or none for a segment that is damaged or has gone meanwhile. */
   of(workspaceId: string, segments: Segment[]): Promise<(PlacedMark[] | undefined)[]> {
     return this.turns.take(workspaceId, async () => {
       const wanted = segments.filter(({ index }) => !this.opened.has(index));
@@ -42,10 +40,10 @@ export class SummaryStore {
 
   /** Gives the segments that have no summary, or have changed. */
   private async open(workspaceId: string, page: Segment[]): Promise<Segment[]> {
-    type Found = { seq: number; bytes: number; wrapped_key: Buffer; sealed_usage: Buffer };
+    type Found = { seq: number; bytes: number; sealed_usage: Buffer };
     const found = await this.database.query<Found>(
       workspaceId,
-      `SELECT seq, bytes, wrapped_key, sealed_usage FROM capture.segments
+      `SELECT seq, bytes, ${readable('sealed_usage')} AS sealed_usage FROM capture.segments
        WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = ANY($2) AND sealed_usage IS NOT NULL`,
       [page[0]!.partition, page.map(({ seq }) => seq)],
     );
@@ -53,9 +51,7 @@ export class SummaryStore {
     const missing: Segment[] = [];
     for (const segment of page) {
       const stored = bySeq.get(segment.seq);
-      const marks =
-        stored?.bytes === segment.bytes &&
-        openSummary(this.dataKey.unseal(workspaceId, SEGMENT_KEY, stored.wrapped_key), stored.sealed_usage);
+      const marks = stored?.bytes === segment.bytes && openSummary(segment.key, stored.sealed_usage);
       if (marks) this.opened.set(segment.index, placed(marks, segment.index, scopeOfRows(segment.index)));
       else missing.push(segment);
     }
@@ -67,8 +63,8 @@ export class SummaryStore {
     const { partition } = missing[0]!;
     const seqs = missing.map(({ seq }) => seq);
     const range = { partition, after: seqs[0]! - 1, through: seqs.at(-1)! };
-    const { segments, bodies } = await this.segments.read(workspaceId, range, PAGE_BYTES, { seqs });
-    const taken = missing.splice(0, seqs.indexOf(segments.at(-1)?.seq ?? range.through) + 1);
+    const { segments, bodies, through } = await this.segments.read(workspaceId, range, PAGE_BYTES, { seqs });
+    const taken = missing.splice(0, seqs.indexOf(through) + 1);
     const asked = new Map(taken.map((segment) => [segment.seq, segment.index]));
     const sealed = segments.map(({ seq, key, index }, at) => {
       // If it was cut meanwhile, its scopes have kept their places.

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import type { ReasonCounts, Receipt } from '@weir/shared/api';
 import { Turns } from '@weir/shared/chores';
 import { asProblem } from '@weir/shared/problems';
+import { withDamage } from '../damage/with-damage';
 import { Gate, type Span } from '../gate/gate';
 import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
@@ -13,7 +14,7 @@ import { Drives } from '../sinks/drives';
 import { kindOf } from '../sinks/kinds';
 import { Courier } from './courier';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
-import { pack } from './pack';
+import { pack, type PackedBatch } from './pack';
 import { passOf } from './pass-of';
 import { readAhead } from './read-ahead';
 import { SpareHands } from './spare-hands';
@@ -37,6 +38,8 @@ export interface Failure {
 export interface Passed {
   receipt: Receipt | null | undefined;
   withheldBy: ReasonCounts;
+  /** Its segments had been damaged. */
+  isLate?: boolean;
 }
 
 export interface Drain {
@@ -139,39 +142,47 @@ export class Drainer {
     const watermark = await this.watermark(lane);
     const { through, backfill } = drain;
     const after = backfill ? progress.backfilledThrough : watermark.seq;
-    let backfills = watermark.backfills;
 
     // A retry takes the range of the attempt before it, so that unchanged rows have the same export id.
     const firstThrough = backfill
       ? undefined
       : open.find((pass) => pass.backfill === undefined && pass.from === after + 1)?.through;
-    const span = {
-      after,
-      through: Math.max(through, firstThrough ?? 0),
-      backfill,
-      firstThrough,
-      batchBytes: kindOf(lane.sink).batchBytes,
-      wantsOrigins: kindOf(lane.sink).wantsOrigins,
-    };
-    const allowed = this.gate.readRowsSince(lane, span, drain.carried);
-    const batches = pack(this.found.without(lane, allowed), lane.sink);
+    const span = { after, through: Math.max(through, firstThrough ?? 0), backfill, firstThrough };
+    const owed = backfill ? [] : Object.keys(watermark.totals.owed ?? {}).map(Number);
+    const spans = owed.length > 0 ? [{ after: owed[0]! - 1, through: owed.at(-1)!, owed }, span] : [span];
+    let backfills = watermark.backfills;
     // An open intent tells of a try that failed, and so may this one.
-    for await (const batch of readAhead(batches, open.length > 0)) {
+    for await (const batch of readAhead(this.batchesOf(lane, spans, drain), open.length > 0)) {
       if (drain.signal?.aborted) return;
       drain.onBatch?.(batch.rowBytes);
-      const pass = passOf(lane, batch, backfill && backfills + 1);
-      const changesNothing = backfill && !pass.receipt && !batch.repeats;
+      const isLate = batch.retried !== undefined;
+      const isBackfill = backfill !== undefined || isLate;
+      const pass = withDamage(passOf(lane, batch, isBackfill ? backfills + 1 : undefined), batch);
+      const changesNothing = isBackfill && !pass.receipt && !batch.repeats && !pass.owed;
       const receipt = changesNothing ? undefined : await this.courier.deliver(lane, pass, batch);
       if (!changesNothing) backfills++;
       progress.restarts = 0;
       progress.backfilledThrough = batch.through;
-      drain.onPassed?.({ receipt, withheldBy: pass.withheldBy });
+      drain.onPassed?.({ receipt, withheldBy: pass.withheldBy, isLate });
+    }
+  }
+
+  private async *batchesOf(lane: Lane, spans: Span[], { carried }: Drain): AsyncGenerator<PackedBatch> {
+    const { batchBytes, wantsOrigins } = kindOf(lane.sink);
+    for (const span of spans) {
+      const allowed = this.gate.readRowsSince(
+        lane,
+        { ...span, batchBytes, wantsOrigins, skipsDamage: true },
+        carried,
+      );
+      yield* pack(this.found.without(lane, allowed), lane.sink);
     }
   }
 
   /** A backfill that a crash cut short lies behind the watermark, and may have left an object with no receipt. */
   private async isSettled(lane: Lane, through: number): Promise<boolean> {
-    if ((await this.watermark(lane)).seq < through) return false;
+    const { seq, totals } = await this.watermark(lane);
+    if (seq < through || totals.owed) return false;
     return (await this.ledger.intents(lane)).every(({ backfill }) => backfill === undefined);
   }
 

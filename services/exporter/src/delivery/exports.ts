@@ -4,6 +4,7 @@ import { RELEASABLE_REASONS } from '@weir/shared/privacy';
 import { asProblem } from '@weir/shared/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { Supervisor } from '../background/supervisor';
+import { damagedRows, owedBy } from '../damage/gaps';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import { addReasons, countOf } from '../ledger/pass';
 import { Passes } from '../receipts/passes';
@@ -36,14 +37,20 @@ export class Exports {
     const leftOut = all.filter(({ paused, heldSince }) => paused && !heldSince && name === undefined);
     const sinks = all.filter((sink) => !leftOut.includes(sink));
     const heads = await this.heads.deliverable(workspace);
+    const late: Passed[] = [];
+    const onPassed = (one: Passed): unknown => one.isLate && late.push(one);
     const failures = await Promise.all(
-      sinks.map((sink) => this.drainAll(workspace, sink, (at) => ({ through: heads[at]! }))),
+      sinks.map(async (sink) => {
+        const failed = await this.drainAll(workspace, sink, (at) => ({ through: heads[at]!, onPassed }));
+        const owed = failed.length > 0 ? [] : owedBy(await this.ledger.watermarks(workspace, sink));
+        return owed.length > 0 ? [failureOf(sink, damagedRows(owed.map(({ segment }) => segment)))] : failed;
+      }),
     );
     // From the ledger, because the background may have delivered some of it first.
     const passed = await (typeof start === 'string'
       ? this.passes.since(workspace, sinks, start)
       : this.passes.after(workspace, sinks, start));
-    return this.withHeld(workspace, resultOf(passed, failures.flat(), leftOut));
+    return this.withHeld(workspace, resultOf([...late, ...passed], failures.flat(), leftOut));
   }
 
   async backfill(

@@ -4,7 +4,7 @@ import type { Pass } from '../ledger/pass';
 export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld' | 'repair'>;
 
 /** Some rows of a segment. */
-export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly'> {
+export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly' | 'isWhole'> {
   /** Left out if it is not known which rows they are. */
   scopes?: number[];
   /** For rows that have gone: whether the store still had them when the pass read it. */
@@ -33,10 +33,14 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Wante
     const { backfill, from, through, withheld, repair } = pass;
     let holds = false;
     for (let at = firstFrom(cuts, from); at < cuts.length && cuts[at]!.seq <= through; at++) {
-      const { seq, scopes, formerly, wasThereFor } = cuts[at]!;
+      const { seq, scopes, formerly, isWhole, wasThereFor } = cuts[at]!;
       if (backfill !== undefined && !withheld[seq] && !repair?.sent[seq]) continue;
       if (wasThereFor?.(pass) === false) continue;
-      if (!scopes) return true;
+      if (withheld[seq]?.isDamaged) {
+        unsent.set(at, scopes ?? []);
+        continue;
+      }
+      if (!scopes || isWhole) return true;
       const placesOf = (scope: number): number[] => [scope, ...(formerly?.[scope] ?? [])];
       if (repair) {
         holds ||= scopes.flatMap(placesOf).some((place) => repair.sent[seq]?.includes(place));

@@ -3,11 +3,13 @@ import { Database } from '@weir/shared/database';
 import type { WithholdingReason } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
 import {
+  DAMAGED,
   Judge,
   OpenImports,
   type Ruling,
   SegmentCatalog,
   type SegmentFilter,
+  segmentName,
   type SegmentPage,
   SegmentReader,
   SegmentsChanged,
@@ -16,8 +18,9 @@ import {
   upgrading,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { cutRows, eachLine, rowsByScope } from '@weir/shared/segments';
+import { cutRows, eachLine, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
 import { shellWord } from '@weir/shared/wording';
+import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type WithheldScopes } from '../ledger/pass';
@@ -40,6 +43,10 @@ export interface Span {
   backfill?: { dir?: string; session?: string };
   /** Look only at the rows of evaluation runs, and of those only at these segments. */
   runs?: SegmentFilter;
+  /** Damaged segments are left out, and named in their batch. Otherwise they are a failure. */
+  skipsDamage?: true;
+  /** Look only at these segments, which were damaged when the sink came to them. */
+  owed?: number[];
 }
 
 /** What happens to the rows of one scope of a segment. */
@@ -62,6 +69,12 @@ export interface JudgedBatch {
   decisions: Decision[];
   /** In a backfill: what the sink had withheld of each segment. */
   withheldBefore?: Map<number, WithheldScopes>;
+  /** The rows of each segment that cannot be read or judged, by its number. One that has vanished counts 0. */
+  damaged: Record<number, number>;
+  /** The same for those that were given up. */
+  lost: Record<number, number>;
+  /** Those of the span's `owed` that it has looked at. */
+  retried?: number[];
 }
 
 export interface Batch extends JudgedBatch {
@@ -104,10 +117,18 @@ export class Gate {
       const lines = await this.segments.open(lane.workspace.id, wanted, carried).catch((error: unknown) => {
         throw error instanceof SegmentsChanged ? new Superseded() : error;
       });
-      const parts = wanted.map(({ seq, index, origins }, at) => {
-        const rows = cutRows(lines[at]!, index, (scope) => allowed.get(seq)!.has(scope));
-        return [seq, span.wantsOrigins ? withOrigins(withSender(rows, index), origins) : rows] as const;
+      const parts = wanted.flatMap(({ seq, index, origins }, at): [number, Buffer[]][] => {
+        if (!lines[at]) {
+          batch.damaged[seq] = rowsIn(index);
+          return [];
+        }
+        const rows = cutRows(lines[at], index, (scope) => allowed.get(seq)!.has(scope));
+        return [[seq, span.wantsOrigins ? withOrigins(withSender(rows, index), origins) : rows]];
       });
+      const damaged = Object.keys(batch.damaged).map(Number);
+      if (damaged.length > 0 && !span.skipsDamage)
+        throw damagedRows(damaged.map((seq) => segmentName({ partition: lane.partition, seq })));
+      if (damaged.length > 0) batch.decisions = batch.decisions.filter(({ seq }) => !(seq in batch.damaged));
       yield { ...batch, content: parts.flatMap(([, rows]) => rows), contentBySeq: new Map(parts) };
     }
   }
@@ -136,11 +157,13 @@ export class Gate {
   private async *judgedPages(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
     const { workspace, sink } = lane;
     for (let after = span.after; after < span.through;) {
-      const { segments, through, withheldBefore } = await this.page(lane, {
+      const page = await this.page(lane, {
         ...span,
         after,
         through: Math.min(span.through, after === span.after ? (span.firstThrough ?? Infinity) : Infinity),
       });
+      const { segments, through, withheldBefore } = page;
+      const unread = await this.unreadIn(lane, { ...span, after }, page);
       const indexes = segments.map(({ index }) => index);
       const { version, rulings, origins } = await this.judge.judge(workspace.id, indexes, {
         within: sink.only.length > 0 ? sink.only : undefined,
@@ -153,7 +176,8 @@ export class Gate {
       segments.forEach(({ seq, index }, at) =>
         rowsByScope(index).forEach((rows, scope) => {
           const { cwd, erased, resultSeq = seq } = index.scopes[scope]!;
-          if (erased) return;
+          if (rulings[at]![scope] === DAMAGED) unread.damaged[seq] ??= rowsIn(index);
+          if (erased || seq in unread.damaged) return;
           // To a sink that began after a call, its side file is history too.
           if (resultSeq < seq && resultSeq <= sink.start[lane.partition]!) return;
           if (withheldBefore && !(withheldBefore.get(seq)![scope] && isChosen(cwd))) return;
@@ -168,14 +192,32 @@ export class Gate {
         }),
       );
       const traced = segments.map((segment, at) => ({ ...segment, origins: origins[at]! }));
-      yield { from: after + 1, through, version, decisions, withheldBefore, segments: traced };
+      yield { from: after + 1, through, version, decisions, withheldBefore, ...unread, segments: traced };
       after = through;
     }
   }
 
+  /** Only a page of all segments shows, by its count, that some are absent. */
+  private async unreadIn(
+    { workspace, partition }: Lane,
+    { after, owed, backfill, runs, isRepeated }: Reading,
+    page: SegmentPage,
+  ): Promise<Pick<JudgedBatch, 'damaged' | 'lost' | 'retried'>> {
+    const { through } = page;
+    const damaged = Object.fromEntries(page.damaged.map(({ seq, rows }) => [seq, rows]));
+    const lost: JudgedBatch['lost'] = {};
+    const retried = owed?.filter((seq) => seq > after && seq <= through);
+    const isShort = page.segments.length + page.damaged.length < (retried?.length ?? through - after);
+    if (isShort && !backfill && !runs && !isRepeated) {
+      for (const { seq, lostRows } of await this.segments.absent(workspace.id, { partition, after, through }))
+        if (retried?.includes(seq) !== false) (lostRows === null ? damaged : lost)[seq] = lostRows ?? 0;
+    }
+    return { damaged, lost, retried };
+  }
+
   private async page(
     lane: Lane,
-    { after, through, backfill, runs, isRepeated, batchBytes = BATCH_BYTES }: Reading,
+    { after, through, backfill, runs, owed, isRepeated, batchBytes = BATCH_BYTES }: Reading,
   ): Promise<SegmentPage & Pick<JudgedBatch, 'withheldBefore'>> {
     const range = { partition: lane.partition, after, through };
     if (isRepeated) return this.catalog.page(lane.workspace.id, range);
@@ -186,7 +228,7 @@ export class Gate {
         segments: await runSegmentsAmong(this.database, this.dataKey, lane.workspace.id, page.segments),
       };
     }
-    if (!backfill) return this.segments.page(lane.workspace.id, range, batchBytes);
+    if (!backfill) return this.segments.page(lane.workspace.id, range, batchBytes, { seqs: owed });
 
     const withheldBefore = await this.ledger.withheld(lane, after, BACKFILL_PAGE);
     const seqs = [...withheldBefore.keys()];
@@ -210,6 +252,10 @@ function withOrigins(rows: Buffer[], origins: string[]): Buffer[] {
   const [first, ...rest] = rows;
   if (!first || origins.length === 0) return rows;
   return [Buffer.concat([Buffer.from(`{"origins":${JSON.stringify(origins)},`), first.subarray(1)]), ...rest];
+}
+
+function rowsIn({ runs }: SegmentIndex): number {
+  return runs.reduce((sum, [, rows]) => sum + rows, 0);
 }
 
 function heldIn(session: string, { holds, outside }: Ruling): Decision['held'] {

@@ -4,6 +4,7 @@ import { Database, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
 import { Problem } from '@weir/shared/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { recordGap } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { sinkHeld } from '../restore/hold';
 import { noSuchSink, type Sink } from '../sinks/sink';
@@ -102,6 +103,7 @@ export class Ledger {
         [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash, rangeStart],
       );
       await project(tx, lane, watermark, [{ seq: eventSeq, event }]);
+      await recordGap(tx, lane, pass, event.at);
       return receiptOf(event);
     });
   }

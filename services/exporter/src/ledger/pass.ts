@@ -12,7 +12,10 @@ export interface Lane {
 }
 
 /** Why each withheld scope of a segment was withheld, by its place in the segment's index. */
-export type WithheldScopes = Record<number, WithholdingReason>;
+export type WithheldScopes = Record<number, WithholdingReason> & {
+  /** None of its rows was sent, because it was damaged. */
+  isDamaged?: true;
+};
 
 /** The same, after an upgrade has split the scopes that it names. */
 export function inPresentPlaces(withheld: WithheldScopes, index: SegmentIndex): WithheldScopes {
@@ -36,6 +39,10 @@ export interface Pass {
   releasedBy?: ReasonCounts;
   /** What is left for a backfill, by sequence number. An empty entry clears what was there. */
   withheld: Record<number, WithheldScopes>;
+  /** The rows of the damaged segments that it went round, by sequence number. Null settles one from before. */
+  owed?: Record<number, number | null>;
+  /** The rows of the segments that had been given up when it came to them. */
+  lost?: Record<number, number>;
   /** Left out when every row was withheld. */
   receipt?: Omit<Receipt, 'deliveredAt'>;
   /** Set if it wrote an earlier pass's object again with other bytes. It then counts as one of the backfills. */
@@ -60,6 +67,8 @@ export interface Totals {
   bytes: number;
   withheldBy: ReasonCounts;
   lastDeliveredAt: string | null;
+  /** Of one lane: what it has gone round, and has yet to settle. */
+  owed?: Record<number, number>;
 }
 
 export interface Watermark {
@@ -95,8 +104,14 @@ export function advance({ seq, backfills, totals }: Watermark, pass: Pass, at: s
         ? addReasons(totals.withheldBy, pass.releasedBy!, -1)
         : addReasons(totals.withheldBy, pass.withheldBy),
       lastDeliveredAt: pass.receipt ? at : totals.lastDeliveredAt,
+      owed: pass.owed ? unsettled({ ...totals.owed, ...pass.owed }) : totals.owed,
     },
   };
+}
+
+function unsettled(owed: NonNullable<Pass['owed']>): Totals['owed'] {
+  const left = Object.entries(owed).filter((entry): entry is [string, number] => entry[1] !== null);
+  return left.length > 0 ? Object.fromEntries(left) : undefined;
 }
 
 /** Of all a sink's lanes. */

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Receipt, ReplyOf, VerificationFault } from '@weir/shared/api';
+import { Database } from '@weir/shared/database';
 import { asProblem } from '@weir/shared/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { readGaps } from '../damage/gaps';
 import { Ledger } from '../ledger/ledger';
 import { hasNoObject } from '../runs/run-events';
 import { RunLedger } from '../runs/run-ledger';
@@ -12,7 +14,7 @@ import { SinkStore } from '../sinks/sink-store';
 import { faultIn } from './fault-in';
 import { Passes, type RecordedPass } from './passes';
 
-type Verification = Required<ReplyOf<'verifyReceipts'>>;
+type Verification = Required<Omit<ReplyOf<'verifyReceipts'>, 'gaps'>>;
 type Fault = Pick<VerificationFault, 'location' | 'reason'>;
 
 const reasonOf = (error: unknown): string => asProblem(error).message;
@@ -26,6 +28,7 @@ export class Receipts {
     private readonly runs: RunLedger,
     private readonly destinations: Destinations,
     private readonly drives: Drives,
+    private readonly database: Database,
   ) {}
 
   /**
@@ -72,7 +75,14 @@ export class Receipts {
       result.checked += receipts.length;
     }
     const { unread, skipped, ...always } = result;
-    return { ...always, ...(unread.length > 0 && { unread }), ...(skipped.length > 0 && { skipped }) };
+    const all = await this.database.transaction(workspace.id, (tx) => readGaps(tx, undefined));
+    const gaps = all.filter((gap) => sinks.some((sink) => sink.name === gap.sink));
+    return {
+      ...always,
+      ...(unread.length > 0 && { unread }),
+      ...(skipped.length > 0 && { skipped }),
+      ...(gaps.length > 0 && { gaps }),
+    };
   }
 
   private async recordOf(workspace: Workspace, sink: Sink): Promise<{ receipts: Receipt[]; gaps: string[] }> {

@@ -21,5 +21,5 @@ export class LaneHistory {
 }
 
 function names(scopes: WithheldScopes | undefined, places: number[]): boolean {
-  return places.some((place) => scopes?.[place]);
+  return scopes?.isDamaged ?? places.some((place) => scopes?.[place]);
 }

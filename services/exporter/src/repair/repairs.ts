@@ -27,6 +27,7 @@ import { RunRepair } from './run-repair';
 const FAULTS_OF_AN_OBJECT = [
   'foreign-object',
   'damaged-segment',
+  'damaged-rows',
   'row-too-large',
   'run-too-large',
   'sink-paused',

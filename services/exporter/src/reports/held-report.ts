@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { HeldCount } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
 import { RELEASABLE_REASONS } from '@weir/shared/privacy';
-import { HeldSessions, Judge, SEGMENT_KEY } from '@weir/shared/row-store';
+import { type HeadRow, HeldSessions, Judge, openHeads, SEGMENT_HEAD } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
-import { openIndex, rowsByScope } from '@weir/shared/segments';
+import { rowsByScope } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 
 /** Of the segments that some sink has held, and again of the others, only the newest are judged. */
@@ -21,8 +21,8 @@ const TO_CHECK = `
       FROM capture.segments WHERE ${MINE}
     ) AS segments WINDOW newest AS (PARTITION BY was_held ORDER BY seq DESC, partition)
   )
-  SELECT total, wrapped_key, sealed_index FROM ranked, LATERAL (
-    SELECT wrapped_key, sealed_index FROM capture.segments
+  SELECT total, segment.* FROM ranked, LATERAL (
+    SELECT ${SEGMENT_HEAD} FROM capture.segments
     WHERE ${MINE} AND partition = ranked.partition AND seq = ranked.seq OFFSET 0) AS segment
   WHERE place <= ${CHECKED_SEGMENTS} AND before < ${CHECKED_BYTES}`;
 
@@ -36,16 +36,13 @@ export class HeldReport {
   ) {}
 
   async of({ id }: Workspace): Promise<HeldCount> {
-    const found = await this.database.query<{ total: number; wrapped_key: Buffer; sealed_index: Buffer }>(
-      id,
-      TO_CHECK,
-      [RELEASABLE_REASONS.join('|')],
-    );
+    const { total, indexes } = await this.database.transaction(id, async (tx) => {
+      const found = await tx.query<HeadRow & { total: number }>(TO_CHECK, [RELEASABLE_REASONS.join('|')]);
+      const heads = await openHeads(tx, this.dataKey, found);
+      return { total: found[0]?.total ?? 0, indexes: heads.map(({ index }) => index) };
+    });
     const held = new HeldSessions();
-    if (!found[0]) return held.count();
-    const indexes = found.map(({ wrapped_key, sealed_index }) =>
-      openIndex(this.dataKey.unseal(id, SEGMENT_KEY, wrapped_key), sealed_index),
-    );
+    if (total === 0) return held.count();
     const { rulings } = await this.judge.judge(id, indexes, { sink: { sources: [] } });
     indexes.forEach((index, at) =>
       rowsByScope(index).forEach((rows, scope) => {
@@ -54,6 +51,6 @@ export class HeldReport {
       }),
     );
     const lacksVerdicts = rulings.some((ofScopes) => ofScopes.some((ruling) => ruling.class === null));
-    return { ...held.count(), isPartial: found.length < found[0].total || lacksVerdicts || undefined };
+    return { ...held.count(), isPartial: indexes.length < total || lacksVerdicts || undefined };
   }
 }

@@ -5,7 +5,7 @@ const ODD_REPLY = "Check the sink's target, and whether a proxy in between chang
 
 /** By code, for the waits whose reason does not itself say what to do. */
 const REMEDIES: Record<string, string> = {
-  'kafka-unavailable': 'Bring Kafka back. Deliveries go on by themselves, and no row is lost.',
+  'kafka-unavailable': 'Bring Kafka back. Deliveries go on by themselves, from the same place.',
   'policy-unavailable': 'Check that the policy service is running. Nothing is sent without its verdict.',
   'vault-unavailable': 'Check that the vault is running, and that the exporter can reach it.',
   'credential-not-found': 'Add the credential that the sink names with "weir credential add".',
@@ -19,7 +19,8 @@ const REMEDIES: Record<string, string> = {
   'table-busy': PASSING,
   'timed-out': PASSING,
   'workspace-erased': 'Nothing needs doing: the sink goes with its workspace.',
-  internal: 'No row is lost. Try "weir export" again, and if the error stays, report it as a fault of Weir.',
+  internal:
+    'Try "weir export" again. If the error stays and "weir doctor" finds nothing, report it as a fault of Weir.',
 };
 
 /** For the waits whose reason names a path, which may be a private one. */

@@ -8,9 +8,10 @@ import { type Caller, mayAccess, partitionsOf, type Workspace } from '@weir/shar
 import { RowTopics } from '@weir/shared/topics';
 import { Unserved } from '../assignment/unserved';
 import { LONGEST_RETRY_AFTER_MS } from '../background/sink-breaker';
+import { damagedRows, owedBy } from '../damage/gaps';
 import { Claims, type Waiting } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
-import { countOf, totalsOf } from '../ledger/pass';
+import { countOf, totalsOf, type Watermark } from '../ledger/pass';
 import { sinkHeld } from '../restore/hold';
 import { Drives } from '../sinks/drives';
 import type { Sink } from '../sinks/sink';
@@ -79,20 +80,49 @@ export class StatusReport {
     }
   }
 
+  /** Segments that have vanished, or were given up, are in no backlog. */
+  private async hasAbsentTail(workspace: Workspace, watermarks: Watermark[]): Promise<boolean> {
+    for (const [partition, through] of (await this.segments.heads(workspace)).entries()) {
+      const after = watermarks[partition]!.seq;
+      if (
+        after < through &&
+        (await this.segments.absent(workspace.id, { partition, after, through })).length > 0
+      )
+        return true;
+    }
+    return false;
+  }
+
+  /** Once no damage is known, the sink is only behind. */
+  private async waitForRepair(
+    workspace: Workspace,
+    owed: { segment: string }[],
+  ): Promise<Waiting | undefined> {
+    const since = owed.length > 0 && (await this.segments.damagedSince(workspace));
+    if (!since) return undefined;
+    const { code, message } = damagedRows(owed.map(({ segment }) => segment));
+    return { code, reason: message, since: since.toISOString(), nextTryAt: null };
+  }
+
   private async ofSink(workspace: Workspace, sink: Sink, noted: Waiting | undefined): Promise<SinkStatus> {
     const watermarks = await this.ledger.watermarks(workspace, sink);
     const backlog = await this.segments.rowsAfter(
       workspace,
       watermarks.map(({ seq }) => seq),
     );
-    const waiting = await this.waitOf(workspace, sink, backlog > 0 ? noted : undefined);
+    const owed = owedBy(watermarks);
+    const isBehind = backlog > 0 || owed.length > 0 || (await this.hasAbsentTail(workspace, watermarks));
+    const waiting =
+      (await this.waitOf(workspace, sink, isBehind ? noted : undefined)) ??
+      (await this.waitForRepair(workspace, owed));
     const { rows, bytes, withheldBy, lastDeliveredAt } = totalsOf(watermarks);
     return {
       name: sink.name,
       target: sink.target,
-      state: sink.paused ? 'paused' : waiting ? 'waiting' : backlog === 0 ? 'caught-up' : 'behind',
+      state: sink.paused ? 'paused' : waiting ? 'waiting' : isBehind ? 'behind' : 'caught-up',
       waiting: holdOf(sink) ?? (waiting ? { ...waiting, nextTryAt: this.nextTryOf(sink, waiting) } : null),
-      backlog,
+      damagedSegments: owed.length || undefined,
+      backlog: owed.reduce((sum, { rows }) => sum + rows, backlog),
       rows,
       bytes,
       withheld: countOf(withheldBy),

@@ -24,6 +24,7 @@ export function addToRecord(record: KeptRecord, more: Partial<KeptRecord>): Kept
     revoked: distinct(record.revoked, more.revoked, ({ id }) => id),
     leavesNoAdmin: record.leavesNoAdmin ?? more.leavesNoAdmin,
     isOperator: record.isOperator ?? more.isOperator,
+    damagedRows: (record.damagedRows ?? 0) + (more.damagedRows ?? 0) || undefined,
     late: sums(record.late, more.late),
     rowsAfter: sums(record.rowsAfter, more.rowsAfter),
     isSearched: record.isSearched ?? more.isSearched,

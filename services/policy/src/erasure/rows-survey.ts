@@ -78,7 +78,7 @@ export class RowsSurvey {
     const left = { rowsAfter, late: { left: lateRows } };
     if (cuts.length + runs.length === 0) return [found, left];
     const copies = await this.switchboard.ask('exporter', FIND_COPIES, { workspace, cuts, runs });
-    return [found, { erased: counts, ...copies, ...left }];
+    return [found, { erased: counts, damagedRows: found.damagedRows, ...copies, ...left }];
   }
 
   /** A page of what had gone before, and where the next begins. */

@@ -19,6 +19,7 @@ export function Overview(): ReactNode {
       title="Overview"
       description={`${recorded ?? ''}What has left for each sink, and what was held back.`}
     >
+      <Damage />
       <Imports />
       <Held count={held.isError ? undefined : held.data} />
       <Loaded query={status}>{(reply) => <Sinks {...reply} />}</Loaded>
@@ -48,6 +49,17 @@ function Sinks({ rows, sinks }: ReplyOf<'status'>): ReactNode {
         }
       </Loaded>
     </>
+  );
+}
+
+function Damage(): ReactNode {
+  const parts = useApi('listDamage', {}, SELDOM).data?.length;
+  if (!parts) return null;
+  return (
+    <Notice tone="warning">
+      {counted(parts, 'stored part is', 'stored parts are')} damaged, so some rows may be left out.{' '}
+      <code>weir doctor</code> says which, and what to do.
+    </Notice>
   );
 }
 

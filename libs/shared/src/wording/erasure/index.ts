@@ -1,3 +1,4 @@
+import { counted } from '..';
 import type { ErasureRecord } from '../../api';
 
 export type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
@@ -37,13 +38,15 @@ export function aboutCopies({
 
 /** What else an erasure does, or leaves. */
 export function erasureRemarks(
-  { leavesNoAdmin, isOperator, late = {} }: ErasureRecord,
+  { leavesNoAdmin, isOperator, damagedRows, late = {} }: ErasureRecord,
   isDone: boolean,
 ): string[] {
   const noAdmin = isDone
     ? 'The workspace has no admin token left. The operator makes one with "weir token create --role admin".'
     : "That includes the workspace's last admin token, so only the operator can do this.";
   return [
+    damagedRows &&
+      `${counted(damagedRows, 'row')} of these ${isDone ? 'went' : 'would go'} because they are damaged, and Weir cannot tell them from those that match.${isDone ? '' : ' "weir doctor --repair" may save them first.'}`,
     leavesNoAdmin && noAdmin,
     isOperator &&
       "This is also the operator's name. The operator's token stays, and new work is recorded under it.",

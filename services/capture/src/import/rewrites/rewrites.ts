@@ -29,7 +29,7 @@ export interface RewriteState {
   /** The file being read. A session that had no rows from such a file before has no retracing. */
   reading?: { path: string; sessions: Map<string, Retracing | undefined>; isBehind?: true };
   /** The latest that were opened, as a session's files come one after another. */
-  stored?: { name: string; rows: StoredRows };
+  stored?: { name: string; rows: StoredRows; hasDamage?: boolean };
 }
 
 /**
@@ -103,6 +103,8 @@ export class Rewrites {
           past,
           part.isReread ?? false,
         );
+        if (state.stored?.name === past.sessionKey + source && state.stored.hasDamage)
+          draft.awaitsRepair = true;
         const doubtful: number[] = [];
         draft.fates = new Map();
         for (const [row, fate] of fates) {
@@ -179,9 +181,15 @@ export class Rewrites {
     const range = { partition: partitionOf(sessionKey, workspace), through: Number.MAX_SAFE_INTEGER };
     for (;;) {
       const after = stored.rows.throughSeq;
-      const { segments, bodies } = await this.segments.read(workspace.id, { ...range, after }, PAGE_BYTES, {
-        sessionKey: sessionKeyIn(sessionKey),
-      });
+      const { segments, bodies, hasDamage } = await this.segments.read(
+        workspace.id,
+        { ...range, after },
+        PAGE_BYTES,
+        {
+          sessionKey: sessionKeyIn(sessionKey),
+        },
+      );
+      stored.hasDamage ||= hasDamage;
       if (segments.length === 0) return stored.rows;
       for (const [at, { seq, index }] of segments.entries()) {
         const scopes = scopeOfRows(index).map((place) => index.scopes[place]!);

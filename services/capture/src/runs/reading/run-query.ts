@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, RunSummary } from '@weir/shared/api';
 import { Database, isUuid } from '@weir/shared/database';
-import { Judge, type Ruling } from '@weir/shared/row-store';
+import { Judge, readable, type Ruling } from '@weir/shared/row-store';
 import { lookupKey } from '@weir/shared/sealing';
 import { type Caller, mayAccess } from '@weir/shared/tenancy';
 import { RowQuery } from '../../query/row-query';
@@ -16,7 +16,7 @@ const PAGE_RUNS = 1000;
 
 /** Runs that do not match come too, because the withheld count may not depend on what is searched for. */
 const PAGE = `
-  SELECT run.id, started_at AS "startedAt", sealed_labels,
+  SELECT run.id, started_at AS "startedAt", ${readable('sealed_labels')} AS sealed_labels,
     ($4::boolean IS NULL OR $4 = (ended_at IS NOT NULL)) AND ($5::boolean IS NULL OR pinned = $5)
     AND ($6::timestamptz IS NULL OR started_at >= $6) AND ($7::timestamptz IS NULL OR started_at < $7)
     AND ($8::text IS NULL OR manifest = $8)
@@ -117,13 +117,12 @@ export class RunQuery {
     ];
     let last: Candidate | undefined;
     do {
-      const page = await this.database.query<Candidate>(caller.workspace.id, PAGE, [
-        last?.startedAt,
-        last?.id,
-        ...parameters,
-      ]);
-      yield page;
-      last = page[PAGE_RUNS - 1];
+      const before = [last?.startedAt, last?.id];
+      yield await this.database.transaction(caller.workspace.id, async (tx) => {
+        const page = await tx.query<Candidate>(PAGE, [...before, ...parameters]);
+        last = page[PAGE_RUNS - 1];
+        return this.details.undamaged(tx, page);
+      });
     } while (last);
   }
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EpisodeSummary, RunSummary } from '@weir/shared/api';
 import { Database } from '@weir/shared/database';
+import { readable } from '@weir/shared/row-store';
 import { membersOf } from '../../lines/member-bytes';
 import { RunDetails } from '../details';
 import type { Json } from '../model/commands';
@@ -8,7 +9,10 @@ import type { EpisodeLabels, RunLabels } from '../model/state';
 import { byId } from '../recording/state-loader';
 import { errorsAmong, type ImportedErrors } from './imported-errors';
 
-const SHARED = 'started_at, ended_at, sealed_labels, sealed_opening, sealed_outcome';
+const SEALED = ['sealed_labels', 'sealed_opening', 'sealed_outcome'].map(
+  (column) => `${readable(column)} AS ${column}`,
+);
+const SHARED = `started_at, ended_at, ${SEALED.join()}`;
 /** An episode that is over with no reward counts as 0, or a run would gain by its failures. */
 const RUNS = `
   SELECT run.id, manifest, pinned, episodes AS "episodeCount", steps, rewards::float8, scored, errored,
@@ -24,8 +28,8 @@ const RUNS = `
   ORDER BY place`;
 /** Those with no reward. One that has no outcome either may have been continued by any of the others. */
 const UNREWARDED = `
-  SELECT episode.id, reward IS NOT NULL AS "hasReward", sealed_opening,
-    CASE WHEN reward IS NULL THEN sealed_outcome END AS sealed_outcome
+  SELECT episode.id, reward IS NOT NULL AS "hasReward", ${readable('sealed_opening')} AS sealed_opening,
+    CASE WHEN reward IS NULL THEN ${readable('sealed_outcome')} END AS sealed_outcome
   FROM capture.agentenv_protocol_episodes AS episode, ${byId('episode_details', 'episode.id')} AS details
   WHERE episode.workspace_id = tenancy.tenant() AND episode.run_id = $1 AND (reward IS NULL OR EXISTS (
     SELECT FROM capture.agentenv_episode_details
@@ -62,7 +66,7 @@ export class RunSummaries {
 
   async ofRuns(workspaceId: string, ids: string[]): Promise<RunSummary[]> {
     if (ids.length === 0) return [];
-    const runs = await this.database.query<StoredRun>(workspaceId, RUNS, [ids, new Date().toISOString()]);
+    const runs = await this.undamaged<StoredRun>(workspaceId, RUNS, [ids, new Date().toISOString()]);
     const scores: Score[] = [];
     for (const run of runs) scores.push(await this.scoreOf(workspaceId, run));
     return runs.map((stored, at) => {
@@ -93,7 +97,7 @@ export class RunSummaries {
 
   async ofEpisodes(workspaceId: string, run: RunSummary): Promise<EpisodeSummary[]> {
     const now = new Date();
-    return (await this.database.query<StoredEpisode>(workspaceId, EPISODES, [run.id])).map((stored) => {
+    return (await this.undamaged<StoredEpisode>(workspaceId, EPISODES, [run.id], run.id)).map((stored) => {
       const { id, number, steps, reward, expires_at } = stored;
       const isOver = run.state === 'ended' || (expires_at !== null && expires_at <= now);
       return {
@@ -109,6 +113,17 @@ export class RunSummaries {
     });
   }
 
+  private undamaged<Found extends { id: string }>(
+    workspaceId: string,
+    sql: string,
+    parameters: unknown[],
+    run?: string,
+  ): Promise<Found[]> {
+    return this.database.transaction(workspaceId, async (tx) =>
+      this.details.undamaged(tx, await tx.query<Found>(sql, parameters), run),
+    );
+  }
+
   /** Not every imported episode that lacks a reward has errored. */
   private async scoreOf(workspaceId: string, run: StoredRun): Promise<Score> {
     const { rewards, meanReward, scored } = run;
@@ -119,7 +134,7 @@ export class RunSummaries {
   }
 
   private async importedErrors(workspaceId: string, run: string): Promise<ImportedErrors> {
-    const episodes = await this.database.query<Unrewarded>(workspaceId, UNREWARDED, [run]);
+    const episodes = await this.undamaged<Unrewarded>(workspaceId, UNREWARDED, [run], run);
     return errorsAmong(
       episodes.map(({ id, hasReward, sealed_opening, sealed_outcome }) => ({
         id,

@@ -1,0 +1,30 @@
+import type { Command } from 'commander';
+import { damageNote } from '../reports/damage-report';
+import type { Context } from './context';
+import { wordsOf } from './define';
+
+/** These go on without what is damaged. An export says so in its own result. */
+const READERS = [
+  'rows',
+  'sessions',
+  'usage',
+  'run list',
+  'run show',
+  'policy review',
+  'sink preview',
+  'sink backfill',
+  'retention apply',
+];
+
+export function noteDamageAfterReads(program: Command, context: Context): void {
+  program.hook('postAction', async (_, command) => {
+    const isRescan = command.opts().rescan === true;
+    if (isRescan || READERS.includes(wordsOf(command))) await noteKnownDamage(context);
+  });
+}
+
+/** The command has done its work, so a failure here is not its failure. */
+export async function noteKnownDamage({ api, output }: Context): Promise<void> {
+  const damage = await api.call('listDamage', {}).catch(() => []);
+  if (damage.length > 0) output.note(damageNote(damage));
+}

@@ -1,0 +1,16 @@
+import { Controller } from '@nestjs/common';
+import type { SinkGap, InputOf } from '@weir/shared/api';
+import { Database } from '@weir/shared/database';
+import { Input, Serves, Who } from '@weir/shared/http';
+import type { Caller } from '@weir/shared/tenancy';
+import { readGaps } from './gaps';
+
+@Controller()
+export class GapsController {
+  constructor(private readonly database: Database) {}
+
+  @Serves('listGaps')
+  list(@Who() { workspace }: Caller, @Input() { sink }: InputOf<'listGaps'>): Promise<SinkGap[]> {
+    return this.database.transaction(workspace.id, (tx) => readGaps(tx, sink));
+  }
+}
