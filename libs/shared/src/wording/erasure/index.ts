@@ -4,13 +4,13 @@ import type { ErasureRecord } from '../../api';
 export type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
 
 export const POSSIBLE_COPIES =
-  'These deliveries hold rows that had expired or been erased before. Weir cannot tell whether any were of this';
+  'These deliveries hold rows that had expired or been erased before. Weir cannot tell whether this erasure would have covered them';
 
 export const SAW_IT =
   'Those are left, and stay withheld. Any that were delivered are listed when their session is erased.';
 
 const INCOMPLETE: Record<NonNullable<ErasureRecord['incomplete']>[number], string> = {
-  restored: 'what was delivered after the backup that it was restored from',
+  restored: 'what was delivered that its restored or rebuilt database has no receipt for',
   'workspace-erased': 'what was delivered before the workspace was erased, as the receipts went with it',
   'not-searched': 'from this record whether rows that had expired or been erased before were delivered',
 };
