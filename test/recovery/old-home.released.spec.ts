@@ -41,6 +41,10 @@ it('gives an upgraded home its safeguards, and lets another home path share its 
 
   rmSync(laptop.database, { recursive: true });
   await laptop.json('restore', 'rebuild');
+  expect((await laptop.refusal('doctor')).faults.map(({ remedy }) => remedy)).toEqual([
+    'weir restore review',
+    'weir sink resume out',
+  ]);
   await laptop.json('sink', 'resume', 'out');
   await laptop.json(...sync);
   expect(laptop.marks()).toEqual(['SHIPS-later', 'SHIPS-shop']);

@@ -42,5 +42,8 @@ export const REMARKS: Record<string, string> = {
   'backup prepare': OPENS_DATABASE,
   'restore prepare': OPENS_DATABASE,
   'restore mark': OPENS_DATABASE,
+  'restore rebuild':
+    'It sets the old database aside, keeps the rules, erasures and sinks, takes rows back from transcripts and ' +
+    'from the sinks, and holds every sink for review.',
   'data-key rewrap': OPENS_DATABASE,
 };
