@@ -42,7 +42,8 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
         await scene.post(row(WORK, 'after', { session: 'after' }));
         await entry.of.prepare?.(scene);
         if (entry.of.copy) await scene.addSink(entry.of.copy, 'earlier').then(scene.export);
-        await scene.addSink({ paused: true });
+        // Not in the background, which in a cluster could send Kafka's whole copy of a damaged body.
+        await scene.addSink({ paused: true, flushSeconds: 3600 });
       }
       await harm(
         stage,

@@ -30,6 +30,10 @@ export class Context {
     return new Client(this.host, this.options().workspace);
   }
 
+  get hasAsked(): boolean {
+    return this.host !== undefined;
+  }
+
   useHome(role: 'command' | 'watch', expects?: Sources): HomeHost {
     return (this.host = new HomeHost(role, (text) => this.output.note(text), expects));
   }

@@ -18,13 +18,10 @@ const READERS = [
 
 export function noteDamageAfterReads(program: Command, context: Context): void {
   program.hook('postAction', async (_, command) => {
-    const isRescan = command.opts().rescan === true;
-    if (isRescan || READERS.includes(wordsOf(command))) await noteKnownDamage(context);
+    const isReader = command.opts().rescan === true || READERS.includes(wordsOf(command));
+    if (!isReader || !context.hasAsked) return;
+    // The command has done its work, so a failure here is not its failure.
+    const damage = await context.api.call('listDamage', {}).catch(() => []);
+    if (damage.length > 0) context.output.note(damageNote(damage));
   });
-}
-
-/** The command has done its work, so a failure here is not its failure. */
-export async function noteKnownDamage({ api, output }: Context): Promise<void> {
-  const damage = await api.call('listDamage', {}).catch(() => []);
-  if (damage.length > 0) output.note(damageNote(damage));
 }
