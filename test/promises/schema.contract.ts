@@ -133,7 +133,8 @@ export function describeSchema(open: (closers: Closers) => Promise<Connection>) 
 
   it('takes every migration down and up again, and leaves the schema as it was', async () => {
     const schema = async () => (await query(SCHEMA)).map(({ fact }) => fact);
-    const { length } = connection.dataSource.migrations;
+    const changesOnlyRows = /^(RecountStoredBytes|RevokeErasedTokens)\d/;
+    const { length } = connection.dataSource.migrations.filter(({ name }) => !changesOnlyRows.test(name!));
     const stages = [await schema()];
     while (await connection.undoMigration()) stages.unshift(await schema());
     expect(new Set(stages.map(String)).size).toBe(length + 1);
