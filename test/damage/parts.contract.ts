@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { Stage } from '../controls/stage';
 import { DIARY, newScene, row, type Scene, WORK } from '../promises/scene';
 import { newLab } from '../runs/recording.fixture';
@@ -8,6 +9,9 @@ const HURT = ['hurt 1', 'hurt 2'];
 const WHOLE = ['before', 'after'];
 const ALL = [...HURT, ...WHOLE];
 const hurtRows = HURT.map((text) => row(WORK, text, { session: 'hurt', id: text }));
+/** Too large for Kafka, from whose copy a sink would be sent the rows of a damaged body. */
+const largeRows = () =>
+  hurtRows.map((one) => ({ ...one, data: { ...one.data, more: randomBytes(520_000).toString('hex') } }));
 const claude = (session: string, data: object, more = {}) => ({
   source: 'claude-code',
   session,
@@ -20,6 +24,7 @@ interface Case {
   harm: string[];
   /** The sink `earlier` gets the rows before the damage. */
   copy?: object;
+  isLarge?: boolean;
   /** Besides the three sessions. */
   prepare?: (scene: Scene) => Promise<unknown>;
 }
@@ -38,12 +43,11 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
       for (const entry of cases) {
         const scene = (entry.scene = await newScene(stage));
         await scene.post(row(WORK, 'before', { session: 'before' }));
-        await scene.post(...hurtRows);
+        await scene.post(...(entry.of.isLarge ? largeRows() : hurtRows));
         await scene.post(row(WORK, 'after', { session: 'after' }));
         await entry.of.prepare?.(scene);
         if (entry.of.copy) await scene.addSink(entry.of.copy, 'earlier').then(scene.export);
-        // Not in the background, which in a cluster could send Kafka's whole copy of a damaged body.
-        await scene.addSink({ paused: true, flushSeconds: 3600 });
+        await scene.addSink({ paused: true });
       }
       await harm(
         stage,
@@ -53,7 +57,7 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
 
     test(
       'is named, stops nothing else, and one bit of it is corrected',
-      { harm: [flip('segments', 'body', 'hurt')] },
+      { harm: [flip('segments', 'body', 'hurt')], isLarge: true },
       async (scene) => {
         const { weir, api, texts } = scene;
         const rows = await weir.run('rows', '--grep', 'e');
@@ -160,7 +164,7 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
     ]) {
       test(
         `that takes ${what} is repaired from a ${format} sink, which gets nothing twice`,
-        { harm: [statement], copy: { format } },
+        { harm: [statement], copy: { format }, isLarge: format === 'jsonl' },
         async (scene) => {
           expect(await scene.deliver()).toMatchObject([{ sink: 'archive', code: 'damaged-rows' }]);
           expect(await scene.status('earlier')).toMatchObject({ state: 'caught-up' });
@@ -254,7 +258,7 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
 
     test(
       'that is beyond repair is passed only when told, and leaves a gap on record',
-      { harm: [wipe('segments', 'body', 'hurt')] },
+      { harm: [wipe('segments', 'wrapped_key', 'hurt')] },
       async (scene) => {
         const { weir, api } = scene;
         await scene.deliver();
