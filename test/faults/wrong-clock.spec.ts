@@ -37,7 +37,7 @@ it('loses nothing to a clock that is a year ahead or behind, and is not held up 
 
   say('behind');
   expect((await ahead(-365).json(...sync)).export).toMatchObject({ rows: 1 });
-  expect(await laptop.json('retention', 'apply', '--trust-clock')).toEqual({ expired: {}, gaps: [] });
+  expect(await laptop.json('retention', 'apply')).toEqual({ expired: {}, gaps: [] });
   expect(deliveredRows(laptop.path('out'))).toHaveLength(4);
 
   // Each has the age that it really has.

@@ -9,6 +9,7 @@ import {
   type Jump,
   JUMP_MS,
   KEPT_DAYS,
+  withoutSetback,
   withReading,
 } from './clock-trust';
 
@@ -48,7 +49,7 @@ export class TrustedClock {
     const now = clock.getTime();
     return this.database.transaction(workspace.id, async (tx) => {
       const before = (await stored(tx, 'FOR UPDATE')) ?? (await fromHistory(tx));
-      const days = withReading(isRight ? [] : before.days, now);
+      const days = withReading(isRight ? [] : withoutSetback(before.days, before.trusted, now), now);
       const forwards = doubtedJump(days);
       const jump = isRight ? undefined : (forwards ?? doubtedSetback(days, before.trusted));
       const earliest = jump ? before.trusted : Math.min(before.trusted, now);
@@ -75,7 +76,8 @@ export class TrustedClock {
   async doubt(workspace: Workspace, clock: Date): Promise<Jump | undefined> {
     const before = await this.database.transaction(workspace.id, (tx) => stored(tx));
     if (!before) return undefined;
-    const days = withReading(before.days, clock.getTime());
+    const now = clock.getTime();
+    const days = withReading(withoutSetback(before.days, before.trusted, now), now);
     return doubtedJump(days) ?? doubtedSetback(days, before.trusted);
   }
 }
