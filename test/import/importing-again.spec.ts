@@ -1,4 +1,4 @@
-import { readFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
+import { readFileSync, renameSync, rmSync, truncateSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeSession, codexSession, jsonLines } from '../support';
 import { type Desk, ENCODERS, makeIdle, NOTHING, sharedServer, texts, WORK } from './importing.fixture';
@@ -134,6 +134,15 @@ describe('lines before the first cwd', () => {
     expect(await desk.import()).toMatchObject({ ...NOTHING, rows: 1 });
     expect(await desk.rows()).toMatchObject([{ session: session.id, cwd: null, data: line }]);
     expect(await desk.rows('')).toEqual([]);
+  });
+
+  test('do not wait in a file that a wrong clock has dated a year ahead', async () => {
+    const file = desk.write(name, jsonLines([title]));
+    const date = (hours: number) => utimesSync(file, new Date(), new Date(Date.now() + hours * 3_600_000));
+    date(1);
+    expect(await desk.import()).toMatchObject({ ...NOTHING, pending: 1 });
+    date(365 * 24);
+    expect(await desk.import()).toMatchObject({ ...NOTHING, rows: 1 });
   });
 
   test('wait for it again when an idle session carries on', async () => {

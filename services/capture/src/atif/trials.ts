@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
 import type { FoundTrial } from '../import/find-files';
-import { IDLE_MS } from '../import/open-file';
+import { IDLE_MS, msSinceChange } from '../import/open-file';
 import { memberBytes } from '../lines/member-bytes';
 import { isoTime } from '../readers/iso-time';
 import type { Json } from '../runs/model/commands';
@@ -88,7 +88,7 @@ function readTrial({ folder, files }: FoundTrial, job: JobFacts): Reading | unde
   const mayGetResult =
     logMs > 0 || attempt !== '' || (!rewardFile && (job.id !== undefined || paths.has('config.json')));
   // An attempt's own result may be followed by another attempt.
-  if (!paths.has('result.json') && mayGetResult && Date.now() - modifiedMs < IDLE_MS)
+  if (!paths.has('result.json') && mayGetResult && msSinceChange(modifiedMs) < IDLE_MS)
     return { waitsFor: 'The trial is still running: it has no result.json yet.' };
 
   const result = resultFile === undefined ? undefined : readObject(resultFile);

@@ -4,7 +4,7 @@ import type { ParsedLine } from '../lines/parse-line';
 import { isoTime } from '../readers/iso-time';
 import { findNear, hasReached } from './agent-files';
 import type { LineSource } from './line-source';
-import { IDLE_MS } from './open-file';
+import { IDLE_MS, msSinceChange } from './open-file';
 
 /** Far longer than a client takes to write the call that started a sub-agent. */
 const UNFLUSHED_MS = 60_000;
@@ -26,7 +26,8 @@ export class Waits {
   ifEarly({ bytes }: Line, { value }: ParsedLine): void {
     const { file } = this.source;
     const awaited = this.client.awaits?.(value);
-    if (!awaited || !file || file.isCompressed || Date.now() - file.stats.mtimeMs > awaited.withinMs) return;
+    if (!awaited || !file || file.isCompressed || msSinceChange(file.stats.mtimeMs) > awaited.withinMs)
+      return;
     const tailBytes = TAIL_BYTES + bytes.length;
     if ((this.tail?.length ?? 0) < Math.min(tailBytes - TAIL_BYTES / 2, file.stats.size))
       this.tail = file.read(Math.max(0, file.stats.size - tailBytes), tailBytes);

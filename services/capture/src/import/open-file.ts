@@ -4,9 +4,17 @@ import type { FoundFile } from './find-files';
 
 const CHUNK_BYTES = 256 * 1024;
 export const IDLE_MS = 10 * 60 * 1000;
+/** Further than a file server's clock, or a drive that was written in another time zone, is ahead. */
+const WRONG_DATE_MS = 26 * 3_600_000;
 
 /** A thread reads one file at a time. */
 const textChunk = Buffer.allocUnsafe(CHUNK_BYTES);
+
+/** A date far ahead came from a wrong clock. Any write since would have replaced it, so it counts as long ago. */
+export function msSinceChange(modifiedMs: number): number {
+  const ms = Date.now() - modifiedMs;
+  return ms < -WRONG_DATE_MS ? Infinity : ms;
+}
 
 /** Changes whenever the file does. */
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
@@ -57,7 +65,7 @@ export class OpenFile {
 
   /** Nothing has been written for so long that an unfinished line or a missing cwd is final. */
   get isIdle(): boolean {
-    return Date.now() - this.stats.mtimeMs >= IDLE_MS;
+    return msSinceChange(this.stats.mtimeMs) >= IDLE_MS;
   }
 
   /** Comes before any reading of text. Throws if compressed data is damaged. */

@@ -1,7 +1,7 @@
 import { basename, relative, sep } from 'node:path';
 import { agentNoteOf, agentOfNote, folderAboveSideFile } from '@weir/agents/claude-code/side-files';
 import type { FoundFile, FoundSession } from '../find-files';
-import { IDLE_MS } from '../open-file';
+import { IDLE_MS, msSinceChange } from '../open-file';
 import type { FilePart, FileTask } from '../reading';
 
 /** The side files that an import has yet to record, and what to read for them. */
@@ -45,7 +45,7 @@ export class UnsettledSideFiles {
     for (const session of this.sessions.filter(({ isWhole }) => isWhole)) {
       const mustWait = session.transcripts.some(({ path }) => this.unfinished.has(path) || isUnread(path));
       for (const file of this.leftIn(session)) {
-        if (mustWait || Date.now() - file.changedMs < IDLE_MS) waiting.push(file.path);
+        if (mustWait || msSinceChange(file.changedMs) < IDLE_MS) waiting.push(file.path);
         else
           tasks.push({
             ...file,
