@@ -1,11 +1,13 @@
 import {
   cpSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
   renameSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
@@ -152,6 +154,20 @@ export function describeRepair(mode: Mode) {
       ]);
       expect(await copiesOf('directory', DIARY)).toEqual([keptAt]);
       expect(await copiesOf('directory', WORK)).toEqual([keptAt, location]);
+    });
+
+    it('copies nothing into the target through a link, and says what a paused sink still needs', async () => {
+      await begin(row(WORK, 'work'));
+      const [{ location }] = await receipts();
+      writeFileSync(`${target}.secret`, 'not for the target');
+      rmSync(join(target, location));
+      symlinkSync(`${target}.secret`, join(target, location));
+      await team.pause();
+      expect((await repair()).failed[0].reason).toContain('and then "weir receipts repair archive"');
+      await team.api.call('POST', '/v1/sinks/archive/resume', {});
+      const [{ keptAt }] = (await repair()).setAside;
+      expect(lstatSync(join(target, keptAt)).isSymbolicLink()).toBe(true);
+      await team.expectExactly(['work']);
     });
 
     it('writes a run as it was, and ends the receipt of one that is withheld or erased', async () => {

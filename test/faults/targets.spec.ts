@@ -2,7 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { expectOnlyReceipted } from '../promises/scene';
-import { claudeSession, deliveredRows, filesUnder, jsonLines, Laptop } from '../support';
+import { claudeSession, Command, deliveredRows, filesUnder, jsonLines, Laptop } from '../support';
+import { holdDeliveries, TRAPPED } from './traps';
 
 let laptop: Laptop;
 let shell: ReturnType<typeof spawn> | undefined;
@@ -82,6 +83,29 @@ it('writes nothing under a mount point while its drive is away', async () => {
   expect(readdirSync(laptop.path('disk'))).toEqual([]);
   await plugIn();
   await expectToCarryOn(target, ['first', 'second']);
+});
+
+it('carries on after a repair that follows a backfill killed before its receipt', async () => {
+  const [target, diary] = [laptop.path('out'), laptop.mkdir('diary')];
+  say('first');
+  laptop.write('transcripts/b.jsonl', jsonLines([claudeSession().user(diary, 'backfilled')]));
+  await laptop.json('policy', 'set', diary, 'local-only');
+  await sync(target);
+  rmSync(filesUnder(target)[0]);
+  await laptop.json('policy', 'unset', diary);
+  const hold = holdDeliveries(target, 'published');
+  const killed = new Command({ ...laptop.env, ...TRAPPED }, laptop.home).start(
+    'sink',
+    'backfill',
+    'out',
+    '--yes',
+  );
+  await hold.reached();
+  await killed.stop('SIGKILL');
+  hold.release();
+  await laptop.json('policy', 'set', laptop.path('shop'), 'local-only');
+  expect(await laptop.json('receipts', 'repair')).toMatchObject({ rows: 0, withheld: 1 });
+  await expectToCarryOn(target, ['backfilled']);
 });
 
 it('names the cause when a new target cannot be made, and keeps what it imported', async () => {

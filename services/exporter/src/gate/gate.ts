@@ -18,12 +18,12 @@ import {
   upgrading,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { cutRows, eachLine, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
+import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
 import { shellWord } from '@weir/shared/wording';
 import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { Ledger } from '../ledger/ledger';
-import { inPresentPlaces, type Lane, type WithheldScopes } from '../ledger/pass';
+import { inPresentPlaces, type Lane, type SentScopes, type WithheldScopes } from '../ledger/pass';
 import { runSegmentsAmong } from './run-segments';
 
 /** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
@@ -41,11 +41,13 @@ export interface Span {
   wantsOrigins?: true;
   /** Look again only at rows that the sink has withheld, and of those only at these. */
   backfill?: { dir?: string; session?: string };
+  /** Look again only at rows that an earlier pass sent. */
+  sent?: Pick<SentScopes, 'has'>;
   /** Look only at the rows of evaluation runs, and of those only at these segments. */
   runs?: SegmentFilter;
   /** Damaged segments are left out, and named in their batch. Otherwise they are a failure. */
   skipsDamage?: true;
-  /** Look only at these segments, which were damaged when the sink came to them. */
+  /** Look only at these segments: those that were damaged when the sink came to them, or that a repair needs. */
   owed?: number[];
 }
 
@@ -181,6 +183,7 @@ export class Gate {
           // To a sink that began after a call, its side file is history too.
           if (resultSeq < seq && resultSeq <= sink.start[lane.partition]!) return;
           if (withheldBefore && !(withheldBefore.get(seq)![scope] && isChosen(cwd))) return;
+          if (span.sent && !span.sent.has(seq, placesHeld(index, scope))) return;
           decisions.push({
             seq,
             scope,

@@ -4,14 +4,7 @@ import { Database } from '@weir/shared/database';
 import type { Caller } from '@weir/shared/tenancy';
 import { Fence } from '../delivery/fence';
 import { Superseded } from '../delivery/lease';
-import {
-  type Content,
-  type Digest,
-  digestOf,
-  foreignObject,
-  NO_ROWS,
-  type ObjectStore,
-} from '../sinks/destination';
+import { type Content, type Digest, foreignObject, NO_ROWS, type ObjectStore } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
 import { noteSetAside } from './set-aside';
 
@@ -64,21 +57,25 @@ export class ObjectWriter {
     if (await this.setAside(repair, receipt)) await repair.objects.remove(receipt.location);
   }
 
-  /** Copies what is at the location. False if nothing is. */
+  /** Keeps what is at the location under another name. False if nothing is there. */
   private async setAside({ workspace, actor, objects, result }: Repair, receipt: Receipt): Promise<boolean> {
     const { sink, location } = receipt;
-    const content = await objects.read(location);
-    if (!content) return false;
-    const digest = digestOf([content]);
+    const digest = await objects.digest(location);
+    if (!digest) return false;
     // Somebody has put it back meanwhile.
     if (digest.contentHash === receipt.contentHash) throw new Superseded();
     const keptAt = `${DAMAGED}/${location}.${digest.contentHash.slice(-12)}`;
+    const kept = await objects.digest(keptAt);
+    if (kept && kept.contentHash !== digest.contentHash)
+      throw foreignObject(keptAt, 'is not what Weir wrote');
     const copy = { ...receipt, ...digest, location: keptAt };
     await this.database.transaction(workspace.id, (tx) => noteSetAside(tx, { actor, location, copy }));
-    await objects.recover(keptAt);
-    const isCreated = await objects.create(keptAt, [content], NO_ROWS, digest);
-    if (!isCreated && (await objects.digest(keptAt))?.contentHash !== digest.contentHash)
-      throw foreignObject(keptAt, 'is not what Weir wrote');
+    // A copy would put into the target whatever file a link there points to.
+    if (objects.move) await objects.move(location, keptAt);
+    else if (!kept) {
+      const content = await objects.read(location);
+      if (!content || !(await objects.create(keptAt, [content], NO_ROWS, digest))) throw new Superseded();
+    }
     if (!result.setAside.some((one) => one.keptAt === keptAt))
       result.setAside.push({ sink, location, keptAt });
     return true;

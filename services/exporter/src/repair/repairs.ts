@@ -4,10 +4,10 @@ import { Turns } from '@weir/shared/chores';
 import { asProblem, codeOf, Problem } from '@weir/shared/problems';
 import { type Caller, partitionsOf } from '@weir/shared/tenancy';
 import { Supervisor } from '../background/supervisor';
+import { Courier } from '../delivery/courier';
 import { Drainer } from '../delivery/drainer';
 import { MAX_RESTARTS, Superseded } from '../delivery/lease';
 import { laneName } from '../delivery/pass-of';
-import { SinkPaused } from '../ledger/ledger';
 import { countOf, type Lane } from '../ledger/pass';
 import { faultIn } from '../receipts/fault-in';
 import { Passes } from '../receipts/passes';
@@ -43,6 +43,7 @@ export class Repairs {
     private readonly destinations: Destinations,
     private readonly drives: Drives,
     private readonly drainer: Drainer,
+    private readonly courier: Courier,
     private readonly supervisor: Supervisor,
     private readonly passes: Passes,
     private readonly runLedger: RunLedger,
@@ -101,11 +102,16 @@ export class Repairs {
     const damaged = await this.damaged(repair, await this.receiptsOf([lane]));
     if (damaged.length === 0) return;
     await this.drainer.holding(lane, async () => {
+      // A repair takes the next backfill's number, so an object that a crash left under it could get no receipt later.
+      await this.courier.adoptOrphans(lane).catch((error: unknown) => {
+        // A table that is made again from the receipts leaves that object out.
+        if (codeOf(error) !== 'table-damaged') passOver(repair, error);
+      });
       for (const pass of await this.rows.passesOf(lane, damaged)) {
         await this.mend(repair, async () => {
           // As for a delivery: a pause stops rows from leaving.
           const sink = await this.sinks.named(lane.workspace, lane.sink.name);
-          if (sink.paused) throw new SinkPaused(sink);
+          if (sink.paused) throw sinkPaused(sink);
           return this.rows.mend(repair, lane, pass);
         });
       }
@@ -157,6 +163,12 @@ export class Repairs {
       }
     }
   }
+}
+
+function sinkPaused(sink: Sink): Problem {
+  if (sink.heldSince) return sinkHeld(sink);
+  const advice = `Run "weir sink resume ${sink.name}", and then "weir receipts repair ${sink.name}".`;
+  return new Problem(409, 'sink-paused', `The sink is paused. ${advice}`);
 }
 
 function passOver({ sink, result }: Repair, error: unknown): void {

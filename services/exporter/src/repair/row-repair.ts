@@ -1,6 +1,5 @@
 import { Injectable } from '@nestjs/common';
 import type { ReasonCounts, Receipt } from '@weir/shared/api';
-import { SegmentReader } from '@weir/shared/row-store';
 import { eachLine } from '@weir/shared/segments';
 import { Heads } from '../delivery/heads';
 import { exportIdOf } from '../delivery/pass-of';
@@ -15,7 +14,6 @@ import { digestOf } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import { LaneHistory } from './lane-history';
 import { ObjectWriter, type Repair } from './object-writer';
-import { onlySent } from './sent-rows';
 
 /** A pass whose object is to be written again. */
 export interface DamagedPass {
@@ -41,7 +39,6 @@ const isFound = ({ from, through }: Pass): boolean => from > through;
 export class RowRepair {
   constructor(
     private readonly gate: Gate,
-    private readonly segments: SegmentReader,
     private readonly ledger: Ledger,
     private readonly passes: Passes,
     private readonly claims: Claims,
@@ -113,8 +110,8 @@ export class RowRepair {
   }
 
   private sentRows(lane: Lane, { from, through }: Pass, sent: SentScopes): AsyncIterable<Batch> {
-    const allowed = this.gate.readRowsSince(lane, { after: from - 1, through });
-    return this.found.without(lane, onlySent(this.segments, lane, sent, allowed));
+    const span = { after: from - 1, through, owed: sent.seqs, sent };
+    return this.found.without(lane, this.gate.readRowsSince(lane, span));
   }
 
   /** An object that was found after a restore has no range, so its rows are looked for in the whole partition. */

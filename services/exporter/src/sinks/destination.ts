@@ -81,6 +81,8 @@ export interface ObjectStore extends Archive {
   read(location: string): Promise<Buffer | undefined>;
   /** Like `create`, but takes the place of what is there. */
   replace(location: string, content: Content, permit: Permit): Promise<void>;
+  /** Renames an object without reading it, so a link stays a link. Takes the place of what is at `to`. */
+  move?(location: string, to: string): Promise<void>;
   /** Does nothing if there is no such object. */
   remove(location: string): Promise<void>;
   /** How other programs name the object. */

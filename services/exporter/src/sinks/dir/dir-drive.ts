@@ -1,6 +1,5 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
+import { readdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { isWithin } from '@weir/shared/paths';
 import { Problem } from '@weir/shared/problems';
 import type { Drive } from '../destination';
 import { folderOf, type Sink } from '../sink';
@@ -64,8 +63,7 @@ export class DirDrive implements Drive {
     return explaining(this.target, async () => {
       const { path } = this.target;
       const [own, parent] = [await stat(path), await stat(dirname(path))];
-      if (own.dev !== parent.dev) return true;
-      return Math.floor(own.birthtimeMs) <= addedAt.getTime() && !(await isUnderEmptyMountPoint(path));
+      return own.dev !== parent.dev || Math.floor(own.birthtimeMs) <= addedAt.getTime();
     });
   }
 
@@ -73,13 +71,4 @@ export class DirDrive implements Drive {
     if (!(await this.has(folder))) return [];
     return explaining(this.target, () => readdir(join(this.target.path, folder)));
   }
-}
-
-async function isUnderEmptyMountPoint(path: string): Promise<boolean> {
-  const mountPoints = async (table: string): Promise<string[]> =>
-    (await readFile(table, 'utf8').catch(() => ''))
-      .split('\n')
-      .flatMap((line) => /^\s*[^#\s]\S*\s+(\/\S+)/.exec(line)?.[1]?.replaceAll('\\040', ' ') ?? []);
-  const [listed, mounted] = [await mountPoints('/etc/fstab'), await mountPoints('/proc/mounts')];
-  return mounted.length > 0 && listed.some((point) => isWithin(point, path) && !mounted.includes(point));
 }

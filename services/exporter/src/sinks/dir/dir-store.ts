@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { constants, createReadStream, existsSync, linkSync } from 'node:fs';
-import { access, type FileHandle, lstat, open, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { access, type FileHandle, lstat, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { renameOver, syncPath } from '@weir/shared/disk';
 import { codeOf } from '@weir/shared/problems';
@@ -59,6 +59,17 @@ export class DirStore implements ObjectStore {
     return explaining(this.target, async () => {
       const path = await this.existingFile(location);
       return path === undefined ? undefined : readFile(path);
+    });
+  }
+
+  move(location: string, to: string): Promise<void> {
+    return explaining(this.target, async () => {
+      const from = await this.existingFile(location);
+      if (from === undefined) return;
+      const path = join(this.target.path, to);
+      await makeDirectory(dirname(path), this.target);
+      await rename(from, path);
+      await syncPath(dirname(path));
     });
   }
 
