@@ -159,6 +159,7 @@ it('rebuilds a database that has lost its log, also after a rewrap, and carries 
     sinks: [{ sink: 'out', rows: 1, ignored: 1 }, { rows: 0 }, { duplicates: 1 }],
   });
   expect(readdirSync(rebuilt.setAside)).toEqual(['database']);
+  expect((await laptop.run('erase', '--session', 'any', '--dry-run')).stderr).toContain(rebuilt.setAside);
   const stored = (await carryOn()).split('\n').find((line) => line.includes('SHIPS-posted'))!;
   expect(deliveredRows(laptop.out)).toContainEqual(JSON.parse(stored));
 });

@@ -120,7 +120,7 @@ describe('a dump restored to a new server and an empty Kafka', () => {
 
   it('shows what was delivered after the dump, and what a forgotten rule would let out', async () => {
     const review = await follow('weir restore review', site.dir, client);
-    expect(review).toContain('Sink archive got 24 rows after the backup.');
+    expect(review).toContain('Sink archive got 24 rows in deliveries that the database had forgotten.');
     expect(review).toContain('Sink hook cannot be read back.');
     expect(review).toContain('/diary');
     const receipts = await api.call('GET', '/v1/receipts?sink=archive');

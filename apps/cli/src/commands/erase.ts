@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
 import { codeOf } from '@weir/shared/problems';
 import { wrongUsage } from '../failures';
+import { Home } from '../home/home';
+import { databasesSetAside } from '../home/home-files';
 import { describeErasure } from '../reports/erasure-report';
 import { moment, table } from '../terminal/text';
 import type { Context } from './context';
@@ -74,7 +76,8 @@ async function carryOut(context: Context, isDryRun: boolean | undefined, erasing
   const { output } = context;
   if (isDryRun) {
     const preview = await erasing.preview();
-    return output.result(preview, () => describeErasure('Would erase', preview));
+    output.result(preview, () => describeErasure('Would erase', preview));
+    return noteSetAside(context);
   }
   const record = await (context.options().yes ? erase(context, erasing) : eraseAsShown(context, erasing));
   output.result(record, () => describeErasure('Erased', record));
@@ -82,6 +85,15 @@ async function carryOut(context: Context, isDryRun: boolean | undefined, erasing
   if (Object.values(record.erased).every((count) => count === 0) && !record.copies.length && !record.revoked)
     output.note(
       `Nothing was found of ${erasing.what}. Unless it has expired or was erased before, check its spelling.`,
+    );
+  await noteSetAside(context);
+}
+
+async function noteSetAside({ output, remoteUrl }: Context): Promise<void> {
+  if (remoteUrl) return;
+  for (const folder of databasesSetAside((await Home.open()).path))
+    output.note(
+      `No erasure reaches the old database in ${folder}. Delete that folder if it may hold these rows.`,
     );
 }
 

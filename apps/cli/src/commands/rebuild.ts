@@ -82,9 +82,13 @@ async function rebuild(context: Context, paths: string[]): Promise<void> {
 
   output.result({ setAside, keptRules, import: imported, sinks }, () => [
     ...sinks.map(describeTaken),
-    ...(keptRules ? ['The new database has your rules, erasures and sinks.'] : RULES_GONE),
     ...GONE,
-    `Every sink is held. Run "weir restore review"${workspaces.length > 1 ? ' in each workspace' : ''}.`,
+    ...(keptRules
+      ? [
+          'The new database has your rules, erasures and sinks.',
+          `Every sink is held. Run "weir restore review"${workspaces.length > 1 ? ' in each workspace' : ''}.`,
+        ]
+      : RULES_GONE),
   ]);
 }
 

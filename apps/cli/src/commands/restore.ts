@@ -101,10 +101,10 @@ function describeFound({ sink, isReadBack, problem, found }: SinkReview): string
   if (problem) return [`Sink ${sink} could not be read back, and stays held until it can: ${problem}`];
   if (!isReadBack)
     return [`Sink ${sink} cannot be read back. It may get rows that it has, under the same row ids.`];
-  if (found.length === 0) return [`Sink ${sink} got no rows after the backup.`];
+  if (found.length === 0) return [`Sink ${sink} has no delivery that the database had forgotten.`];
   const rows = found.reduce((sum, receipt) => sum + receipt.rows, 0);
   return [
-    `Sink ${sink} got ${counted(rows, 'row')} after the backup. None is sent again, though the preview may count some.`,
+    `Sink ${sink} got ${counted(rows, 'row')} in deliveries that the database had forgotten. None is sent again, though the preview may count some.`,
     ...capped(found, ({ location }) => `  ${location}`),
     `On a laptop, "weir restore rows ${sink}" takes back those that the store lacks.`,
   ];

@@ -1,9 +1,11 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { replaceFile } from './replace-file';
 
 export const DATABASE = 'database';
 export const SAFEGUARDS = 'safeguards';
+/** How the name of a folder begins in which Weir has put what it can no longer use. */
+export const SET_ASIDE = 'set-aside-';
 
 /**
  * An empty file that says what is under way. Only during the first start or a rebuild may a database be made, and
@@ -18,6 +20,12 @@ export function hasMark(home: string, mark: Mark): boolean {
 export function setMark(home: string, mark: Mark, isSet: boolean): void {
   if (isSet) replaceFile(join(home, mark), '');
   else rmSync(join(home, mark), { force: true });
+}
+
+export function databasesSetAside(home: string): string[] {
+  return readdirSync(home)
+    .filter((name) => name.startsWith(SET_ASIDE) && existsSync(join(home, name, DATABASE)))
+    .map((name) => join(home, name));
 }
 
 export function isNew(home: string): boolean {
