@@ -28,6 +28,9 @@ const NOT_A_TENANTS = [MIGRATIONS_TABLE, 'tenancy.workspaces', ...GLOBAL_CONTENT
 const READ_BY_ALL = ['tenancy.tokens'];
 const SHARED_BUT_FOR_VAULT = ['capture.agentenv_protocol_idempotency', 'tenancy.data_keys'];
 const LENT_TO_EXPORTER = [
+  'capture.agentenv_protocol_episodes',
+  'capture.agentenv_protocol_observation_traces',
+  'capture.agentenv_protocol_runs',
   'capture.damage',
   'capture.message_lists',
   'capture.open_imports',

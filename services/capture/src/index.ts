@@ -9,6 +9,7 @@ import { CreateQuotas } from './migrations/create-quotas';
 import { CreateRemovals } from './migrations/create-removals';
 import { CreateRetention } from './migrations/create-retention';
 import { CreateRetentionClock } from './migrations/create-retention-clock';
+import { LendRunPlaces } from './migrations/lend-run-places';
 import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
@@ -25,4 +26,5 @@ export const captureMigrations: Migration[] = [
   RecountStoredBytes,
   CreateRemovals,
   CreateDamage,
+  LendRunPlaces,
 ];

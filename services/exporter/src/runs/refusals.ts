@@ -1,5 +1,6 @@
 import type { WithholdingReason } from '@weir/shared/privacy';
 import { Problem } from '@weir/shared/problems';
+import { damagedRows } from '../damage/gaps';
 import type { Decision } from '../gate/gate';
 import type { Sink } from '../sinks/sink';
 
@@ -16,6 +17,16 @@ const CAUSES: Partial<Record<WithholdingReason, (path: string | undefined) => st
 
 export function noSuchRun(): Problem {
   return new Problem(404, 'run-not-found', 'There is no such run. Check its id.');
+}
+
+export function runNotWhole(segments: string[]): Problem {
+  const { message, code, details } = damagedRows(segments);
+  return new Problem(
+    409,
+    code,
+    `${message} A run is exported only whole, so never once rows of it are discarded.`,
+    details,
+  );
 }
 
 export function runWithheld({ reason, path }: NonNullable<Decision['withheld']>): Problem {

@@ -14,7 +14,7 @@ import { Drives } from '../sinks/drives';
 import { folderOf, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import type { ReadRun } from './read-run';
-import { awaitsConsent, noSuchRun } from './refusals';
+import { awaitsConsent, noSuchRun, runNotWhole } from './refusals';
 import type { RunExport } from './run-events';
 import { RunLedger } from './run-ledger';
 import { RunReader } from './run-reader';
@@ -55,8 +55,9 @@ export class RunExports {
     if (!isUuid(run)) throw noSuchRun();
     await this.drives.check(workspace, sink);
     const { archive } = destination;
-    const { end, seqs, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
+    const { end, seqs, missing, receipts, intents } = await this.whenUnclaimed(workspace, sink, run);
     const adopted = archive ? await this.adoptOrphans(workspace, archive, intents) : [];
+    if (missing) throw runNotWhole(missing);
     if (!end) throw noSuchRun();
 
     const lane = { workspace, sink, partition: end.partition };

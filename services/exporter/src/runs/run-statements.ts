@@ -14,6 +14,18 @@ import {
 const SMALL_RUN_SEGMENTS = 32;
 const SMALL_RUN_BYTES = 512 * 1024;
 
+const MINE = 'workspace_id = tenancy.tenant()';
+/** A reward is in the segment of its step, or of its episode's end. */
+const MISSING_SEGMENTS = `
+  SELECT json_agg(run.partition || '/' || placed.seq ORDER BY placed.seq) FROM capture.agentenv_protocol_runs AS run,
+  LATERAL (
+    SELECT unnest(ARRAY[run.start_seq, run.end_seq]) AS seq
+    UNION SELECT unnest(ARRAY[start_seq, end_seq] || ARRAY(
+      SELECT seq FROM capture.agentenv_protocol_observation_traces WHERE ${MINE} AND episode_id = episode.id))
+    FROM capture.agentenv_protocol_episodes AS episode WHERE ${MINE} AND run_id = run.id) AS placed
+  WHERE ${MINE} AND run.id = asked.run AND placed.seq IS NOT NULL AND key IS DISTINCT FROM (
+    SELECT session_key FROM capture.segments WHERE ${MINE} AND partition = run.partition AND seq = placed.seq)`;
+
 export interface RunAtSink {
   sinkId: string;
   run: string;
@@ -25,6 +37,8 @@ export interface Standing {
   end: Pick<RunExport, 'partition' | 'through'> | null;
   /** Its segments in order, if it is small. */
   seqs: number[] | null;
+  /** The segments that it was recorded in and that are not there, if any. */
+  missing: string[] | null;
   receipts: Receipt[];
   intents: RunExport[];
   /** Another exporter is delivering it. */
@@ -37,7 +51,7 @@ export interface Intended extends RunExport {
 }
 
 export function readStandings(tx: Transaction, owner: string, all: RunAtSink[]): Promise<Standing[]> {
-  const ofRun = 'workspace_id = tenancy.tenant() AND session_key = key';
+  const ofRun = `${MINE} AND session_key = key`;
   return tx.query(
     `SELECT open.*,
        (SELECT json_build_object('partition', partition, 'through', seq) FROM capture.segments
@@ -45,13 +59,14 @@ export function readStandings(tx: Transaction, owner: string, all: RunAtSink[]):
        (SELECT json_agg(seq ORDER BY seq) FROM (
           SELECT seq, bytes FROM capture.segments WHERE ${ofRun} ORDER BY seq LIMIT ${SMALL_RUN_SEGMENTS + 1}) AS first
         HAVING count(*) <= ${SMALL_RUN_SEGMENTS} AND sum(bytes) <= ${SMALL_RUN_BYTES}) AS seqs,
+       (${MISSING_SEGMENTS}) AS missing,
        (SELECT coalesce(json_agg(receipt), '[]') FROM exporter.run_receipts WHERE ${ofRun} AND sink_id = sink) AS receipts
-     FROM unnest($1::uuid[], $2::text[]) WITH ORDINALITY AS asked (sink, key, place),
+     FROM unnest($1::uuid[], $2::text[], $4::uuid[]) WITH ORDINALITY AS asked (sink, key, run, place),
      LATERAL (SELECT coalesce(json_agg(export), '[]') AS intents,
                 coalesce(bool_or(owner <> $3 AND NOT ${hasLapsed('expires_at', LEASE_MS)}), false) AS "isClaimed"
               FROM exporter.run_intents WHERE ${ofRun} AND sink_id = sink) AS open
      ORDER BY place`,
-    [all.map(({ sinkId }) => sinkId), all.map(({ run }) => lookupKey(run)), owner],
+    [all.map(({ sinkId }) => sinkId), all.map(({ run }) => lookupKey(run)), owner, all.map(({ run }) => run)],
   );
 }
 
