@@ -1,14 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import type { Stage } from '../controls/stage';
 import { DIARY, newScene, row, type Scene, WORK } from '../promises/scene';
-import { newLab } from '../runs/recording.fixture';
-import { Api } from '../support';
+import { newLab, step } from '../runs/recording.fixture';
+import { Api, Cluster } from '../support';
 import { alter, drop, flip, harm, wipe } from './parts.fixture';
 
 const HURT = ['hurt 1', 'hurt 2'];
 const WHOLE = ['before', 'after'];
 const ALL = [...HURT, ...WHOLE];
 const hurtRows = HURT.map((text) => row(WORK, text, { session: 'hurt', id: text }));
+const mixedRows = [WORK, DIARY].map((cwd) => row(cwd, cwd, { session: 'mixed', id: cwd }));
 /** Too large for Kafka, from whose copy a sink would be sent the rows of a damaged body. */
 const largeRows = () =>
   hurtRows.map((one) => ({ ...one, data: { ...one.data, more: randomBytes(520_000).toString('hex') } }));
@@ -349,6 +350,58 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
       await scene.api.call('POST', '/v1/retention/apply', {});
       expect([await scene.shown(), await scene.check()]).toEqual([[], []]);
     });
+
+    for (const [what, change] of Object.entries({
+      'lost its last segment': 'DELETE FROM capture.segments',
+      'a damaged key': "UPDATE capture.segments SET wrapped_key = ''",
+    })) {
+      let run: string;
+      test(
+        `keeps a run that has ${what} from being exported in part`,
+        {
+          harm: [
+            `${change} WHERE workspace_id = tenancy.tenant() AND (partition, seq) IN (
+               SELECT partition, last_seq FROM capture.agentenv_protocol_runs WHERE workspace_id = tenancy.tenant())`,
+          ],
+          prepare: async (scene) => {
+            const lab = await newLab({ deployment: { tenant: () => scene } } as never);
+            const episode = await lab.startEpisode();
+            await episode.send(step('last'));
+            ({ run } = episode);
+          },
+        },
+        async ({ api }) => {
+          expect(await api.request('POST', `/v1/runs/${run}/exports`, { sink: 'archive' })).toMatchObject({
+            status: 409,
+            text: expect.stringMatching(/1 segment \(\d\/\d\).*weir doctor --repair/),
+          });
+          expect(await api.call('GET', '/v1/receipts')).toEqual([]);
+        },
+      );
+    }
+
+    test(
+      'to the lists of keys lets no erased row back in',
+      {
+        harm: [wipe('row_keys', 'sealed_keys', 'mixed'), wipe('row_keys', 'sealed_keys', 'hurt')],
+        prepare: async (scene) => {
+          await scene.post(...mixedRows);
+          await scene.api.call('POST', '/v1/erasures', { kind: 'directory', target: DIARY });
+        },
+      },
+      async (scene) => {
+        // This writes the safeguards again, from the damaged database.
+        await scene.api.call('POST', '/v1/erasures', { kind: 'session', target: 'after' });
+        await scene.repair();
+        expect(await scene.post(...mixedRows)).toMatchObject({ rows: 0, duplicates: 1, ignored: 1 });
+        // Only a laptop has another copy, by which to tell a new row from an erased one.
+        for (const [session, rows] of Object.entries({
+          hurt: 1,
+          mixed: stage.deployment instanceof Cluster ? 0 : 1,
+        }))
+          expect(await scene.post(row(WORK, 'new', { session, id: 'new' }))).toMatchObject({ rows });
+      },
+    );
 
     test(
       "to a run's description hides only that run",

@@ -11,10 +11,11 @@ import {
   type Step,
 } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
-import { messageHash, placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
+import { isOutdated, messageHash, placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import { KnownRows } from '../append/known-rows';
 import { SegmentWriter } from '../append/segment-writer';
+import { KeptTombstones } from '../erasure/kept-tombstones';
 import { DIALECTS } from '../readers/dialects';
 import { dataOf, headOf } from '../rows/row-head';
 import { segmentsOfSession } from './session-segments';
@@ -39,10 +40,14 @@ export class SessionRebuilder {
     private readonly dataKey: DataKey,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
+    private readonly tombstones: KeptTombstones,
   ) {}
 
   async rowKeys(tx: Transaction, partKey: string): Promise<void> {
-    await this.knownRows.rebuild(tx, partKey, (await this.remainsOf(tx, partKey)).idsBySource);
+    const { idsBySource } = await this.remainsOf(tx, partKey);
+    const facts = (await this.writer.readFacts(tx, [partKey])).get(partKey);
+    const losses = this.tombstones.lossesOf(tx.workspaceId, partKey) ?? (facts?.erased ? undefined : []);
+    await this.knownRows.rebuild(tx, partKey, idsBySource, losses);
   }
 
   async messages(tx: Transaction, partKey: string, listId: string): Promise<void> {
@@ -76,8 +81,11 @@ export class SessionRebuilder {
       part: { senders: senders.length > 0 ? senders : undefined, guests },
     };
     // A title may retell such rows, whose places are not known now.
-    if (known.hasIgnored || known.erased) facts.erased ??= 'partly';
+    if (known.hasIgnored || known.erased || known.isDamaged) facts.erased ??= 'partly';
     await this.writer.saveFacts(tx, new Map([[partKey, facts]]));
+    // Facts that had vanished are saved as new ones, which no upgrade would look at.
+    if (indexes.some(isOutdated))
+      await tx.query(`UPDATE capture.sessions SET version = 0 WHERE ${MINE} AND session_key = $1`, [partKey]);
   }
 
   private async remainsOf(tx: Transaction, partKey: string): Promise<Remains> {

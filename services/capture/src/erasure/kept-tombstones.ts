@@ -2,6 +2,7 @@ import { Injectable, Optional } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/database';
 import {
   type FactsBySession,
+  isClosed,
   mergeParts,
   partKeyOf,
   readSessionFacts,
@@ -52,12 +53,23 @@ export class KeptTombstones {
     switchboard.on('capture', RESTORE_TOMBSTONES, ({ workspace }) => this.restore(workspace));
   }
 
+  /** The fingerprints of a part's erased rows. Undefined if the safeguards cannot tell, as in a cluster. */
+  lossesOf(workspaceId: string, partKey: string): KeyList[] | undefined {
+    const kept = this.safeguards?.get<Tombstones>('tombstones', workspaceId);
+    const tombstone = kept?.[partKey];
+    if (!tombstone?.facts.erased) return kept && [];
+    return tombstone.lists.length > 0 ? tombstone.lists : undefined;
+  }
+
   /** It only adds, so that damage to the database takes no tombstone out of the safeguards. */
   private async keep(workspaces: Workspace[]): Promise<void> {
     const stored = new Map<string, Tombstones>();
     for (const { id } of workspaces) stored.set(id, await this.storedIn(id));
     const kept = this.safeguards?.read<Tombstones>('tombstones') ?? {};
-    for (const [id, tombstones] of stored) kept[id] = { ...kept[id], ...tombstones };
+    for (const [id, tombstones] of stored) {
+      const all = (kept[id] ??= {});
+      for (const [key, tombstone] of Object.entries(tombstones)) all[key] = withLossesOf(all[key], tombstone);
+    }
     this.safeguards?.write('tombstones', kept);
   }
 
@@ -144,4 +156,14 @@ export class KeptTombstones {
         await this.remover.removeRows(tx, [{ partition, seq, scopes: [...new Set(scopes)] }]);
     }
   }
+}
+
+/** The database's lists may be damaged, and lack what was kept before. A closed session needs none. */
+function withLossesOf(before: Tombstone | undefined, now: Tombstone): Tombstone {
+  if (!before || isClosed(now.facts)) return now;
+  const rowsIn = ({ lists }: Tombstone): string[] => lists.flatMap(({ erased = [] }) => erased);
+  const rows = new Set(rowsIn(now));
+  const erased = rowsIn(before).filter((row) => !rows.has(row));
+  if (erased.length === 0) return now;
+  return { ...now, lists: [...now.lists, { source: '', stored: [], ignored: [], erased }] };
 }
