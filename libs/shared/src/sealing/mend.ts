@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv } from 'node:crypto';
 import { IV_BYTES, TAG_BYTES } from './seal';
 
 const BLOCK_BYTES = 16;
-/** The chance that other damage passes for so few wrong bytes is below 2^-85 for each block. */
+/** The chance that other damage passes for so few wrong bytes is below 2^-85 for each block, and 2^-66 in all. */
 const MOST_WRONG_BYTES = 4;
 /** The search takes about a second for each megabyte. */
 const MOST_BYTES = 8 * 1024 * 1024;
