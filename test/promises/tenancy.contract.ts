@@ -62,6 +62,8 @@ const OPERATOR_ONLY = [
   'POST /v1/vault/rewrap',
   'POST /v1/runs/replay',
   'POST /v1/receipts/replay',
+  'POST /v1/restore/rows',
+  'POST /v1/safeguards/repair',
 ];
 
 export function describeTenancy(mode: Mode) {
