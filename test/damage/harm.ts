@@ -1,5 +1,5 @@
 import { rmSync, truncateSync, writeFileSync } from 'node:fs';
-import { basename, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import type { Random } from '../../bench/corpus/random';
 
 const PAGE_BYTES = 8192;
@@ -33,10 +33,9 @@ export interface Victims {
 }
 
 export function chooseHarm({ root, home, files, inUse }: Victims, random: Random): Harm {
-  const tables = [...files].filter(
-    ([path]) => path.includes('/base/') && Number(basename(path)) >= FIRST_OWN_TABLE,
-  );
-  const [storedRows] = tables.reduce((most, one) => (one[1].length > most[1].length ? one : most));
+  // Only the database knows which file has the segments' bodies, and it notes that with its sums.
+  const [, bodies] = /"values":"([^"]+)"/.exec(String(files.get(join(home, 'database/weir-page-sums'))))!;
+  const storedRows = join(home, 'database', bodies!);
   const groupOf = (path: string): Group => {
     const name = relative(home, path);
     if (name.startsWith('..')) return 'target';
