@@ -55,7 +55,10 @@ export class ScopeRulings {
     this.notable = new Array<Ruling | undefined>(docket.numbers.size).fill(undefined);
     for (const [subject, ruling] of rulings) this.notable[docket.numbers.get(subject)!] = ruling;
     this.exposures = new Exposures(docket.sessions, { ...asked, on: (subject) => rulings.get(subject) });
-    this.hasOutdated = [...docket.sessions.facts.values()].some((facts) => facts.isOutdated);
+    // What draws on a stuck session counts as damaged, and nothing else need wait for that.
+    this.hasOutdated = [...docket.sessions.facts.values()].some(
+      (facts) => facts.isOutdated && !facts.isStuck,
+    );
     this.damaged = new DamagedSessions(docket.sessions);
     const outside = asked.hasWithin || undefined;
     this.unplaced = { class: 'local-only', reason: 'no-directory', cause: 'no-directory', outside };

@@ -19,7 +19,9 @@ export function neverLooser(stored: Scope, found: Scope, settled: Settled): Scop
   const kept = (stored.paths ?? []).filter(
     (subject) => !paths.has(subject) && !isSettled(subject, paths, settled),
   );
-  const isDoubtful = !settled.retelling || kept.some((subject) => subject.startsWith('searched:'));
+  // A repair marks each line as a name when it has lost their scopes.
+  const isDoubtful =
+    !settled.retelling || stored.isName || kept.some((subject) => subject.startsWith('searched:'));
   return {
     ...stored,
     paths: paths.size + kept.length > 0 ? [...paths, ...kept] : undefined,

@@ -27,7 +27,7 @@ export interface ReplayParts {
 export class SessionReplay {
   /** Of the latest row that names one. */
   machine: string | undefined;
-  /** Room at the start of a timeline that is made anew, for the links that no row gives again. */
+  /** Room at the start of a timeline that is made anew, for the links and holds that no row gives again. */
   private readonly openings: Step[];
   private readonly timeline: GrowingTimeline;
   private readonly places = new Set<Subject>();
@@ -38,8 +38,12 @@ export class SessionReplay {
   private rows = 0;
 
   constructor(private readonly parts: ReplayParts) {
-    const linked = parts.facts.steps?.filter(({ links }) => links) ?? [];
-    this.openings = Array.from(new Set(linked.map(({ agent }) => agent)), (agent) => ({ agent }));
+    const steps = parts.facts.steps ?? [];
+    const linked = steps.filter(({ links }) => links);
+    this.openings = [
+      ...Array.from(new Set(linked.map(({ agent }) => agent)), (agent) => ({ agent })),
+      ...steps.filter(isHoldFromStart),
+    ];
     this.timeline = new GrowingTimeline(this.openings);
   }
 
@@ -99,7 +103,9 @@ export class SessionReplay {
     const nameOf = ({ kind, session, agent, group, message, asOf }: StoredLink): string =>
       JSON.stringify([kind, session, agent, group, message, asOf]);
     const found = new Set(linksOf(this.timeline.added).map(nameOf));
-    return this.openings.map(({ agent }) => {
+    return this.openings.map((opening) => {
+      if (isHoldFromStart(opening)) return opening;
+      const { agent } = opening;
       const own = linksOf(this.parts.facts.steps!.filter((step) => step.agent === agent));
       return { agent, links: own.filter((link) => !found.has(nameOf(link))) };
     });
@@ -126,4 +132,9 @@ export class SessionReplay {
       return id;
     }
   }
+}
+
+/** A repair leaves one where damage has hidden what an agent had seen. */
+function isHoldFromStart({ erasedShown, belongsAt }: Step): boolean {
+  return erasedShown === true && belongsAt === 0;
 }
