@@ -9,7 +9,13 @@ import { type FilledTenant, fillTenant, seedBaselines } from './tenant.fixture';
 type Kind = keyof FilledTenant['marks'];
 
 /** They change by themselves. */
-const RESTLESS = ['exporter.claims', 'tenancy.tokens', 'capture.retention_sweeps', 'capture.relay_positions'];
+const RESTLESS = [
+  'exporter.claims',
+  'tenancy.tokens',
+  'capture.retention_sweeps',
+  'capture.retention_clock',
+  'capture.relay_positions',
+];
 const byId = (receipts) => receipts.toSorted((one, other) => one.exportId.localeCompare(other.exportId));
 
 export function describeErasure(stage: Stage) {

@@ -45,7 +45,8 @@ describe('adding the sink', () => {
     const { add, proxy, bucket } = await newScene();
 
     expect(await add()).toMatchObject({ kind: 's3', endpoint: proxy.url, region: 'us-east-1' });
-    expect(proxy.arrived.map(({ method }) => method)).toEqual(['PUT', 'GET', 'DELETE']);
+    // The probe, and then two listings that look for a lost home's deliveries.
+    expect(proxy.arrived.map(({ method }) => method)).toEqual(['PUT', 'GET', 'DELETE', 'GET', 'GET']);
     expect(await bucket.list()).toEqual([]);
   });
 

@@ -157,7 +157,8 @@ it("keeps a server's error text in every command that calls one", async () => {
 
   try {
     await inTurns(commands, async (command) => {
-      const args = [...commandsIn(examplesOf(command)[0])[0], '--yes'];
+      const example = commandsIn(examplesOf(command)[0])[0];
+      const args = [...example.map((word) => word.replace(/^~/, '/home/ada')), '--yes'];
       if (!/^credential (add|rotate)/.test(wordsOf(command))) return expectText(weir, args);
       const terminal = onTerminal(weir, args);
       await terminal.shows(/secret: /i);
