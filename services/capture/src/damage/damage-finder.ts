@@ -15,6 +15,7 @@ import { rowsByScope, type SegmentIndex } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
 import { RowFinder } from '../erasure/row-finder';
+import { Upgrades } from '../upgrade/upgrades';
 import { DamageNotes, type Note } from './damage-notes';
 import { Mender } from './mender';
 
@@ -34,13 +35,17 @@ export class DamageFinder {
     private readonly dataKey: DataKey,
     private readonly notes: DamageNotes,
     private readonly mender: Mender,
+    private readonly upgrades: Upgrades,
   ) {}
 
   /** The finder's pages, and then one for what it could not read. */
   async find(workspace: Workspace, target: ErasureTarget, search: Search): Promise<Found> {
     const found = await this.finder.find(workspace.id, target, search);
     await this.widenUncuttable(workspace, found);
-    if ((await this.mender.mendAll(workspace.id)).length > 0) return this.find(workspace, target, search);
+    if ((await this.mender.mendAll(workspace.id)).length > 0) {
+      await this.upgrades.resume(workspace);
+      return this.find(workspace, target, search);
+    }
     if (found.next || search.after?.[0] === PAST_DAMAGE[0]) return found;
 
     const isNamed = target.kind === 'session' || target.kind === 'run';

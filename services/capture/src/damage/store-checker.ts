@@ -16,9 +16,11 @@ import {
   unlessDamaged,
 } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
+import { isOutdated } from '@weir/shared/segments';
 import type { Workspace } from '@weir/shared/tenancy';
 import { SegmentWriter } from '../append/segment-writer';
 import { SegmentOpener } from '../query/segment-opener';
+import { Upgrades } from '../upgrade/upgrades';
 import { openSummary } from '../usage/summary';
 import { DamageNotes } from './damage-notes';
 import { entryOf } from './mender';
@@ -45,6 +47,7 @@ export class StoreChecker {
     private readonly opener: SegmentOpener,
     private readonly writer: SegmentWriter,
     private readonly notes: DamageNotes,
+    private readonly upgrades: Upgrades,
   ) {}
 
   async check(workspace: Workspace, cursor: string | undefined): Promise<CheckedPage> {
@@ -68,7 +71,11 @@ export class StoreChecker {
     const invalid = new Problem(400, 'invalid-request', '"after" must be the "next" of an earlier reply.');
     if (!stages[stage]) throw invalid;
 
-    if (cursor === undefined) await this.notes.doubtAll(id);
+    if (cursor === undefined) {
+      // A check follows each repair and discard.
+      await this.upgrades.resume(workspace);
+      await this.notes.doubtAll(id);
+    }
     const found = await stages[stage](after!).catch((error: unknown) => {
       throw NOT_OF_ITS_TYPE.test(codeOf(error) ?? '') ? invalid : error;
     });
@@ -115,7 +122,8 @@ export class StoreChecker {
       const damage = { ...entry, session_key: sessionKey, rows };
       if (entry.session_key !== sessionKey || entry.rows !== rows || entry.bytes !== bytes)
         await noteDamage(tx, damageTo('entry', damage));
-      if (entry.usage?.length && !openSummary(key, entry.usage))
+      // An older Weir's summary has another form, and goes in the upgrade.
+      if (entry.usage?.length && !isOutdated(index) && !openSummary(key, entry.usage))
         await noteDamage(tx, damageTo('usage', damage));
       sessionKeys.add(sessionKey);
     }

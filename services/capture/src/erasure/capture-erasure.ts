@@ -19,6 +19,7 @@ import { Switchboard } from '@weir/shared/switchboard';
 import type { Workspace } from '@weir/shared/tenancy';
 import { TrajectoryMemory } from '../atif/trajectory-memory';
 import { DamageFinder } from '../damage/damage-finder';
+import { Upgrades } from '../upgrade/upgrades';
 import { RemovalFinder } from './removal-finder';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';
@@ -49,6 +50,7 @@ export class CaptureErasure {
     private readonly scrubber: SessionScrubber,
     private readonly latch: ImportLatch,
     private readonly shelf: Shelf,
+    private readonly upgrades: Upgrades,
     finder: DamageFinder,
     removals: RemovalFinder,
     trajectories: TrajectoryMemory,
@@ -87,6 +89,7 @@ export class CaptureErasure {
       const { sessionKeys } = await this.remover.removeRows(tx, cuts);
       if (kind === 'actor') await this.scrubber.markStale(tx, sessionKeys);
     });
+    await this.upgrades.resume(workspace);
   }
 
   /** After any import that is under way, which would save its reader's state again. */

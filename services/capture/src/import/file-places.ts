@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import type { FileNote } from '@weir/shared/api';
 import { byteaArray, Database, type Transaction } from '@weir/shared/database';
-import { readable } from '@weir/shared/row-store';
+import { DAMAGED, readable } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import type { FoundFile } from './find-files';
 import type { FileCursor } from './reading';
 
 const FILE_CURSOR = 'file cursor';
 const FILE_WAIT = 'file wait';
+const DAMAGE_HAS_GONE = 'It waited for damage that has gone since. Run "weir import".';
 const PAGE_STAMPS = 5000;
 
 export interface FilePlace {
@@ -118,13 +119,17 @@ export class FilePlaces {
   }
 
   async waiting(workspaceId: string): Promise<FileNote[]> {
-    const waits = await this.database.query<{ sealed_wait: Buffer }>(
+    const waits = await this.database.query<{ sealed_wait: Buffer; hasDamage: boolean }>(
       workspaceId,
-      'SELECT sealed_wait FROM capture.files WHERE workspace_id = tenancy.tenant() AND sealed_wait IS NOT NULL',
+      `SELECT sealed_wait, EXISTS (SELECT FROM capture.damage WHERE workspace_id = tenancy.tenant()) AS "hasDamage"
+       FROM capture.files WHERE workspace_id = tenancy.tenant() AND sealed_wait IS NOT NULL`,
     );
     return waits
       .flatMap(({ sealed_wait }) => this.open<FileNote>(workspaceId, FILE_WAIT, sealed_wait) ?? [])
-      .filter(({ file }) => existsSync(file));
+      .filter(({ file }) => existsSync(file))
+      .map((note) =>
+        note.reason === DAMAGED.problem && !waits[0]!.hasDamage ? { ...note, reason: DAMAGE_HAS_GONE } : note,
+      );
   }
 
   /** What does not open is as good as none: the file is read from its start, and its known rows are passed over. */

@@ -5,6 +5,7 @@ import { Database, NO_WORKSPACE } from '@weir/shared/database';
 import { Problem } from '@weir/shared/problems';
 import { Shelf } from '@weir/shared/row-store';
 import type { Workspace } from '@weir/shared/tenancy';
+import { Upgrades } from '../upgrade/upgrades';
 import type { Jump } from './clock-trust';
 import { LimitStore } from './limit-store';
 import { type Limit, secondsAfter } from './limits';
@@ -34,6 +35,7 @@ export class Retention {
     private readonly runs: RunExpiry,
     private readonly shelf: Shelf,
     private readonly clock: TrustedClock,
+    private readonly upgrades: Upgrades,
   ) {}
 
   /** A class that fails holds up no other. The first failure is thrown at the end. */
@@ -63,6 +65,7 @@ export class Retention {
         failures.push(error);
       }
     }
+    if (Object.keys(expired).length > 0) await this.upgrades.resume(workspace);
     if (failures.length > 0) throw failures[0];
     return {
       expired,

@@ -29,6 +29,8 @@ const NOTICE =
 export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
   private readonly turns = new Turns(AT_ONCE);
   private readonly stopping = new AbortController();
+  /** The workspaces in which the last attempt left some session outdated. */
+  private readonly unfinished = new Set<string>();
   private running: Promise<void> | undefined;
   private noticeAt = Infinity;
 
@@ -54,7 +56,13 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     await this.running;
   }
 
-  /** A laptop goes on with its command, and tries again at its next start. */
+  /** For when damage may have gone. A session that it had kept outdated would now hold up sinks and erasures. */
+  async resume(workspace: Workspace): Promise<void> {
+    // What still fails was reported at the start.
+    if (this.unfinished.has(workspace.id)) await this.upgradeWorkspace(workspace).catch(() => undefined);
+  }
+
+  /** A laptop goes on with its command, and tries again in `resume` or at its next start. */
   private async persist(workspace: string | undefined, work: () => Promise<void>): Promise<void> {
     const { signal } = this.stopping;
     for (let delayMs = FIRST_RETRY_MS; !signal.aborted; delayMs = Math.min(2 * delayMs, LAST_RETRY_MS)) {
@@ -93,6 +101,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       }
     }
     if (faults.length > 0) throw faults[0];
+    this.unfinished.delete(workspace.id);
     if (!this.stopping.signal.aborted) report('upgraded', { workspace: workspace.id });
   }
 
@@ -124,6 +133,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       } catch (error) {
         if (most === 1) {
           faults.push(error);
+          this.unfinished.add(workspace.id);
           const key = keys.shift()!;
           // So that sinks go round the session, and do not wait for its upgrade.
           await this.database.transaction(workspace.id, (tx) => noteDamageIn(tx, this.dataKey, key));
