@@ -44,3 +44,12 @@ it('loses nothing to a clock that is a year ahead or behind, and is not held up 
   expect((await ahead(31).json('retention', 'apply', '--trust-clock')).expired).toEqual({ rows: 4 });
   expect((await ahead(31).run('status')).stdout).toContain('Retention removed 4 rows');
 });
+
+it('16: lists the copies of rows that were erased while the clock was behind their delivery', async () => {
+  const session = claudeSession();
+  const file = laptop.write('later/b.jsonl', jsonLines([session.user(laptop.mkdir('shop'), 'sent')]));
+  const { location } = (await laptop.json('sync', file, '--to', laptop.path('out'))).export.receipts[0];
+  await ahead(-400).json('erase', '--session', session.id, '--yes');
+  const { possibleCopies } = await laptop.json('erase', '--dir', laptop.path('shop'), '--dry-run');
+  expect(possibleCopies).toContainEqual(expect.objectContaining({ location }));
+});

@@ -29,13 +29,12 @@ export interface Matches {
 
 /** Rows that had been erased, or had expired, before. */
 export interface RemovedRows {
+  /** Its place in the log of removals. A partition's commit in this order, because each holds its lock. */
+  id: number;
   partition: number;
   seq: number;
   /** For each of their scopes, the places that it has had in the segment's index. Null if that is not known. */
   places: number[][] | null;
-  removedAt: Date | string;
-  /** No delivery was under way then. */
-  wasFenced: boolean;
 }
 
 /** Those that an erasure would have covered, and those of which too little is known to tell. */

@@ -31,13 +31,7 @@ export class RemovalFinder {
     const rowsWith = (match: Match): RemovedRows[] =>
       page
         .filter((_, at) => matches[at] === match)
-        .map(({ partition, seq, places, removedAt, wasFenced }) => ({
-          partition,
-          seq,
-          places,
-          removedAt,
-          wasFenced,
-        }));
+        .map(({ id, partition, seq, places }) => ({ id, partition, seq, places }));
     return { certain: rowsWith('certain'), possible: rowsWith('possible'), next: page.at(-1)?.id };
   }
 }

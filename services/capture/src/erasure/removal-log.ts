@@ -11,7 +11,7 @@ const MINE = 'workspace_id = tenancy.tenant()';
 
 /** A run goes whole, so all of it is an actor's if any step is. */
 const NEXT_PAGE = `
-  SELECT id, partition, seq, removed_at AS "removedAt", was_fenced AS "wasFenced", places,
+  SELECT id, partition, seq, places,
     session_key AS "sessionKey", has_summary AS "hasSummary",
     CASE $1 WHEN 'session' THEN session_mark = $2 WHEN 'run' THEN session_mark = $2 AND is_run
       WHEN 'actor' THEN actor_mark = $2 OR (is_run AND session_key IN (
@@ -31,7 +31,6 @@ export interface Leaving {
 
 /** The members that may be null are so when nothing is known of the rows. */
 export interface Removal extends RemovedRows {
-  id: number;
   /** That of its sender's part. */
   sessionKey: string | null;
   hasSummary: boolean | null;
@@ -44,8 +43,8 @@ export interface Removal extends RemovedRows {
 export class RemovalLog {
   constructor(private readonly dataKey: DataKey) {}
 
-  /** `wasFenced`: no delivery can be under way, as in an erasure. */
-  async add(tx: Transaction, leaving: Leaving[], wasFenced: boolean): Promise<void> {
+  /** Their partitions must be locked. */
+  async add(tx: Transaction, leaving: Leaving[]): Promise<void> {
     if (leaving.length === 0) return;
     const mark = this.marker(tx.workspaceId);
     const removals = leaving.map(({ partition, seq, index, goes = (): boolean => true }) => {
@@ -65,9 +64,9 @@ export class RemovalLog {
     });
     const columns = 'partition, seq, places, session_key, session_mark, actor_mark, is_run, has_summary';
     await tx.query(
-      `INSERT INTO capture.removals (was_fenced, has_survivors, ${columns})
-       SELECT $1, coalesce(has_survivors, false), ${columns} FROM json_populate_recordset(NULL::capture.removals, $2)`,
-      [wasFenced, JSON.stringify(removals)],
+      `INSERT INTO capture.removals (has_survivors, ${columns})
+       SELECT coalesce(has_survivors, false), ${columns} FROM json_populate_recordset(NULL::capture.removals, $1)`,
+      [JSON.stringify(removals)],
     );
   }
 

@@ -48,12 +48,7 @@ export class RowRemover {
    * Removes whole parts of sessions, with the runs that they are and their lists of keys. The caller replaces their
    * facts. `facts` are those of all parts of the sessions, read under their locks.
    */
-  async removeParts(
-    tx: Transaction,
-    partKeys: string[],
-    facts: FactsBySession,
-    isErasure = true,
-  ): Promise<void> {
+  async removeParts(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
     if (partKeys.length === 0) return;
     const going = new Set(partKeys);
     const sessionKeys = [...new Set(partKeys.map(sessionKeyIn))];
@@ -68,7 +63,7 @@ export class RowRemover {
         : partsOf(sessionKey, facts).every((key) => going.has(key)),
     );
     await this.rewriter.delete(tx, segments);
-    await this.log.add(tx, segments, isErasure);
+    await this.log.add(tx, segments);
     await this.knownRows.forget(tx, partKeys);
     await tx.query(
       'DELETE FROM capture.damage WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
@@ -77,16 +72,11 @@ export class RowRemover {
   }
 
   /** The same, but the rows that they had are ignored if any sender sends them again. */
-  async removePartsForGood(
-    tx: Transaction,
-    partKeys: string[],
-    facts: FactsBySession,
-    isErasure = true,
-  ): Promise<void> {
+  async removePartsForGood(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
     // One at a time, because a run can have any number of rows.
     for (const partKey of partKeys) {
       const fingerprints = await this.knownRows.allErased(tx, [partKey]);
-      await this.removeParts(tx, [partKey], facts, isErasure);
+      await this.removeParts(tx, [partKey], facts);
       await this.knownRows.save(tx, fingerprints);
     }
   }
@@ -96,7 +86,7 @@ export class RowRemover {
     await this.lockSessions(tx, workspace, sessionKeys);
     const facts = await this.senders.readParts(tx, sessionKeys);
     const partKeys = sessionKeys.map((key) => runPartOf(key, facts));
-    await this.removePartsForGood(tx, partKeys, facts, false);
+    await this.removePartsForGood(tx, partKeys, facts);
     await tx.query(
       'DELETE FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
       [partKeys],
@@ -173,11 +163,7 @@ export class RowRemover {
       replacements.push([before, rows === 0 ? undefined : await sealRows(index, rows, lines, marks)]);
     }
     await this.rewriter.replace(tx, partition, replacements);
-    await this.log.add(
-      tx,
-      leaving,
-      cuts.every(({ scopes }) => scopes),
-    );
+    await this.log.add(tx, leaving);
     return removed;
   }
 }

@@ -42,7 +42,7 @@ export class CreateDamage implements MigrationInterface {
       GRANT UPDATE (sealed_keys) ON capture.row_keys TO weir_capture;
       GRANT DELETE ON capture.message_lists TO weir_capture;
       GRANT SELECT, INSERT, UPDATE (is_seen) ON capture.damage TO weir_exporter;
-      GRANT SELECT (workspace_id, partition, seq, has_survivors, lost_rows) ON capture.removals TO weir_exporter;
+      GRANT SELECT (workspace_id, id, partition, seq, has_survivors, lost_rows) ON capture.removals TO weir_exporter;
       ${inEachWorkspace(FILL)}`);
   }
 

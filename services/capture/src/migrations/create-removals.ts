@@ -22,7 +22,6 @@ export class CreateRemovals implements MigrationInterface {
          partition smallint NOT NULL,
          seq bigint NOT NULL,
          removed_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-         was_fenced boolean NOT NULL DEFAULT false,
          places json,
          session_key text COLLATE "C",
          session_mark text COLLATE "C",
@@ -31,6 +30,7 @@ export class CreateRemovals implements MigrationInterface {
          has_summary boolean`,
         'id',
       )}
+      CREATE INDEX removals_in_order ON capture.removals (workspace_id, partition, id);
       GRANT SELECT, INSERT ON capture.removals TO weir_capture;
       ${inEachWorkspace(NOTE_EARLIER_REMOVALS)}`);
   }

@@ -8,7 +8,7 @@ import type { PackedBatch } from './pack';
 
 /** Describes a batch for the ledger. `backfill` is its number among the lane's backfills. */
 export function passOf(lane: Lane, batch: PackedBatch, backfill: number | undefined): Pass {
-  const { from, through, decisions, withheldBefore } = batch;
+  const { from, through, decisions, withheldBefore, lastRemoval } = batch;
   const withheldBy: ReasonCounts = {};
   const releasedBy: ReasonCounts = {};
   const withheld: Pass['withheld'] = {};
@@ -38,6 +38,7 @@ export function passOf(lane: Lane, batch: PackedBatch, backfill: number | undefi
     withheldBy,
     releasedBy: withheldBefore && releasedBy,
     withheld,
+    lastRemoval,
   };
   return sent === 0 ? pass : withReceipt(lane, pass, batch.digest, sent);
 }

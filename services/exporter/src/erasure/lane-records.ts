@@ -1,19 +1,25 @@
-import type { Transaction } from '@weir/shared/database';
-import type { Pass } from '../ledger/pass';
+import type { Database, Transaction } from '@weir/shared/database';
+import type { Lane, Pass } from '../ledger/pass';
 
-/** A pass, or an intent, which has no `at`. Its rows had been read by `sentAt`, in milliseconds. */
-export type LaneRecord = Pass & { at?: string; sentAt: number };
+/** A pass, or an intent, which has no `at`. */
+export type LaneRecord = Pass & { at?: string };
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
 /** Passes whose range has one of the sorted sequence numbers, and then the intents. */
 const PASSES = `
-  SELECT sink_id, event AS pass, event_seq, coalesce((event ->> 'intendedAt')::timestamptz, events.at) AS sent_at
+  SELECT sink_id, event AS pass, event_seq
   FROM exporter.passes JOIN exporter.events USING (workspace_id)
   WHERE ${MINE} AND partition = $1 AND stream = concat_ws('-', 'passes', sink_id, partition) AND seq = event_seq
     AND width_bucket(through_seq, $2::bigint[]) > width_bucket(from_seq - 1, $2::bigint[])
-  UNION ALL SELECT sink_id, pass, NULL, intended_at FROM exporter.intents WHERE ${MINE} AND partition = $1
+  UNION ALL SELECT sink_id, pass, NULL FROM exporter.intents WHERE ${MINE} AND partition = $1
   ORDER BY event_seq`;
+
+/** The newest entry for the partition in the log of removals, or 0. Rows that are read after this lack all up to it. */
+export async function lastRemovalIn(database: Database, { workspace, partition }: Lane): Promise<number> {
+  const sql = `SELECT id FROM capture.removals WHERE ${MINE} AND partition = $1 ORDER BY id DESC LIMIT 1`;
+  return (await database.query<{ id: number }>(workspace.id, sql, [partition]))[0]?.id ?? 0;
+}
 
 /** For each sink, what it has done about these segments, which are in order. */
 export async function readLanes(
@@ -22,13 +28,11 @@ export async function readLanes(
   segments: { seq: number }[],
 ): Promise<LaneRecord[][]> {
   if (segments.length === 0) return [];
-  const found = await tx.query<{ sink_id: string; pass: Pass; sent_at: Date }>(PASSES, [
+  const found = await tx.query<{ sink_id: string; pass: Pass }>(PASSES, [
     partition,
     segments.map(({ seq }) => seq),
   ]);
   return [...new Set(found.map(({ sink_id }) => sink_id))].map((sinkId) =>
-    found
-      .filter(({ sink_id }) => sink_id === sinkId)
-      .map(({ pass, sent_at }) => ({ ...pass, sentAt: sent_at.getTime() })),
+    found.filter(({ sink_id }) => sink_id === sinkId).map(({ pass }) => pass),
   );
 }

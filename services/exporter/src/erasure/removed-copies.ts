@@ -6,9 +6,6 @@ import { afterRepairs } from '../repair/repaired-copies';
 import { type LaneRecord, readLanes } from './lane-records';
 import { deliveriesHolding, type Wanted } from './holders';
 
-/** Expiry does not wait for deliveries, so one that had read the rows may be recorded a while after they went. */
-const IN_FLIGHT_MS = 10 * 60_000;
-
 /** A run export names the run's last segment at that time. */
 const RUN_EXPORTS = `
   WITH removed AS (SELECT * FROM unnest($1::int[], $2::bigint[]))
@@ -25,11 +22,11 @@ export async function copiesOfRemoved(
   workspace: Workspace,
   { certain, possible }: FoundRemoved,
 ): Promise<Copies> {
-  const sure = await deliveriesOf(tx, workspace, certain, 0);
+  const sure = await deliveriesOf(tx, workspace, certain);
   return {
     copies: sure.filter((one): one is Receipt => one.deliveredAt !== undefined),
     unconfirmed: sure.filter(({ deliveredAt }) => deliveredAt === undefined),
-    possibleCopies: await deliveriesOf(tx, workspace, [...certain, ...possible], IN_FLIGHT_MS),
+    possibleCopies: await deliveriesOf(tx, workspace, possible),
   };
 }
 
@@ -37,7 +34,6 @@ async function deliveriesOf(
   tx: Transaction,
   workspace: Workspace,
   removed: RemovedRows[],
-  inFlightMs: number,
 ): Promise<Delivery[]> {
   const ofRuns = await tx.query<{ receipt: Delivery }>(RUN_EXPORTS, [
     removed.map(({ partition }) => partition),
@@ -46,22 +42,17 @@ async function deliveriesOf(
   const found = ofRuns.map(({ receipt }) => receipt);
   for (const partition of partitionsOf(workspace)) {
     const own = removed.filter((rows) => rows.partition === partition);
-    const wanted = own.map((rows) => wantedOf(rows, inFlightMs)).sort((one, other) => one.seq - other.seq);
+    const wanted = own.map(wantedOf).sort((one, other) => one.seq - other.seq);
     for (const lane of await readLanes(tx, partition, wanted)) found.push(...deliveriesHolding(lane, wanted));
   }
   return afterRepairs(tx, found);
 }
 
-function wantedOf(
-  { seq, places, removedAt, wasFenced }: RemovedRows,
-  inFlightMs: number,
-): Wanted<LaneRecord> {
-  const until = new Date(removedAt).getTime() + (wasFenced ? 0 : inFlightMs);
+function wantedOf({ id, seq, places }: RemovedRows): Wanted<LaneRecord> {
   return {
     seq,
     scopes: places?.map(([scope]) => scope!),
     formerly: Object.fromEntries((places ?? []).map(([scope, ...former]) => [scope!, former])),
-    // A time that is yet to come was taken from a wrong clock, and rules nothing out.
-    wasThereFor: ({ sentAt }) => sentAt <= until || (inFlightMs > 0 && sentAt > Date.now()),
+    wasThereFor: ({ lastRemoval = 0 }) => lastRemoval < id,
   };
 }

@@ -22,6 +22,7 @@ import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@
 import { shellWord } from '@weir/shared/wording';
 import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
+import { lastRemovalIn } from '../erasure/lane-records';
 import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type SentScopes, type WithheldScopes } from '../ledger/pass';
 import { runSegmentsAmong } from './run-segments';
@@ -68,6 +69,8 @@ export interface JudgedBatch {
   through: number;
   /** Of the rules behind the decisions. */
   version: number;
+  /** As in a pass. A preview may leave it out. */
+  lastRemoval?: number;
   decisions: Decision[];
   /** In a backfill: what the sink had withheld of each segment. */
   withheldBefore?: Map<number, WithheldScopes>;
@@ -159,6 +162,7 @@ export class Gate {
   private async *judgedPages(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
     const { workspace, sink } = lane;
     for (let after = span.after; after < span.through;) {
+      const lastRemoval = span.isRepeated ? undefined : await lastRemovalIn(this.database, lane);
       const page = await this.page(lane, {
         ...span,
         after,
@@ -195,7 +199,16 @@ export class Gate {
         }),
       );
       const traced = segments.map((segment, at) => ({ ...segment, origins: origins[at]! }));
-      yield { from: after + 1, through, version, decisions, withheldBefore, ...unread, segments: traced };
+      yield {
+        from: after + 1,
+        through,
+        version,
+        lastRemoval,
+        decisions,
+        withheldBefore,
+        ...unread,
+        segments: traced,
+      };
       after = through;
     }
   }

@@ -41,8 +41,7 @@ export class Ledger {
     return this.database.transaction(lane.workspace.id, async (tx) => {
       await this.checkTurn(tx, lane, pass);
       await this.checkActive(tx, lane.sink);
-      // The time stays in a pass that is adopted later, and tells an erasure which rows it could have read.
-      const intent = { ...pass, isUncheckable: !canBeReadBack || undefined, intendedAt: new Date() };
+      const intent = { ...pass, isUncheckable: !canBeReadBack || undefined };
       await tx.query(
         `INSERT INTO exporter.intents (sink_id, partition, location, content_hash, intended_at, pass)
          VALUES ($1, $2, $3, $4, now(), $5)

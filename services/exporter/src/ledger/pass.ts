@@ -43,6 +43,8 @@ export interface Pass {
   owed?: Record<number, number | null>;
   /** The rows of the segments that had been given up when it came to them. */
   lost?: Record<number, number>;
+  /** The partition's newest removal when its rows were read. It tells an erasure, with no clock, which had gone. */
+  lastRemoval?: number;
   /** Left out when every row was withheld. */
   receipt?: Omit<Receipt, 'deliveredAt'>;
   /** Set if it wrote an earlier pass's object again with other bytes. It then counts as one of the backfills. */

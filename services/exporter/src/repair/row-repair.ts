@@ -29,6 +29,8 @@ interface Reading {
   rows: number;
   /** Of the oldest rules behind the decisions. */
   version: number;
+  /** The first batch's, which was read before the others. */
+  lastRemoval?: number;
   decisions: Decision[];
 }
 
@@ -87,7 +89,7 @@ export class RowRepair {
         gone: (repaired?.gone ?? 0) + Math.max(before.rows - rows - withheld, 0),
       },
     };
-    const pass = { ...change, backfill: backfills + 1, receipt };
+    const pass = { ...change, backfill: backfills + 1, receipt, lastRemoval: reading.lastRemoval };
     const recorded = await this.ledger.record(lane, pass, async (tx) => {
       if (isFound(pass)) await this.found.replace(tx, lane, [before.exportId, receipt.exportId], lines);
     });
@@ -100,7 +102,8 @@ export class RowRepair {
   private async read(lane: Lane, { pass, sent }: DamagedPass): Promise<Reading> {
     const batches = isFound(pass) ? await this.foundRows(lane, pass) : this.sentRows(lane, pass, sent);
     const reading: Reading = { lines: [], rows: 0, version: Infinity, decisions: [] };
-    for await (const { content, version, decisions } of batches) {
+    for await (const { content, version, decisions, lastRemoval } of batches) {
+      reading.lastRemoval ??= lastRemoval;
       reading.version = Math.min(reading.version, version);
       reading.lines = reading.lines.concat(content);
       for (const part of content) reading.rows += [...eachLine(part)].length;
