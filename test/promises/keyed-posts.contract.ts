@@ -9,7 +9,7 @@ import { DIARY, type Mode, row, WORK } from './scene';
 const KEYS = 'capture.agentenv_protocol_idempotency';
 
 /** Prepares a workspace, and gives the id or name for the path, the body and further headers. */
-type Case = (lab: Lab) => Promise<{ in?: string; body?: unknown; headers?: object } | void>;
+type Case = (lab: Lab, cluster: Cluster) => Promise<{ in?: string; body?: unknown; headers?: object } | void>;
 
 const content = () => ({ name: randomUUID(), version: '1' });
 const ofRun: Case = async (lab) => ({ in: (await lab.startRun()).id });
@@ -22,6 +22,25 @@ const withSink =
 const newSink: Case = async (lab) => ({
   body: { name: 'archive', target: lab.target('archive'), paused: true },
 });
+
+async function checkAll({ api }: Lab) {
+  let after;
+  do ({ next: after } = await api.call('POST', '/v1/damage/check', { after }));
+  while (after);
+}
+
+/** Spoils a column of the workspace's one segment, and has a check note that. */
+async function damage(lab: Lab, cluster: Cluster, column: string) {
+  await lab.post(row(WORK, 'control'));
+  await asSuperuser(cluster, (client) =>
+    client.query(
+      `UPDATE capture.segments SET ${column} = repeat('x', 64)::bytea
+       WHERE workspace_id = (SELECT id FROM tenancy.workspaces WHERE name = $1)`,
+      [lab.name],
+    ),
+  );
+  await checkAll(lab);
+}
 
 /** The key is in the transaction of the write. */
 const WITH_WRITE: Record<string, Case> = {
@@ -49,6 +68,12 @@ const WITH_WRITE: Record<string, Case> = {
     return { in: id };
   },
   erase: async () => ({ body: { kind: 'directory', target: DIARY } }),
+  async discardLost(lab, cluster) {
+    await damage(lab, cluster, 'body');
+    await lab.api.call('POST', '/v1/damage/repair', {});
+    const [{ segment }] = await lab.api.call('GET', '/v1/damage');
+    return { body: { segments: [segment] } };
+  },
   addSink: newSink,
   pauseSink: async (lab) => (await lab.addSink(), { in: 'archive' }),
   resumeSink: async (lab) => (await lab.addSink({ paused: true }), { in: 'archive' }),
@@ -79,6 +104,8 @@ const REPEATABLE: Record<string, Case> = {
     await lab.export();
     rmSync(filesUnder(lab.target('archive')).find((file) => file.includes('.jsonl'))!);
   },
+  checkStore: (lab, cluster) => damage(lab, cluster, 'body'),
+  repairStore: (lab, cluster) => damage(lab, cluster, 'sealed_usage'),
   repairSafeguards: async () => undefined,
   reviewRestore: async () => undefined,
   applyRetention: async () => undefined,
@@ -110,7 +137,7 @@ export function describeKeyedPosts(mode: Mode & { deployment: Cluster }) {
 
     async function prepared(name: string, prepare: Case) {
       const lab = await newLab(mode);
-      const { in: id, body = {}, headers } = (await prepare(lab)) ?? {};
+      const { in: id, body = {}, headers } = (await prepare(lab, mode.deployment)) ?? {};
       const { path, access } = ROUTES[name];
       const api = access === 'operator' ? mode.deployment.operator : lab.api;
       const more = {

@@ -1,4 +1,4 @@
-import { claudeSession, type Cluster } from '../support';
+import { claudeSession, type Cluster, eventually } from '../support';
 import { asSuperuser } from './cluster-probes';
 import { DIARY, newScene, row, type Scene, WORK } from './scene';
 
@@ -20,6 +20,9 @@ export function describeLostCommits(mode: { deployment: Cluster }) {
     const takeBack = (service: string, stream: string) =>
       sql(`WITH head AS (UPDATE ${service}.streams SET seq = seq - 1 WHERE MINE AND stream = '${stream}' RETURNING seq)
            DELETE FROM ${service}.events WHERE MINE AND stream = '${stream}' AND seq > (TABLE head)`);
+    const replaceRule = `WITH lost AS (DELETE FROM policy.events WHERE MINE AND stream = 'rules' RETURNING *)
+                 INSERT INTO policy.events (workspace_id, stream, seq, event)
+                 SELECT workspace_id, stream, seq, replace(event::text, '/vault', '${DIARY}')::json FROM lost`;
     const ruled = async () => (await scene.api.call('GET', '/v1/policy/rules')).map(({ target }) => target);
     const shown = async () => (await scene.api.request('GET', '/v1/rows')).text;
 
@@ -42,11 +45,27 @@ export function describeLostCommits(mode: { deployment: Cluster }) {
       await scene.post(row(DIARY, 'canary'), row(WORK, 'control'));
       await scene.restrict('/vault');
       expect(await shown()).toContain('canary');
-      await sql(`WITH lost AS (DELETE FROM policy.events WHERE MINE AND stream = 'rules' RETURNING *)
-                 INSERT INTO policy.events (workspace_id, stream, seq, event)
-                 SELECT workspace_id, stream, seq, replace(event::text, '/vault', '${DIARY}')::json FROM lost`);
+      await sql(replaceRule);
       expect(await ruled()).toEqual([DIARY]);
       expect(await shown()).not.toContain('canary');
+    });
+
+    it('delivers nothing by verdicts of a lost rule, though the rule that replaced it has its number', async () => {
+      await scene.post(row(DIARY, 'canary'), row(WORK, 'control'));
+      await scene.restrict('/vault');
+      await asSuperuser(mode.deployment, async (holder) => {
+        const mine = `workspace_id = (SELECT id FROM tenancy.workspaces WHERE name = '${scene.name}')`;
+        await scene.addSink({ paused: true });
+        // The batch is judged, and then waits here for its lease.
+        await holder.query(`BEGIN; SELECT FROM policy.streams WHERE ${mine} AND stream = 'rules' FOR UPDATE`);
+        await scene.resume();
+        const blocked =
+          'SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))';
+        await eventually(async () => expect((await holder.query(blocked)).rowCount).toBeGreaterThan(0));
+        await holder.query(`${replaceRule.replace('MINE', mine)}; COMMIT`);
+      });
+      await scene.export();
+      await scene.expectExactly(['control']);
     });
 
     it('pauses a sink whose pause was lost', async () => {

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Repair, ReplyOf } from '@weir/shared/api';
 import { Database, type Transaction } from '@weir/shared/database';
 import { EventStore } from '@weir/shared/events';
+import { withKey } from '@weir/shared/idempotency';
 import { ImportLatch, segmentAt, sessionKeyIn } from '@weir/shared/row-store';
 import type { Caller, Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
@@ -73,7 +74,7 @@ export class Repairs {
   }
 
   /** Of these segments, only those that a repair has failed on. */
-  discard({ workspace, actor }: Caller, names: string[]): Promise<ReplyOf<'discardLost'>> {
+  discard({ workspace, actor, key }: Caller, names: string[]): Promise<ReplyOf<'discardLost'>> {
     return this.latch.runExclusive(async () => {
       const named = new Set(names);
       const lost = (await this.notes.list(workspace.id)).filter(
@@ -91,7 +92,7 @@ export class Repairs {
         const discarded = { segments: cuts.length, rows: (await this.remover.remove(tx, cuts)).rows };
         if (cuts.length > 0)
           await this.events.append(tx, 'damage', [{ type: 'lost-rows-discarded', actor, ...discarded }]);
-        return discarded;
+        return withKey(tx, key, discarded);
       });
     });
   }
