@@ -68,6 +68,18 @@ it('finds a session by keyboard, and reads it as a conversation', async () => {
   expect(await page.getByRole('region', { name: 'Transcript' }).getByText('Said once').count()).toBe(1);
 });
 
+it("opens one sender's rows of a session that two have sent", async () => {
+  const { api } = await weir.tenant();
+  const { token } = await api.call('POST', '/v1/tokens', { role: 'ingest', actor: 'bo' });
+  const said = (text) => rowsOf('claude-code', 'shared', [claude.user('/work', text), reply(`${text} back`)]);
+  await api.postRows(said('Hers'));
+  await new Api(api.url, token).postRows(said('His'));
+  const tab = await browser.open(api, '/sessions');
+  await tab.page.getByRole('link', { name: 'His', exact: true }).click();
+  await tab.sees('His back');
+  expect(await tab.page.getByText('Hers back').count()).toBe(0);
+});
+
 it('keeps markup, links and escapes as text, and fetches nothing for them', async () => {
   const { api } = await weir.tenant();
   const bait = `${api.url}/bait`;

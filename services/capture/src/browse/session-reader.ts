@@ -9,6 +9,7 @@ import { RowQuery } from '../query/row-query';
 import { hasShownRows, scopedLines, type SeenSegment } from '../query/seen-segment';
 import { SegmentOpener } from '../query/segment-opener';
 import { noSuchSession } from '../release/session-family';
+import { listedAs } from './session-order';
 import { SessionSpans } from './session-spans';
 import { SessionSummaries } from './session-summaries';
 
@@ -28,12 +29,13 @@ export class SessionReader {
 
   async read(
     caller: Caller,
-    { id, cursor, limit, ...viewer }: InputOf<'readSession'>,
+    { id, actor, cursor, limit, ...viewer }: InputOf<'readSession'>,
   ): Promise<ReplyOf<'readSession'> & { leftOut: LeftOut }> {
     const workspaceId = caller.workspace.id;
     const skip = countIn(cursor);
-    const all: SeenSegment[] = [];
-    for await (const page of this.rows.survey(caller, { ...viewer, session: id })) all.push(...page);
+    const ofAll: SeenSegment[] = [];
+    for await (const page of this.rows.survey(caller, { ...viewer, session: id })) ofAll.push(...page);
+    const all = actor === undefined ? ofAll : listedWith(actor, ofAll);
     if (all.length === 0) throw noSuchSession();
     const segments = all.filter(hasShownRows);
     if (segments.length === 0) throw new Problem(403, 'session-withheld', WITHHELD);
@@ -87,4 +89,11 @@ export class SessionReader {
 function entryOf(line: Buffer, { class: name, reason, path }: Ruling): SessionEntry {
   const withheld = reason ? { class: name!, reason, path: path ?? null } : null;
   return { line: line.toString('utf8', 0, line.length - 1), withheld };
+}
+
+/** Whole entries of the list, because one sender's rows can bear several names, as after a change of user name. */
+function listedWith(actor: string, all: SeenSegment[]): SeenSegment[] {
+  const own = all.map(({ segment }) => segment.index).filter((index) => index.actor === actor);
+  const names = new Set(own.map(listedAs));
+  return all.filter(({ segment }) => names.has(listedAs(segment.index)));
 }

@@ -94,11 +94,11 @@ function NoSessions({ isFiltered }: { isFiltered: boolean }): ReactNode {
 }
 
 function Listed({ session, grep }: { session: ListedSession; grep?: string }): ReactNode {
-  const { session: id, title, source, cwd, lastTime, rows, withheld, hidden, match } = session;
-  const search = grep ? `?${new URLSearchParams({ grep })}` : '';
+  const { session: id, title, source, actor, cwd, lastTime, rows, withheld, hidden, match } = session;
+  const search = new URLSearchParams({ source, actor, ...(grep && { grep }) });
   return (
     <li>
-      <Link to={`/sessions/${encodeURIComponent(id)}${search}`}>
+      <Link to={`/sessions/${encodeURIComponent(id)}?${search}`}>
         <Text>{gist(title ?? '') || id}</Text>
       </Link>
       <p className="row muted small">

@@ -25,12 +25,12 @@ import { useRows } from './use-rows';
 
 export function SessionPage(): ReactNode {
   const id = useParams().id!;
-  const { grep } = useFilters();
+  const { grep, source, actor } = useFilters();
   const { viewer, isAdmin } = useMe();
   const [isRaw, setRaw] = useState(false);
   const [onlyMatches, setOnlyMatches] = useState(false);
   const holding = onlyMatches ? grep : undefined;
-  const { query, entries, rowsRead, isSearching } = useRows(id, holding);
+  const { query, entries, rowsRead, isSearching } = useRows({ id, source, actor }, holding);
   const read = unlessRefused({ ...query, data: query.data?.pages[0]?.reply });
   const session = read.data;
 
@@ -64,6 +64,8 @@ export function SessionPage(): ReactNode {
       <div className="filters finder">
         <Filters action="Find">
           <Field label="Find in this session" name="grep" type="search" />
+          <input type="hidden" name="source" />
+          <input type="hidden" name="actor" />
         </Filters>
         {grep && (
           <Checkbox
@@ -90,7 +92,7 @@ export function SessionPage(): ReactNode {
             <Sought value={grep}>
               {entries.length > 0 && (
                 <Transcript
-                  key={JSON.stringify([id, isRaw, holding, viewer])}
+                  key={JSON.stringify([id, source, actor, isRaw, holding, viewer])}
                   entries={entries}
                   isRaw={isRaw}
                 />

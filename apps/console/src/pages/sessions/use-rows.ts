@@ -17,9 +17,12 @@ interface Rows {
 }
 
 /** A session's rows so far, or only those that hold a text. */
-export function useRows(id: string, holding: string | undefined): Rows {
+export function useRows(
+  session: { id: string; source?: string; actor?: string },
+  holding: string | undefined,
+): Rows {
   const limit = holding ? ROWS_A_SEARCHED_PAGE : ROWS_A_PAGE;
-  const query = usePages('readSession', { id, limit, ...useMe().viewer }, ({ next }) =>
+  const query = usePages('readSession', { ...session, limit, ...useMe().viewer }, ({ next }) =>
     next ? { cursor: next } : null,
   );
   const { data } = query;
