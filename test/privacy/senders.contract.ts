@@ -145,6 +145,20 @@ export function sendersContract(deployment: () => Deployment) {
       expect(await office.rowsOf('')).toHaveLength(2);
     });
 
+    it.each(['together', 'apart'])(
+      'stay held after a private read that was erased under the other token, and is sent again %s',
+      async (how) => {
+        const [read, after] = [row('read', { paths: [`${DIARY}/day`] }), row('canary')];
+        await ada.postRows([read]);
+        await office.erase('directory', DIARY);
+        for (const rows of how === 'apart' ? [[read], [after]] : [[read, after]]) await bo.postRows(rows);
+        await bo.postRows([row('control', { session: 'other' })]);
+        expect(await office.shown('bo')).toEqual(['control']);
+        await office.weir.json('policy', 'release', '--session', 'session', '--yes');
+        expect((await office.shown('bo')).sort()).toEqual(['canary', 'control']);
+      },
+    );
+
     it("list sessions of one id apart, each with its own sender's title", async () => {
       const { id, title, user } = claudeSession();
       await ada.postRows([

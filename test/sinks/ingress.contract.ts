@@ -64,6 +64,23 @@ export function ingressTopic(stage: { deployment: Cluster }) {
     expect([kept.length, kept[0].offset]).toEqual([1000, 1210]);
   });
 
+  it("keeps the topic's rows of a session apart from a token's, whichever come first", async () => {
+    const before = scene;
+    scene = await newScene(stage);
+    await scene.api.call('POST', '/v1/erasures', { kind: 'session', target: 'gone' });
+    await scene.post(row(WORK, 'posted', { id: 'one' }), row(WORK, 'same', { id: 'two' }));
+    await send(message('produced', WORK, { id: 'one' }), message('same', WORK, { id: 'two' }));
+    await holds('posted', 'same', 'produced');
+    await send(message('claim', WORK, { origins: ['gone'] }));
+    await holds('posted', 'same');
+    await send(message('first', WORK, { session: 'second', id: 'one' }));
+    const second = async () => (await rows()).filter(({ session }) => session === 'second');
+    await eventually(async () => expect(await second()).toHaveLength(1));
+    await scene.post(row(WORK, 'claim', { session: 'second', id: 'one', origins: ['gone'] }));
+    expect(await second()).toMatchObject([{ actor: 'ingress' }]);
+    scene = before;
+  });
+
   it('reads compressed batches, also on a topic that someone made first', async () => {
     const codecs = ['GZIP', 'Snappy', 'LZ4', 'ZSTD'];
     const texts = codecs.map((codec) => codec.repeat(50_000));

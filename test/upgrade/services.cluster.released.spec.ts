@@ -8,7 +8,7 @@ import { publishManifest, step } from '../runs/recording.fixture';
 import { Api, Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';
 import { marksIn, SECRET, WITH_SECRET } from './old-home.fixture';
 
-const [SHOP, DIARY] = ['/home/ada/shop', '/home/ada/diary'];
+const [SHOP, DIARY, VAULT] = ['/home/ada/shop', '/home/ada/diary', '/home/ada/vault'];
 const SESSIONS = 12;
 let program = process.env.WEIR_TEST_RELEASED!;
 let cluster: Cluster;
@@ -54,6 +54,11 @@ beforeAll(async () => {
   office = { ...shared, ada: new Api(shared.api.url, token) };
   await shared.weir.json('policy', 'set', DIARY, 'local-only');
   await office.ada.postRows([FIRST, { cwd: SHOP, paths: [`${DIARY}/a`], data: 'STAYS-read' }]);
+  await shared.weir.json('policy', 'set', VAULT, 'ignore');
+  await shared.api.call('POST', '/v1/erasures', { kind: 'session', target: 'gone' });
+  await office.ada.postRows([{ session: 'ignored', cwd: SHOP, paths: [`${VAULT}/a`] }]);
+  for (const api of [office.api, office.ada])
+    await api.postRows([{ session: 'both', cwd: SHOP, data: 'old' }]);
   const tenant = await cluster.tenant();
   const { id: run } = await tenant.api.call('POST', '/v1/runs', {
     manifest: await publishManifest(tenant.api),
@@ -108,6 +113,27 @@ test("a stored session stays its sender's, who goes on with it as before", async
     duplicates: 1,
   });
   expect(marksIn([(await api.request('GET', '/v1/rows')).text])).toEqual(['SHIPS-first', 'SHIPS-other']);
+});
+
+const shownOf = async (session: string) =>
+  (await office.api.request('GET', `/v1/rows?session=${session}`)).text.match(/(?<="data":")\w+/g) ?? [];
+
+test('an erased origin hides no row of a stored session that two actors share', async () => {
+  const row = { session: 'both', cwd: SHOP, data: 'new' };
+  await eventually(async () => expect(await shownOf('both')).toEqual(['old', 'old']));
+  expect(await office.api.postRows([{ ...row, origins: ['gone'] }])).toMatchObject({ ignored: 1 });
+  expect(await office.ada.postRows([row])).toMatchObject({ rows: 1 });
+  expect(await shownOf('both')).toEqual(['old', 'old', 'new']);
+});
+
+test('what a stored session has seen holds its sender, though it kept no row and another comes first', async () => {
+  for (const api of [office.api, office.ada])
+    await eventually(async () =>
+      expect(await api.postRows([{ session: 'ignored', cwd: SHOP, data: 'canary' }])).toMatchObject({
+        rows: 1,
+      }),
+    );
+  expect(await shownOf('ignored')).toEqual([]);
 });
 
 test("a run's steps are redacted again, and its traces still find them", async () => {

@@ -18,6 +18,8 @@ export interface Part {
   sinceMs?: number;
   /** A fingerprint of the machine that its client ran on. */
   machine?: string;
+  /** An older Weir stored it from several actors, or has lost rows of it, which anyone may have sent. */
+  isMixed?: true;
   /** Only in the first part: the senders of the others. */
   guests?: string[];
 }
@@ -72,7 +74,7 @@ export function runPartOf(sessionKey: string, facts: FactsBySession): string {
 
 /** Returns `known` itself when `more` adds nothing to it. */
 export function mergeParts(known: Part | undefined, more: Part | undefined): Part | undefined {
-  const taken = known?.senders || !more?.senders ? known : more;
+  const taken = known?.senders || !more?.senders ? known : { ...known, ...more };
   const guests = [...new Set([...(known?.guests ?? []), ...(more?.guests ?? [])])];
   return guests.length === (taken?.guests?.length ?? 0) ? taken : { ...taken, guests };
 }
@@ -85,7 +87,9 @@ function isSameSender(one: Part | undefined, other: Part | undefined): boolean {
 
 /** What a part draws on when it names a session: its sender's part, or else the parts that are older than itself. */
 export function drawnBySession(sessionKey: string, by: Part | undefined, facts: FactsBySession): Drawn {
-  if (isClosed(facts.get(sessionKey))) return { own: [sessionKey], others: [] };
+  const first = facts.get(sessionKey);
+  // The first part never draws on its guests, though one of its senders may have become one.
+  if (isClosed(first) || (by && by === first?.part)) return { own: [sessionKey], others: [] };
   return drawnAmong(
     partsOf(sessionKey, facts).filter((key) => facts.has(key)),
     by,

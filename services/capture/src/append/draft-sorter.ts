@@ -24,7 +24,12 @@ export interface Judged {
   facts: FactsBySession;
 }
 
-export type SortedDraft = Placed & Sorted & { isErased: boolean };
+export type SortedDraft = Placed &
+  Sorted & {
+    isErased: boolean;
+    /** If it repeats a row that another sender has had erased: the other parts that have lost some of theirs. */
+    erasedIn?: string[];
+  };
 
 /** Compares an append's drafts with what their sessions have had. Their partitions must be locked. */
 @Injectable()
@@ -59,13 +64,14 @@ export class DraftSorter {
       const isComing = (one: Placed): boolean => others.has(one.partKey) && one.draft.index.source === source;
       // The facts too, because the session may have been erased since it was judged.
       const isErased = rulings[at]![0]?.isErased ?? facts.get(partKey)?.erased === 'wholly';
+      const ofOthers =
+        others.size > 0 && !isErased
+          ? await this.othersRows.fatesOf(tx, { ...entry, own, others, coming: sorted.filter(isComing) })
+          : undefined;
       const result = sortRows(draft, rulings[at]!, {
         known: (key) => own.stateOf(source, key),
         isErased: isErased ? () => true : this.knownRows.erasedIn(own, source),
-        ofOthers:
-          others.size > 0 && !isErased
-            ? await this.othersRows.fatesOf(tx, { ...entry, own, others, coming: sorted.filter(isComing) })
-            : undefined,
+        ofOthers,
         awaitsRepair:
           draft.awaitsRepair ??
           [...parts.get(sessionKey)!].some((key) => known.get(key)?.isDamaged || facts.get(key)?.isDamaged),
@@ -75,7 +81,11 @@ export class DraftSorter {
         remembersIgnored: options.ignored === 'remember',
       });
       if (result.tally.waitsFor) options.waiting.set(partKey, result.tally.waitsFor);
-      sorted.push({ ...entry, ...result, isErased });
+      const erasedIn =
+        ofOthers && !closed.has(entry) && [...ofOthers.values()].includes('erased')
+          ? otherKeys.filter((key) => facts.get(key)?.erased === 'partly')
+          : undefined;
+      sorted.push({ ...entry, ...result, isErased, erasedIn });
     }
     return sorted;
   }

@@ -27,6 +27,14 @@ export class GrowingTimeline {
     for (const step of known) if (step.belongsAt === undefined) this.follow(step);
   }
 
+  /** For what the main agent has taken in without a row that says so. */
+  link(all: StoredLink[]): void {
+    const links = all.filter((link) => !this.links.has(nameOf(link)));
+    if (links.length === 0) return;
+    this.added.push({ links });
+    this.follow({ links });
+  }
+
   /** Also gives each of the draft's scopes its step. */
   take(
     { index: { scopes }, moves }: Pick<Draft, 'index' | 'moves'>,

@@ -6,15 +6,14 @@ import {
   partsOf,
   sessionKeyIn,
   type SessionFacts,
-  type Step,
 } from '@weir/shared/row-store';
-import { placesOf } from '@weir/shared/segments';
+import { placesOf, type StoredLink } from '@weir/shared/segments';
 import { type Draft, scopeOfRows } from '../rows/draft';
+import type { SortedDraft } from './draft-sorter';
 import { type Arrival, GrowingTimeline } from './growing-timeline';
 import { OPERATOR_SENDER } from './senders';
-import type { Sorted } from './sort-rows';
 
-type Appended = { partKey: string; part: Part; draft: Draft; isErased?: boolean } & Partial<Sorted>;
+type Appended = { partKey: string; part: Part; draft: Draft } & Partial<Omit<SortedDraft, 'draft'>>;
 
 /**
  * What some drafts add to the facts that are `known`, which also gives their scopes their steps. Before they have been
@@ -27,8 +26,16 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
   const needsSteps = appended.some(
     ({ keeps, draft }) => keeps ?? draft.index.scopes.some(({ copies }) => copies),
   );
+  const timelineOf = (entry: Appended): GrowingTimeline => {
+    const { partKey } = entry;
+    if (!timelines.has(partKey)) {
+      timelines.set(partKey, new GrowingTimeline(known.get(partKey)?.steps));
+      if (!known.has(partKey)) timelines.get(partKey)!.link(openingOf(entry, known));
+    }
+    return timelines.get(partKey)!;
+  };
   for (const entry of appended) {
-    const { partKey, part, draft, newScopes, isErased } = entry;
+    const { partKey, part, draft, newScopes, isErased, erasedIn = [] } = entry;
     const learn = (more: SessionFacts): void => {
       facts.set(partKey, mergeFacts(facts.get(partKey), { ...more, part }));
       if (!draft.index.isGuest) return;
@@ -37,6 +44,11 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
       facts.set(first, mergeFacts(facts.get(first), guest));
     };
     if (isErased) learn({ ...ERASED_SESSION, sparesOthers: true });
+    // Nothing may be learnt from an erased row, so its sender takes on what the part that lost it had seen.
+    if (erasedIn.length > 0) {
+      learn({ session: '', places: [], origins: [] });
+      timelineOf(entry).link(erasedIn.map((session) => ({ kind: 'fork', session, isToPart: true })));
+    }
     // The upgrade takes a place that no stored row has for that of an ignored one.
     if (newScopes?.size === 0 || known.get(partKey)?.isOutdated) continue;
     const { session, source } = draft.index;
@@ -56,31 +68,25 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
     };
     learn(learnt);
 
-    if (!needsSteps) continue;
-    if (!timelines.has(partKey)) {
-      const opening = known.has(partKey) ? [] : openingOf(entry, known);
-      facts.set(partKey, { ...facts.get(partKey)!, steps: opening });
-      timelines.set(partKey, new GrowingTimeline(known.get(partKey)?.steps ?? opening));
-    }
-    timelines.get(partKey)!.take(draft, arrivalsIn(entry));
+    if (needsSteps) timelineOf(entry).take(draft, arrivalsIn(entry));
   }
   for (const [key, { added }] of timelines) {
     const learnt = facts.get(key)!;
-    if (learnt.erased !== 'wholly') facts.set(key, { ...learnt, steps: [...learnt.steps!, ...added] });
+    if (learnt.erased !== 'wholly') facts.set(key, { ...learnt, steps: added });
   }
   return facts;
 }
 
-/** A machine that goes on with its session under another actor's name brings along all that the session has seen. */
-function openingOf({ partKey, part: { machine }, draft }: Appended, known: FactsBySession): Step[] {
+/** The parts that a new one may go on with: its machine's under another actor's name, and one of unknown senders. */
+function openingOf({ partKey, part: { machine }, draft }: Appended, known: FactsBySession): StoredLink[] {
   // An import has read the whole transcript.
-  if (machine === undefined || draft.index.sender === OPERATOR_SENDER) return [];
-  const earlier = partsOf(sessionKeyIn(partKey), known).filter(
-    (key) => known.get(key)?.part?.machine === machine,
-  );
-  return earlier.length > 0
-    ? [{ links: earlier.map((session) => ({ kind: 'copy', session, isToPart: true })) }]
-    : [];
+  if (draft.index.sender === OPERATOR_SENDER) return [];
+  return partsOf(sessionKeyIn(partKey), known)
+    .filter((key) => {
+      const other = known.get(key)?.part;
+      return other?.isMixed || (machine !== undefined && other?.machine === machine);
+    })
+    .map((session) => ({ kind: 'copy', session, isToPart: true }));
 }
 
 /** Rows that wait come again, and only then take their place in the timeline. */

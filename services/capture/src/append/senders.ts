@@ -3,10 +3,12 @@ import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import {
   type FactsBySession,
+  isClosed,
   type Part,
   partKeyFor,
   readSessionParts,
   RUNS_SENDER,
+  type SessionFacts,
 } from '@weir/shared/row-store';
 import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
@@ -20,7 +22,8 @@ export const OPERATOR_SENDER = 'operator';
 const MAX_GUESTS = 100;
 
 /** Rows on their way in. */
-export type Sent = Pick<Draft, 'index' | 'statedSender'> & { sender?: string };
+export type Sent = Pick<Draft, 'index' | 'statedSender'> &
+  Partial<Pick<Draft, 'origins' | 'moves'>> & { sender?: string };
 
 /** Tells whose rows are, and which part of their session they belong to. A sender is an actor, whatever the token. */
 @Injectable()
@@ -53,18 +56,19 @@ export class Senders {
   place(all: Sent[], facts: FactsBySession, keyOf = lookupKey): boolean {
     const firsts: FactsBySession = new Map();
     let hasChanged = false;
-    for (const { index, statedSender, sender: given } of all) {
+    for (const sent of all) {
+      const { index, statedSender, sender: given } = sent;
       const key = keyOf(index.session);
       const first = firsts.get(key) ?? facts.get(key) ?? { session: '', places: [], origins: [] };
       const { senders, guests = [] } = first.part ?? {};
       let sender = given ?? this.of(index, statedSender);
       const isNew = !senders?.includes(sender) && !guests.includes(sender);
       if (isNew && guests.length >= MAX_GUESTS) sender = given ?? this.of(index);
-      const isGuest = partKeyFor(key, sender, first) !== key || undefined;
+      const isGuest = partKeyFor(key, sender, first) !== key || leaves(first, sent, sender) || undefined;
       const part = isGuest
         ? { senders, guests: [...new Set([...guests, sender])] }
         : { senders: senders ?? [sender], guests };
-      firsts.set(key, { ...first, part });
+      firsts.set(key, { ...first, part: { ...first.part, ...part } });
       hasChanged ||= index.sender !== sender || index.isGuest !== isGuest;
       Object.assign(index, { sender, isGuest });
     }
@@ -84,4 +88,12 @@ export class Senders {
   private fingerprint(value: object): string {
     return this.fingerprints.memo(JSON.stringify(value));
   }
+}
+
+/** A sender that shares a part with others gets one of its own when it states a new origin, which must not bind them. */
+function leaves(first: SessionFacts, { origins = [], moves }: Sent, sender: string): boolean {
+  const { isMixed, senders = [] } = first.part ?? {};
+  if (!isMixed || senders.length < 2 || sender === OPERATOR_SENDER || isClosed(first)) return false;
+  const known = new Set([...first.origins, ...(first.forkedAt ?? [])]);
+  return [...origins, ...(moves?.forkedAt ?? [])].some((one) => !known.has(one));
 }

@@ -46,6 +46,7 @@ interface Outline {
   places: Set<Subject>;
   writer?: Writer;
   senders: Set<string>;
+  actors: Set<string>;
 }
 
 /** Redacts and reads again what an older Weir stored. A session changes whole or not at all. */
@@ -67,6 +68,10 @@ export class SessionUpgrader {
     const stored = await this.writer.readFacts(tx, sessionKeys);
     // Most sessions are small, and planning their few statements would take longer than running them.
     await tx.reusePlans?.();
+    const tokens = await tx.query<{ actor: string }>(
+      'SELECT DISTINCT actor FROM tenancy.tokens WHERE workspace_id = tenancy.tenant()',
+    );
+    const posters = new Set(tokens.map(({ actor }) => actor));
     const upgraded: FactsBySession = new Map();
     const done: string[] = [];
     let bytes = 0;
@@ -78,7 +83,10 @@ export class SessionUpgrader {
       if (!facts?.isOutdated) continue;
       const outline = await this.outlineOf(tx, key);
       bytes += outline.bytes;
-      upgraded.set(key, facts.erased === 'wholly' ? facts : await this.replay(job, key, facts, outline));
+      upgraded.set(
+        key,
+        facts.erased === 'wholly' ? facts : await this.replay(job, key, facts, outline, posters),
+      );
     }
     await this.writer.saveFacts(tx, upgraded);
     await tx.query(
@@ -88,7 +96,13 @@ export class SessionUpgrader {
     return done;
   }
 
-  private async replay(job: Job, key: string, facts: SessionFacts, outline: Outline): Promise<SessionFacts> {
+  private async replay(
+    job: Job,
+    key: string,
+    facts: SessionFacts,
+    outline: Outline,
+    posters: Set<string>,
+  ): Promise<SessionFacts> {
     const { tx, workspace, redacts } = job;
     const known = (await this.knownRows.load(tx, [key])).get(key)!;
     const places = lostPlaces(facts, outline, known);
@@ -110,7 +124,7 @@ export class SessionUpgrader {
           segment,
           await replay.next({
             ...segment,
-            index: { ...segment.index, sender: this.senderOf(segment.index) },
+            index: { ...segment.index, sender: this.senderOf(segment.index, posters) },
           }),
         ]);
       await this.rewriter.replace(tx, partition, replacements);
@@ -124,16 +138,22 @@ export class SessionUpgrader {
       result.keys.map((keys) => ({ sessionKey: key, keys })),
     );
     if (known.hasIgnored) outline.senders.add(OPERATOR_SENDER);
-    if (facts.part?.senders || outline.senders.size === 0) return result.facts;
+    if (facts.part?.senders) return result.facts;
+    const hasLost = lost.isErased || places.length > 0;
+    const isMixed = outline.actors.size > 1 || hasLost || undefined;
+    if (outline.senders.size === 0) return { ...result.facts, part: { ...facts.part, isMixed } };
     const machine = this.senders.machineOf((outline.writer ?? importer).source, replay.machine);
-    return { ...result.facts, part: { ...facts.part, senders: [...outline.senders], machine } };
+    return { ...result.facts, part: { ...facts.part, senders: [...outline.senders], machine, isMixed } };
   }
 
-  /** An older Weir named no sender. On a laptop, a transcript may have been imported under an earlier user name. */
-  private senderOf(index: SegmentIndex): string {
+  /**
+   * An older Weir named no sender. On a laptop, a transcript may have been imported under an earlier user name,
+   * which is none of `posters`, the actors that have tokens.
+   */
+  private senderOf(index: SegmentIndex, posters?: Set<string>): string {
     if (index.sender !== undefined) return index.sender;
     if (index.source === RUN_SOURCE) return RUNS_SENDER;
-    return this.settings.machine && CLIENT_CONTEXTS.has(index.source)
+    return this.settings.machine && CLIENT_CONTEXTS.has(index.source) && !posters?.has(index.actor)
       ? OPERATOR_SENDER
       : this.senders.of(index);
   }
@@ -157,7 +177,13 @@ export class SessionUpgrader {
 
   private async outlineOf(tx: Transaction, sessionKey: string): Promise<Outline> {
     type Listed = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_index', Buffer>;
-    const outline: Outline = { pages: [], bytes: 0, places: new Set(), senders: new Set() };
+    const outline: Outline = {
+      pages: [],
+      bytes: 0,
+      places: new Set(),
+      senders: new Set(),
+      actors: new Set(),
+    };
     for (let after = 0, isFull = true; isFull;) {
       const listed = await tx.query<Listed>(
         `SELECT seq, bytes, wrapped_key, sealed_index FROM capture.segments
@@ -179,6 +205,7 @@ export class SessionUpgrader {
         outline.bytes += bytes;
         const { source, actor, scopes } = index;
         outline.senders.add(this.senderOf(index)).add(this.senders.of(index));
+        outline.actors.add(actor);
         outline.writer = { source, actor };
         for (const scope of scopes) for (const place of placesOf(scope)) outline.places.add(place);
       }
