@@ -24,8 +24,10 @@ export class OldHome extends Laptop {
   }
 
   /** While no Weir runs. It does not migrate. */
-  alter(sql: string) {
-    return withDatabase(this.weirHome, ({ dataSource }) => dataSource.query(sql));
+  alter(...statements: string[]) {
+    return withDatabase(this.weirHome, async ({ dataSource }) => {
+      for (const sql of statements) await dataSource.query(sql);
+    });
   }
 
   private append(name: string, lines: (object | string)[]) {

@@ -55,7 +55,7 @@ export async function unlessDamaged<Value>(
 }
 
 /** A key that this process lacks is no damage, but the id of one that the database never had is. */
-async function isDamage(tx: Transaction, error: unknown): Promise<boolean> {
+export async function isDamage(tx: Transaction, error: unknown): Promise<boolean> {
   if (codeOf(error) !== 'wrong-data-key') return codeOf(error)?.startsWith('damaged-') ?? false;
   const enter = (id: string): Promise<unknown> =>
     tx.query("SELECT set_config('weir.workspace', $1, true)", [id]);

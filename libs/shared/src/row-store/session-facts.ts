@@ -7,6 +7,8 @@ import { isClosed, mergeParts, type Part, partsOf } from './session-parts';
 import type { Release, Step } from './timeline';
 
 export const SESSION_FACTS = 'session facts';
+/** Of a session that cannot be upgraded, because its own rows or those of a sub-agent are damaged. */
+export const STUCK_VERSION = -1;
 
 /** Everything that one sender's part of a session is known to be about, its ignored rows included. Only an erasure shrinks it. */
 export interface SessionFacts {
@@ -57,9 +59,6 @@ const WITH_ROWS_ALONE = `
   SELECT key FROM unnest($1::text[]) AS key,
     LATERAL (SELECT FROM capture.segments WHERE ${MINE} AND session_key = key LIMIT 1) AS stored
   WHERE NOT EXISTS (SELECT FROM capture.sessions WHERE ${MINE} AND session_key = key OFFSET 0)`;
-const WITH_DAMAGE = `
-  SELECT session_key AS key FROM capture.damage
-  WHERE ${MINE} AND session_key = ANY($1) AND part IN ('key', 'index', 'body')`;
 
 /** The one way to stored facts. Those that are damaged, or missing although their session has rows, say so. */
 export async function readSessionFacts(
@@ -78,23 +77,18 @@ export async function readSessionFacts(
     const facts = await unlessDamaged(tx, damageTo(key), () =>
       dataKey.unsealJson<SessionFacts>(tx.workspaceId, SESSION_FACTS, sealed_session),
     );
-    if (facts) [facts.isOutdated, facts.isStuck] = [version < ROWS_VERSION || undefined, undefined];
+    if (facts)
+      [facts.isOutdated, facts.isStuck] = [
+        version < ROWS_VERSION || undefined,
+        version === STUCK_VERSION || undefined,
+      ];
     all.set(key, facts ?? unread());
   }
-  const among = async (sql: string, keys: string[]): Promise<string[]> =>
-    keys.length === 0 ? [] : (await tx.query<{ key: string }>(sql, [keys])).map(({ key }) => key);
-  for (const key of await among(
-    WITH_ROWS_ALONE,
-    sessionKeys.filter((one) => !all.has(one)),
-  )) {
+  const absent = sessionKeys.filter((one) => !all.has(one));
+  for (const { key } of absent.length > 0 ? await tx.query<{ key: string }>(WITH_ROWS_ALONE, [absent]) : []) {
     await noteDamage(tx, damageTo(key));
     all.set(key, unread());
   }
-  for (const key of await among(
-    WITH_DAMAGE,
-    sessionKeys.filter((one) => all.get(one)?.isOutdated),
-  ))
-    all.get(key)!.isStuck = true;
   return all;
 }
 

@@ -18,7 +18,7 @@ import { SegmentWriter } from '../append/segment-writer';
 import { KeptTombstones } from '../erasure/kept-tombstones';
 import { DIALECTS } from '../readers/dialects';
 import { dataOf, headOf } from '../rows/row-head';
-import { segmentsOfSession } from './session-segments';
+import { markStuck, segmentsOfSession } from './session-segments';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
@@ -84,8 +84,7 @@ export class SessionRebuilder {
     if (known.hasIgnored || known.erased || known.isDamaged) facts.erased ??= 'partly';
     await this.writer.saveFacts(tx, new Map([[partKey, facts]]));
     // Facts that had vanished are saved as new ones, which no upgrade would look at.
-    if (indexes.some(isOutdated))
-      await tx.query(`UPDATE capture.sessions SET version = 0 WHERE ${MINE} AND session_key = $1`, [partKey]);
+    if (indexes.some(isOutdated)) await markStuck(tx, partKey);
   }
 
   private async remainsOf(tx: Transaction, partKey: string): Promise<Remains> {

@@ -6,6 +6,7 @@ import {
   readable,
   SEGMENT_HEAD,
   sessionKeyIn,
+  STUCK_VERSION,
   unlessDamaged,
 } from '@weir/shared/row-store';
 import type { DataKey } from '@weir/shared/sealing';
@@ -43,4 +44,12 @@ export async function* segmentsOfSession(
 export async function noteDamageIn(tx: Transaction, dataKey: DataKey, partKey: string): Promise<void> {
   const segments = segmentsOfSession(tx, dataKey, sessionKeyIn(partKey));
   while (!(await segments.next()).done);
+}
+
+/** For an outdated session, whose upgrade waits for a repair. */
+export async function markStuck(tx: Transaction, partKey: string): Promise<void> {
+  await tx.query(
+    'UPDATE capture.sessions SET version = $2 WHERE workspace_id = tenancy.tenant() AND session_key = $1',
+    [partKey, STUCK_VERSION],
+  );
 }

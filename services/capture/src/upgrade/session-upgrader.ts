@@ -10,7 +10,7 @@ import {
   type SessionFacts,
   sessionKeyIn,
 } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
+import { damagedData, DataKey } from '@weir/shared/sealing';
 import { openIndex, placesOf, ROWS_VERSION, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
 import type { Workspace } from '@weir/shared/tenancy';
@@ -79,6 +79,7 @@ export class SessionUpgrader {
       if (bytes >= TRANSACTION_BYTES) break;
       done.push(key);
       const facts = stored.get(key);
+      if (facts?.isDamaged) throw damagedData();
       // Another replica, or an erasure, has been quicker.
       if (!facts?.isOutdated) continue;
       const outline = await this.outlineOf(tx, key);

@@ -6,12 +6,13 @@ import { Database } from '@weir/shared/database';
 import { report } from '@weir/shared/logging';
 import { PolicyQuestions } from '@weir/shared/privacy';
 import { messageOf } from '@weir/shared/problems';
+import { isDamage, readSessionFacts, STUCK_VERSION } from '@weir/shared/row-store';
 import { DataKey } from '@weir/shared/sealing';
 import { ROWS_VERSION } from '@weir/shared/segments';
 import { Settings } from '@weir/shared/settings';
 import { countInEach, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
 import { partitionOf } from '../append/appender';
-import { noteDamageIn } from '../damage/session-segments';
+import { markStuck, noteDamageIn } from '../damage/session-segments';
 import { SessionUpgrader } from './session-upgrader';
 
 const PAGE_SESSIONS = 200;
@@ -29,8 +30,6 @@ const NOTICE =
 export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
   private readonly turns = new Turns(AT_ONCE);
   private readonly stopping = new AbortController();
-  /** The workspaces in which the last attempt left some session outdated. */
-  private readonly unfinished = new Set<string>();
   private running: Promise<void> | undefined;
   private noticeAt = Infinity;
 
@@ -56,10 +55,14 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     await this.running;
   }
 
-  /** For when damage may have gone. A session that it had kept outdated would now hold up sinks and erasures. */
+  /** For when damage may have gone. Sinks go round a session that it has kept outdated until this upgrades it. */
   async resume(workspace: Workspace): Promise<void> {
+    const stuck = await this.database.query(
+      workspace.id,
+      `SELECT ${OUTDATED} AND version = ${STUCK_VERSION} LIMIT 1`,
+    );
     // What still fails was reported at the start.
-    if (this.unfinished.has(workspace.id)) await this.upgradeWorkspace(workspace).catch(() => undefined);
+    if (stuck.length > 0) await this.upgradeWorkspace(workspace).catch(() => undefined);
   }
 
   /** A laptop goes on with its command, and tries again in `resume` or at its next start. */
@@ -101,7 +104,6 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       }
     }
     if (faults.length > 0) throw faults[0];
-    this.unfinished.delete(workspace.id);
     if (!this.stopping.signal.aborted) report('upgraded', { workspace: workspace.id });
   }
 
@@ -133,10 +135,13 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       } catch (error) {
         if (most === 1) {
           faults.push(error);
-          this.unfinished.add(workspace.id);
           const key = keys.shift()!;
           // So that sinks go round the session, and do not wait for its upgrade.
-          await this.database.transaction(workspace.id, (tx) => noteDamageIn(tx, this.dataKey, key));
+          await this.database.transaction(workspace.id, async (tx) => {
+            if (await isDamage(tx, error)) await markStuck(tx, key);
+            await readSessionFacts(tx, this.dataKey, [key]);
+            await noteDamageIn(tx, this.dataKey, key);
+          });
         }
         most = 1;
       }
