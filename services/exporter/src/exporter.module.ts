@@ -25,6 +25,7 @@ import { Heads } from './delivery/heads';
 import { CopyFinder } from './erasure/copy-finder';
 import { ExporterErasure } from './erasure/exporter-erasure';
 import { Gate } from './gate/gate';
+import { Pager } from './gate/pager';
 import { Claims } from './ledger/claims';
 import { Ledger } from './ledger/ledger';
 import { Lag } from './metrics/lag';
@@ -79,6 +80,7 @@ import { SinksController } from './sinks/sinks.controller';
     SegmentReader,
     OpenImports,
     Gate,
+    Pager,
     CopyFinder,
     ExporterErasure,
     TableEraser,

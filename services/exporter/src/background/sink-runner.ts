@@ -5,7 +5,7 @@ import type { SegmentReader } from '@weir/shared/row-store';
 import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
 import type { Drain, Drainer, Failure } from '../delivery/drainer';
 import type { Heads } from '../delivery/heads';
-import { BATCH_BYTES } from '../gate/gate';
+import { BATCH_BYTES } from '../gate/pager';
 import type { Claims } from '../ledger/claims';
 import { type Ledger, SinkPaused } from '../ledger/ledger';
 import { RetryLater } from '../sinks/destination';

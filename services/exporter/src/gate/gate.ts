@@ -7,50 +7,20 @@ import {
   Judge,
   OpenImports,
   type Ruling,
-  SegmentCatalog,
-  type SegmentFilter,
   segmentName,
-  type SegmentPage,
   SegmentReader,
   SegmentsChanged,
   type StoredSegment,
   UPGRADING,
   upgrading,
 } from '@weir/shared/row-store';
-import { DataKey, lookupKey } from '@weir/shared/sealing';
 import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
 import { shellWord } from '@weir/shared/wording';
 import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { lastRemovalIn } from '../erasure/lane-records';
-import { Ledger } from '../ledger/ledger';
-import { inPresentPlaces, type Lane, type SentScopes, type WithheldScopes } from '../ledger/pass';
-import { runSegmentsAmong } from './run-segments';
-
-/** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
-export const BATCH_BYTES = 16 * 1024 * 1024;
-const BACKFILL_PAGE = 1000;
-
-export interface Span {
-  after: number;
-  through: number;
-  /** Where the first batch must end. */
-  firstThrough?: number;
-  /** For a destination that takes less than `BATCH_BYTES`. */
-  batchBytes?: number;
-  /** The first row sent of each segment names the sessions that its own descends from. */
-  wantsOrigins?: true;
-  /** Look again only at rows that the sink has withheld, and of those only at these. */
-  backfill?: { dir?: string; session?: string };
-  /** Look again only at rows that an earlier pass sent. */
-  sent?: Pick<SentScopes, 'has'>;
-  /** Look only at the rows of evaluation runs, and of those only at these segments. */
-  runs?: SegmentFilter;
-  /** Damaged segments are left out, and named in their batch. Otherwise they are a failure. */
-  skipsDamage?: true;
-  /** Look only at these segments: those that were damaged when the sink came to them, or that a repair needs. */
-  owed?: number[];
-}
+import type { Lane } from '../ledger/pass';
+import { type Page, Pager, type Reading, type Span, type Unread } from './pager';
 
 /** What happens to the rows of one scope of a segment. */
 export interface Decision {
@@ -64,7 +34,7 @@ export interface Decision {
   held?: { session: string; holds: Ruling[] };
 }
 
-export interface JudgedBatch {
+export interface JudgedBatch extends Unread, Pick<Page, 'withheldBefore'> {
   from: number;
   through: number;
   /** Of the rules behind the decisions. */
@@ -72,14 +42,6 @@ export interface JudgedBatch {
   /** As in a pass. A preview may leave it out. */
   lastRemoval?: number;
   decisions: Decision[];
-  /** In a backfill: what the sink had withheld of each segment. */
-  withheldBefore?: Map<number, WithheldScopes>;
-  /** The rows of each segment that cannot be read or judged, by its number. One that has vanished counts 0. */
-  damaged: Record<number, number>;
-  /** The same for those that were given up. */
-  lost: Record<number, number>;
-  /** Those of the span's `owed` that it has looked at. */
-  retried?: number[];
 }
 
 export interface Batch extends JudgedBatch {
@@ -89,9 +51,6 @@ export interface Batch extends JudgedBatch {
   contentBySeq: Map<number, Buffer[]>;
 }
 
-/** `isRepeated` takes the segments from the catalog, in its own large pages. */
-type Reading = Span & { isRepeated?: boolean };
-
 type WithSegments = JudgedBatch & { segments: (StoredSegment & { origins: string[] })[] };
 
 /** The one place where rows become bytes for a sink. */
@@ -99,11 +58,9 @@ type WithSegments = JudgedBatch & { segments: (StoredSegment & { origins: string
 export class Gate {
   constructor(
     private readonly segments: SegmentReader,
-    private readonly catalog: SegmentCatalog,
+    private readonly pager: Pager,
     private readonly judge: Judge,
     private readonly database: Database,
-    private readonly dataKey: DataKey,
-    private readonly ledger: Ledger,
     private readonly openImports: OpenImports,
   ) {}
 
@@ -163,13 +120,13 @@ export class Gate {
     const { workspace, sink } = lane;
     for (let after = span.after; after < span.through;) {
       const lastRemoval = span.isRepeated ? undefined : await lastRemovalIn(this.database, lane);
-      const page = await this.page(lane, {
+      const page = await this.pager.page(lane, {
         ...span,
         after,
         through: Math.min(span.through, after === span.after ? (span.firstThrough ?? Infinity) : Infinity),
       });
       const { segments, through, withheldBefore } = page;
-      const unread = await this.unreadIn(lane, { ...span, after }, page);
+      const unread = await this.pager.unreadIn(lane, { ...span, after }, page);
       const indexes = segments.map(({ index }) => index);
       const { version, rulings, origins } = await this.judge.judge(workspace.id, indexes, {
         within: sink.only.length > 0 ? sink.only : undefined,
@@ -211,49 +168,6 @@ export class Gate {
       };
       after = through;
     }
-  }
-
-  /** Only a page of all segments shows, by its count, that some are absent. */
-  private async unreadIn(
-    { workspace, partition }: Lane,
-    { after, owed, backfill, runs, isRepeated }: Reading,
-    page: SegmentPage,
-  ): Promise<Pick<JudgedBatch, 'damaged' | 'lost' | 'retried'>> {
-    const { through } = page;
-    const damaged = Object.fromEntries(page.damaged.map(({ seq, rows }) => [seq, rows]));
-    const lost: JudgedBatch['lost'] = {};
-    const retried = owed?.filter((seq) => seq > after && seq <= through);
-    const isShort = page.segments.length + page.damaged.length < (retried?.length ?? through - after);
-    if (isShort && !backfill && !runs && !isRepeated) {
-      for (const { seq, lostRows } of await this.segments.absent(workspace.id, { partition, after, through }))
-        if (retried?.includes(seq) !== false) (lostRows === null ? damaged : lost)[seq] = lostRows ?? 0;
-    }
-    return { damaged, lost, retried };
-  }
-
-  private async page(
-    lane: Lane,
-    { after, through, backfill, runs, owed, isRepeated, batchBytes = BATCH_BYTES }: Reading,
-  ): Promise<SegmentPage & Pick<JudgedBatch, 'withheldBefore'>> {
-    const range = { partition: lane.partition, after, through };
-    if (isRepeated) return this.catalog.page(lane.workspace.id, range);
-    if (runs) {
-      const page = await this.segments.page(lane.workspace.id, range, batchBytes, runs);
-      return {
-        ...page,
-        segments: await runSegmentsAmong(this.database, this.dataKey, lane.workspace.id, page.segments),
-      };
-    }
-    if (!backfill) return this.segments.page(lane.workspace.id, range, batchBytes, { seqs: owed });
-
-    const withheldBefore = await this.ledger.withheld(lane, after, BACKFILL_PAGE);
-    const seqs = [...withheldBefore.keys()];
-    if (seqs.length === BACKFILL_PAGE) range.through = Math.min(through, seqs.at(-1)!);
-    const sessionKey = backfill.session === undefined ? undefined : lookupKey(backfill.session);
-    const page = await this.segments.page(lane.workspace.id, range, batchBytes, { seqs, sessionKey });
-    for (const { seq, index } of page.segments)
-      withheldBefore.set(seq, inPresentPlaces(withheldBefore.get(seq)!, index));
-    return { ...page, withheldBefore };
   }
 }
 
