@@ -4,6 +4,7 @@ import { Input, Serves, Who } from '@weir/shared/http';
 import { Problem } from '@weir/shared/problems';
 import { type Caller, mayAccess } from '@weir/shared/tenancy';
 import { refuseRelative } from '../query/row-query';
+import { Upgrades } from '../upgrade/upgrades';
 import { DamageNotes } from './damage-notes';
 import { Repairs } from './repairs';
 import { StoreChecker } from './store-checker';
@@ -14,6 +15,7 @@ export class DamageController {
     private readonly notes: DamageNotes,
     private readonly checker: StoreChecker,
     private readonly repairs: Repairs,
+    private readonly upgrades: Upgrades,
   ) {}
 
   @Serves('listDamage')
@@ -35,7 +37,7 @@ export class DamageController {
     if (paths.length > 0 && !mayAccess(caller, 'operator'))
       throw new Problem(403, 'forbidden', "Only the operator may have this machine's files read.");
     paths.forEach(refuseRelative);
-    return this.repairs.repair(caller, paths);
+    return this.repairs.repair(caller, paths).finally(() => this.upgrades.resume(caller.workspace));
   }
 
   @Serves('discardLost')
@@ -43,6 +45,6 @@ export class DamageController {
     @Who() caller: Caller,
     @Input() { segments }: InputOf<'discardLost'>,
   ): Promise<ReplyOf<'discardLost'>> {
-    return this.repairs.discard(caller, segments);
+    return this.repairs.discard(caller, segments).finally(() => this.upgrades.resume(caller.workspace));
   }
 }
