@@ -116,6 +116,15 @@ test.each([
   expect(await tenant.api.call('GET', '/v1/receipts')).toMatchObject([{ rows: 2 }]);
 });
 
+test('is named in an erasure by its address, and by no file, also once it is removed', async () => {
+  await addSink();
+  await tenant.api.postRows([{ source: 'codex', session: 'sent' }]);
+  await exported();
+  await tenant.api.call('DELETE', '/v1/sinks/company');
+  const { copies } = await tenant.api.call('POST', '/v1/erasures', { kind: 'session', target: 'sent' });
+  expect(copies).toMatchObject([{ kind: 'forward', location: `weir+${mock.origin}` }]);
+});
+
 describe('is not added', () => {
   it('without a credential', async () => {
     expect((await addSink({ credential: undefined })).code).toBe('credential-required');
