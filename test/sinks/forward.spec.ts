@@ -76,6 +76,29 @@ test("keeps two actors' rows of one session apart at the other Weir", async () =
   expect(text.match(/(?<="data":")\w+/g)).toEqual(['ada', 'bo']);
 });
 
+test("has the other Weir judge a fork by its own actor's parent, though another used that id first", async () => {
+  const company = await weir.tenant();
+  await company.api.call('PUT', '/v1/policy/rules', {
+    kind: 'directory',
+    target: '/diary',
+    class: 'local-only',
+  });
+  const post = async (actor: string, ...rows: object[]) => {
+    const { token } = await tenant.api.call('POST', '/v1/tokens', { role: 'ingest', actor });
+    await new Api(tenant.api.url, token).postRows(
+      rows.map((row) => ({ source: 'codex', cwd: '/work', ...row })),
+    );
+  };
+  const header = { type: 'session_meta', payload: { id: 'fork', forked_from_id: 'parent' } };
+  await post('ada', { session: 'parent', data: 'SHIPS' });
+  await post('bo', { session: 'parent', paths: ['/diary/tuesday.md'], data: 'STAYS' });
+  await post('bo', { session: 'fork', data: header }, { session: 'fork', data: 'STAYS' });
+  await addSink({}, { origin: weir.operator.url, secret: company.api.token });
+  expect((await exported()).failed).toEqual([]);
+  const { text } = await company.api.request('GET', '/v1/rows');
+  expect(text.match(/SHIPS|STAYS/g)).toEqual(['SHIPS']);
+});
+
 test('names the origins of a fork whose first line it withholds', async () => {
   await addSink();
   await tenant.api.call('PUT', '/v1/policy/rules', {

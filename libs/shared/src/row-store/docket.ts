@@ -2,7 +2,14 @@ import type { Subject } from '../privacy';
 import { ownPlaceOf, type SegmentIndex, type StoredLink } from '../segments';
 import { inAskingOrder, mergeSorted } from './asking-order';
 import type { FactsBySession, SessionFacts } from './session-facts';
-import { drawnByMessage, drawnBySession, isClosed, type Part, partKeyOf } from './session-parts';
+import {
+  drawnByMessage,
+  drawnBySession,
+  isClosed,
+  type Part,
+  partKeyOf,
+  senderToState,
+} from './session-parts';
 import { linksOf, subjectsOf } from './timeline';
 
 export interface Sessions {
@@ -36,6 +43,7 @@ interface Entry {
   partKey: string;
   /** All the sessions that its own descends from. */
   origins: string[];
+  statedSender: string | undefined;
   /** Its session or one of those has been erased. */
   isErased: boolean;
   /** Its source, its session and those. */
@@ -106,6 +114,7 @@ function additionsTo(earlier: Docket | undefined, indexes: SegmentIndex[], sessi
     return {
       partKey,
       origins,
+      statedSender: senderToState(index, sessions.facts.get(partKey)?.part),
       isErased,
       identity:
         before?.origins.length === origins.length && startsWith(origins, before.origins)

@@ -25,6 +25,8 @@ export interface Judgement {
   rulings: Ruling[][];
   /** For each index, the sessions that its own descends from. */
   origins: string[][];
+  /** For each index, the sender by which another Weir keeps its rows apart. */
+  statedSenders: (string | undefined)[];
 }
 
 /**
@@ -62,6 +64,7 @@ export class Judge {
       version,
       rulings: indexes.map((_, at) => rulings.of(at)),
       origins: docket.entries.map(({ origins }) => origins),
+      statedSenders: docket.entries.map(({ statedSender }) => statedSender),
     };
   }
 

@@ -9,6 +9,8 @@ const SESSION_KEY_LENGTH = 32;
 
 /** The sender of the rows that Weir makes for runs, whoever sent each step. */
 export const RUNS_SENDER = 'runs';
+/** The same under any user name, so that a home can move. */
+export const OPERATOR_SENDER = 'operator';
 
 /** Whose part of a session some facts describe. */
 export interface Part {
@@ -66,6 +68,15 @@ export function partKeyFor(sessionKey: string, sender: string, first: SessionFac
   if (isClosed(first)) return sessionKey;
   const isGuest = guests?.includes(sender) || (!first?.isOutdated && senders?.includes(sender) === false);
   return isGuest ? sessionKey + sender : sessionKey;
+}
+
+/**
+ * The sender to state to another Weir, which gets all rows under one token. None for this Weir's own, nor for a part
+ * that an older Weir stored, whose earlier rows went without.
+ */
+export function senderToState({ sender, isGuest }: SegmentIndex, part: Part | undefined): string | undefined {
+  const isOwn = sender === OPERATOR_SENDER || sender === RUNS_SENDER;
+  return isGuest || (!isOwn && part?.sinceMs !== undefined) ? sender : undefined;
 }
 
 export function runPartOf(sessionKey: string, facts: FactsBySession): string {

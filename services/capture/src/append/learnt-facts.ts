@@ -6,12 +6,12 @@ import {
   partsOf,
   sessionKeyIn,
   type SessionFacts,
+  OPERATOR_SENDER,
 } from '@weir/shared/row-store';
 import { placesOf, type StoredLink } from '@weir/shared/segments';
 import { type Draft, scopeOfRows } from '../rows/draft';
 import type { SortedDraft } from './draft-sorter';
 import { type Arrival, GrowingTimeline } from './growing-timeline';
-import { OPERATOR_SENDER } from './senders';
 
 type Appended = { partKey: string; part: Part; draft: Draft } & Partial<Omit<SortedDraft, 'draft'>>;
 

@@ -4,6 +4,7 @@ import { NO_WORKSPACE, type Transaction } from '@weir/shared/database';
 import {
   type FactsBySession,
   isClosed,
+  OPERATOR_SENDER,
   type Part,
   partKeyFor,
   readSessionParts,
@@ -16,8 +17,6 @@ import { Settings } from '@weir/shared/settings';
 import { LRUCache } from 'lru-cache';
 import type { Draft } from '../rows/draft';
 
-/** The same under any user name, so that a home can move. */
-export const OPERATOR_SENDER = 'operator';
 /** Past this many parts of a session, rows that are passed on for yet another sender count as their actor's own. */
 const MAX_GUESTS = 100;
 

@@ -9,6 +9,7 @@ import {
   SEGMENT_KEY,
   type SessionFacts,
   sessionKeyIn,
+  OPERATOR_SENDER,
 } from '@weir/shared/row-store';
 import { damagedData, DataKey } from '@weir/shared/sealing';
 import { openIndex, placesOf, ROWS_VERSION, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
@@ -18,7 +19,7 @@ import { partitionOf } from '../append/appender';
 import { KnownRows } from '../append/known-rows';
 import { type Replacement, SegmentRewriter } from '../append/segment-rewriter';
 import { SegmentWriter } from '../append/segment-writer';
-import { OPERATOR_SENDER, Senders } from '../append/senders';
+import { Senders } from '../append/senders';
 import type { SessionRows } from '../append/session-rows';
 import { type Gap, GapFinder } from './gaps';
 import { Losses } from './losses';

@@ -51,7 +51,9 @@ export interface Batch extends JudgedBatch {
   contentBySeq: Map<number, Buffer[]>;
 }
 
-type WithSegments = JudgedBatch & { segments: (StoredSegment & { origins: string[] })[] };
+type WithSegments = JudgedBatch & {
+  segments: (StoredSegment & { origins: string[]; statedSender?: string })[];
+};
 
 /** The one place where rows become bytes for a sink. */
 @Injectable()
@@ -79,13 +81,13 @@ export class Gate {
       const lines = await this.segments.open(lane.workspace.id, wanted, carried).catch((error: unknown) => {
         throw error instanceof SegmentsChanged ? new Superseded() : error;
       });
-      const parts = wanted.flatMap(({ seq, index, origins }, at): [number, Buffer[]][] => {
+      const parts = wanted.flatMap(({ seq, index, origins, statedSender }, at): [number, Buffer[]][] => {
         if (!lines[at]) {
           batch.damaged[seq] = rowsIn(index);
           return [];
         }
         const rows = cutRows(lines[at], index, (scope) => allowed.get(seq)!.has(scope));
-        return [[seq, span.wantsOrigins ? withOrigins(withSender(rows, index), origins) : rows]];
+        return [[seq, span.wantsOrigins ? withOrigins(withSender(rows, statedSender), origins) : rows]];
       });
       const damaged = Object.keys(batch.damaged).map(Number);
       if (damaged.length > 0 && !span.skipsDamage)
@@ -128,7 +130,7 @@ export class Gate {
       const { segments, through, withheldBefore } = page;
       const unread = await this.pager.unreadIn(lane, { ...span, after }, page);
       const indexes = segments.map(({ index }) => index);
-      const { version, rulings, origins } = await this.judge.judge(workspace.id, indexes, {
+      const { version, rulings, origins, statedSenders } = await this.judge.judge(workspace.id, indexes, {
         within: sink.only.length > 0 ? sink.only : undefined,
         sink,
         isRepeated: span.isRepeated,
@@ -155,7 +157,11 @@ export class Gate {
           });
         }),
       );
-      const traced = segments.map((segment, at) => ({ ...segment, origins: origins[at]! }));
+      const traced = segments.map((segment, at) => ({
+        ...segment,
+        origins: origins[at]!,
+        statedSender: statedSenders[at],
+      }));
       yield {
         from: after + 1,
         through,
@@ -171,9 +177,8 @@ export class Gate {
   }
 }
 
-/** Another Weir gets all rows under one token, and must not take a guest's for those of the session's first sender. */
-function withSender(rows: Buffer[], { sender, isGuest }: StoredSegment['index']): Buffer[] {
-  if (!isGuest) return rows;
+function withSender(rows: Buffer[], sender: string | undefined): Buffer[] {
+  if (sender === undefined) return rows;
   const start = Buffer.from(`{"weirSender":${JSON.stringify(sender)},`);
   return rows.map((part) => Buffer.concat([...eachLine(part)].flatMap((line) => [start, line.subarray(1)])));
 }
