@@ -36,7 +36,7 @@ export function describeOpensWhole(site: Site) {
   const { wasRestored } = site;
   const receivers = new Map<string, Receiver>();
   const tokens: Record<string, string> = {};
-  const before: Record<string, any> = {};
+  const before = Object.create(null);
   let old: Team;
   let api: Api;
   let paths: string[];
