@@ -143,6 +143,8 @@ it("keeps a server's error text in every command that calls one", async () => {
     'backup prepare',
     'restore prepare',
     'restore mark',
+    'restore rebuild',
+    'restore vault-key',
     'data-key rewrap',
   ];
   const server = createServer((_, reply) =>
