@@ -17,18 +17,18 @@ const TESTS = ['**/*.spec.ts', '**/*.fixture.ts', '**/*.contract.ts', 'test/**/*
 
 const KAFKAJS = {
   regex: '^kafkajs($|/)',
-  message: 'kafkajs stays behind its adapter. Use @weir/shared/kafka.',
+  message: 'kafkajs stays behind its adapter. Use @weir/shared/platform/kafka.',
 };
 const WAYS_ROUND_THE_GATE = {
   regex: [
-    '^@weir/shared/(database|events|kafka|log|pglite|row-store|sealing|segments)$',
+    '^@weir/shared/(store/.*|platform/(database|events|kafka|pglite|row-log|sealing))$',
     '^(pg|typeorm)($|/)',
     '(^|/)gate($|/)',
   ].join('|'),
   message: 'A sink is handed bytes. It may not reach the gate, the log or the store.',
 };
 
-const USE_EGRESS = 'Every outbound request goes through safeEgressFetch, in @weir/shared/egress.';
+const USE_EGRESS = 'Every outbound request goes through safeEgressFetch, in @weir/shared/platform/egress.';
 const HTTP_CLIENTS = {
   regex: '^((node:)?(_http_\\w+|http|https|http2|dgram|dns)|undici)($|/)',
   allowTypeImports: true,
@@ -72,7 +72,11 @@ function moduleBoundaries(allow) {
     allowCircularSelfDependency: true,
     checkDynamicDependenciesExceptions: ['@weir/.*'],
     depConstraints: [
-      { sourceTag: 'type:app', onlyDependOnLibsWithTags: ['type:service', 'type:shared', 'type:agents'] },
+      {
+        sourceTag: 'type:app',
+        onlyDependOnLibsWithTags: ['type:server', 'type:service', 'type:shared', 'type:agents'],
+      },
+      { sourceTag: 'type:server', onlyDependOnLibsWithTags: ['type:service', 'type:shared', 'type:agents'] },
       { sourceTag: 'type:page', onlyDependOnLibsWithTags: ['type:shared', 'type:agents'] },
       { sourceTag: 'type:service', onlyDependOnLibsWithTags: ['type:shared', 'type:agents'] },
       { sourceTag: 'type:shared', onlyDependOnLibsWithTags: ['type:agents'] },
@@ -129,11 +133,11 @@ export default defineConfig(
   // Of the lists below, the last that covers a file is the one that holds.
   { files: PRODUCT, ignores: TESTS, rules: forbidImports(KAFKAJS) },
   { files: SERVER, ignores: TESTS, rules: forbidImports(KAFKAJS, HTTP_CLIENTS, SOCKETS) },
-  { files: ['libs/shared/src/egress/**/*.ts'], ignores: TESTS, rules: forbidImports(KAFKAJS) },
+  { files: ['libs/shared/src/platform/egress/**/*.ts'], ignores: TESTS, rules: forbidImports(KAFKAJS) },
   // WEIR_VAULT_URL is the operator's own, and the vault's request goes through egress.
-  { files: ['libs/shared/src/vault/remote-call.ts'], rules: forbidImports(KAFKAJS, SOCKETS) },
+  { files: ['libs/shared/src/platform/vault/remote-call.ts'], rules: forbidImports(KAFKAJS, SOCKETS) },
   // The brokers are the operator's own, so a socket to them is not egress.
-  { files: ['libs/shared/src/kafka/**/*.ts'], ignores: TESTS, rules: forbidImports(HTTP_CLIENTS) },
+  { files: ['libs/shared/src/platform/kafka/**/*.ts'], ignores: TESTS, rules: forbidImports(HTTP_CLIENTS) },
   {
     files: ['services/exporter/src/sinks/*/**/*.ts'],
     ignores: TESTS,

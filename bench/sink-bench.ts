@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import type { ExportResult } from '@weir/shared/api';
+import type { ExportResult } from '@weir/shared/contracts/api';
 import { freePort, LOOPBACK, Program } from '../tools/cluster/programs';
 import { dist } from '../tools/run/paths';
 import { type Corpus, writeCorpus } from './corpus';

@@ -1,7 +1,7 @@
 // Counts the lines of source and docs under a directory that the redactor changes, and prints each change.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { redact } from '../../services/capture/src/redaction/redact';
+import { redact } from '../../services/capture/src/rows/redaction/redact';
 
 const SOURCE_AND_DOCS =
   /\.(?:[cm]?[jt]sx?|json|md|markdown|txt|ya?ml|toml|ini|sh|py|html|css|c|cc|h|proto|sql)$/;

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ErasureRecord, ExportResult, TokenInfo } from '@weir/shared/api';
+import type { ErasureRecord, ExportResult, TokenInfo } from '@weir/shared/contracts/api';
 import { wordsOf } from '../../apps/cli/src/commands/define';
 import { everyCommand, newProgram } from '../../tools/docs/cli';
 import { addRows, addRun, compareHomes, FEW, ROUNDS, type Timings } from '../growth';

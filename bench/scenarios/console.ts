@@ -1,6 +1,6 @@
 import type { Browser } from 'playwright-core';
-import type { ReplyOf } from '@weir/shared/api';
-import { signInLink } from '@weir/shared/routes';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { signInLink } from '@weir/shared/contracts/routes';
 import { launchChromium, settled } from '../../tools/browser';
 import { recordedHome, type Served, untilIdle } from '../recorded';
 import { expectCount, medians, report, type Scenario, seconds } from '../scenario';

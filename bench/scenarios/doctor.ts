@@ -1,5 +1,5 @@
-import type { CheckedPage } from '@weir/shared/api';
-import { grouped } from '@weir/shared/wording';
+import type { CheckedPage } from '@weir/shared/contracts/api';
+import { grouped } from '@weir/shared/contracts/wording';
 import { recordedHome, type Served, untilIdle } from '../recorded';
 import { medians, megabytes, report, type Scenario, seconds } from '../scenario';
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Receipt } from '@weir/shared/api';
+import type { Receipt } from '@weir/shared/contracts/api';
 import { Weir } from '../../libs/client/src';
 import { Machine } from '../machine';
 import { expectCount, medians, megabytes, report, type Scenario, seconds } from '../scenario';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 import { FLOOD, startFlooder } from '../flood';
 import { megabytes, type Options, ratio, report } from '../scenario';
 import { listen } from '../sink-bench';

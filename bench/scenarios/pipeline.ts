@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 import { Load, type Sent, takeArrivals } from '../pipeline-load';
 import { megabytes, type Options, report } from '../scenario';
 import { PRIVATE_RULE, writeSentRows } from '../sent-rows';

@@ -1,5 +1,5 @@
-import type { ReplyOf } from '@weir/shared/api';
-import type { RouteName } from '@weir/shared/routes';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import type { RouteName } from '@weir/shared/contracts/routes';
 import { recordedHome, type Served, untilIdle } from '../recorded';
 import { expectCount, medians, megabytes, report, type Scenario, seconds } from '../scenario';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { AUTHORITY_HEADER, encodeRequest, type RouteName, ROUTES } from '@weir/shared/routes';
+import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
+import { AUTHORITY_HEADER, encodeRequest, type RouteName, ROUTES } from '@weir/shared/contracts/routes';
 import { addRows, addRun, compareHomes, FEW, ROUNDS, type Timings } from '../growth';
 import { type Recorded, type Served, untilIdle } from '../recorded';
 import { expectCount, type Scenario } from '../scenario';

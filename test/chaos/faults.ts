@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LEASE_MS } from '@weir/shared/privacy';
-import { type ServiceName, SERVICES } from '@weir/shared/routes';
+import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import type { Random } from '../../bench/corpus/random';
 import type { Receiver } from './receiver';
 import { PARTITIONS, SINKS, type Stage, WORKSPACES } from './stage';

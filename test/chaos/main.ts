@@ -2,7 +2,7 @@ import { cpSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { availableParallelism, cpus, loadavg, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import { wholeNumber } from '../../apps/cli/src/arguments/values';
 import { Random } from '../../bench/corpus/random';
 import { missingClusterTools, startKafka, startPostgres } from '../../tools/cluster';

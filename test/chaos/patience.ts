@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 
 /** Far longer than any recovery, even on a busy machine, so whatever takes this long has hung. */
 const PATIENCE_MS = 300_000;

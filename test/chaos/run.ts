@@ -1,4 +1,4 @@
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import { Random } from '../../bench/corpus/random';
 import { Customer } from './customer';
 import { FAULTS } from './faults';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { chmodSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { codeOfLink } from '@weir/shared/routes';
+import { codeOfLink } from '@weir/shared/contracts/routes';
 import {
   Api,
   claudeSession,

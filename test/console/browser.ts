@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Browser, BrowserContextOptions, Locator, Page } from 'playwright-core';
-import { signInLink } from '../../libs/shared/src/routes';
+import { signInLink } from '../../libs/shared/src/contracts/routes';
 import { launchChromium, settled } from '../../tools/browser';
 import type { Api } from '../support';
 

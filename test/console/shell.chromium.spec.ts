@@ -1,4 +1,4 @@
-import { signInLink } from '@weir/shared/routes';
+import { signInLink } from '@weir/shared/contracts/routes';
 import { Api, Embedded } from '../support';
 import { type Tab, useBrowser } from './browser';
 

@@ -1,5 +1,5 @@
-import { TABLES } from '@weir/shared/controls';
-import { WORKSPACE_HEADER } from '@weir/shared/routes';
+import { TABLES } from '@weir/shared/contracts/controls';
+import { WORKSPACE_HEADER } from '@weir/shared/contracts/routes';
 import { DIARY, row, WORK } from '../promises/scene';
 import { Command } from '../support';
 import { asOwner, newTeam, type Stage, type Team } from './stage';

@@ -1,8 +1,12 @@
 import { join } from 'node:path';
 import { Client } from 'pg';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
-import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
+import {
+  mockServer,
+  type Received,
+  recording,
+} from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { sceneOf } from '../promises/scene';
 import { Cluster, type Deployment, Embedded } from '../support';
 

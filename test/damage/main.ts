@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import { wholeNumber } from '../../apps/cli/src/arguments/values';
 import { table } from '../../apps/cli/src/terminal/text';
 import { cache } from '../../tools/run/paths';

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { withDatabase } from '../../apps/cli/src/server/upkeep';
+import { withDatabase } from '../../apps/server/src/upkeep';
 import { claudeSession, Command, deliveredText, jsonLines, Laptop } from '../support';
 import { flip, wipe } from './parts.fixture';
 

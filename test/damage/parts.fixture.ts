@@ -1,4 +1,4 @@
-import { lookupKey } from '@weir/shared/sealing';
+import { lookupKey } from '@weir/shared/platform/sealing';
 import { asOwner, type Stage } from '../controls/stage';
 
 const of = (session: string) => `workspace_id = tenancy.tenant() AND session_key = '${lookupKey(session)}'`;

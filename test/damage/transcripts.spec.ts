@@ -1,8 +1,8 @@
 import { appendFileSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { claudeSession, deliveredLines, deliveredText, filesUnder, jsonLines, Laptop } from '../support';
 import { drop, wipe } from './parts.fixture';
 

@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVICES } from '@weir/shared/routes';
+import { SERVICES } from '@weir/shared/contracts/routes';
 import { openFrontDoor } from '../../tools/cluster/front-door';
 import { startApiServer } from '../../tools/k8s/api-server';
 import { Api, Command, scratchDirectory } from '../support';

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROUTES } from '@weir/shared/routes';
+import { ROUTES } from '@weir/shared/contracts/routes';
 import { quotedYaml, tenantResources } from '../../apps/cli/src/kubernetes/tenant';
 import { Api, eventually } from '../support';
 import { createSecrets, setUp, SHARED, tearDown, TENANTS } from './installation.fixture';

@@ -1,5 +1,11 @@
-import { Connection, Database, NO_WORKSPACE, serverOptions, serviceRole } from '@weir/shared/database';
-import { asProblem } from '@weir/shared/problems';
+import {
+  Connection,
+  Database,
+  NO_WORKSPACE,
+  serverOptions,
+  serviceRole,
+} from '@weir/shared/platform/database';
+import { asProblem } from '@weir/shared/contracts/problems';
 import { createDatabase, withClient } from '../../tools/cluster';
 
 const ODD_DEFAULTS = [

@@ -2,10 +2,10 @@ import { createDecipheriv, hkdfSync } from 'node:crypto';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { brotliDecompressSync } from 'node:zlib';
-import { NO_WORKSPACE } from '@weir/shared/database';
-import { DataKey } from '@weir/shared/sealing';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
+import { NO_WORKSPACE } from '@weir/shared/platform/database';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { asSuperuser, dumpTopics } from '../promises/cluster-probes';
 import { Cluster, type Deployment, type Embedded, filesUnder, scratchDirectory } from '../support';
 

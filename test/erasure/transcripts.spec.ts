@@ -1,5 +1,5 @@
 import { appendFileSync, cpSync, symlinkSync } from 'node:fs';
-import { lookupKey } from '@weir/shared/sealing';
+import { lookupKey } from '@weir/shared/platform/sealing';
 import { trajectory } from '../runs/atif.fixture';
 import { claudeSession, deliveredText, type Embedded, jsonLines } from '../support';
 import { Intruder } from './recovery';

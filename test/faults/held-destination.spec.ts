@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { startEmbedded } from '../../apps/cli/src/server';
+import { startEmbedded } from '../../apps/server/src';
 import { DirStore } from '../../services/exporter/src/sinks/dir/dir-store';
 import { DIARY, row, sceneOf, WORK } from '../promises/scene';
 import { Api, Command, eventually, scratchDirectory } from '../support';

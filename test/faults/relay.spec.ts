@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { type Connection, Database } from '@weir/shared/database';
-import type { Log, LogEntry } from '@weir/shared/log';
-import { Notices } from '@weir/shared/notices';
-import type { Settings } from '@weir/shared/settings';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
-import { Pacer } from '../../services/capture/src/ingest/pacer';
-import { Relay } from '../../services/capture/src/relay/relay';
+import { type Connection, Database } from '@weir/shared/platform/database';
+import type { RowLog, LogEntry } from '@weir/shared/platform/row-log';
+import { Notices } from '@weir/shared/platform/notices';
+import type { Settings } from '@weir/shared/platform/settings';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
+import { Pacer } from '../../services/capture/src/store/pacer';
+import { Relay } from '../../services/capture/src/store/relay/relay';
 import { eventually, scratchDirectory } from '../support';
 
 const BODY_BYTES = 500_000;
@@ -37,8 +37,8 @@ async function workspaceWith(name: string, segmentsEach: number, bodyBytes: numb
   return workspace;
 }
 
-function relayTo(publish: Log['publish'], pacer = new Pacer()) {
-  const log = { maxBodyBytes: BODY_BYTES, publish } as Log;
+function relayTo(publish: RowLog['publish'], pacer = new Pacer()) {
+  const log = { maxBodyBytes: BODY_BYTES, publish } as RowLog;
   const relay = new Relay(database, log, { deliversInBackground: true } as Settings, new Notices(), pacer);
   closers.add({ close: () => relay.beforeApplicationShutdown() });
   return relay;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ServiceName } from '@weir/shared/routes';
+import type { ServiceName } from '@weir/shared/contracts/routes';
 import { Random } from '../../bench/corpus/random';
 import { DIARY, type Mode, newScene, row, WORK } from '../promises/scene';
 import { eventually } from '../support';

@@ -1,6 +1,6 @@
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withDatabase } from '../../apps/cli/src/server/upkeep';
+import { withDatabase } from '../../apps/server/src/upkeep';
 import { claudeSession, Command, deliveredRows, jsonLines, Laptop } from '../support';
 import { holdDeliveries, TRAPPED } from './traps';
 

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { utimesSync, writeFileSync } from 'node:fs';
-import { eachLine, openBody, placesOf, type Scope } from '@weir/shared/segments';
-import { Bookmarks } from '../../services/capture/src/import/bookmarks';
-import { readFile } from '../../services/capture/src/import/read-file';
-import type { FileCursor } from '../../services/capture/src/import/reading';
-import { scopeOfRows } from '../../services/capture/src/rows/draft';
-import { openSummary } from '../../services/capture/src/usage/summary';
+import { eachLine, openBody, placesOf, type Scope } from '@weir/shared/store/segments';
+import { Bookmarks } from '../../services/capture/src/intake/files/bookmarks';
+import { readFile } from '../../services/capture/src/intake/files/read-file';
+import type { FileCursor } from '../../services/capture/src/intake/files/reading';
+import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
+import { openSummary } from '../../services/capture/src/read/usage/summary';
 
 export const DIRECTORIES = { open: '/home/ada/shop', closed: '/home/ada/diary' };
 const MACHINE = { name: 'laptop', userHome: '/home/ada', weirHome: '/home/ada/.weir', transcriptRoots: [] };

@@ -1,6 +1,6 @@
 import assert from 'node:assert';
-import { redact } from '../../services/capture/src/redaction/redact';
-import { secretCases } from '../../services/capture/src/redaction/secrets.fixture';
+import { redact } from '../../services/capture/src/rows/redaction/redact';
+import { secretCases } from '../../services/capture/src/rows/redaction/secrets.fixture';
 import { mangled, reshaped } from './damage.fixture';
 import { fuzz, type Random, SEED } from './fuzz.fixture';
 import { isRedactionOf } from './reading.fixture';

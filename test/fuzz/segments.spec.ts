@@ -1,8 +1,8 @@
 import assert from 'node:assert';
-import { cutRows, openBody, openIndex, rowsByScope, sealBody, sealIndex } from '@weir/shared/segments';
-import { toEntry, toMessage } from '../../libs/shared/src/kafka/log/row-messages';
-import { seal } from '../../libs/shared/src/sealing';
-import { DraftBuilder } from '../../services/capture/src/rows/draft-builder';
+import { cutRows, openBody, openIndex, rowsByScope, sealBody, sealIndex } from '@weir/shared/store/segments';
+import { toEntry, toMessage } from '../../libs/shared/src/platform/kafka/log/row-messages';
+import { seal } from '../../libs/shared/src/platform/sealing';
+import { DraftBuilder } from '../../services/capture/src/rows/drafts/draft-builder';
 import { mangled, retyped } from './damage.fixture';
 import { fuzz, type Random } from './fuzz.fixture';
 

@@ -1,4 +1,4 @@
-import { secretCases } from '../../services/capture/src/redaction/secrets.fixture';
+import { secretCases } from '../../services/capture/src/rows/redaction/secrets.fixture';
 import { claudeSession, codexSession } from '../support/transcripts';
 import type { Random } from './fuzz.fixture';
 

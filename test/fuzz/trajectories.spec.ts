@@ -1,11 +1,11 @@
 import assert from 'node:assert';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { BadFile } from '../../services/capture/src/atif/json-file';
-import { linksOf, loneSources } from '../../services/capture/src/atif/lone-files';
-import type { Source } from '../../services/capture/src/atif/source';
-import { trialSources } from '../../services/capture/src/atif/trials';
-import { findFiles } from '../../services/capture/src/import/find-files';
+import { BadFile } from '../../services/capture/src/intake/atif/json-file';
+import { linksOf, loneSources } from '../../services/capture/src/intake/atif/lone-files';
+import type { Source } from '../../services/capture/src/intake/atif/source';
+import { trialSources } from '../../services/capture/src/intake/atif/trials';
+import { findFiles } from '../../services/capture/src/intake/files/find-files';
 import { damaged } from './damage.fixture';
 import { fuzz, scratchFolder } from './fuzz.fixture';
 import { isJsonObject } from './reading.fixture';

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { zstdFrame } from '../../libs/shared/src/zstd/zstd.fixture';
+import { zstdFrame } from '../../libs/shared/src/platform/zstd/zstd.fixture';
 import { trajectory } from '../runs/atif.fixture';
 import { claudeSession, codexSession, jsonLines } from '../support';
 import { type Bench, cappedServer, MIB } from './capped.fixture';

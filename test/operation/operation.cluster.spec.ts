@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVICES } from '@weir/shared/routes';
+import { SERVICES } from '@weir/shared/contracts/routes';
 import pg from 'pg';
 import { produce } from '../sinks/kafka-clients';
 import { Cluster, eventually } from '../support';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type Admin, Kafka, logLevel } from 'kafkajs';
 import { Client } from 'pg';
-import '../../libs/shared/src/kafka/connection/idle-fix';
+import '../../libs/shared/src/platform/kafka/connection/idle-fix';
 import { type Cluster, eventually } from '../support';
 
 // Kafka and PostgreSQL as their operator sees them, past all of Weir's code.

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { ROUTES, takesIdempotencyKey } from '@weir/shared/routes';
+import { ROUTES, takesIdempotencyKey } from '@weir/shared/contracts/routes';
 import { type Lab, newLab, step } from '../runs/recording.fixture';
 import { type Cluster, eventually, filesUnder } from '../support';
 import { asSuperuser } from './cluster-probes';

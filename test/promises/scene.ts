@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import type { ServiceName } from '@weir/shared/routes';
+import type { ServiceName } from '@weir/shared/contracts/routes';
 import { deliveredRows, type Deployment, eventually, filesUnder, type Tenant } from '../support';
 
 export const WORK = '/home/ada/shop';

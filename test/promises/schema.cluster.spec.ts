@@ -1,4 +1,4 @@
-import { openClusterDatabase } from '../../apps/cli/src/server/databases';
+import { openClusterDatabase } from '../../apps/server/src/databases';
 import { createDatabase } from '../../tools/cluster';
 import { describeSchema } from './schema.contract';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { CONTROLS, TABLES as CLAIMED } from '@weir/shared/controls';
-import { type Connection, Database, MIGRATIONS_TABLE } from '@weir/shared/database';
-import { SERVICES } from '@weir/shared/routes';
-import { Closers } from '../../apps/cli/src/server/closers';
+import { CONTROLS, TABLES as CLAIMED } from '@weir/shared/contracts/controls';
+import { type Connection, Database, MIGRATIONS_TABLE } from '@weir/shared/platform/database';
+import { SERVICES } from '@weir/shared/contracts/routes';
+import { Closers } from '../../apps/server/src/closers';
 
 const OWN = "nspname !~ '^(pg_|information_schema$)'";
 const TABLES = `

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { scratchDirectory } from '../support';
 import { describeSchema } from './schema.contract';
 

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
-import { type Connection, Database } from '@weir/shared/database';
-import { TableLog } from '@weir/shared/row-store';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
-import { describeLogContract } from '../../libs/shared/src/log/log.contract';
+import { type Connection, Database } from '@weir/shared/platform/database';
+import { TableLog } from '@weir/shared/store/rows';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
+import { describeLogContract } from '../../libs/shared/src/platform/row-log/log.contract';
 import { scratchDirectory } from '../support';
 
 const home = scratchDirectory();

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Route, ROUTES, WORKSPACE_HEADER } from '@weir/shared/routes';
+import { type Route, ROUTES, WORKSPACE_HEADER } from '@weir/shared/contracts/routes';
 import { Api, eventually } from '../support';
 import { DIARY, type Mode, newScene, row, type Scene, WORK } from './scene';
 

@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DataKey } from '../../libs/shared/src/sealing';
-import { SafeguardFiles } from '../../apps/cli/src/server/home/safeguard-files';
-import { SAFEGUARD_PARTS } from '../../libs/shared/src/safeguards';
+import { DataKey } from '../../libs/shared/src/platform/sealing';
+import { SafeguardFiles } from '../../apps/server/src/home/safeguard-files';
+import { SAFEGUARD_PARTS } from '../../libs/shared/src/contracts/safeguards';
 import { Api, deliveredRows, filesUnder } from '../support';
 import { marksIn, UsedLaptop } from './home.fixture';
 

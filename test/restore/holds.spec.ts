@@ -1,5 +1,5 @@
 import { copyFileSync } from 'node:fs';
-import { mockServer, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import { mockServer, recording } from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { deliveredRows, Embedded, eventually, filesUnder, type Tenant } from '../support';
 import { idsOf, rowsNamed } from './installation';
 

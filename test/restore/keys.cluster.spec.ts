@@ -1,5 +1,5 @@
-import { columnsToRewrap, SEALED_COLUMNS } from '@weir/shared/keyring';
-import { DataKey } from '@weir/shared/sealing';
+import { columnsToRewrap, SEALED_COLUMNS } from '@weir/shared/tenancy/keyring';
+import { DataKey } from '@weir/shared/platform/sealing';
 import { publishManifest } from '../runs/recording.fixture';
 import { Api, eventually } from '../support';
 import { idsOf, Installation, newKey, rowsNamed, storedRows } from './installation';

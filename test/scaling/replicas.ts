@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { ServiceName } from '@weir/shared/routes';
+import type { ServiceName } from '@weir/shared/contracts/routes';
 import { freePort, LOOPBACK, Program } from '../../tools/cluster/programs';
 import { asSuperuser, withAdmin } from '../promises/cluster-probes';
 import { type Cluster, eventually, WEIR } from '../support';

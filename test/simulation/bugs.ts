@@ -1,9 +1,9 @@
-import type { Verdict } from '@weir/shared/privacy';
-import { GrowingTimeline } from '../../services/capture/src/append/growing-timeline';
-import { KnownRows } from '../../services/capture/src/append/known-rows';
-import { SegmentWriter } from '../../services/capture/src/append/segment-writer';
-import { Courier } from '../../services/exporter/src/delivery/courier';
-import { Fence as ExportersFence } from '../../services/exporter/src/delivery/fence';
+import type { Verdict } from '@weir/shared/contracts/privacy';
+import { GrowingTimeline } from '../../services/capture/src/store/append/growing-timeline';
+import { KnownRows } from '../../services/capture/src/store/append/known-rows';
+import { SegmentWriter } from '../../services/capture/src/store/append/segment-writer';
+import { Deliverer } from '../../services/exporter/src/delivery/deliverer';
+import { RuleLeases as ExportersFence } from '../../services/exporter/src/delivery/rule-leases';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
 import { Destinations } from '../../services/exporter/src/sinks/destinations';
 import { Fence } from '../../services/policy/src/fence/fence';
@@ -25,11 +25,11 @@ export const BUGS: Record<string, Bug> = {
   'commit-before-delivery': {
     shows: 'lost',
     plant() {
-      const { deliver } = Courier.prototype;
-      return wrap(Courier, 'deliver', async (_, args, courier) => {
-        const receipt = await courier['ledger'].record(args[0], args[1]);
+      const { deliver } = Deliverer.prototype;
+      return wrap(Deliverer, 'deliver', async (_, args, deliverer) => {
+        const receipt = await deliverer['ledger'].record(args[0], args[1]);
         const ledger = { value: { intend: nothing, record: nothing, intents: async () => [] } };
-        await deliver.apply(Object.create(courier, { ledger }), args);
+        await deliver.apply(Object.create(deliverer, { ledger }), args);
         return receipt;
       });
     },
@@ -37,7 +37,7 @@ export const BUGS: Record<string, Bug> = {
   'no-advance-past-withheld-tail': {
     shows: 'watermark-stuck',
     plant: () =>
-      wrap(Courier, 'deliver', async (real, args) => (args[1].receipt ? real(...args) : undefined)),
+      wrap(Deliverer, 'deliver', async (real, args) => (args[1].receipt ? real(...args) : undefined)),
   },
   'cached-verdict': {
     shows: 'past-rule',
@@ -90,7 +90,7 @@ export const BUGS: Record<string, Bug> = {
   },
   'no-adoption': {
     shows: 'watermark-stuck',
-    plant: () => wrap(Courier, 'adoptOrphans', (_, [lane], courier) => courier['ledger'].intents(lane)),
+    plant: () => wrap(Deliverer, 'adoptOrphans', (_, [lane], deliverer) => deliverer['ledger'].intents(lane)),
   },
   'no-intent': { shows: 'watermark-stuck', plant: () => wrap(Ledger, 'intend', nothing) },
   'doubtful-request-forgotten': {

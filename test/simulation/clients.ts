@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
-import type { ExportResult } from '@weir/shared/api';
-import { asProblem } from '@weir/shared/problems';
-import type { Caller } from '@weir/shared/tenancy';
-import { Ingester } from '../../services/capture/src/ingest/ingester';
+import type { ExportResult } from '@weir/shared/contracts/api';
+import { asProblem } from '@weir/shared/contracts/problems';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import { Ingester } from '../../services/capture/src/intake/http/ingester';
 import { Exports } from '../../services/exporter/src/delivery/exports';
 import { Eraser } from '../../services/policy/src/erasure/eraser';
 import { RuleBook } from '../../services/policy/src/rules/rule-book';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Turns } from '@weir/shared/chores';
+import { Turns } from '@weir/shared/platform/tasks';
 import { dirKind } from '../../services/exporter/src/sinks/dir/dir-kind';
 import { s3Kind } from '../../services/exporter/src/sinks/s3/s3-kind';
 import { webhookKind } from '../../services/exporter/src/sinks/webhook/webhook-kind';

@@ -1,4 +1,4 @@
-import { SegmentReader, SegmentsChanged } from '@weir/shared/row-store';
+import { SegmentReader, SegmentsChanged } from '@weir/shared/store/rows';
 import { Claims } from '../../services/exporter/src/ledger/claims';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
 import { ErasureStore } from '../../services/policy/src/erasure/erasure-store';

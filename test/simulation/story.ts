@@ -1,6 +1,7 @@
-import { SCHEMAS } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { type Caller, findWorkspace, HOME_WORKSPACE } from '@weir/shared/tenancy';
+import { SCHEMAS } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { type Caller, findWorkspace } from '@weir/shared/tenancy/workspaces';
+import { HOME_WORKSPACE } from '@weir/shared/contracts/workspace';
 import { Receipts } from '../../services/exporter/src/receipts/receipts';
 import { SinkAdmin } from '../../services/exporter/src/sinks/sink-admin';
 import { SinkStore } from '../../services/exporter/src/sinks/sink-store';

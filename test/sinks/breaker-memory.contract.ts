@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mockServer } from '../../libs/shared/src/egress/mock-server.fixture';
+import { mockServer } from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { newScene, row, WORK } from '../promises/scene';
 import { type Cluster, eventually } from '../support';
 

@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import type { Received } from '../../libs/shared/src/egress/mock-server.fixture';
+import type { Received } from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { DIARY, newScene, row, type Scene, WORK } from '../promises/scene';
 import { type Embedded, eventually } from '../support';
 import { rowsIn } from './receivers/receiver';

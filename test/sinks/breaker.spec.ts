@@ -1,4 +1,8 @@
-import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import {
+  mockServer,
+  type Received,
+  recording,
+} from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { Embedded } from '../support';
 import { adding } from './adding.contract';
 import { breaker, type HookStage } from './breaker.contract';

@@ -1,4 +1,8 @@
-import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import {
+  mockServer,
+  type Received,
+  recording,
+} from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { claudeSession, Command, eventually, jsonLines, Laptop } from '../support';
 import { KEYS, onTerminal } from '../terminal/terminal.fixture';
 

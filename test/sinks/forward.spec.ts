@@ -1,7 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
-import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import {
+  mockServer,
+  type Received,
+  recording,
+} from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { Api, claudeSession, dataOf, deliveredLines, Embedded, jsonLines, type Tenant } from '../support';
 
 let weir: Embedded;

@@ -3,8 +3,12 @@ import { rmSync, writeFileSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { Webhook } from 'standardwebhooks';
-import { selfSigned } from '../../libs/shared/src/egress/certificate.fixture';
-import { mockServer, type Received, recording } from '../../libs/shared/src/egress/mock-server.fixture';
+import { selfSigned } from '../../libs/shared/src/platform/egress/certificate.fixture';
+import {
+  mockServer,
+  type Received,
+  recording,
+} from '../../libs/shared/src/platform/egress/mock-server.fixture';
 import { Embedded, scratchDirectory, type Tenant } from '../support';
 
 type Mock = Awaited<ReturnType<typeof mockServer>>;

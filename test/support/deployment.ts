@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually } from '../../libs/shared/src/log/log.fixture';
+import { eventually } from '../../libs/shared/src/platform/row-log/log.fixture';
 import { createDatabase } from '../../tools/cluster';
 import { type LocalServices, startServices } from '../../tools/cluster/start-services';
 import { Api, Command } from './client';

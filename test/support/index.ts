@@ -1,4 +1,4 @@
-export { eventually } from '../../libs/shared/src/log/log.fixture';
+export { eventually } from '../../libs/shared/src/platform/row-log/log.fixture';
 export * from './client';
 export * from './deployment';
 export * from './directory';

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { eventually } from '../../libs/shared/src/log/log.fixture';
+import { eventually } from '../../libs/shared/src/platform/row-log/log.fixture';
 import { Api, Command } from './client';
 import { scratchDirectory } from './directory';
 

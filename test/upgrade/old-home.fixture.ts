@@ -1,6 +1,6 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withDatabase } from '../../apps/cli/src/server/upkeep';
+import { withDatabase } from '../../apps/server/src/upkeep';
 import { Command, deliveredLines, jsonLines, Laptop } from '../support';
 
 /** A laptop whose home the released Weir writes first. */

@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SERVICES } from '@weir/shared/routes';
-import { eventually } from '../../libs/shared/src/log/log.fixture';
+import { SERVICES } from '@weir/shared/contracts/routes';
+import { eventually } from '../../libs/shared/src/platform/row-log/log.fixture';
 import { claudeAgent } from '../privacy/conversation.fixture';
 import { publishManifest, step } from '../runs/recording.fixture';
 import { Api, Cluster, Command, deliveredLines, deliveredText, type Tenant, WEIR } from '../support';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
-import { seal } from '@weir/shared/sealing';
-import { DraftBuilder } from '../../services/capture/src/rows/draft-builder';
-import { scopeOfRows } from '../../services/capture/src/rows/draft';
-import { addUp } from '../../services/capture/src/usage/add-up';
-import { Calendar } from '../../services/capture/src/usage/calendar';
-import { markOf } from '../../services/capture/src/usage/mark-of';
-import { placed } from '../../services/capture/src/usage/marked-segment';
-import { openSummary } from '../../services/capture/src/usage/summary';
+import { seal } from '@weir/shared/platform/sealing';
+import { DraftBuilder } from '../../services/capture/src/rows/drafts/draft-builder';
+import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
+import { addUp } from '../../services/capture/src/read/usage/add-up';
+import { Calendar } from '../../services/capture/src/read/usage/calendar';
+import { markOf } from '../../services/capture/src/read/usage/mark-of';
+import { placed } from '../../services/capture/src/read/usage/marked-segment';
+import { openSummary } from '../../services/capture/src/read/usage/summary';
 import { at, claudeRows, outputs, progress, record, Thread, userLine } from './lines.fixture';
 
 /** Each list of rows is one append. */

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { brotliCompressSync, createGzip, deflateSync, gzipSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
-import { hold } from '../../libs/shared/src/log/log.fixture';
+import { hold } from '../../libs/shared/src/platform/row-log/log.fixture';
 import { eventually } from '../support';
 import { holdsCanary, rawRequest, SECRET, useDesk, type VaultMode } from './vault.fixture';
 

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
 import { text } from 'node:stream/consumers';
-import { Egress } from '@weir/shared/egress';
-import { KafkaQuestions, kafkaSettingsFrom } from '@weir/shared/kafka';
-import { CALL_HEADER, CALL_PATH, RemoteVault, ServiceSeal, VaultSenders } from '@weir/shared/vault';
-import { workspaceIdOf } from '../../libs/shared/src/tenancy/token';
+import { Egress } from '@weir/shared/platform/egress';
+import { KafkaQuestions, kafkaSettingsFrom } from '@weir/shared/platform/kafka';
+import { CALL_HEADER, CALL_PATH, RemoteVault, ServiceSeal, VaultSenders } from '@weir/shared/platform/vault';
+import { workspaceIdOf } from '../../libs/shared/src/tenancy/workspaces/token';
 import { type Cluster, eventually } from '../support';
 import { ALLOW_LOOPBACK, CANARY, holdsCanary, rawRequest, useDesk } from './vault.fixture';
 

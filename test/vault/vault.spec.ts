@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Closers } from '../../apps/cli/src/server/closers';
-import { openEmbeddedDatabase } from '../../apps/cli/src/server/databases';
+import { Closers } from '../../apps/server/src/closers';
+import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { Command, Embedded, filesUnder } from '../support';
 import { describeCanary } from './canary.contract';
 import { describeCredentials } from './credentials.contract';

@@ -41,9 +41,9 @@ const MINIFY = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
  */
 const STEPS = [
   program('apps/cli/src/main.ts', 'weir.js', { banner: { js: '#!/usr/bin/env node' } }),
-  program('apps/cli/src/server/index.ts', 'server-bundle.js'),
+  program('apps/server/src/index.ts', 'server-bundle.js'),
   program('tools/build/server-loader.js', 'server.js'),
-  program('services/capture/src/import/import-worker.ts', 'import-worker.js'),
+  program('services/capture/src/intake/files/import-worker.ts', 'import-worker.js'),
   program('libs/client/src/index.ts', 'client/index.js', { minifyWhitespace: false, minifySyntax: false }),
   clientTypes,
   buildConsole,
@@ -72,7 +72,7 @@ async function clientTypes(stamp) {
 
 /** @type {(stamp: Stamp) => Promise<string[]>} */
 async function databaseTemplate(stamp) {
-  const entry = 'libs/shared/src/pglite/data-directory.ts';
+  const entry = 'libs/shared/src/platform/pglite/data-directory.ts';
   await buildTool(entry, stamp);
   const { makeTemplate, templatePath } = require(toolPath(entry));
   const path = templatePath();

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KafkaLog, KafkaQuestions, serveQuestions } from '@weir/shared/kafka';
+import { KafkaLog, KafkaQuestions, serveQuestions } from '@weir/shared/platform/kafka';
 import { startKafka } from './kafka';
 
 // These tests stop the broker, so they have one of their own.

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { forward, refuse } from '../../apps/cli/src/server/forward';
+import { forward, refuse } from '../../apps/server/src/forward';
 import { LOOPBACK } from './programs';
 
 export interface FrontDoor {

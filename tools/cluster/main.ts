@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '@weir/shared/problems';
-import { SERVICES } from '@weir/shared/routes';
+import { messageOf } from '@weir/shared/contracts/problems';
+import { SERVICES } from '@weir/shared/contracts/routes';
 import { missingClusterTools } from './installed-tools';
 import { startKafka } from './kafka';
 import { createDatabase, startPostgres } from './postgres';

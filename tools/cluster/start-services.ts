@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { serviceForPath, type ServiceName, SERVICES } from '@weir/shared/routes';
+import { serviceForPath, type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import { openFrontDoor } from './front-door';
 import { freePort, LOOPBACK, Program } from './programs';
 import { ServiceProcess } from './service-process';

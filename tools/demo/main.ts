@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Receipt } from '@weir/shared/api';
-import { messageOf } from '@weir/shared/problems';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { messageOf } from '@weir/shared/contracts/problems';
 
 const ROOT = join(__dirname, '../..');
 const PRIVATE_DIRECTORY = '/home/ada/diary';

@@ -1,10 +1,10 @@
-import { ROUTES, SERVICES } from '@weir/shared/routes';
+import { ROUTES, SERVICES } from '@weir/shared/contracts/routes';
 import { table } from './table';
 
 export const API_PAGE = 'docs/api.md';
 
 const MARKER =
-  '<!-- From here on, "npm run docs" writes this page from libs/shared/src/routes/routes.ts. -->';
+  '<!-- From here on, "npm run docs" writes this page from libs/shared/src/contracts/routes/routes.ts. -->';
 
 /** Keeps what stands before the marker in `page`, and lists the routes after it. */
 export function apiPage(page: string): string {

@@ -1,5 +1,5 @@
-import type { ControlInfo } from '@weir/shared/api';
-import { describeControls } from '@weir/shared/controls';
+import type { ControlInfo } from '@weir/shared/contracts/api';
+import { describeControls } from '@weir/shared/contracts/controls';
 
 export const PAGE = 'docs/data-controls.md';
 
@@ -20,7 +20,7 @@ function tablesLine(control: ControlInfo): string {
 export function dataControlsPage(): string {
   const controls = describeControls();
   const stored = controls.filter(({ tables }) => tables.length > 0);
-  return `<!-- Generated from libs/shared/src/controls/registry.ts by "npm run docs". Edit that file. -->
+  return `<!-- Generated from libs/shared/src/contracts/controls/registry.ts by "npm run docs". Edit that file. -->
 # Data controls
 
 Everything that Weir keeps belongs to one of these classes. Retention and erasure work from the same registry as this

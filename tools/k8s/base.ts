@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { type ServiceName, SERVICES } from '@weir/shared/routes';
+import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import {
   deployment,
   migrationJob,

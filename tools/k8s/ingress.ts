@@ -1,4 +1,4 @@
-import { ROUTES, serviceForPath, type ServiceName } from '@weir/shared/routes';
+import { ROUTES, serviceForPath, type ServiceName } from '@weir/shared/contracts/routes';
 import { nameOf, type Resource, WEIR } from '../../apps/cli/src/kubernetes/workloads';
 
 type PathType = 'Exact' | 'Prefix' | 'ImplementationSpecific';

@@ -11,48 +11,65 @@ const SINK = 'services/exporter/src/sinks/dir';
 
 // Together these form no cycle, which the rule would report in place of a boundary.
 const CASES = [
-  ['services/capture/src', "import '@weir/shared/log';", undefined],
+  ['services/capture/src', "import '@weir/shared/platform/row-log';", undefined],
   ['services/capture/src', "import '@weir/policy';", BOUNDARY],
   ['services/capture/src', "void import('@weir/exporter');", BOUNDARY],
   ['services/capture/src', "import '../../policy/src';", BOUNDARY],
   ['services/capture/src', "import '@weir/server';", BOUNDARY],
-  ['libs/shared/src/log', "import '@weir/policy';", BOUNDARY],
+  ['libs/shared/src/platform/row-log', "import '@weir/policy';", BOUNDARY],
   ['apps/cli/src', "import '@weir/policy';", undefined],
-  ['libs/shared/src/kafka', "import 'kafkajs';", undefined],
-  ['libs/shared/src/log', "import 'kafkajs';", RESTRICTED],
+  ['libs/shared/src/platform/kafka', "import 'kafkajs';", undefined],
+  ['libs/shared/src/platform/row-log', "import 'kafkajs';", RESTRICTED],
   ['services/exporter/src', "void import('kafkajs');", 'no-restricted-syntax'],
-  [SINK, "import '@weir/shared/problems';", undefined],
-  [SINK, "import '@weir/shared/database';", RESTRICTED],
-  [SINK, "import '@weir/shared/segments';", RESTRICTED],
+  [SINK, "import '@weir/shared/contracts/problems';", undefined],
+  [SINK, "import '@weir/shared/platform/database';", RESTRICTED],
+  [SINK, "import '@weir/shared/store/segments';", RESTRICTED],
   [SINK, "import '../../gate/read-rows-since';", RESTRICTED],
-  [SINK, "void import('@weir/shared/log');", 'no-restricted-syntax'],
+  [SINK, "void import('@weir/shared/platform/row-log');", 'no-restricted-syntax'],
   ...['undici', 'http', 'node:https', 'node:http2', 'node:net', 'tls', 'node:dgram', 'node:dns/promises'].map(
     (name) => ['services/policy/src', `export * as way from '${name}';`, RESTRICTED],
   ),
-  ['libs/shared/src/log', "import { request } from 'node:http'; void request;", RESTRICTED],
-  ['libs/shared/src/log', "import net from 'node:net'; void net;", RESTRICTED],
-  ['libs/shared/src/log', "void import('undici');", 'no-restricted-syntax'],
-  ['libs/shared/src/log', "process.getBuiltinModule('node:https');", 'no-restricted-syntax'],
+  ['libs/shared/src/platform/row-log', "import { request } from 'node:http'; void request;", RESTRICTED],
+  ['libs/shared/src/platform/row-log', "import net from 'node:net'; void net;", RESTRICTED],
+  ['libs/shared/src/platform/row-log', "void import('undici');", 'no-restricted-syntax'],
+  ['libs/shared/src/platform/row-log', "process.getBuiltinModule('node:https');", 'no-restricted-syntax'],
   [SINK, "import { createRequire } from 'node:module'; createRequire('/')('net');", 'no-restricted-syntax'],
   [SINK, "export { connect } from 'node:tls';", RESTRICTED],
   [SINK, "void fetch('');", GLOBAL],
   ['services/policy/src', "void globalThis.fetch('');", GLOBAL],
   ['services/policy/src', "void global.fetch('');", GLOBAL],
-  ['libs/shared/src/log', 'void WebSocket;', GLOBAL],
-  ['libs/shared/src/egress', "void fetch('');", GLOBAL],
-  ['libs/shared/src/kafka', "export { get } from 'node:https';", RESTRICTED],
-  ['libs/shared/src/kafka', "export { connect } from 'node:tls';", undefined],
-  ['libs/shared/src/egress', "export * from 'undici'; export * from 'node:net';", undefined],
-  ['libs/shared/src/log', "import type { Server } from 'node:http'; export type Own = Server;", undefined],
-  ['libs/shared/src/log', "import { STATUS_CODES } from 'node:http'; void STATUS_CODES;", undefined],
+  ['libs/shared/src/platform/row-log', 'void WebSocket;', GLOBAL],
+  ['libs/shared/src/platform/egress', "void fetch('');", GLOBAL],
+  ['libs/shared/src/platform/kafka', "export { get } from 'node:https';", RESTRICTED],
+  ['libs/shared/src/platform/kafka', "export { connect } from 'node:tls';", undefined],
+  ['libs/shared/src/platform/egress', "export * from 'undici'; export * from 'node:net';", undefined],
+  [
+    'libs/shared/src/platform/row-log',
+    "import type { Server } from 'node:http'; export type Own = Server;",
+    undefined,
+  ],
+  [
+    'libs/shared/src/platform/row-log',
+    "import { STATUS_CODES } from 'node:http'; void STATUS_CODES;",
+    undefined,
+  ],
   ['apps/cli/src', "void import('node:https');", undefined],
 ].map(([folder, code, rule], index) => ({ folder, code, rule, file: `${folder}/case-${index}.ts` }));
 
-const PROJECTS = ['apps/cli', 'libs/shared', 'services/capture', 'services/exporter', 'services/policy'];
+const PROJECTS = [
+  'apps/cli',
+  'apps/server',
+  'libs/shared',
+  'services/capture',
+  'services/exporter',
+  'services/policy',
+];
 const CONFIG = ['eslint.config.mjs', 'nx.json', 'package.json', 'tsconfig.base.json', 'tsconfig.json'];
 const ENTRY_POINTS = [
-  'apps/cli/src/server',
-  ...['log', 'problems', 'database', 'segments'].map((name) => `libs/shared/src/${name}`),
+  'apps/server/src',
+  ...['platform/row-log', 'contracts/problems', 'platform/database', 'store/segments'].map(
+    (name) => `libs/shared/src/${name}`,
+  ),
   ...['capture', 'exporter', 'policy'].map((name) => `services/${name}/src`),
 ];
 

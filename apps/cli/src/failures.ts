@@ -1,4 +1,4 @@
-import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/problems';
+import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 
 /** A problem document that a server sent. */
 export class Refusal extends Problem {}

@@ -1,72 +1,72 @@
 import { Module } from '@nestjs/common';
-import { databaseOf } from '@weir/shared/database';
-import { TableEraser } from '@weir/shared/erasure';
+import { databaseOf } from '@weir/shared/platform/database';
+import { TableEraser } from '@weir/shared/tenancy/table-eraser';
 import {
-  Dockets,
+  SubjectLists,
   Judge,
   MessageIndex,
   OpenImports,
   SegmentCatalog,
   SegmentReader,
-} from '@weir/shared/row-store';
-import { Appender } from './append/appender';
-import { DraftSorter } from './append/draft-sorter';
-import { KnownRows } from './append/known-rows';
-import { OthersRows } from './append/others-rows';
-import { SegmentRewriter } from './append/segment-rewriter';
-import { SegmentWriter } from './append/segment-writer';
-import { Senders } from './append/senders';
-import { BrowseController } from './browse/browse.controller';
-import { BROWSE_PROVIDERS } from './browse/providers';
-import { DamageController } from './damage/damage.controller';
-import { DAMAGE_PROVIDERS } from './damage/providers';
-import { CaptureErasure } from './erasure/capture-erasure';
-import { RemovalFinder } from './erasure/removal-finder';
-import { RemovalLog } from './erasure/removal-log';
-import { KeptTombstones } from './erasure/kept-tombstones';
-import { RowFinder } from './erasure/row-finder';
-import { RowRemover } from './erasure/row-remover';
-import { SessionScrubber } from './erasure/session-scrubber';
-import { EpisodeStore } from './atif/episode-store';
-import { TrajectoryImporter } from './atif/trajectory-importer';
-import { TrajectoryMemory } from './atif/trajectory-memory';
-import { FilePlaces } from './import/file-places';
-import { IdentityController } from './identity/identity.controller';
-import { ImportController } from './import/import.controller';
-import { ImportMarks } from './import/import-marks';
-import { ImportPreview } from './import/import-preview';
-import { Importer } from './import/importer';
-import { Rewrites } from './import/rewrites/rewrites';
-import { ReaderThread } from './import/reader-thread';
-import { ThreadNames } from './import/thread-names';
-import { IngestController } from './ingest/ingest.controller';
-import { Ingester } from './ingest/ingester';
-import { Pacer } from './ingest/pacer';
-import { ReturnedRows } from './ingest/returned-rows';
-import { Room } from './ingest/room';
-import { DeadLetters } from './ingress/dead-letters';
-import { IngressController } from './ingress/ingress.controller';
-import { IngressGaps } from './ingress/ingress-gaps';
-import { IngressReader } from './ingress/ingress-reader';
-import { CaptureMetrics } from './metrics/capture-metrics';
-import { QueryController } from './query/query.controller';
-import { RowQuery } from './query/row-query';
-import { SegmentOpener } from './query/segment-opener';
-import { QuotasController } from './quotas/quotas.controller';
-import { Relay } from './relay/relay';
-import { ReleaseAudit } from './release/release-audit';
-import { ReleaseController } from './release/release.controller';
-import { Releases } from './release/releases';
-import { ReplayController } from './replay/replay.controller';
-import { RETENTION_PROVIDERS } from './retention/providers';
-import { RetentionController } from './retention/retention.controller';
+} from '@weir/shared/store/rows';
+import { Appender } from './store/append/appender';
+import { DraftSorter } from './store/append/draft-sorter';
+import { KnownRows } from './store/append/known-rows';
+import { OthersRows } from './store/append/others-rows';
+import { SegmentRewriter } from './store/append/segment-rewriter';
+import { SegmentWriter } from './store/append/segment-writer';
+import { Senders } from './store/append/senders';
+import { BrowseController } from './read/sessions/browse.controller';
+import { BROWSE_PROVIDERS } from './read/sessions/providers';
+import { DamageController } from './lifecycle/damage/damage.controller';
+import { DAMAGE_PROVIDERS } from './lifecycle/damage/providers';
+import { CaptureErasure } from './lifecycle/erasure/capture-erasure';
+import { RemovalFinder } from './lifecycle/erasure/removal-finder';
+import { RemovalLog } from './lifecycle/erasure/removal-log';
+import { KeptTombstones } from './lifecycle/erasure/kept-tombstones';
+import { RowFinder } from './lifecycle/erasure/row-finder';
+import { RowRemover } from './lifecycle/erasure/row-remover';
+import { SessionScrubber } from './lifecycle/erasure/session-scrubber';
+import { EpisodeStore } from './intake/atif/episode-store';
+import { TrajectoryImporter } from './intake/atif/trajectory-importer';
+import { TrajectoryMemory } from './intake/atif/trajectory-memory';
+import { FilePlaces } from './intake/files/file-places';
+import { IdentityController } from './read/identity/identity.controller';
+import { ImportController } from './intake/files/import.controller';
+import { ImportMarks } from './intake/files/import-marks';
+import { ImportPreview } from './intake/files/import-preview';
+import { Importer } from './intake/files/importer';
+import { Rewrites } from './intake/files/rewrites/rewrites';
+import { ReaderThread } from './intake/files/reader-thread';
+import { ThreadNames } from './intake/files/thread-names';
+import { IngestController } from './intake/http/ingest.controller';
+import { Ingester } from './intake/http/ingester';
+import { Pacer } from './store/pacer';
+import { ReturnedRows } from './intake/http/returned-rows';
+import { MemoryBudget } from './store/memory-budget';
+import { DeadLetters } from './intake/topic/dead-letters';
+import { IngressController } from './intake/topic/ingress.controller';
+import { IngressGaps } from './intake/topic/ingress-gaps';
+import { IngressReader } from './intake/topic/ingress-reader';
+import { CaptureMetrics } from './store/relay/capture-metrics';
+import { QueryController } from './read/rows/query.controller';
+import { RowQuery } from './read/rows/row-query';
+import { SegmentOpener } from './read/rows/segment-opener';
+import { QuotasController } from './read/quotas/quotas.controller';
+import { Relay } from './store/relay/relay';
+import { ReleaseAudit } from './lifecycle/release/release-audit';
+import { ReleaseController } from './lifecycle/release/release.controller';
+import { Releases } from './lifecycle/release/releases';
+import { ReplayController } from './runs/replay/replay.controller';
+import { RETENTION_PROVIDERS } from './lifecycle/retention/providers';
+import { RetentionController } from './lifecycle/retention/retention.controller';
 import { RUN_CONTROLLERS, RUN_PROVIDERS } from './runs/providers';
-import { SessionUpgrader } from './upgrade/session-upgrader';
-import { Upgrades } from './upgrade/upgrades';
-import { SummaryStore } from './usage/summary-store';
-import { UsageController } from './usage/usage.controller';
-import { UsageQuery } from './usage/usage-query';
-import { WarmUp } from './usage/warm-up';
+import { SessionUpgrader } from './lifecycle/upgrade/session-upgrader';
+import { Upgrades } from './lifecycle/upgrade/upgrades';
+import { SummaryStore } from './read/usage/summary-store';
+import { UsageController } from './read/usage/usage.controller';
+import { UsageQuery } from './read/usage/usage-query';
+import { WarmUp } from './read/usage/warm-up';
 
 @Module({
   controllers: [
@@ -87,7 +87,7 @@ import { WarmUp } from './usage/warm-up';
   providers: [
     databaseOf('capture'),
     Judge,
-    Dockets,
+    SubjectLists,
     MessageIndex,
     SegmentReader,
     SegmentCatalog,
@@ -116,7 +116,7 @@ import { WarmUp } from './usage/warm-up';
     Ingester,
     ReturnedRows,
     Pacer,
-    Room,
+    MemoryBudget,
     IngressReader,
     DeadLetters,
     IngressGaps,

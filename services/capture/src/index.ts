@@ -1,4 +1,4 @@
-import type { Migration } from '@weir/shared/database';
+import type { Migration } from '@weir/shared/platform/database';
 import { AddTimelines } from './migrations/add-timelines';
 import { AddUsageSummaries } from './migrations/add-usage-summaries';
 import { AllowCaptureErasure } from './migrations/allow-capture-erasure';
@@ -13,7 +13,7 @@ import { LendRunPlaces } from './migrations/lend-run-places';
 import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
-export { EarlyReader } from './import/early-reader';
+export { EarlyReader } from './intake/files/early-reader';
 export const captureMigrations: Migration[] = [
   CreateCapture,
   CreateAgentenv,

@@ -1,14 +1,14 @@
 import { Module } from '@nestjs/common';
-import { databaseOf } from '@weir/shared/database';
-import { TableEraser } from '@weir/shared/erasure';
+import { databaseOf } from '@weir/shared/platform/database';
+import { TableEraser } from '@weir/shared/tenancy/table-eraser';
 import {
-  Dockets,
+  SubjectLists,
   Judge,
   MessageIndex,
   OpenImports,
   SegmentCatalog,
   SegmentReader,
-} from '@weir/shared/row-store';
+} from '@weir/shared/store/rows';
 import { Assignments } from './assignment/assignments';
 import { LagController } from './assignment/lag.controller';
 import { Unserved } from './assignment/unserved';
@@ -16,11 +16,11 @@ import { SinkAudit } from './audit/sink-audit';
 import { Supervisor } from './background/supervisor';
 import { GapsController } from './damage/gaps.controller';
 import { SinkCopies } from './damage/sink-copies';
-import { Courier } from './delivery/courier';
+import { Deliverer } from './delivery/deliverer';
 import { Drainer } from './delivery/drainer';
 import { Exports } from './delivery/exports';
 import { ExportsController } from './delivery/exports.controller';
-import { Fence } from './delivery/fence';
+import { RuleLeases } from './delivery/rule-leases';
 import { Heads } from './delivery/heads';
 import { CopyFinder } from './erasure/copy-finder';
 import { ExporterErasure } from './erasure/exporter-erasure';
@@ -74,7 +74,7 @@ import { SinksController } from './sinks/sinks.controller';
   providers: [
     databaseOf('exporter'),
     Judge,
-    Dockets,
+    SubjectLists,
     SegmentCatalog,
     MessageIndex,
     SegmentReader,
@@ -86,8 +86,8 @@ import { SinksController } from './sinks/sinks.controller';
     TableEraser,
     Claims,
     Ledger,
-    Fence,
-    Courier,
+    RuleLeases,
+    Deliverer,
     FoundRows,
     Reconciler,
     FormerFolders,

@@ -1,4 +1,4 @@
-import type { Migration } from '@weir/shared/database';
+import type { Migration } from '@weir/shared/platform/database';
 import { AllowRepairs } from './migrations/allow-repairs';
 import { CreateExporter } from './migrations/create-exporter';
 import { CreateRestore } from './migrations/create-restore';

@@ -1,4 +1,4 @@
-import type { Migration } from '@weir/shared/database';
+import type { Migration } from '@weir/shared/platform/database';
 import { CountAppendedSegments } from './migrations/count-appended-segments';
 import { CreateErasures } from './migrations/create-erasures';
 import { CreatePolicy } from './migrations/create-policy';

@@ -1,7 +1,7 @@
 import { Global, Module } from '@nestjs/common';
-import { SERVES_AUDIT } from '@weir/shared/audit';
-import { databaseOf } from '@weir/shared/database';
-import { PolicyQuestions } from '@weir/shared/privacy';
+import { SERVES_AUDIT } from '@weir/shared/tenancy/audit';
+import { databaseOf } from '@weir/shared/platform/database';
+import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { AuditController } from './audit/audit.controller';
 import { ControlsController } from './controls/controls.controller';
 import { ErasuresController } from './erasure/erasures.controller';

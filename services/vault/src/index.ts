@@ -1,4 +1,4 @@
-import type { Migration } from '@weir/shared/database';
+import type { Migration } from '@weir/shared/platform/database';
 import { CreateVault } from './migrations/create-vault';
 
 export { MasterKeys } from './keys/master-keys';

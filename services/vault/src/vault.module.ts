@@ -1,8 +1,8 @@
 import { Global, Module } from '@nestjs/common';
-import { SERVES_AUDIT } from '@weir/shared/audit';
-import { databaseOf } from '@weir/shared/database';
-import { TableEraser } from '@weir/shared/erasure';
-import { VaultQuestions } from '@weir/shared/vault';
+import { SERVES_AUDIT } from '@weir/shared/tenancy/audit';
+import { databaseOf } from '@weir/shared/platform/database';
+import { TableEraser } from '@weir/shared/tenancy/table-eraser';
+import { VaultQuestions } from '@weir/shared/platform/vault';
 import { Calls } from './calls/calls';
 import { RemoteCallController } from './calls/remote-call.controller';
 import { CredentialAdmin } from './credentials/credential-admin';

@@ -1,6 +1,6 @@
-import { type Connection, Database, type Transaction } from '@weir/shared/database';
-import type { ServiceName } from '@weir/shared/routes';
-import { binaryRows } from '../../../libs/shared/src/database/binary-rows';
+import { type Connection, Database, type Transaction } from '@weir/shared/platform/database';
+import type { ServiceName } from '@weir/shared/contracts/routes';
+import { binaryRows } from '../../../libs/shared/src/platform/database/binary-rows';
 import type { Postgres } from '../engine/postgres';
 import type { World } from './world';
 

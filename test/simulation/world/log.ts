@@ -1,7 +1,7 @@
-import { type Follower, type Following, Log, type LogEntry } from '@weir/shared/log';
-import { type Notice, Notices } from '@weir/shared/notices';
-import { Problem } from '@weir/shared/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { type Follower, type Following, RowLog, type LogEntry } from '@weir/shared/platform/row-log';
+import { type Notice, Notices } from '@weir/shared/platform/notices';
+import { Problem } from '@weir/shared/contracts/problems';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import type { Process } from '../engine/scheduler';
 import type { World } from './world';
 
@@ -19,7 +19,7 @@ interface Group {
 }
 
 /** One workspace's topic and its consumer groups, doing all that `Log` allows a broker to. */
-export class SimulatedLog extends Log {
+export class SimulatedLog extends RowLog {
   readonly maxBodyBytes: number;
   /** Told of each offset that a group commits. */
   onCommit: (group: string, partition: number, seq: number) => void = () => undefined;

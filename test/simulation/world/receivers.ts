@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
-import type { OutboundReply, OutboundRequest } from '@weir/shared/egress';
-import { Problem } from '@weir/shared/problems';
-import { type CredentialUse, Senders } from '@weir/shared/vault';
+import type { OutboundReply, OutboundRequest } from '@weir/shared/platform/egress';
+import { Problem } from '@weir/shared/contracts/problems';
+import { type CredentialUse, Senders } from '@weir/shared/platform/vault';
 import type { Row, Span } from '../../checker';
 import type { World } from './world';
 

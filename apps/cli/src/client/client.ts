@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { type RouteName, ROUTES, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/routes';
+import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
+import { type RouteName, ROUTES, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/contracts/routes';
 import type { Effect, Host } from './host';
 import { readBody, readJson, request } from './request';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { codeOf, messageOf, Problem } from '@weir/shared/problems';
-import { encodeRequest, type Route, WORKSPACE_HEADER } from '@weir/shared/routes';
+import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
+import { encodeRequest, type Route, WORKSPACE_HEADER } from '@weir/shared/contracts/routes';
 import { Refusal } from '../failures';
 
 export interface Endpoint {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 
 const NEWLINE = 0x0a;
 

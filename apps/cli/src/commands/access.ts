@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Role, TokenInfo } from '@weir/shared/api';
+import type { Role, TokenInfo } from '@weir/shared/contracts/api';
 import { parseFuture } from '../arguments/times';
 import { each, oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { AuditEntry, RequestOf } from '@weir/shared/api';
-import { SERVICES } from '@weir/shared/routes';
+import type { AuditEntry, RequestOf } from '@weir/shared/contracts/api';
+import { SERVICES } from '@weir/shared/contracts/routes';
 import { parsePast } from '../arguments/times';
 import { oneOf, wholeNumber } from '../arguments/values';
 import { moment, table } from '../terminal/text';

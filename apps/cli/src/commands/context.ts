@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Sources } from '../arguments/transcript-folders';
 import { Client } from '../client/client';
 import { type Host, remoteHost } from '../client/host';

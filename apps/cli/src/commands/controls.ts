@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ControlInfo } from '@weir/shared/api';
+import type { ControlInfo } from '@weir/shared/contracts/api';
 import { columnsOf, hanging } from '../terminal/width';
 import type { Context } from './context';
 import { define } from './define';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { CredentialInfo, CredentialKind, ReplyOf } from '@weir/shared/api';
+import type { CredentialInfo, CredentialKind, ReplyOf } from '@weir/shared/contracts/api';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { readSecret } from '../terminal/read-secret';

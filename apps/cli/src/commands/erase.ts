@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
-import { codeOf } from '@weir/shared/problems';
+import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/contracts/api';
+import { codeOf } from '@weir/shared/contracts/problems';
 import { wrongUsage } from '../failures';
 import { Home } from '../home/home';
-import { databasesSetAside } from '../home/home-files';
+import { databasesSetAside } from '@weir/shared/platform/home';
 import { describeErasure } from '../reports/erasure-report';
 import { moment, table } from '../terminal/text';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { signInLink } from '@weir/shared/routes';
+import { signInLink } from '@weir/shared/contracts/routes';
 import { Client } from '../client/client';
 import { remoteHost } from '../client/host';
 import { findOrStartServer, whenWanted } from '../home/holding';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { ReplyOf, RequestOf, RuleTarget } from '@weir/shared/api';
-import { PRIVACY_CLASSES, type PrivacyClass } from '@weir/shared/privacy';
-import { MEANINGS } from '@weir/shared/wording';
+import type { ReplyOf, RequestOf, RuleTarget } from '@weir/shared/contracts/api';
+import { PRIVACY_CLASSES, type PrivacyClass } from '@weir/shared/contracts/privacy';
+import { MEANINGS } from '@weir/shared/contracts/wording';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { hintsAfter } from '../reports/directory-report';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import type { TakenBack } from '@weir/shared/api';
+import type { TakenBack } from '@weir/shared/contracts/api';
 import { absolutePath } from '../arguments/paths';
 import { each } from '../arguments/values';
 import { Client } from '../client/client';
 import { wrongUsage } from '../failures';
 import { holdAlone } from '../home/holding';
 import { Home } from '../home/home';
-import { DATABASE } from '../home/home-files';
+import { DATABASE } from '@weir/shared/platform/home';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/wording';
+import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/contracts/wording';
 import { describeGap } from '../reports/damage-report';
 import { describeLeftOut, describeRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ExportResult, ReleasePreview, SinkInfo } from '@weir/shared/api';
-import { shellWord } from '@weir/shared/wording';
+import type { ExportResult, ReleasePreview, SinkInfo } from '@weir/shared/contracts/api';
+import { shellWord } from '@weir/shared/contracts/wording';
 import { describeFailure, describeWithheld } from '../reports/export-report';
 import { describeHold } from '../reports/held-report';
 import { ask, canAsk } from '../terminal/ask';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { SinkReview } from '@weir/shared/api';
+import type { SinkReview } from '@weir/shared/contracts/api';
 import { wrongUsage } from '../failures';
 import { describePreview } from '../reports/export-report';
 import { withProgress } from '../terminal/progress';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { ClockDoubt, ReplyOf, RequestOf, RetentionLimit } from '@weir/shared/api';
-import { messageOf } from '@weir/shared/problems';
-import { keptFor } from '@weir/shared/wording';
+import type { ClockDoubt, ReplyOf, RequestOf, RetentionLimit } from '@weir/shared/contracts/api';
+import { messageOf } from '@weir/shared/contracts/problems';
+import { keptFor } from '@weir/shared/contracts/wording';
 import { parseSeconds } from '../arguments/times';
 import { oneOf } from '../arguments/values';
 import { counted, moment, table } from '../terminal/text';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { UNPLACED } from '@weir/shared/wording';
+import { UNPLACED } from '@weir/shared/contracts/wording';
 import { parsePast } from '../arguments/times';
 import type { LeftOut } from '../client/client';
 import type { Output } from '../terminal/output';

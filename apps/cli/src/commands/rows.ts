@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RequestOf } from '@weir/shared/api';
+import type { RequestOf } from '@weir/shared/contracts/api';
 import { currentDirectory } from '../arguments/paths';
 import { wholeNumber } from '../arguments/values';
 import { ResumableLines } from '../client/resumable-lines';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, sep } from 'node:path';
-import type { RuleTarget } from '@weir/shared/api';
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { RuleTarget } from '@weir/shared/contracts/api';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { realPath } from '../arguments/paths';
 import type { Context } from './context';
 

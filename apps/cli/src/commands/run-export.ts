@@ -1,5 +1,5 @@
-import type { ReplyOf } from '@weir/shared/api';
-import { Problem } from '@weir/shared/problems';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Problem } from '@weir/shared/contracts/problems';
 import { Refusal } from '../failures';
 import { withProgress } from '../terminal/progress';
 import { counted, grouped, size } from '../terminal/text';

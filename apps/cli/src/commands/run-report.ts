@@ -1,4 +1,4 @@
-import type { ReplyOf, RunSummary } from '@weir/shared/api';
+import type { ReplyOf, RunSummary } from '@weir/shared/contracts/api';
 import { counted, moment, table } from '../terminal/text';
 
 const score = (reward: number | null): string =>

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type ServiceName, SERVICES } from '@weir/shared/routes';
+import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import { each, oneOf, wholeNumber } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { holdToDeliver, LOOPBACK, startHolding } from '../home/holding';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ListedSession, RequestOf } from '@weir/shared/api';
+import type { ListedSession, RequestOf } from '@weir/shared/contracts/api';
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { wholeNumber } from '../arguments/values';

@@ -1,4 +1,4 @@
-import type { SinkInfo } from '@weir/shared/api';
+import type { SinkInfo } from '@weir/shared/contracts/api';
 import { describePreview } from '../reports/export-report';
 import { Refusal } from '../failures';
 import { ask, canAsk } from '../terminal/ask';

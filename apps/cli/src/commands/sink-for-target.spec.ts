@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { SCHEMAS } from '@weir/shared/api';
+import { SCHEMAS } from '@weir/shared/contracts/api';
 import { sinkFor, sinkNameFor } from './sink-for-target';
 
 it.each([

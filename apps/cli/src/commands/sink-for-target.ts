@@ -1,5 +1,5 @@
-import type { SinkFailure, SinkInfo } from '@weir/shared/api';
-import { codeOf } from '@weir/shared/problems';
+import type { SinkFailure, SinkInfo } from '@weir/shared/contracts/api';
+import { codeOf } from '@weir/shared/contracts/problems';
 import { isSameTarget, leavesTheMachine } from '../arguments/paths';
 import { Refusal } from '../failures';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { RequestOf } from '@weir/shared/api';
+import type { RequestOf } from '@weir/shared/contracts/api';
 import { oneOf } from '../arguments/values';
 
 export type DeliveryOptions = Pick<RequestOf<'addSink'>, 'format' | 'credential' | 'endpoint' | 'region'>;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Preview, RequestOf, SinkInfo } from '@weir/shared/api';
+import type { Preview, RequestOf, SinkInfo } from '@weir/shared/contracts/api';
 import { leavesTheMachine } from '../arguments/paths';
 import { parseSeconds } from '../arguments/times';
 import { each, oneOf } from '../arguments/values';

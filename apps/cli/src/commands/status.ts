@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import type { ReplyOf, SinkStatus } from '@weir/shared/api';
-import { messageOf } from '@weir/shared/problems';
+import type { ReplyOf, SinkStatus } from '@weir/shared/contracts/api';
+import { messageOf } from '@weir/shared/contracts/problems';
 import { describeDamage } from '../reports/damage-report';
 import { describeWithheld } from '../reports/export-report';
 import { describeHeld } from '../reports/held-report';

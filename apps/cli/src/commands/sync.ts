@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { ImportResult } from '@weir/shared/api';
+import type { ImportResult } from '@weir/shared/contracts/api';
 import { absolutePath, sinkTarget } from '../arguments/paths';
 import { parseSeconds } from '../arguments/times';
 import { each } from '../arguments/values';

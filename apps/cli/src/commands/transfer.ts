@@ -1,4 +1,10 @@
-import type { ExportPosition, ExportResult, ImportResult, RequestOf, SinkFailure } from '@weir/shared/api';
+import type {
+  ExportPosition,
+  ExportResult,
+  ImportResult,
+  RequestOf,
+  SinkFailure,
+} from '@weir/shared/contracts/api';
 import { type Sources, transcriptFolders } from '../arguments/transcript-folders';
 import { wrongUsage } from '../failures';
 import { describeExport, describeFailure } from '../reports/export-report';

@@ -1,4 +1,4 @@
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 import { leavesTheMachine } from '../arguments/paths';
 import { transcriptFolders } from '../arguments/transcript-folders';
 import { ask, canAsk } from '../terminal/ask';

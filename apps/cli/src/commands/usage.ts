@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { RequestOf, UsageGrouping, UsageLine } from '@weir/shared/api';
+import type { RequestOf, UsageGrouping, UsageLine } from '@weir/shared/contracts/api';
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { table } from '../terminal/text';

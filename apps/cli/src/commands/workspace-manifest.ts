@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Placement } from '../kubernetes/tenant';
 import type { Context } from './context';
 import { define } from './define';

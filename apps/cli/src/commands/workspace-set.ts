@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/amounts';
-import type { InputOf } from '@weir/shared/api';
+import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/contracts/amounts';
+import type { InputOf } from '@weir/shared/contracts/api';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { describeLimits } from '../reports/quota-report';

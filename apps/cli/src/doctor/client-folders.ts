@@ -1,7 +1,7 @@
 import { accessSync, constants, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf, messageOf } from '@weir/shared/problems';
-import { shellWord } from '@weir/shared/wording';
+import { codeOf, messageOf } from '@weir/shared/contracts/problems';
+import { shellWord } from '@weir/shared/contracts/wording';
 import { transcriptFolders } from '../arguments/transcript-folders';
 import { counted } from '../terminal/text';
 import type { Check, Fault } from './check';

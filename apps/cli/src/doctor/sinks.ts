@@ -1,4 +1,4 @@
-import type { ReplyOf, VerificationFault } from '@weir/shared/api';
+import type { ReplyOf, VerificationFault } from '@weir/shared/contracts/api';
 import type { Context } from '../commands/context';
 import { describeRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';

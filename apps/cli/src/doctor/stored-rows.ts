@@ -1,5 +1,5 @@
-import type { CheckedPage, DamageInfo } from '@weir/shared/api';
-import { shellWord } from '@weir/shared/wording';
+import type { CheckedPage, DamageInfo } from '@weir/shared/contracts/api';
+import { shellWord } from '@weir/shared/contracts/wording';
 import { transcriptFolders } from '../arguments/transcript-folders';
 import type { Context } from '../commands/context';
 import { describeDamage, describeRepair } from '../reports/damage-report';

@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { pause } from '../waiting';
 import type { Home } from './home';
 import { commandOf, isSuspended } from './processes';

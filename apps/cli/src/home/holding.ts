@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { EarlyReader } from '@weir/early-reader';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { type Sources, transcriptRoots } from '../arguments/transcript-folders';
 import type { Endpoint } from '../client/request';
 import { VERSION } from '../version';
@@ -8,7 +8,7 @@ import { pause } from '../waiting';
 import { HolderWatch, type Note, POLL_MS } from './holder-watch';
 import type { Holder, HolderRole, Home, Lock } from './home';
 import { isSuspended } from './processes';
-import { thisMachine, userName } from './this-machine';
+import { thisMachine, userName } from '@weir/shared/platform/home';
 
 type EmbeddedOptions = import('@weir/server').EmbeddedOptions;
 

@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Sources } from '../arguments/transcript-folders';
 import type { Effect, Host } from '../client/host';
 import { Disconnected, type Endpoint } from '../client/request';

@@ -2,14 +2,13 @@ import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
-import { whenNotInUse } from '@weir/shared/disk';
-import { codeOf, messageOf, Problem } from '@weir/shared/problems';
+import { whenNotInUse } from '@weir/shared/platform/disk';
+import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { absolutePath } from '../arguments/paths';
 import { checkedToken } from '../client/host';
 import { wrongUsage } from '../failures';
 import { isAlive } from './processes';
-import { markIfNew } from './home-files';
-import { replaceFile } from './replace-file';
+import { markIfNew, replaceFile } from '@weir/shared/platform/home';
 
 /** A one-shot `command` leaves when it is done. `watch` and `serve` deliver in the background, and `open` yields to them. */
 export type HolderRole = 'command' | 'open' | 'watch' | 'serve';

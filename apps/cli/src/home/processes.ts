@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { codeOf } from '@weir/shared/problems';
+import { codeOf } from '@weir/shared/contracts/problems';
 
 /** Where Node and the script stand in `node /usr/local/bin/weir sync`. */
 const WEIR_PROGRAM = /^.*?[\\/ ]weir(\.js)?(?= |$)/;

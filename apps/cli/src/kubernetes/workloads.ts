@@ -1,4 +1,4 @@
-import type { ServiceName } from '@weir/shared/routes';
+import type { ServiceName } from '@weir/shared/contracts/routes';
 
 export const PORT = 7411;
 export const NAMESPACE = 'weir';

@@ -1,4 +1,4 @@
-import type { DamagedPart, DamageInfo, SinkGap, Repair } from '@weir/shared/api';
+import type { DamagedPart, DamageInfo, SinkGap, Repair } from '@weir/shared/contracts/api';
 import { counted, moment } from '../terminal/text';
 
 const PARTS: Record<DamagedPart, string> = {

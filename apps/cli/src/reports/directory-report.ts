@@ -1,5 +1,5 @@
-import type { DirectoryInfo, Preview, ReplyOf, SinkInfo } from '@weir/shared/api';
-import { directoryKey, type DirectoryNode, directoryTree } from '@weir/shared/directory-tree';
+import type { DirectoryInfo, Preview, ReplyOf, SinkInfo } from '@weir/shared/contracts/api';
+import { directoryKey, type DirectoryNode, directoryTree } from '@weir/shared/contracts/directory-tree';
 import { counted, grouped, table } from '../terminal/text';
 
 export type Node = DirectoryNode<DirectoryInfo>;

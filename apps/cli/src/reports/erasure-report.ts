@@ -1,4 +1,4 @@
-import type { ErasurePreview } from '@weir/shared/api';
+import type { ErasurePreview } from '@weir/shared/contracts/api';
 import {
   aboutCopies,
   type Delivery,
@@ -6,7 +6,7 @@ import {
   POSSIBLE_COPIES,
   SAW_IT,
   whereIs,
-} from '@weir/shared/wording/erasure';
+} from '@weir/shared/contracts/wording/erasure';
 import { capped, counted, grouped } from '../terminal/text';
 
 export function describeErasure(

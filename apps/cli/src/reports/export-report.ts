@@ -1,5 +1,5 @@
-import type { ExportResult, Preview, ReasonCounts, SinkFailure } from '@weir/shared/api';
-import { REASONS } from '@weir/shared/wording';
+import type { ExportResult, Preview, ReasonCounts, SinkFailure } from '@weir/shared/contracts/api';
+import { REASONS } from '@weir/shared/contracts/wording';
 import { counted, grouped, size, table } from '../terminal/text';
 import { describeHeld } from './held-report';
 

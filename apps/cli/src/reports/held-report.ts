@@ -1,5 +1,5 @@
-import type { HeldCount, HeldRows } from '@weir/shared/api';
-import { FEATURES, featureAdvice, grouped, heldSessions, REASONS } from '@weir/shared/wording';
+import type { HeldCount, HeldRows } from '@weir/shared/contracts/api';
+import { FEATURES, featureAdvice, grouped, heldSessions, REASONS } from '@weir/shared/contracts/wording';
 
 export function describeHeld(held: HeldCount | null | undefined): string[] {
   if (!held?.sessions) return [];

@@ -1,4 +1,4 @@
-import type { FileNote, ImportResult, Rejection } from '@weir/shared/api';
+import type { FileNote, ImportResult, Rejection } from '@weir/shared/contracts/api';
 import { capped, counted, grouped } from '../terminal/text';
 
 export function describeImport(result: ImportResult): string[] {

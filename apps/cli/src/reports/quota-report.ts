@@ -1,4 +1,4 @@
-import type { Limits } from '@weir/shared/api';
+import type { Limits } from '@weir/shared/contracts/api';
 import { size } from '../terminal/text';
 
 export function quotaCells(limits: Limits): [rate: string, size: string] {

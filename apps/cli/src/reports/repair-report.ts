@@ -1,4 +1,4 @@
-import type { Receipt, RepairResult } from '@weir/shared/api';
+import type { Receipt, RepairResult } from '@weir/shared/contracts/api';
 import { capped, counted, grouped, size } from '../terminal/text';
 import { describeWithheld } from './export-report';
 

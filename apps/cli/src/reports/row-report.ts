@@ -1,4 +1,4 @@
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 import { moment, printable } from '../terminal/text';
 import { cutEnd, padEnd } from '../terminal/width';
 

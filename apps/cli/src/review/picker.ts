@@ -1,5 +1,5 @@
 import type { Key } from 'node:readline';
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { describeCause, type Node } from '../reports/directory-report';
 import type { Span, View } from '../terminal/full-screen';
 import { drawFrame } from './frame';

@@ -1,7 +1,7 @@
-import type { DirectoryInfo, ReplyOf } from '@weir/shared/api';
-import { directoryKey, directoryTree, everyNode } from '@weir/shared/directory-tree';
-import type { PrivacyClass } from '@weir/shared/privacy';
-import { messageOf } from '@weir/shared/problems';
+import type { DirectoryInfo, ReplyOf } from '@weir/shared/contracts/api';
+import { directoryKey, directoryTree, everyNode } from '@weir/shared/contracts/directory-tree';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
+import { messageOf } from '@weir/shared/contracts/problems';
 import type { Client } from '../client/client';
 import { Refusal } from '../failures';
 import {

@@ -1,5 +1,5 @@
-import type { DirectoryInfo } from '@weir/shared/api';
-import { directoryTree, everyNode } from '@weir/shared/directory-tree';
+import type { DirectoryInfo } from '@weir/shared/contracts/api';
+import { directoryTree, everyNode } from '@weir/shared/contracts/directory-tree';
 import { type Node, type TreeLine, treeLines } from '../reports/directory-report';
 
 /** At first, whole levels are open for as long as they come to no more lines than this. */

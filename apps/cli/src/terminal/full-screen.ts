@@ -7,7 +7,7 @@ import {
   useKeypress,
   useState,
 } from '@inquirer/core';
-import { printable } from '@weir/shared/printable';
+import { printable } from '@weir/shared/contracts/printable';
 import { cutEnd, widthOf } from './width';
 
 const STYLES = {

@@ -1,4 +1,4 @@
-import { report } from '@weir/shared/logging';
+import { report } from '@weir/shared/platform/logging';
 import { Output } from './output';
 
 afterEach(() => jest.restoreAllMocks());

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, Problem } from '@weir/shared/problems';
+import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { printable } from './text';
 import { columnsOf, cutEnd, fill } from './width';
 

@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { wrongUsage } from '../failures';
 import { printable } from './text';
 

@@ -1,10 +1,10 @@
-import { printable } from '@weir/shared/printable';
-import { grouped } from '@weir/shared/wording';
+import { printable } from '@weir/shared/contracts/printable';
+import { grouped } from '@weir/shared/contracts/wording';
 import { layOut } from './columns';
 import { columnsOf } from './width';
 
 export { printable };
-export { counted, grouped, moment, size } from '@weir/shared/wording';
+export { counted, grouped, moment, size } from '@weir/shared/contracts/wording';
 
 /** A `figure` is an amount that is already written out, such as a size. */
 export type Cell = string | number | { figure: string };

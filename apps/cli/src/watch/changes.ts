@@ -3,13 +3,13 @@ import { dirname, join, relative } from 'node:path';
 import type { BackendType, Event } from '@parcel/watcher';
 import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
 import { folderAboveSideFile } from '@weir/agents/claude-code/side-files';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import {
   entriesOf,
   identityOf,
   layoutOf,
   orNothing,
-  type Place,
+  type WatchedPath,
   RUN_FILE_NAME,
   TRANSCRIPT_NAME,
 } from './layout';
@@ -76,7 +76,7 @@ export class Changes {
     }
   }
 
-  private async followFolder(folder: Place): Promise<void> {
+  private async followFolder(folder: WatchedPath): Promise<void> {
     const { subscribe } = await import('@parcel/watcher');
     const receive = (error: Error | null, events: Event[]): void => {
       if (error || events.length >= FLOOD) return this.markStale();
@@ -94,7 +94,7 @@ export class Changes {
     this.subscriptions.push({ unsubscribe: () => watcher.close() });
   }
 
-  private consider(folder: Place, { type, path: real }: Event): void {
+  private consider(folder: WatchedPath, { type, path: real }: Event): void {
     const path = join(folder.path, relative(folder.real, real));
     if (real === folder.real) return this.markStale();
     if (isBesideCoworkTranscripts(path, true)) return;

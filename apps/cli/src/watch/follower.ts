@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { ExportPosition, SinkStatus } from '@weir/shared/api';
-import { RELEASABLE_REASONS } from '@weir/shared/privacy';
-import { messageOf } from '@weir/shared/problems';
+import type { ExportPosition, SinkStatus } from '@weir/shared/contracts/api';
+import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
+import { messageOf } from '@weir/shared/contracts/problems';
 import type { Context } from '../commands/context';
 import { type Destination, destinationOf, type TargetOptions } from '../commands/sink-for-target';
 import type { Sources } from '../arguments/transcript-folders';

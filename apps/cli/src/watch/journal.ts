@@ -1,4 +1,4 @@
-import type { FileNote, HeldCount, ImportResult, Rejection, SinkFailure } from '@weir/shared/api';
+import type { FileNote, HeldCount, ImportResult, Rejection, SinkFailure } from '@weir/shared/contracts/api';
 import { describeFailure } from '../reports/export-report';
 import { describeHeld } from '../reports/held-report';
 import { describeRejection, describeWarning } from '../reports/import-report';

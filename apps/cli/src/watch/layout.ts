@@ -8,14 +8,14 @@ export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
 export const RUN_FILE_NAME = /(?<!\.meta)\.json$|[/\\]reward\.txt$/i;
 
 /** Something to watch: where it really is, and the path by which an import reaches it. */
-export interface Place {
+export interface WatchedPath {
   path: string;
   real: string;
 }
 
 export interface Layout {
-  folders: Place[];
-  files: Place[];
+  folders: WatchedPath[];
+  files: WatchedPath[];
 }
 
 /** The roots, and whatever symbolic links beneath them lead to, since no watcher follows links. */
@@ -23,7 +23,7 @@ export function layoutOf(roots: string[]): Layout {
   const layout: Layout = { folders: [], files: [] };
   const walked = new Set<string>();
 
-  const walk = ({ path, real }: Place, links: string[]): void => {
+  const walk = ({ path, real }: WatchedPath, links: string[]): void => {
     if (walked.has(real)) return;
     walked.add(real);
     for (const entry of entriesOf(real)) {

@@ -1,5 +1,5 @@
-import type { ExportResult } from '@weir/shared/api';
-import { messageOf } from '@weir/shared/problems';
+import type { ExportResult } from '@weir/shared/contracts/api';
+import { messageOf } from '@weir/shared/contracts/problems';
 import type { Context } from '../commands/context';
 import type { TargetOptions } from '../commands/sink-for-target';
 import type { Sources } from '../arguments/transcript-folders';

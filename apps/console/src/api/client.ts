@@ -1,6 +1,6 @@
-import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { codeOf, Problem } from '@weir/shared/problems';
-import { encodeRequest, type RouteName, ROUTES, WORKSPACE_HEADER } from '@weir/shared/routes';
+import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
+import { codeOf, Problem } from '@weir/shared/contracts/problems';
+import { encodeRequest, type RouteName, ROUTES, WORKSPACE_HEADER } from '@weir/shared/contracts/routes';
 import { type Credentials, getCredentials } from './credentials';
 
 export interface CallOptions {

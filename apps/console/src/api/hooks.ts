@@ -9,8 +9,8 @@ import {
   useQueryClient,
   type UseQueryResult,
 } from '@tanstack/react-query';
-import type { ReplyOf, RequestOf } from '@weir/shared/api';
-import { type RouteName, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/routes';
+import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
+import { type RouteName, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/contracts/routes';
 import { call, request } from './client';
 
 export interface ReadOptions {

@@ -1,5 +1,5 @@
 import { createContext, use } from 'react';
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 
 export type Me = ReplyOf<'whoAmI'> & {
   isAdmin: boolean;

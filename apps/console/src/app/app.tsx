@@ -1,7 +1,7 @@
 import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, use, useState } from 'react';
 import { HashRouter } from 'react-router';
-import { codeOf } from '@weir/shared/problems';
+import { codeOf } from '@weir/shared/contracts/problems';
 import { useApi } from '../api';
 import { setCredentials, useCredentials } from '../api/credentials';
 import { MeContext } from '../api/me';

@@ -1,5 +1,5 @@
 import { Component, type ReactNode } from 'react';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import { Failure } from '../ui';
 
 /** Keeps the navigation when a page fails to render. */

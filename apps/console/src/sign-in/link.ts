@@ -1,5 +1,5 @@
-import { codeOf } from '@weir/shared/problems';
-import { codeOfLink } from '@weir/shared/routes';
+import { codeOf } from '@weir/shared/contracts/problems';
+import { codeOfLink } from '@weir/shared/contracts/routes';
 import { call } from '../api';
 import { setCredentials } from '../api/credentials';
 

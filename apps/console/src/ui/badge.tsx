@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 
 export type Tone = 'neutral' | 'good' | 'warning' | 'danger' | 'info' | 'private';
 

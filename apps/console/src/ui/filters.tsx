@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { useSearchParams } from 'react-router';
-import { UNPLACED } from '@weir/shared/wording';
+import { UNPLACED } from '@weir/shared/contracts/wording';
 import { useMe } from '../api';
 import { Button, Field } from './controls';
 import { counted } from './format';

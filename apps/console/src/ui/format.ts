@@ -1,4 +1,4 @@
-export { counted, moment as formatTime, size as formatBytes } from '@weir/shared/wording';
+export { counted, moment as formatTime, size as formatBytes } from '@weir/shared/contracts/wording';
 
 const WHOLE = new Intl.NumberFormat('en', { maximumFractionDigits: 3 });
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { HeldCount } from '@weir/shared/api';
-import { featureAdvice, heldSessions } from '@weir/shared/wording';
+import type { HeldCount } from '@weir/shared/contracts/api';
+import { featureAdvice, heldSessions } from '@weir/shared/contracts/wording';
 import { Notice } from './states';
 
 /** Says how many sessions are held, and what to do about it. */

@@ -1,6 +1,6 @@
-import type { ReasonCounts } from '@weir/shared/api';
-import type { WithholdingReason } from '@weir/shared/privacy';
-import { REASONS } from '@weir/shared/wording';
+import type { ReasonCounts } from '@weir/shared/contracts/api';
+import type { WithholdingReason } from '@weir/shared/contracts/privacy';
+import { REASONS } from '@weir/shared/contracts/wording';
 import { formatNumber } from './format';
 
 /** Such as "12 in a private directory, 2 touching a private path". */

@@ -1,4 +1,4 @@
-import { codeOf } from '@weir/shared/problems';
+import { codeOf } from '@weir/shared/contracts/problems';
 
 interface Read<T> {
   data: T | undefined;

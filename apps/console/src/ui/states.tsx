@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { messageOf } from '@weir/shared/problems';
+import { messageOf } from '@weir/shared/contracts/problems';
 import type { Tone } from './badge';
 import { Button } from './controls';
 import { Text } from './text';

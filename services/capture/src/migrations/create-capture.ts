@@ -1,4 +1,4 @@
-import { serviceSchema, tenantTable } from '@weir/shared/database';
+import { serviceSchema, tenantTable } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class CreateCapture implements MigrationInterface {

@@ -1,4 +1,4 @@
-import { inEachWorkspace, tenantTable } from '@weir/shared/database';
+import { inEachWorkspace, tenantTable } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 const FILL = `

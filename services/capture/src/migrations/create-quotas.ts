@@ -1,4 +1,4 @@
-import { tenantTable } from '@weir/shared/database';
+import { tenantTable } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Row-level security is forced on the migrating login too, so it visits each workspace. */

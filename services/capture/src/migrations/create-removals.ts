@@ -1,4 +1,4 @@
-import { inEachWorkspace, tenantTable } from '@weir/shared/database';
+import { inEachWorkspace, tenantTable } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Of earlier removals, only this is known: a segment has fewer rows than were appended. */

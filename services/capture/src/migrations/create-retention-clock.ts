@@ -1,4 +1,4 @@
-import { tenantTable } from '@weir/shared/database';
+import { tenantTable } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 export class CreateRetentionClock implements MigrationInterface {

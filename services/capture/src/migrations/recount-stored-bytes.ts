@@ -1,4 +1,4 @@
-import { inEachWorkspace } from '@weir/shared/database';
+import { inEachWorkspace } from '@weir/shared/platform/database';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** Runs that had been erased or had expired were still counted against the size quota. */

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { byteaArray, type Transaction } from '@weir/shared/database';
-import { unlessDamaged } from '@weir/shared/row-store';
-import { DataKey, lookupKey } from '@weir/shared/sealing';
+import { byteaArray, type Transaction } from '@weir/shared/platform/database';
+import { unlessDamaged } from '@weir/shared/store/rows';
+import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Json } from './model/commands';
 import { objectOf } from './model/run-rows';
 import type { Change, Episode, EpisodeLabels, RunLabels } from './model/state';

@@ -1,7 +1,7 @@
-import type { Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { rowsStream } from '@weir/shared/row-store';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { rowsStream } from '@weir/shared/store/rows';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { type RunEvent, runsStream } from './model/events';
 
 const REPLAY_PAGE_EVENTS = 5000;

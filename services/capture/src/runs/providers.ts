@@ -1,6 +1,6 @@
-import { IdempotencyRecords } from '@weir/shared/idempotency';
-import { ContentController } from '../content/content.controller';
-import { GlobalContent } from '../content/global-content';
+import { IdempotencyRecords } from '@weir/shared/tenancy/idempotency';
+import { ContentController } from './content/content.controller';
+import { GlobalContent } from './content/global-content';
 import { RunDetails } from './details';
 import { ReadingController } from './http/reading.controller';
 import { RecordingController } from './http/recording.controller';

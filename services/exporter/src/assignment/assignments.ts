@@ -1,9 +1,10 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { report } from '@weir/shared/logging';
-import { Notices } from '@weir/shared/notices';
-import { Settings } from '@weir/shared/settings';
-import { assignExporter, type ListedWorkspace, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import { report } from '@weir/shared/platform/logging';
+import { Notices } from '@weir/shared/platform/notices';
+import { Settings } from '@weir/shared/platform/settings';
+import { assignExporter, type ListedWorkspace, listWorkspaces } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
 
 /**
  * Which workspaces this process delivers in the background. That only spreads the work: while a

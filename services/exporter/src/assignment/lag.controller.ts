@@ -1,7 +1,7 @@
 import { Controller, Get, Param } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { Settings } from '@weir/shared/settings';
-import { checkExporterAnswersFor, findWorkspaceById, noSuchWorkspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import { Settings } from '@weir/shared/platform/settings';
+import { checkExporterAnswersFor, findWorkspaceById, noSuchWorkspace } from '@weir/shared/tenancy/workspaces';
 import { Lag } from '../metrics/lag';
 
 /** For an autoscaler, which has no token. The workspace's id cannot be guessed, and the answer is one number. */

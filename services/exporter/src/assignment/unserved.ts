@@ -1,9 +1,10 @@
 import { Injectable, Optional } from '@nestjs/common';
-import type { SinkStatus } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Settings } from '@weir/shared/settings';
-import { findWorkspaceById, type Workspace } from '@weir/shared/tenancy';
-import { RowTopics } from '@weir/shared/topics';
+import type { SinkStatus } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Settings } from '@weir/shared/platform/settings';
+import { findWorkspaceById } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
+import { RowTopics } from '@weir/shared/platform/topics';
 import { groupOf } from '../background/group-of';
 
 /** Explains the backlog of a dedicated workspace whose exporters are not there to explain it. */

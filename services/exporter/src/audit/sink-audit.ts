@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { AuditEntry, AuditFilter } from '@weir/shared/api';
-import { AUDIT, readAudit } from '@weir/shared/audit';
-import { Database } from '@weir/shared/database';
-import { Switchboard } from '@weir/shared/switchboard';
+import type { AuditEntry, AuditFilter } from '@weir/shared/contracts/api';
+import { AUDIT, readAudit } from '@weir/shared/tenancy/audit';
+import { Database } from '@weir/shared/platform/database';
+import { Switchboard } from '@weir/shared/platform/switchboard';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 

@@ -1,5 +1,5 @@
-import type { Settings } from '@weir/shared/settings';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 
 /** The sink's consumer group, which is the same whichever exporters serve it. */
 export function groupOf({ logPrefix }: Settings, workspace: Workspace, sink: { name: string }): string {

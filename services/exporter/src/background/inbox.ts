@@ -1,4 +1,4 @@
-import type { LogEntry } from '@weir/shared/log';
+import type { LogEntry } from '@weir/shared/platform/row-log';
 
 const MAX_BYTES = 8 * 1024 * 1024;
 const MAX_ENTRIES = 50_000;

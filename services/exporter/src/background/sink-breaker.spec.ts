@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { RetryLater } from '../sinks/destination';
 import { SinkBreaker, waitAfter } from './sink-breaker';
 

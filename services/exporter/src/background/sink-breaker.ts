@@ -1,4 +1,4 @@
-import { asProblem } from '@weir/shared/problems';
+import { asProblem } from '@weir/shared/contracts/problems';
 import type CircuitBreaker from 'opossum';
 import { RetryLater } from '../sinks/destination';
 

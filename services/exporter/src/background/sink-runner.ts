@@ -1,8 +1,8 @@
-import { Chore } from '@weir/shared/chores';
-import type { Following, Log } from '@weir/shared/log';
-import { asProblem, Problem } from '@weir/shared/problems';
-import type { SegmentReader } from '@weir/shared/row-store';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { BackgroundTask } from '@weir/shared/platform/tasks';
+import type { Following, RowLog } from '@weir/shared/platform/row-log';
+import { asProblem, Problem } from '@weir/shared/contracts/problems';
+import type { SegmentReader } from '@weir/shared/store/rows';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import type { Drain, Drainer, Failure } from '../delivery/drainer';
 import type { Heads } from '../delivery/heads';
 import { BATCH_BYTES } from '../gate/pager';
@@ -21,7 +21,7 @@ export interface RunnerParts {
   sweepMs: number;
   /** How long a sink that is caught up stays in its group after the last news. */
   alertMs: number;
-  log: Log;
+  log: RowLog;
   drainer: Drainer;
   ledger: Ledger;
   claims: Claims;
@@ -36,8 +36,8 @@ export interface RunnerParts {
 export class SinkRunner {
   private readonly inbox = new Inbox();
   private readonly stopping = new AbortController();
-  private readonly breaker = new SinkBreaker(() => this.chore.wake());
-  private readonly chore: Chore;
+  private readonly breaker = new SinkBreaker(() => this.task.wake());
+  private readonly task: BackgroundTask;
   /** Undefined while it rests. */
   private following: Following | undefined;
   private leaving: Promise<unknown> = Promise.resolve();
@@ -57,7 +57,7 @@ export class SinkRunner {
     readonly group: string,
     private readonly parts: RunnerParts,
   ) {
-    this.chore = new Chore(`sink ${workspace.name}/${sink.name}`, () => this.turn(), undefined, {
+    this.task = new BackgroundTask(`sink ${workspace.name}/${sink.name}`, () => this.turn(), undefined, {
       workspace: workspace.id,
       sink: sink.id,
     });
@@ -65,13 +65,13 @@ export class SinkRunner {
 
   /** Joins the group if the sink is behind. */
   look(): void {
-    this.chore.wake();
+    this.task.wake();
   }
 
   /** There is news, and more may follow. */
   rouse(): void {
     this.stayAlert();
-    this.chore.wake();
+    this.task.wake();
   }
 
   /** Someone else has tried. A success ends the wait, and a pause that the destination asked for holds here too. */
@@ -81,12 +81,12 @@ export class SinkRunner {
       await this.breaker.trip(failure.error);
       await this.noteNextTry(failure);
     }
-    this.chore.wake();
+    this.task.wake();
   }
 
   async stop(): Promise<void> {
     this.stopping.abort();
-    await this.chore.stop();
+    await this.task.stop();
     this.leave();
     await this.leaving;
   }
@@ -102,13 +102,13 @@ export class SinkRunner {
       onAssigned: (partitions) => {
         this.isJoining = false;
         this.inbox.assign(partitions);
-        this.chore.wake();
+        this.task.wake();
       },
       onEntries: (partition, entries) => {
         const room = this.inbox.add(partition, entries);
         const dueInMs = this.inbox.isFull ? 0 : this.flushAt - performance.now();
-        if (dueInMs > 0) this.chore.wakeIn(Math.min(dueInMs, LOOK_MS));
-        else this.chore.wake();
+        if (dueInMs > 0) this.task.wakeIn(Math.min(dueInMs, LOOK_MS));
+        else this.task.wake();
         return room;
       },
     });
@@ -128,7 +128,7 @@ export class SinkRunner {
       await this.catchUp();
       rests = !this.following;
     } finally {
-      if (!rests) this.chore.wakeIn(this.parts.sweepMs);
+      if (!rests) this.task.wakeIn(this.parts.sweepMs);
     }
   }
 
@@ -152,7 +152,7 @@ export class SinkRunner {
     const behind = this.inbox.partitions.filter((partition) => targets[partition]! > watermarks[partition]!);
     if (behind.length === 0 || this.breaker.isOpen) return;
 
-    if (!(await this.isDue(watermarks))) return this.chore.wakeIn(this.flushAt - performance.now());
+    if (!(await this.isDue(watermarks))) return this.task.wakeIn(this.flushAt - performance.now());
     this.flushAt = performance.now() + this.sink.flushSeconds * 1000;
     await this.deliver(behind, targets);
   }

@@ -1,11 +1,12 @@
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Chore } from '@weir/shared/chores';
-import { Database } from '@weir/shared/database';
-import { Log } from '@weir/shared/log';
-import { type Notice, Notices, ROWS_NOTICE_MS, SAFETY_POLL_MS } from '@weir/shared/notices';
-import { SegmentReader } from '@weir/shared/row-store';
-import { Settings } from '@weir/shared/settings';
-import { countInEach, type Workspace } from '@weir/shared/tenancy';
+import { BackgroundTask } from '@weir/shared/platform/tasks';
+import { Database } from '@weir/shared/platform/database';
+import { RowLog } from '@weir/shared/platform/row-log';
+import { type Notice, Notices, ROWS_NOTICE_MS, SAFETY_POLL_MS } from '@weir/shared/platform/notices';
+import { SegmentReader } from '@weir/shared/store/rows';
+import { Settings } from '@weir/shared/platform/settings';
+import { countInEach } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
 import { Assignments } from '../assignment/assignments';
 import { Drainer, type Failure } from '../delivery/drainer';
 import { Heads } from '../delivery/heads';
@@ -41,7 +42,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   /** By workspace id. */
   private readonly served = new Map<string, Served>();
   private readonly stopping = new Set<Promise<void>>();
-  private readonly chore = new Chore('exporter', () => this.reconcile(), SAFETY_POLL_MS);
+  private readonly task = new BackgroundTask('exporter', () => this.reconcile(), SAFETY_POLL_MS);
   private readonly parts: RunnerParts;
 
   constructor(
@@ -50,7 +51,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
     private readonly settings: Settings,
     private readonly assignments: Assignments,
     private readonly notices: Notices,
-    log: Log,
+    log: RowLog,
     drainer: Drainer,
     ledger: Ledger,
     claims: Claims,
@@ -64,11 +65,11 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   onApplicationBootstrap(): void {
     if (!this.settings.deliversInBackground) return;
     this.notices.listen((notice) => this.hear(notice));
-    this.chore.wake();
+    this.task.wake();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    await this.chore.stop();
+    await this.task.stop();
     for (const workspaceId of this.served.keys()) this.letGo(workspaceId);
     await Promise.all(this.stopping);
   }
@@ -79,11 +80,11 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   }
 
   private hear(notice: Notice): void {
-    if (notice.about === 'workspaces') return this.chore.wake();
+    if (notice.about === 'workspaces') return this.task.wake();
     const served = this.served.get(notice.workspaceId);
     if (notice.about === 'rows') served?.runners.forEach((runner) => runner.rouse());
     // The shared pool may hear of a sink before it has heard of its workspace.
-    else if (served || !this.settings.exporterWorkspaces) this.chore.wake();
+    else if (served || !this.settings.exporterWorkspaces) this.task.wake();
   }
 
   /** Two statements when nothing has changed, however many workspaces there are. */

@@ -1,8 +1,8 @@
 import { Controller } from '@nestjs/common';
-import type { SinkGap, InputOf } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Input, Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+import type { SinkGap, InputOf } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { readGaps } from './gaps';
 
 @Controller()

@@ -1,9 +1,9 @@
-import type { SinkGap } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { Problem } from '@weir/shared/problems';
-import { segmentName } from '@weir/shared/row-store';
-import { counted } from '@weir/shared/wording';
+import type { SinkGap } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { Problem } from '@weir/shared/contracts/problems';
+import { segmentName } from '@weir/shared/store/rows';
+import { counted } from '@weir/shared/contracts/wording';
 import type { Lane, Pass, Watermark } from '../ledger/pass';
 
 const STREAM = 'gaps';

@@ -1,11 +1,11 @@
 import { promisify } from 'node:util';
 import { brotliCompress, constants } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
-import type { Receipt } from '@weir/shared/api';
-import { type CopyPiece, type CopyQuestion, READ_SINK_COPY } from '@weir/shared/row-store';
-import { lookupKey } from '@weir/shared/sealing';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { type CopyPiece, type CopyQuestion, READ_SINK_COPY } from '@weir/shared/store/rows';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
 import { digestOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { ReasonCounts, Receipt } from '@weir/shared/api';
-import { Turns } from '@weir/shared/chores';
-import { asProblem } from '@weir/shared/problems';
+import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
+import { Turns } from '@weir/shared/platform/tasks';
+import { asProblem } from '@weir/shared/contracts/problems';
 import { withDamage } from '../damage/with-damage';
 import { Gate } from '../gate/gate';
 import type { Span } from '../gate/pager';
@@ -13,7 +13,7 @@ import { FoundRows } from '../restore/found-rows';
 import type { Permit } from '../sinks/destination';
 import { Drives } from '../sinks/drives';
 import { kindOf } from '../sinks/kinds';
-import { Courier } from './courier';
+import { Deliverer } from './deliverer';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
 import { pack, type PackedBatch } from './pack';
 import { passOf } from './pass-of';
@@ -63,7 +63,7 @@ export class Drainer {
 
   constructor(
     private readonly gate: Gate,
-    private readonly courier: Courier,
+    private readonly deliverer: Deliverer,
     private readonly ledger: Ledger,
     private readonly claims: Claims,
     private readonly found: FoundRows,
@@ -139,7 +139,7 @@ export class Drainer {
     progress: { restarts: number; backfilledThrough: number },
   ): Promise<void> {
     await this.drives.check(lane.workspace, lane.sink);
-    const open = await this.courier.adoptOrphans(lane);
+    const open = await this.deliverer.adoptOrphans(lane);
     const watermark = await this.watermark(lane);
     const { through, backfill } = drain;
     const after = backfill ? progress.backfilledThrough : watermark.seq;
@@ -160,7 +160,7 @@ export class Drainer {
       const isBackfill = backfill !== undefined || isLate;
       const pass = withDamage(passOf(lane, batch, isBackfill ? backfills + 1 : undefined), batch);
       const changesNothing = isBackfill && !pass.receipt && !batch.repeats && !pass.owed;
-      const receipt = changesNothing ? undefined : await this.courier.deliver(lane, pass, batch);
+      const receipt = changesNothing ? undefined : await this.deliverer.deliver(lane, pass, batch);
       if (!changesNothing) backfills++;
       progress.restarts = 0;
       progress.backfilledThrough = batch.through;

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { ExportResult, InputOf, ReasonCounts, SinkFailure } from '@weir/shared/api';
-import { RELEASABLE_REASONS } from '@weir/shared/privacy';
-import { asProblem } from '@weir/shared/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { ExportResult, InputOf, ReasonCounts, SinkFailure } from '@weir/shared/contracts/api';
+import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
+import { asProblem } from '@weir/shared/contracts/problems';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Supervisor } from '../background/supervisor';
 import { damagedRows, owedBy } from '../damage/gaps';
 import { Ledger, SinkPaused } from '../ledger/ledger';

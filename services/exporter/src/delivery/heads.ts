@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ImportLatch, SegmentReader } from '@weir/shared/row-store';
-import type { Workspace } from '@weir/shared/tenancy';
+import { ImportLatch, SegmentReader } from '@weir/shared/store/rows';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 
 @Injectable()
 export class Heads {

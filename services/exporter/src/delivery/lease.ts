@@ -1,5 +1,5 @@
-import { LEASE_MS } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
+import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Permit } from '../sinks/destination';
 
 const RENEW_MS = LEASE_MS / 6;

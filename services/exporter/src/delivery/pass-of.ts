@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { ReasonCounts } from '@weir/shared/api';
+import type { ReasonCounts } from '@weir/shared/contracts/api';
 import { countOf, type Lane, type Pass } from '../ledger/pass';
 import type { Digest } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
-import type { Copies, MatchedRows, Matches } from '@weir/shared/erasure';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import type { Copies, MatchedRows, Matches } from '@weir/shared/contracts/erasure';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { afterRepairs } from '../repair/repaired-copies';
 import { FoundRows } from '../restore/found-rows';
 import { deliveriesHolding } from './holders';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
+import { Database } from '@weir/shared/platform/database';
 import {
   type Copies,
   type Counts,
@@ -11,12 +11,12 @@ import {
   LIST_COPIES,
   type Matches,
   STOP_SINKS,
-} from '@weir/shared/erasure';
-import { Notices } from '@weir/shared/notices';
-import { Shelf } from '@weir/shared/row-store';
-import { Settings } from '@weir/shared/settings';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/erasure';
+import { Notices } from '@weir/shared/platform/notices';
+import { IndexCache } from '@weir/shared/store/rows';
+import { Settings } from '@weir/shared/platform/settings';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { groupOf } from '../background/group-of';
 import { ReceiptList } from '../receipts/receipt-list';
 import { afterRepairs } from '../repair/repaired-copies';
@@ -39,7 +39,7 @@ export class ExporterErasure {
     private readonly sinks: SinkStore,
     private readonly notices: Notices,
     private readonly settings: Settings,
-    private readonly shelf: Shelf,
+    private readonly indexCache: IndexCache,
     switchboard: Switchboard,
   ) {
     switchboard.on('exporter', FIND_COPIES, ({ workspace, ...matches }) => this.find(workspace, matches));
@@ -81,14 +81,14 @@ export class ExporterErasure {
   /** Every exporter, dedicated or not, lets go when it finds that the workspace has gone. */
   private async stop(workspace: Workspace): Promise<string[]> {
     this.notices.announce({ about: 'workspaces' });
-    this.shelf.forget(workspace.id);
+    this.indexCache.forget(workspace.id);
     const { live, removed } = await this.sinks.load(workspace);
     return [...new Set([...live, ...removed].map((sink) => groupOf(this.settings, workspace, sink)))];
   }
 
   /** Why a sink waits can name a path, and so can what its previews have opened. */
   private async forgetReasons(workspace: Workspace): Promise<Counts> {
-    this.shelf.forget(workspace.id);
+    this.indexCache.forget(workspace.id);
     await this.database.query(
       workspace.id,
       `UPDATE exporter.claims SET waiting = (waiting::jsonb || '{"reason": "Its next try will say why."}')::json

@@ -1,4 +1,4 @@
-import type { Database, Transaction } from '@weir/shared/database';
+import type { Database, Transaction } from '@weir/shared/platform/database';
 import type { Lane, Pass } from '../ledger/pass';
 
 /** A pass, or an intent, which has no `at`. */

@@ -1,7 +1,7 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/erasure';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/contracts/erasure';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { afterRepairs } from '../repair/repaired-copies';
 import { type LaneRecord, readLanes } from './lane-records';
 import { deliveriesHolding, type Wanted } from './holders';

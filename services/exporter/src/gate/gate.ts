@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import type { WithholdingReason } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
+import { Database } from '@weir/shared/platform/database';
+import type { WithholdingReason } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
 import {
   DAMAGED,
   Judge,
@@ -13,9 +13,9 @@ import {
   type StoredSegment,
   UPGRADING,
   upgrading,
-} from '@weir/shared/row-store';
-import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/segments';
-import { shellWord } from '@weir/shared/wording';
+} from '@weir/shared/store/rows';
+import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
+import { shellWord } from '@weir/shared/contracts/wording';
 import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { lastRemovalIn } from '../erasure/lane-records';

@@ -1,4 +1,4 @@
-import type { Database } from '@weir/shared/database';
+import type { Database } from '@weir/shared/platform/database';
 import {
   partKeyOf,
   partsOf,
@@ -6,9 +6,9 @@ import {
   runPartOf,
   RUNS_SENDER,
   type StoredSegment,
-} from '@weir/shared/row-store';
-import { type DataKey, lookupKey } from '@weir/shared/sealing';
-import { RUN_SOURCE } from '@weir/shared/segments';
+} from '@weir/shared/store/rows';
+import { type DataKey, lookupKey } from '@weir/shared/platform/sealing';
+import { RUN_SOURCE } from '@weir/shared/store/segments';
 
 /** Leaves out what other senders have given a run's id. A run that came only as rows is that of their first sender. */
 export async function runSegmentsAmong(

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { SinkStatus } from '@weir/shared/api';
-import { Database, hasLapsed, type Transaction } from '@weir/shared/database';
-import { LEASE_MS } from '@weir/shared/privacy';
-import type { Problem } from '@weir/shared/problems';
-import { Settings } from '@weir/shared/settings';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { SinkStatus } from '@weir/shared/contracts/api';
+import { Database, hasLapsed, type Transaction } from '@weir/shared/platform/database';
+import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import type { Problem } from '@weir/shared/contracts/problems';
+import { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Lane } from './pass';
 
 export type Waiting = NonNullable<SinkStatus['waiting']>;

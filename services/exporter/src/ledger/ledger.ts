@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { Problem } from '@weir/shared/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { Problem } from '@weir/shared/contracts/problems';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { recordGap } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { sinkHeld } from '../restore/hold';

@@ -1,7 +1,7 @@
-import type { ReasonCounts, Receipt } from '@weir/shared/api';
-import type { WithholdingReason } from '@weir/shared/privacy';
-import { placesHeld, type SegmentIndex } from '@weir/shared/segments';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
+import type { WithholdingReason } from '@weir/shared/contracts/privacy';
+import { placesHeld, type SegmentIndex } from '@weir/shared/store/segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Sink } from '../sinks/sink';
 
 /** One sink's way through one partition. */

@@ -1,5 +1,5 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
 import { IN_LANE, laneOf } from './claims';
 import { advance, type Lane, type Pass, type Watermark } from './pass';
 

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { rowsStream } from '@weir/shared/row-store';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import { rowsStream } from '@weir/shared/store/rows';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { firstWatermark, type Watermark } from '../ledger/pass';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';

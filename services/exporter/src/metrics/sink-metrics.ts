@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { Metrics, type Sample } from '@weir/shared/metrics';
-import { Settings } from '@weir/shared/settings';
-import { listWorkspaces, type Workspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import { Metrics, type Sample } from '@weir/shared/platform/metrics';
+import { Settings } from '@weir/shared/platform/settings';
+import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
 import { countOf, totalsOf } from '../ledger/pass';
 import { Lag, type SinkLag } from './lag';
 

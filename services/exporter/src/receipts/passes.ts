@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { ExportPosition, ReasonCounts, Receipt } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { EventStore, type StoredEvent } from '@weir/shared/events';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { ExportPosition, ReasonCounts, Receipt } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { EventStore, type StoredEvent } from '@weir/shared/platform/events';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import type { Lane } from '../ledger/pass';
 import type { RangePassed } from '../ledger/project';
 import type { Sink } from '../sinks/sink';

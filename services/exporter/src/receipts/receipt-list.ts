@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { InputOf, Receipt } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { InputOf, Receipt } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { noSuchSink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 

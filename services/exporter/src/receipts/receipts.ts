@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt, ReplyOf, VerificationFault } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { asProblem } from '@weir/shared/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Receipt, ReplyOf, VerificationFault } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { asProblem } from '@weir/shared/contracts/problems';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { readGaps } from '../damage/gaps';
 import { Ledger } from '../ledger/ledger';
 import { hasNoObject } from '../runs/run-events';

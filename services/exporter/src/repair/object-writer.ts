@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt, RepairResult } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import type { Caller } from '@weir/shared/tenancy';
-import { Fence } from '../delivery/fence';
+import type { Receipt, RepairResult } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import { RuleLeases } from '../delivery/rule-leases';
 import { Superseded } from '../delivery/lease';
 import { type Content, type Digest, foreignObject, NO_ROWS, type ObjectStore } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
@@ -33,7 +33,7 @@ interface Rewritten extends Digest {
 export class ObjectWriter {
   constructor(
     private readonly database: Database,
-    private readonly fence: Fence,
+    private readonly fence: RuleLeases,
   ) {}
 
   async write(

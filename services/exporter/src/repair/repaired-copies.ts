@@ -1,5 +1,5 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
 import { readSetAside } from './set-aside';
 
 const OF_IDS = "workspace_id = tenancy.tenant() AND receipt ->> 'exportId' = ANY($1)";

@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { InputOf, Receipt, RepairResult } from '@weir/shared/api';
-import { Turns } from '@weir/shared/chores';
-import { asProblem, codeOf, Problem } from '@weir/shared/problems';
-import { type Caller, partitionsOf } from '@weir/shared/tenancy';
+import type { InputOf, Receipt, RepairResult } from '@weir/shared/contracts/api';
+import { Turns } from '@weir/shared/platform/tasks';
+import { asProblem, codeOf, Problem } from '@weir/shared/contracts/problems';
+import { type Caller } from '@weir/shared/tenancy/workspaces';
+import { partitionsOf } from '@weir/shared/contracts/workspace';
 import { Supervisor } from '../background/supervisor';
-import { Courier } from '../delivery/courier';
+import { Deliverer } from '../delivery/deliverer';
 import { Drainer } from '../delivery/drainer';
 import { MAX_RESTARTS, Superseded } from '../delivery/lease';
 import { laneName } from '../delivery/pass-of';
@@ -43,7 +44,7 @@ export class Repairs {
     private readonly destinations: Destinations,
     private readonly drives: Drives,
     private readonly drainer: Drainer,
-    private readonly courier: Courier,
+    private readonly deliverer: Deliverer,
     private readonly supervisor: Supervisor,
     private readonly passes: Passes,
     private readonly runLedger: RunLedger,
@@ -103,7 +104,7 @@ export class Repairs {
     if (damaged.length === 0) return;
     await this.drainer.holding(lane, async () => {
       // A repair takes the next backfill's number, so an object that a crash left under it could get no receipt later.
-      await this.courier.adoptOrphans(lane).catch((error: unknown) => {
+      await this.deliverer.adoptOrphans(lane).catch((error: unknown) => {
         // A table that is made again from the receipts leaves that object out.
         if (codeOf(error) !== 'table-damaged') passOver(repair, error);
       });

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import type { ReasonCounts, Receipt } from '@weir/shared/api';
-import { eachLine } from '@weir/shared/segments';
+import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
+import { eachLine } from '@weir/shared/store/segments';
 import { Heads } from '../delivery/heads';
 import { exportIdOf } from '../delivery/pass-of';
 import { type Batch, type Decision, Gate } from '../gate/gate';

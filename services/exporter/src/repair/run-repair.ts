@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt } from '@weir/shared/api';
-import type { WithholdingReason } from '@weir/shared/privacy';
-import { asProblem } from '@weir/shared/problems';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { WithholdingReason } from '@weir/shared/contracts/privacy';
+import { asProblem } from '@weir/shared/contracts/problems';
 import { exportIdOf } from '../delivery/pass-of';
 import { addReasons } from '../ledger/pass';
 import type { ReadRun } from '../runs/read-run';

@@ -1,6 +1,6 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
 
 const STREAM = 'set-aside';
 

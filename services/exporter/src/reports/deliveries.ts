@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Bucket, DeliveryPoint, InputOf, ReplyOf } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Bucket, DeliveryPoint, InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { SinkStore } from '../sinks/sink-store';
 
 const HOUR_MS = 60 * 60 * 1000;

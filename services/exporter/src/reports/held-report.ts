@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { HeldCount } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { RELEASABLE_REASONS } from '@weir/shared/privacy';
-import { type HeadRow, HeldSessions, Judge, openHeads, SEGMENT_HEAD } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
-import { rowsByScope } from '@weir/shared/segments';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { HeldCount } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
+import { type HeadRow, HeldSessions, Judge, openHeads, SEGMENT_HEAD } from '@weir/shared/store/rows';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { rowsByScope } from '@weir/shared/store/segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 
 /** Of the segments that some sink has held, and again of the others, only the newest are judged. */
 export const CHECKED_SEGMENTS = 500;

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Preview, ReasonCounts } from '@weir/shared/api';
-import { HeldSessions, INDEX_PAGE_BYTES } from '@weir/shared/row-store';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { Preview, ReasonCounts } from '@weir/shared/contracts/api';
+import { HeldSessions, INDEX_PAGE_BYTES } from '@weir/shared/store/rows';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Heads } from '../delivery/heads';
 import { type Decision, Gate } from '../gate/gate';
 import type { Span } from '../gate/pager';

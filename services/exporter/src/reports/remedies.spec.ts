@@ -1,4 +1,4 @@
-import { asProblem } from '@weir/shared/problems';
+import { asProblem } from '@weir/shared/contracts/problems';
 import { Superseded } from '../delivery/lease';
 import { explained } from './remedies';
 

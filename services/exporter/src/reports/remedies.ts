@@ -1,4 +1,4 @@
-import type { SinkStatus } from '@weir/shared/api';
+import type { SinkStatus } from '@weir/shared/contracts/api';
 
 const PASSING = 'Nothing needs doing unless this lasts. The next try goes on from the same place.';
 const ODD_REPLY = "Check the sink's target, and whether a proxy in between changes its replies.";

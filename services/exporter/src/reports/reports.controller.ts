@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, Preview, ReplyOf } from '@weir/shared/api';
-import { Input, Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, Preview, ReplyOf } from '@weir/shared/contracts/api';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Deliveries } from './deliveries';
 import { HeldReport } from './held-report';
 import { Previews } from './previews';

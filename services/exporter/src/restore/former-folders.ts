@@ -1,10 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
-import { Database, NO_WORKSPACE } from '@weir/shared/database';
-import { codeOf } from '@weir/shared/problems';
-import { DataKey } from '@weir/shared/sealing';
-import { Settings } from '@weir/shared/settings';
-import type { Workspace } from '@weir/shared/tenancy';
+import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
+import { codeOf } from '@weir/shared/contracts/problems';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Destination, Permit } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { rowsIn } from '../sinks/formats/formats';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { Receipt } from '@weir/shared/api';
-import { byteaArray, Database, type Transaction } from '@weir/shared/database';
-import { DataKey, lookupKey } from '@weir/shared/sealing';
-import { eachLine } from '@weir/shared/segments';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
+import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
+import { eachLine } from '@weir/shared/store/segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Batch } from '../gate/gate';
 import type { Lane } from '../ledger/pass';
 import { type DeliveredRow, rowOf } from '../sinks/formats/delivered-row';

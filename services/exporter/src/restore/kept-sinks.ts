@@ -1,8 +1,8 @@
 import { Injectable, Optional } from '@nestjs/common';
-import { Problem, REBUILD } from '@weir/shared/problems';
-import { KEEP_SINKS, RESTORE_SINKS, Safeguards } from '@weir/shared/safeguards';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+import { Problem, REBUILD } from '@weir/shared/contracts/problems';
+import { KEEP_SINKS, RESTORE_SINKS, Safeguards } from '@weir/shared/contracts/safeguards';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { evolve, setupOf, type Sink, type SinkEvent } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { holdSinks } from './hold';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Turns } from '@weir/shared/chores';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import { Turns } from '@weir/shared/platform/tasks';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { CLAIM_POLL_MS } from '../delivery/lease';
 import { exportIdOf } from '../delivery/pass-of';
 import { Claims } from '../ledger/claims';

@@ -1,9 +1,10 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, ReplyOf, SinkReview } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Input, Serves, Who } from '@weir/shared/http';
-import { asProblem } from '@weir/shared/problems';
-import type { Caller, Workspace } from '@weir/shared/tenancy';
+import type { InputOf, ReplyOf, SinkReview } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import { asProblem } from '@weir/shared/contracts/problems';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';

@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { TakenBack } from '@weir/shared/api';
-import { asProblem, Problem } from '@weir/shared/problems';
-import { RETURN_ROWS } from '@weir/shared/safeguards';
-import { Settings } from '@weir/shared/settings';
-import { Switchboard } from '@weir/shared/switchboard';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { TakenBack } from '@weir/shared/contracts/api';
+import { asProblem, Problem } from '@weir/shared/contracts/problems';
+import { RETURN_ROWS } from '@weir/shared/contracts/safeguards';
+import { Settings } from '@weir/shared/platform/settings';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
 import { type Destination, digestOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';

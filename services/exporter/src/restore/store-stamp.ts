@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { type Database, NO_WORKSPACE } from '@weir/shared/database';
-import { listWorkspaces } from '@weir/shared/tenancy';
+import { type Database, NO_WORKSPACE } from '@weir/shared/platform/database';
+import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { SinkStore } from '../sinks/sink-store';
 import { holdSinks } from './hold';
 

@@ -1,7 +1,7 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Database } from '@weir/shared/database';
-import { codeOf } from '@weir/shared/problems';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Database } from '@weir/shared/platform/database';
+import { codeOf } from '@weir/shared/contracts/problems';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { faultIn } from '../receipts/fault-in';
 import type { Destination } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';

@@ -1,9 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { RUN_DELIVERIES, type RunDelivery, SINK_PLACES, type SinkPlace } from '@weir/shared/retention';
-import { RUN_SOURCE } from '@weir/shared/segments';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import {
+  RUN_DELIVERIES,
+  type RunDelivery,
+  SINK_PLACES,
+  type SinkPlace,
+} from '@weir/shared/contracts/retention';
+import { RUN_SOURCE } from '@weir/shared/store/segments';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Ledger } from '../ledger/ledger';
 import { Destinations } from '../sinks/destinations';
 import type { Sink } from '../sinks/sink';

@@ -1,5 +1,5 @@
-import type { WithholdingReason } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
+import type { WithholdingReason } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
 import { damagedRows } from '../damage/gaps';
 import type { Decision } from '../gate/gate';
 import type { Sink } from '../sinks/sink';

@@ -1,7 +1,7 @@
-import type { Receipt } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import { EventStore, type StoredEvent } from '@weir/shared/events';
-import { lookupKey } from '@weir/shared/sealing';
+import type { Receipt } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore, type StoredEvent } from '@weir/shared/platform/events';
+import { lookupKey } from '@weir/shared/platform/sealing';
 
 export const RUN_EXPORTS_STREAM = 'run-exports';
 const REPLAY_PAGE_EVENTS = 5000;

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { InputOf, Receipt } from '@weir/shared/api';
-import { Turns } from '@weir/shared/chores';
-import { isUuid } from '@weir/shared/database';
-import type { Workspace } from '@weir/shared/tenancy';
-import { Fence } from '../delivery/fence';
+import type { InputOf, Receipt } from '@weir/shared/contracts/api';
+import { Turns } from '@weir/shared/platform/tasks';
+import { isUuid } from '@weir/shared/platform/database';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { RuleLeases } from '../delivery/rule-leases';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded } from '../delivery/lease';
 import { exportIdOf } from '../delivery/pass-of';
 import { sinkHeld } from '../restore/hold';
@@ -30,7 +30,7 @@ export class RunExports {
     private readonly destinations: Destinations,
     private readonly reader: RunReader,
     private readonly ledger: RunLedger,
-    private readonly fence: Fence,
+    private readonly fence: RuleLeases,
     private readonly drives: Drives,
   ) {}
 

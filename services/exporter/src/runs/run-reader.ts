@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Batcher } from '@weir/shared/chores';
-import { lookupKey } from '@weir/shared/sealing';
+import { Batcher } from '@weir/shared/platform/tasks';
+import { lookupKey } from '@weir/shared/platform/sealing';
 import { Gate } from '../gate/gate';
 import type { Lane } from '../ledger/pass';
 import { type ReadRun, readRun, type RunBatch } from './read-run';

@@ -1,7 +1,7 @@
-import type { Receipt } from '@weir/shared/api';
-import { hasLapsed, type Transaction } from '@weir/shared/database';
-import { LEASE_MS } from '@weir/shared/privacy';
-import { lookupKey } from '@weir/shared/sealing';
+import type { Receipt } from '@weir/shared/contracts/api';
+import { hasLapsed, type Transaction } from '@weir/shared/platform/database';
+import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { lookupKey } from '@weir/shared/platform/sealing';
 import {
   projectRunReceipts,
   receiptOf,

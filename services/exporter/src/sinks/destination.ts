@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 
 /** The right to deliver, which ends when a rule changes or another exporter takes over. */
 export interface Permit {

@@ -1,9 +1,9 @@
 import { Injectable, Optional } from '@nestjs/common';
-import { Problem } from '@weir/shared/problems';
-import { Settings } from '@weir/shared/settings';
-import type { Workspace } from '@weir/shared/tenancy';
-import { RowTopics } from '@weir/shared/topics';
-import { Senders } from '@weir/shared/vault';
+import { Problem } from '@weir/shared/contracts/problems';
+import { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { RowTopics } from '@weir/shared/platform/topics';
+import { Senders } from '@weir/shared/platform/vault';
 import type { Content, Destination, Drive } from './destination';
 import { kindFor, kindOf } from './kinds';
 import type { Sink } from './sink';

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { Notices } from '@weir/shared/notices';
-import { codeOf } from '@weir/shared/problems';
-import type { Caller, Workspace } from '@weir/shared/tenancy';
+import { Database } from '@weir/shared/platform/database';
+import { Notices } from '@weir/shared/platform/notices';
+import { codeOf } from '@weir/shared/contracts/problems';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Drive } from './destination';
 import { Destinations } from './destinations';
 import { folderOf, type Sink } from './sink';

@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { dirKind } from './dir/dir-kind';
 import { forwardKind } from './forward/forward-kind';
 import { s3Kind } from './s3/s3-kind';

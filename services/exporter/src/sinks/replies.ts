@@ -1,5 +1,5 @@
-import type { OutboundReply } from '@weir/shared/egress';
-import { Problem } from '@weir/shared/problems';
+import type { OutboundReply } from '@weir/shared/platform/egress';
+import { Problem } from '@weir/shared/contracts/problems';
 import { RetryLater } from './destination';
 
 const READ_BYTES = 64 * 1024;

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shared/egress';
+import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shared/platform/egress';
 import type { Content } from './destination';
 
 const LEAST_TIMEOUT_MS = 10 * 60_000;

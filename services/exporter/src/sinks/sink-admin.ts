@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import type { InputOf, SinkInfo } from '@weir/shared/api';
-import { Notices } from '@weir/shared/notices';
-import { isAbsolutePath } from '@weir/shared/paths';
-import { Problem } from '@weir/shared/problems';
-import { SegmentReader } from '@weir/shared/row-store';
-import { type Caller, partitionsOf, type Workspace } from '@weir/shared/tenancy';
+import type { InputOf, SinkInfo } from '@weir/shared/contracts/api';
+import { Notices } from '@weir/shared/platform/notices';
+import { isAbsolutePath } from '@weir/shared/contracts/paths';
+import { Problem } from '@weir/shared/contracts/problems';
+import { SegmentReader } from '@weir/shared/store/rows';
+import { type Caller } from '@weir/shared/tenancy/workspaces';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { FormerFolders } from '../restore/former-folders';
 import { newRestore, sinkHeld } from '../restore/hold';
 import { Reconciler } from '../restore/reconciler';

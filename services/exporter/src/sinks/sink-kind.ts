@@ -1,8 +1,8 @@
-import type { Sender } from '@weir/shared/egress';
-import type { Settings } from '@weir/shared/settings';
-import type { Workspace } from '@weir/shared/tenancy';
-import type { RowTopics } from '@weir/shared/topics';
-import type { CredentialUse } from '@weir/shared/vault';
+import type { Sender } from '@weir/shared/platform/egress';
+import type { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import type { RowTopics } from '@weir/shared/platform/topics';
+import type { CredentialUse } from '@weir/shared/platform/vault';
 import type { Content, Destination, Drive } from './destination';
 import type { Sink } from './sink';
 

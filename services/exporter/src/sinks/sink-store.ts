@@ -1,10 +1,11 @@
 import { Injectable, Optional } from '@nestjs/common';
-import type { SinkInfo } from '@weir/shared/api';
-import { Batcher } from '@weir/shared/chores';
-import { Database, type Transaction } from '@weir/shared/database';
-import { Aggregate, EventStore } from '@weir/shared/events';
-import { Safeguards } from '@weir/shared/safeguards';
-import type { Caller, Workspace } from '@weir/shared/tenancy';
+import type { SinkInfo } from '@weir/shared/contracts/api';
+import { Batcher } from '@weir/shared/platform/tasks';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Aggregate, EventStore } from '@weir/shared/platform/events';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { evolve, infoOf, NO_SINKS, type Sink, type SinkEvent, sinkNamed, type Sinks } from './sink';
 
 @Injectable()

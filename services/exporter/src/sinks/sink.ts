@@ -1,5 +1,5 @@
-import type { SinkInfo } from '@weir/shared/api';
-import { Problem } from '@weir/shared/problems';
+import type { SinkInfo } from '@weir/shared/contracts/api';
+import { Problem } from '@weir/shared/contracts/problems';
 
 export interface Sink extends SinkInfo {
   /** For each partition, the sequence number that it began after. */

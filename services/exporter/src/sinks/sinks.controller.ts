@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, SinkInfo } from '@weir/shared/api';
-import { Input, Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, SinkInfo } from '@weir/shared/contracts/api';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { infoOf } from './sink';
 import { SinkAdmin } from './sink-admin';
 import { SinkStore } from './sink-store';

@@ -1,10 +1,10 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { AUDIT, mergeAudit } from '@weir/shared/audit';
-import { Input, Serves, Who } from '@weir/shared/http';
-import { SERVICES } from '@weir/shared/routes';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { AUDIT, mergeAudit } from '@weir/shared/tenancy/audit';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import { SERVICES } from '@weir/shared/contracts/routes';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 
 @Controller()
 export class AuditController {

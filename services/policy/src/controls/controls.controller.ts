@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { describeControls } from '@weir/shared/controls';
-import { Serves } from '@weir/shared/http';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { describeControls } from '@weir/shared/contracts/controls';
+import { Serves } from '@weir/shared/tenancy/admission';
 
 @Controller()
 export class ControlsController {

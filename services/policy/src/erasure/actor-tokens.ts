@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { ErasureRecord } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import { Settings } from '@weir/shared/settings';
-import { type Caller, ERASED_ACTOR } from '@weir/shared/tenancy';
+import type { ErasureRecord } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import { Settings } from '@weir/shared/platform/settings';
+import { type Caller, ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
 import { Tokens } from '../tokens/tokens';
 
 export type TokenLoss = Pick<ErasureRecord, 'revoked' | 'leavesNoAdmin' | 'isOperator'>;

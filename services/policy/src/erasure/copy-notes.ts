@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import type { ErasureRecord } from '@weir/shared/api';
-import { NO_WORKSPACE } from '@weir/shared/database';
-import { DESCRIBE_SINKS } from '@weir/shared/erasure';
-import { Switchboard } from '@weir/shared/switchboard';
-import { HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
+import type { ErasureRecord } from '@weir/shared/contracts/api';
+import { NO_WORKSPACE } from '@weir/shared/platform/database';
+import { DESCRIBE_SINKS } from '@weir/shared/contracts/erasure';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { ErasureStore } from './erasure-store';
 
 type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];

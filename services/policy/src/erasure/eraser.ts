@@ -1,9 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord, ErasureResult, ErasureTarget, ReplyOf } from '@weir/shared/api';
-import { Database, NO_WORKSPACE } from '@weir/shared/database';
-import { asProblem, Problem } from '@weir/shared/problems';
-import { type Caller, findWorkspace, noSuchWorkspace, type Workspace } from '@weir/shared/tenancy';
+import type {
+  ErasurePreview,
+  ErasureRecord,
+  ErasureResult,
+  ErasureTarget,
+  ReplyOf,
+} from '@weir/shared/contracts/api';
+import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
+import { asProblem, Problem } from '@weir/shared/contracts/problems';
+import { type Caller, findWorkspace, noSuchWorkspace } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
 import { canonical } from '../rules/policy';
 import { CopyNotes } from './copy-notes';
 import { KeptErasures } from '../safeguards/kept-erasures';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Chore } from '@weir/shared/chores';
-import { Residue } from '@weir/shared/erasure';
-import { asProblem, Problem } from '@weir/shared/problems';
-import { Settings } from '@weir/shared/settings';
+import { BackgroundTask } from '@weir/shared/platform/tasks';
+import { Residue } from '@weir/shared/platform/residue';
+import { asProblem, Problem } from '@weir/shared/contracts/problems';
+import { Settings } from '@weir/shared/platform/settings';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
 import { ErasureStore, LEAD_MS } from './erasure-store';
 import type { Erasure, Progress } from './progress';
@@ -20,7 +20,7 @@ const TRIES_A_STEP = 3;
 @Injectable()
 export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly running = new Map<string, Promise<void>>();
-  private readonly chore: Chore;
+  private readonly task: BackgroundTask;
 
   constructor(
     private readonly erasures: ErasureStore,
@@ -30,17 +30,21 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     private readonly settings: Settings,
     private readonly keeper: SafeguardKeeper,
   ) {
-    this.chore = new Chore('erasure', () => this.resume(), settings.machine ? EMBEDDED_POLL_MS : POLL_MS);
+    this.task = new BackgroundTask(
+      'erasure',
+      () => this.resume(),
+      settings.machine ? EMBEDDED_POLL_MS : POLL_MS,
+    );
   }
 
   async onApplicationBootstrap(): Promise<void> {
     // An embedded Weir may live for one command only. A failure shows when it is tried again.
     if (this.settings.machine) await this.resume().catch(() => undefined);
-    if (this.settings.deliversInBackground) this.chore.wake();
+    if (this.settings.deliversInBackground) this.task.wake();
   }
 
   async beforeApplicationShutdown(): Promise<void> {
-    await Promise.allSettled([this.chore.stop(), ...this.running.values()]);
+    await Promise.allSettled([this.task.stop(), ...this.running.values()]);
   }
 
   /** Does the keeper's erasures in turn, until none is left that this process may lead. */
@@ -59,7 +63,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     const keeping = setInterval(() => void this.erasures.lead(keeperId).catch(() => undefined), LEAD_MS / 3);
     try {
       for (let erasure; (erasure = await this.erasures.lead(keeperId));) {
-        if (this.chore.isStopped) throw new Problem(503, 'stopping', 'This process is stopping.');
+        if (this.task.isStopped) throw new Problem(503, 'stopping', 'This process is stopping.');
         await this.erasures.save(erasure, await this.attempt(erasure));
       }
     } finally {
@@ -72,7 +76,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
       try {
         return await this.advance(erasure);
       } catch (error) {
-        if (tries === TRIES_A_STEP || asProblem(error).status !== 503 || this.chore.isStopped) throw error;
+        if (tries === TRIES_A_STEP || asProblem(error).status !== 503 || this.task.isStopped) throw error;
         await sleep(RETRY_MS);
       }
     }

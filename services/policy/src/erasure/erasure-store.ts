@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { Database, hasLapsed, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
-import { DataKey } from '@weir/shared/sealing';
-import { Settings } from '@weir/shared/settings';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Database, hasLapsed, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { Settings } from '@weir/shared/platform/settings';
 import type { Erasure, Progress } from './progress';
 import { addToRecord, type KeptRecord, NOTHING_ERASED, told } from './record';
 

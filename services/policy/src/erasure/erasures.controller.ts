@@ -6,9 +6,9 @@ import type {
   ErasureTarget,
   InputOf,
   ReplyOf,
-} from '@weir/shared/api';
-import { Input, Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/api';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Eraser } from './eraser';
 
 @Controller()

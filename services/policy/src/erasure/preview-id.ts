@@ -1,5 +1,5 @@
 import { hash, randomUUID } from 'node:crypto';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 
 /** A digest of what a preview showed, so Weir keeps nothing of one. */
 export function previewIdOf(shown: unknown): string {

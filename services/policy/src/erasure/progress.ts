@@ -1,6 +1,6 @@
-import type { ErasureTarget } from '@weir/shared/api';
-import type { LastSeqs, Matches, SearchPlace } from '@weir/shared/erasure';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { ErasureTarget } from '@weir/shared/contracts/api';
+import type { LastSeqs, Matches, SearchPlace } from '@weir/shared/contracts/erasure';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { KeptRecord } from './record';
 
 /** What the preview showed, if the erasure was asked to keep to one. */

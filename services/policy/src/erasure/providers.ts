@@ -1,4 +1,4 @@
-import { TableEraser } from '@weir/shared/erasure';
+import { TableEraser } from '@weir/shared/tenancy/table-eraser';
 import { ActorTokens } from './actor-tokens';
 import { CopyNotes } from './copy-notes';
 import { Eraser } from './eraser';

@@ -1,4 +1,4 @@
-import type { ErasureRecord } from '@weir/shared/api';
+import type { ErasureRecord } from '@weir/shared/contracts/api';
 
 /** A record is kept for good, so it has sessions' keys. Their names are looked up only to tell of it. */
 export interface KeptRecord extends ErasureRecord {

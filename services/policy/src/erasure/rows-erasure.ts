@@ -1,16 +1,17 @@
 import { Injectable } from '@nestjs/common';
-import type { ErasureRecord, ErasureTarget } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
+import type { ErasureRecord, ErasureTarget } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
 import {
   FORGET_ACTOR,
   FORGET_NOTES,
   REMOVE_ROWS,
   SCRUB_SESSIONS,
   TIDY_SIGHTINGS,
-} from '@weir/shared/erasure';
-import { SERVICES } from '@weir/shared/routes';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Caller, Workspace } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/erasure';
+import { SERVICES } from '@weir/shared/contracts/routes';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Fence } from '../fence/fence';
 import { PolicyStore } from '../rules/policy-store';
 import { ActorTokens } from './actor-tokens';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
+import type { ErasurePreview, ErasureResult, ErasureTarget } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
 import {
   FIND_COPIES,
   FIND_REMOVED,
@@ -10,10 +10,10 @@ import {
   type Found,
   NAME_SESSIONS,
   type Search,
-} from '@weir/shared/erasure';
-import { lookupKey } from '@weir/shared/sealing';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/erasure';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
 import { Resolving } from '../verdicts/resolving';

@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { LIST_DIRECTORIES, TIDY_SIGHTINGS } from '@weir/shared/erasure';
-import type { Subject } from '@weir/shared/privacy';
-import { Settings } from '@weir/shared/settings';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+import { LIST_DIRECTORIES, TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
+import type { Subject } from '@weir/shared/contracts/privacy';
+import { Settings } from '@weir/shared/platform/settings';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Resolver } from '../resolver';
 import { PolicyStore } from '../rules/policy-store';
 import { SightingStore } from '../verdicts/sighting-store';

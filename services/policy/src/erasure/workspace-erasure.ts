@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { ErasurePreview, ErasureRecord } from '@weir/shared/api';
-import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
+import type { ErasurePreview, ErasureRecord } from '@weir/shared/contracts/api';
+import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
 import {
   COUNT_TABLES,
   EMPTY_TABLES,
   HAND_OVER,
   LIST_COPIES,
-  Residue,
   STOP_SINKS,
-} from '@weir/shared/erasure';
-import { Log } from '@weir/shared/log';
-import { SERVICES } from '@weir/shared/routes';
-import { Switchboard } from '@weir/shared/switchboard';
-import { ERASED_ACTOR, HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/erasure';
+import { Residue } from '@weir/shared/platform/residue';
+import { RowLog } from '@weir/shared/platform/row-log';
+import { SERVICES } from '@weir/shared/contracts/routes';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { Fence } from '../fence/fence';
 import { changeSettings, listRules, setRule } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
@@ -35,7 +36,7 @@ export class WorkspaceErasure {
     private readonly notes: CopyNotes,
     private readonly fence: Fence,
     private readonly switchboard: Switchboard,
-    private readonly log: Log,
+    private readonly log: RowLog,
     private readonly residue: Residue,
   ) {}
 

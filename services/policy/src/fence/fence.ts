@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/database';
-import { LEASE_MS, type LeaseRequest } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
+import { Database } from '@weir/shared/platform/database';
+import { LEASE_MS, type LeaseRequest } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
 import { PolicyStore } from '../rules/policy-store';
 
 const POLL_MS = 25;

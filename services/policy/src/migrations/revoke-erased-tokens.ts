@@ -1,5 +1,5 @@
-import { inEachWorkspace } from '@weir/shared/database';
-import { ERASED_ACTOR } from '@weir/shared/tenancy';
+import { inEachWorkspace } from '@weir/shared/platform/database';
+import { ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
 /** The erasure of an actor used to leave their tokens working, with the name sealed under each token. */

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { ruleDirectory } from '@weir/shared/paths';
+import { ruleDirectory } from '@weir/shared/contracts/paths';
 import { INITIAL_POLICY, rulesAlone } from '../rules/policy';
 import { Resolver } from './index';
 import { rulesOf, Scratch } from './scratch.fixture';

@@ -1,4 +1,4 @@
-import { folded, type Path, UNC_ROOT } from '@weir/shared/paths';
+import { folded, type Path, UNC_ROOT } from '@weir/shared/contracts/paths';
 
 const WSL_SERVERS = ['wsl$', 'wsl.localhost'];
 const DATA_VOLUME = ['system', 'volumes', 'data'];

@@ -1,5 +1,5 @@
-import { folded, foldedKeys, parsePath } from '@weir/shared/paths';
-import type { Subject } from '@weir/shared/privacy';
+import { folded, foldedKeys, parsePath } from '@weir/shared/contracts/paths';
+import type { Subject } from '@weir/shared/contracts/privacy';
 import { shortestName } from './aliases';
 import { isGlob } from './globs';
 import type { KnownPlaces } from './known-places';

@@ -1,4 +1,4 @@
-import { type Cause, isStricter, type PrivacyClass } from '@weir/shared/privacy';
+import { type Cause, isStricter, type PrivacyClass } from '@weir/shared/contracts/privacy';
 
 /** A cause whose class is known. */
 export type Reason = Cause & { class: PrivacyClass };

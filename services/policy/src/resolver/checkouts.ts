@@ -1,4 +1,4 @@
-import { folded, formatPath, parsePath, type Path } from '@weir/shared/paths';
+import { folded, formatPath, parsePath, type Path } from '@weir/shared/contracts/paths';
 import type { DirectoryRules } from './directory-rules';
 import { remotesOf, repositoryKey } from './git-remotes';
 import type { KnownPlaces } from './known-places';

@@ -1,4 +1,4 @@
-import { formatPath, type Path } from '@weir/shared/paths';
+import { formatPath, type Path } from '@weir/shared/contracts/paths';
 import { atMostLocalOnly, latestStrictest, type Reason, withNote } from './causes';
 import { Checkouts } from './checkouts';
 import type { DirectoryJudge } from './directory-judge';

@@ -1,4 +1,4 @@
-import { type Cause } from '@weir/shared/privacy';
+import { type Cause } from '@weir/shared/contracts/privacy';
 import { type Reason, withNote } from './causes';
 import { type DirectoryRules, type RuleMatch } from './directory-rules';
 import { resolved, type Spelling } from './spellings';

@@ -1,5 +1,5 @@
-import { composed, foldedKeys, isWindows, type Path, UNC_ROOT } from '@weir/shared/paths';
-import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
+import { composed, foldedKeys, isWindows, type Path, UNC_ROOT } from '@weir/shared/contracts/paths';
+import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { distributionOf, isDrive, shortened, shortestName } from './aliases';
 import { atMostLocalOnly, type Reason, strictest } from './causes';
 import { PathTree } from './path-tree';

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
-import { formatPath, parsePath } from '@weir/shared/paths';
+import { formatPath, parsePath } from '@weir/shared/contracts/paths';
 import { nameOnThisMachine } from './aliases';
 import { readStart } from './files';
 

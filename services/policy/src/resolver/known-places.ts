@@ -6,7 +6,7 @@ import {
 } from '@weir/agents/claude-code/open-files';
 import type { ClientFolder } from '@weir/agents/client-folder';
 import { CODEX_FOLDER } from '@weir/agents/codex/open-files';
-import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/paths';
+import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/contracts/paths';
 import { shortestName } from './aliases';
 import { isGlob, matchesName } from './globs';
 import { Layout, type Role, ROLES } from './layout';

@@ -1,4 +1,4 @@
-import { folded } from '@weir/shared/paths';
+import { folded } from '@weir/shared/contracts/paths';
 import { isGlob, matchesName } from './globs';
 
 /** What a place is for, with all beneath it that has no role of its own. Of two at one place, the first counts. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { entryAt, READ_LIMIT_BYTES, readStart } from './files';
 
 export const MARKER_NAME = '.hypignore';

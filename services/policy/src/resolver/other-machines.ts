@@ -1,4 +1,4 @@
-import { foldedKeys, formatPath, isWindows, parsePath, type Path } from '@weir/shared/paths';
+import { foldedKeys, formatPath, isWindows, parsePath, type Path } from '@weir/shared/contracts/paths';
 import { shortestName } from './aliases';
 import { entryAt } from './files';
 import type { PrivateDirectories } from './private-directories';

@@ -1,4 +1,4 @@
-import { folded, type Path, rootKey } from '@weir/shared/paths';
+import { folded, type Path, rootKey } from '@weir/shared/contracts/paths';
 
 /** Values filed under paths, one name a level, so that a look-up is linear in the path's length. */
 export class PathTree<T> {

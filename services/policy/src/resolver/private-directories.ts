@@ -1,4 +1,4 @@
-import { foldedKeys, parsePath, type Path } from '@weir/shared/paths';
+import { foldedKeys, parsePath, type Path } from '@weir/shared/contracts/paths';
 import { longerKeys, shortestName } from './aliases';
 import { latestStrictest, type Reason } from './causes';
 import type { DirectoryJudge } from './directory-judge';

@@ -1,4 +1,4 @@
-import { folded, type Path } from '@weir/shared/paths';
+import { folded, type Path } from '@weir/shared/contracts/paths';
 import { shortestName } from './aliases';
 import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
 import { matchesName } from './globs';

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ruleDirectory } from '@weir/shared/paths';
-import { PRIVACY_CLASSES } from '@weir/shared/privacy';
+import { ruleDirectory } from '@weir/shared/contracts/paths';
+import { PRIVACY_CLASSES } from '@weir/shared/contracts/privacy';
 import fc from 'fast-check';
 import { Resolver } from './resolver';
 import { rulesOf, Scratch } from './scratch.fixture';

@@ -1,4 +1,4 @@
-import { parsePath, type Path } from '@weir/shared/paths';
+import { parsePath, type Path } from '@weir/shared/contracts/paths';
 import {
   ANYWHERE,
   type Cause,
@@ -8,7 +8,7 @@ import {
   type Subject,
   type SubjectKind,
   type Verdict,
-} from '@weir/shared/privacy';
+} from '@weir/shared/contracts/privacy';
 import { AlikePaths, type Likeness } from './alike-paths';
 import { atMostLocalOnly, latestStrictest, type Reason, strictest } from './causes';
 import { DeletedWorktrees } from './deleted-worktrees';

@@ -1,5 +1,5 @@
-import { folded, parsePath, type Path, withoutDots } from '@weir/shared/paths';
-import { ANYWHERE } from '@weir/shared/privacy';
+import { folded, parsePath, type Path, withoutDots } from '@weir/shared/contracts/paths';
+import { ANYWHERE } from '@weir/shared/contracts/privacy';
 import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
 import { couldReach } from './globs';
 import type { PrivateDirectories } from './private-directories';

@@ -1,5 +1,5 @@
-import { folded } from '@weir/shared/paths';
-import { knownClass } from '@weir/shared/privacy';
+import { folded } from '@weir/shared/contracts/paths';
+import { knownClass } from '@weir/shared/contracts/privacy';
 import { type Reason, strictest } from './causes';
 import { ruleKey, type Rules } from './rules';
 

@@ -1,4 +1,4 @@
-import type { PrivacyClass } from '@weir/shared/privacy';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import type { Sightings } from './sightings';
 
 export interface Rules {

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
-import type { PrivacyClass, Subject } from '@weir/shared/privacy';
+import type { PrivacyClass, Subject } from '@weir/shared/contracts/privacy';
 import { Resolver, type Rules, type Sighting, Sightings } from './index';
 
 const NOBODY = 65534;

@@ -1,4 +1,4 @@
-import { type Path, parsePath } from '@weir/shared/paths';
+import { type Path, parsePath } from '@weir/shared/contracts/paths';
 import type { MarkerText } from './marker-file';
 import { PathTree } from './path-tree';
 

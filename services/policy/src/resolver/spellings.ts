@@ -6,9 +6,9 @@ import {
   type Path,
   rootDepth,
   withoutDots,
-} from '@weir/shared/paths';
+} from '@weir/shared/contracts/paths';
 import { isDrive, nameOnThisMachine } from './aliases';
-import { Place } from './place';
+import { DiskEntry } from './disk-entry';
 import type { Sightings } from './sightings';
 import { WindowsNames } from './windows-names';
 
@@ -17,7 +17,7 @@ interface Route {
   /** `former`: by a link or worktree that has changed since. `twin`: by a name in another case, or Windows' full name for it. */
   standing: 'current' | 'former' | 'twin';
   /** The worktrees that were left for their main checkouts on the way. */
-  worktreesLeft: readonly Place[];
+  worktreesLeft: readonly DiskEntry[];
   hops: number;
   /** For people: the link or worktree that led here. */
   note?: string;
@@ -27,7 +27,7 @@ interface Route {
 export interface Spelling extends Route {
   path: Path;
   /** The deepest entry on the path that is known, short of any link. Undefined off this machine. */
-  place?: Place;
+  place?: DiskEntry;
   /** Set if the path runs through a link: the spelling behind it, and how many names follow it. */
   link?: { leadsTo: Spelling; namesAfter: number };
   /** Set if the path is in a linked worktree: the same place in each main checkout that it has had. */
@@ -51,7 +51,7 @@ export function resolved(spelling: Spelling): Spelling {
 
 /** Finds the spellings of paths. Without sightings it never touches the file system. */
 export class Speller {
-  private readonly roots = new Map<string, Place>();
+  private readonly roots = new Map<string, DiskEntry>();
   private readonly windowsNames = process.platform === 'win32' ? new WindowsNames() : undefined;
 
   constructor(private readonly sightings: Sightings | undefined) {}
@@ -74,7 +74,7 @@ export class Speller {
   }
 
   /** The entry at a path that runs through no link, if it is or was on this machine. */
-  placeAt(path: Path): Place | undefined {
+  placeAt(path: Path): DiskEntry | undefined {
     return path.names.reduce((place, name) => place?.child(name), this.rootOf(path));
   }
 
@@ -96,12 +96,12 @@ export class Speller {
     return kind !== 'gone' || this.sightings?.namesUnder('/')?.find(drive) !== undefined;
   }
 
-  private rootOf(path: Path): Place | undefined {
+  private rootOf(path: Path): DiskEntry | undefined {
     if (!this.sightings || isWindows(path) !== (process.platform === 'win32')) return undefined;
     const name = isWindows(path) ? path.root : '/';
     let root = this.roots.get(name);
     if (!root)
-      this.roots.set(name, (root = new Place(name, this.sightings, this.sightings.namesUnder(name))));
+      this.roots.set(name, (root = new DiskEntry(name, this.sightings, this.sightings.namesUnder(name))));
     return root;
   }
 
@@ -150,7 +150,7 @@ export class Speller {
   private branch(
     entry: Path,
     after: string[],
-    place: Place | undefined,
+    place: DiskEntry | undefined,
     twins: string[],
     route: Route,
     found: Spelling[],
@@ -182,7 +182,7 @@ export class Speller {
     return leadsTo;
   }
 
-  private followWorktree(spelling: Spelling, top: Place, found: Spelling[]): void {
+  private followWorktree(spelling: Spelling, top: DiskEntry, found: Spelling[]): void {
     // Checkouts that name each other would otherwise go round and round.
     if (spelling.worktreesLeft.includes(top)) return;
     const after = spelling.path.names.slice(top.depth);
@@ -220,7 +220,7 @@ function onward(route: Route, step: Route['standing'], note?: string): Route {
 
 function throughLink(
   spelling: Spelling,
-  parent: Place,
+  parent: DiskEntry,
   names: string[],
   after: string[],
   leadsTo: Spelling,

@@ -1,4 +1,4 @@
-import { formatPath, isWindows, type Path } from '@weir/shared/paths';
+import { formatPath, isWindows, type Path } from '@weir/shared/contracts/paths';
 
 const POSIX_DIRECTORIES = [
   'dev|proc|sys|etc|bin|sbin|lib|lib32|lib64|tmp|var/tmp|nix/store',

@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { canonical, formatPath, parsePath, type Path, rootDepth } from '@weir/shared/paths';
+import { canonical, formatPath, parsePath, type Path, rootDepth } from '@weir/shared/contracts/paths';
 
 /** Windows also reaches a directory by short names such as `PROGRA~1`, and through a drive letter that `subst` or `net use` has made. */
 export class WindowsNames {

@@ -1,7 +1,7 @@
 import { Injectable, Optional } from '@nestjs/common';
-import { Database, type Transaction } from '@weir/shared/database';
-import { Aggregate, EventStore, type Folded, type Versioned } from '@weir/shared/events';
-import { Safeguards } from '@weir/shared/safeguards';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Aggregate, EventStore, type Folded, type Versioned } from '@weir/shared/platform/events';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { Mutex } from 'async-mutex';
 import { keptRulesOf, stricterOf } from '../safeguards/kept-rules';
 import { evolve, INITIAL_POLICY, type Policy, type PolicyEvent } from './policy';

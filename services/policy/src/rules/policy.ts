@@ -1,7 +1,7 @@
-import type { ErasureTarget, InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/api';
-import { ruleDirectory } from '@weir/shared/paths';
-import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
+import type { ErasureTarget, InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/contracts/api';
+import { ruleDirectory } from '@weir/shared/contracts/paths';
+import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
 import { ruleKey, type Rules } from '../resolver';
 
 export interface Policy extends Rules {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/api';
-import type { PrivacyClass, Subject } from '@weir/shared/privacy';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/contracts/api';
+import type { PrivacyClass, Subject } from '@weir/shared/contracts/privacy';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Fence } from '../fence/fence';
 import { Resolving } from '../verdicts/resolving';
 import {

@@ -1,8 +1,8 @@
 import { Injectable, Optional } from '@nestjs/common';
-import type { ErasureTarget } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Safeguards } from '@weir/shared/safeguards';
-import { DataKey } from '@weir/shared/sealing';
+import type { ErasureTarget } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import { DataKey } from '@weir/shared/platform/sealing';
 import { PROGRESS } from '../erasure/erasure-store';
 import type { Progress } from '../erasure/progress';
 import type { KeptRecord } from '../erasure/record';

@@ -1,4 +1,4 @@
-import { isStricter, type PrivacyClass } from '@weir/shared/privacy';
+import { isStricter, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { Resolver } from '../resolver';
 import { evolve, INITIAL_POLICY } from '../rules/policy';
 import { eventsToReach, type KeptRules, keptRulesOf, stricterOf } from './kept-rules';

@@ -1,6 +1,6 @@
-import type { Rule, RuleTarget } from '@weir/shared/api';
-import { isWithin } from '@weir/shared/paths';
-import { isStricter, type PrivacyClass } from '@weir/shared/privacy';
+import type { Rule, RuleTarget } from '@weir/shared/contracts/api';
+import { isWithin } from '@weir/shared/contracts/paths';
+import { isStricter, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { changeSettings, listRules, type Policy, type PolicyEvent, setRule } from '../rules/policy';
 
 export interface KeptRules {

@@ -1,8 +1,14 @@
 import { Injectable, Optional } from '@nestjs/common';
-import { Database, NO_WORKSPACE } from '@weir/shared/database';
-import { KEEP_SINKS, KEEP_TOMBSTONES, type Kept, SAFEGUARD_PARTS, Safeguards } from '@weir/shared/safeguards';
-import { Switchboard } from '@weir/shared/switchboard';
-import type { Workspace } from '@weir/shared/tenancy';
+import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
+import {
+  KEEP_SINKS,
+  KEEP_TOMBSTONES,
+  type Kept,
+  SAFEGUARD_PARTS,
+  Safeguards,
+} from '@weir/shared/contracts/safeguards';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { PolicyStore } from '../rules/policy-store';
 import { SightingStore } from '../verdicts/sighting-store';
 import { KeptErasures } from './kept-erasures';

@@ -1,15 +1,17 @@
 import { Injectable, type OnModuleInit, Optional } from '@nestjs/common';
-import { Database, NO_WORKSPACE } from '@weir/shared/database';
-import { FORGET_NOTES, Residue, TIDY_SIGHTINGS } from '@weir/shared/erasure';
+import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
+import { FORGET_NOTES, TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
+import { Residue } from '@weir/shared/platform/residue';
 import {
   KEEP_SINKS,
   type Kept,
   RESTORE_SINKS,
   RESTORE_TOMBSTONES,
   Safeguards,
-} from '@weir/shared/safeguards';
-import { Switchboard } from '@weir/shared/switchboard';
-import { HOME_WORKSPACE, listWorkspaces, type Workspace } from '@weir/shared/tenancy';
+} from '@weir/shared/contracts/safeguards';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
+import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { ErasureRunner } from '../erasure/erasure-runner';
 import { ErasureStore } from '../erasure/erasure-store';
 import { RowsErasure } from '../erasure/rows-erasure';

@@ -1,7 +1,7 @@
 import { Controller, Optional } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { Serves } from '@weir/shared/http';
-import { Safeguards } from '@weir/shared/safeguards';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Serves } from '@weir/shared/tenancy/admission';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { SafeguardKeeper } from './safeguard-keeper';
 
 @Controller()

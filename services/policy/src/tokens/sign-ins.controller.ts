@@ -1,6 +1,6 @@
 import { Controller, Req } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { type AdmittedRequest, Serves } from '@weir/shared/http';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { type AdmittedRequest, Serves } from '@weir/shared/tenancy/admission';
 import { SignIns } from './sign-ins';
 
 @Controller()

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import { Settings } from '@weir/shared/settings';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import { Settings } from '@weir/shared/platform/settings';
 import {
   type Caller,
   hashToken,
@@ -11,7 +11,7 @@ import {
   operatorParent,
   operatorParents,
   unauthenticated,
-} from '@weir/shared/tenancy';
+} from '@weir/shared/tenancy/workspaces';
 import { refuseSignIn, Tokens } from './tokens';
 
 const CODE_LIFE = '2 minutes';

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { Input, Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Tokens } from './tokens';
 
 @Controller()

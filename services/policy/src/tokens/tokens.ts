@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { Grant, InputOf, ReplyOf, TokenInfo } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { Problem } from '@weir/shared/problems';
-import { type Caller, ERASED_ACTOR, hashToken, newToken } from '@weir/shared/tenancy';
-import { VaultQuestions } from '@weir/shared/vault';
+import type { Grant, InputOf, ReplyOf, TokenInfo } from '@weir/shared/contracts/api';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { Problem } from '@weir/shared/contracts/problems';
+import { type Caller, ERASED_ACTOR, hashToken, newToken } from '@weir/shared/tenancy/workspaces';
+import { VaultQuestions } from '@weir/shared/platform/vault';
 
 type TokenEvent = { type: 'token-created' | 'token-revoked'; id: string; role?: string; actor: string };
 type TokenRow = Pick<TokenInfo, 'id' | 'role' | 'actor' | 'credentials'> &

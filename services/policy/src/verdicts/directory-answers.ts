@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { EXPLAIN_DIRECTORIES, LIST_DIRECTORY_RULES } from '@weir/shared/row-store';
-import { Switchboard } from '@weir/shared/switchboard';
+import { EXPLAIN_DIRECTORIES, LIST_DIRECTORY_RULES } from '@weir/shared/store/rows';
+import { Switchboard } from '@weir/shared/platform/switchboard';
 import { PolicyStore } from '../rules/policy-store';
 import { Resolving } from './resolving';
 

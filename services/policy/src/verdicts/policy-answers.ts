@@ -4,7 +4,7 @@ import {
   PolicyQuestions,
   type VerdictsAnswer,
   type VerdictsQuestion,
-} from '@weir/shared/privacy';
+} from '@weir/shared/contracts/privacy';
 import { Fence } from '../fence/fence';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';

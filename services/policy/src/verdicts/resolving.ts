@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Settings } from '@weir/shared/settings';
+import { Settings } from '@weir/shared/platform/settings';
 import { Resolver, type Rules } from '../resolver';
 import { SightingStore } from './sighting-store';
 

@@ -1,7 +1,7 @@
 import { Injectable, Optional } from '@nestjs/common';
-import { byteaArray, Database } from '@weir/shared/database';
-import { Safeguards } from '@weir/shared/safeguards';
-import { DataKey, lookupKey } from '@weir/shared/sealing';
+import { byteaArray, Database } from '@weir/shared/platform/database';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { Mutex } from 'async-mutex';
 import { type Sighting, Sightings } from '../resolver';
 

@@ -1,12 +1,13 @@
 import { Controller } from '@nestjs/common';
-import type { InputOf, Limits } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { Input, Serves, Who } from '@weir/shared/http';
-import { Notices } from '@weir/shared/notices';
-import { limitsOf } from '@weir/shared/quotas';
-import { Settings } from '@weir/shared/settings';
-import { type Caller, findWorkspace, noSuchWorkspace, type Workspace } from '@weir/shared/tenancy';
+import type { InputOf, Limits } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import { Notices } from '@weir/shared/platform/notices';
+import { limitsOf } from '@weir/shared/tenancy/quotas';
+import { Settings } from '@weir/shared/platform/settings';
+import { type Caller, findWorkspace, noSuchWorkspace } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
 
 type QuotasSet = { type: 'quotas-set'; actor: string } & Omit<InputOf<'setQuotas'>, 'name'>;
 

@@ -1,20 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { Notices } from '@weir/shared/notices';
-import { Problem } from '@weir/shared/problems';
-import { limitsOf } from '@weir/shared/quotas';
-import { Settings } from '@weir/shared/settings';
+import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { Database, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { Notices } from '@weir/shared/platform/notices';
+import { Problem } from '@weir/shared/contracts/problems';
+import { limitsOf } from '@weir/shared/tenancy/quotas';
+import { Settings } from '@weir/shared/platform/settings';
 import {
   assignExporter,
   findWorkspace,
   noSuchWorkspace,
-  HOME_WORKSPACE,
   listWorkspaces,
-  type Workspace,
-} from '@weir/shared/tenancy';
+} from '@weir/shared/tenancy/workspaces';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
 import { Tokens } from '../tokens/tokens';
 

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import type { OutboundRequest, Signing } from '@weir/shared/egress';
+import type { OutboundRequest, Signing } from '@weir/shared/platform/egress';
 import { s3Keys, webhookKey } from '../credentials/parse-credential';
 import type { OpenCredential } from '../credentials/uses';
 import { endToEnd } from './headers';

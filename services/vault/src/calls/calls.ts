@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
-import { Egress, type OutboundReply, type OutboundRequest, type Signing } from '@weir/shared/egress';
+import { Egress, type OutboundReply, type OutboundRequest, type Signing } from '@weir/shared/platform/egress';
 import {
   type CredentialRef,
   type CredentialUse,
   type SignAnswer,
   type SignQuestion,
   VaultQuestions,
-} from '@weir/shared/vault';
+} from '@weir/shared/platform/vault';
 import { s3Keys } from '../credentials/parse-credential';
 import { type OpenCredential, Uses } from '../credentials/uses';
 import { scrubError, scrubReply } from '../scrubbing/scrub-reply';

@@ -1,4 +1,4 @@
-import type { OutboundReply } from '@weir/shared/egress';
+import type { OutboundReply } from '@weir/shared/platform/egress';
 
 const CONNECTION_HEADERS =
   /^(connection|expect|host|keep-alive|proxy-.*|te|trailer|transfer-encoding|upgrade)$/;

@@ -1,7 +1,7 @@
 import type { OutgoingHttpHeaders } from 'node:http';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { FastifyReply } from 'fastify';
 
 /** Aborts when the client goes away. */

@@ -1,5 +1,5 @@
 import { createHash, createHmac } from 'node:crypto';
-import type { SignQuestion } from '@weir/shared/vault';
+import type { SignQuestion } from '@weir/shared/platform/vault';
 import type { S3Keys } from '../credentials/parse-credential';
 import { endToEnd } from './headers';
 

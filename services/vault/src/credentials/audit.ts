@@ -1,5 +1,5 @@
-import type { Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
 import type { Binding } from '../keys/envelope';
 
 type Change = 'credential-added' | 'credential-rotated' | 'credential-revoked' | 'credential-rewrapped';

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import type { CredentialInfo, InputOf } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import type { Caller } from '@weir/shared/tenancy';
+import type { CredentialInfo, InputOf } from '@weir/shared/contracts/api';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { type Binding, openEnvelope, sealEnvelope } from '../keys/envelope';
 import { MasterKeys } from '../keys/master-keys';
 import { recordChange } from './audit';

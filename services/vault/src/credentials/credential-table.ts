@@ -1,6 +1,6 @@
-import type { CredentialInfo } from '@weir/shared/api';
-import type { Transaction } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
+import type { CredentialInfo } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Binding, Envelope } from '../keys/envelope';
 import { USES_STREAM } from './audit';
 

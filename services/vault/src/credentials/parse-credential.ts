@@ -1,5 +1,5 @@
-import type { CredentialKind } from '@weir/shared/api';
-import { Problem } from '@weir/shared/problems';
+import type { CredentialKind } from '@weir/shared/contracts/api';
+import { Problem } from '@weir/shared/contracts/problems';
 import { isAboutTheConnection } from '../calls/headers';
 
 // No message here quotes its input: a secret is easily typed into the wrong field.

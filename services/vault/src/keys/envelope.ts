@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import type { CredentialKind } from '@weir/shared/api';
-import { Problem } from '@weir/shared/problems';
-import { KEY_BYTES, seal, unseal } from '@weir/shared/sealing';
+import type { CredentialKind } from '@weir/shared/contracts/api';
+import { Problem } from '@weir/shared/contracts/problems';
+import { KEY_BYTES, seal, unseal } from '@weir/shared/platform/sealing';
 import type { MasterKeys } from './master-keys';
 
 /** All that decides where a secret goes. An envelope opens only with the values that it was sealed with. */

@@ -1,5 +1,5 @@
 import { hkdfSync, randomBytes } from 'node:crypto';
-import { KEY_BYTES } from '@weir/shared/sealing';
+import { KEY_BYTES } from '@weir/shared/platform/sealing';
 
 /** Derived from the key, so that replicas agree on it however their lists are ordered. */
 function versionOf(key: Buffer): string {

@@ -1,7 +1,7 @@
 import { Controller } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { Serves, Who } from '@weir/shared/http';
-import type { Caller } from '@weir/shared/tenancy';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Serves, Who } from '@weir/shared/tenancy/admission';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Rewrap } from './rewrap';
 
 @Controller()

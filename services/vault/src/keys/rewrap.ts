@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/api';
-import { Database, type Transaction } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import { listWorkspaces } from '@weir/shared/tenancy';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { Mutex } from 'async-mutex';
 import { recordChange } from '../credentials/audit';
 import { lockNotUnder, saveEnvelope, type StoredCredential } from '../credentials/credential-table';

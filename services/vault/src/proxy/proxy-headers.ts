@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
-import type { OutboundReply } from '@weir/shared/egress';
-import { API_KEY_HEADERS } from '@weir/shared/http';
+import type { OutboundReply } from '@weir/shared/platform/egress';
+import { API_KEY_HEADERS } from '@weir/shared/tenancy/admission';
 import { endToEnd } from '../calls/headers';
 
 /** Ranges too: they would let a caller fetch an echoed secret in pieces too small to recognise. */

@@ -1,9 +1,9 @@
 import { PassThrough } from 'node:stream';
 import { Controller, Req, Res } from '@nestjs/common';
-import type { InputOf } from '@weir/shared/api';
-import { type AdmittedRequest, Input, Serves } from '@weir/shared/http';
-import { Problem } from '@weir/shared/problems';
-import { mayAccess } from '@weir/shared/tenancy';
+import type { InputOf } from '@weir/shared/contracts/api';
+import { type AdmittedRequest, Input, Serves } from '@weir/shared/tenancy/admission';
+import { Problem } from '@weir/shared/contracts/problems';
+import { mayAccess } from '@weir/shared/tenancy/workspaces';
 import type { FastifyReply } from 'fastify';
 import { Calls } from '../calls/calls';
 import { relayReply, whileConnected } from '../calls/relay-reply';

@@ -1,7 +1,7 @@
 import { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
-import type { OutboundReply, OutboundRequest } from '@weir/shared/egress';
-import { messageOf, Problem } from '@weir/shared/problems';
+import type { OutboundReply, OutboundRequest } from '@weir/shared/platform/egress';
+import { messageOf, Problem } from '@weir/shared/contracts/problems';
 import { endToEnd } from '../calls/headers';
 import type { Scrubber } from './scrubber';
 

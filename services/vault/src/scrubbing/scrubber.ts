@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import { type Form, formsOf } from './spellings';
 
 const MASK = '*';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { ErasureTarget } from '@weir/shared/api';
-import { codeOf } from '@weir/shared/problems';
+import type { ErasureTarget } from '@weir/shared/contracts/api';
+import { codeOf } from '@weir/shared/contracts/problems';
 import { useAction } from '../../api';
 import {
   Button,

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ErasurePreview } from '@weir/shared/api';
+import type { ErasurePreview } from '@weir/shared/contracts/api';
 import {
   aboutCopies,
   type Delivery,
@@ -7,7 +7,7 @@ import {
   POSSIBLE_COPIES,
   SAW_IT,
   whereIs,
-} from '@weir/shared/wording/erasure';
+} from '@weir/shared/contracts/wording/erasure';
 import { counted, formatNumber, LongTable, Notice, Text } from '../../ui';
 
 const FIRST_ROWS = 3;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ControlInfo } from '@weir/shared/api';
-import { keptFor } from '@weir/shared/wording';
+import type { ControlInfo } from '@weir/shared/contracts/api';
+import { keptFor } from '@weir/shared/contracts/wording';
 import { useApi } from '../../api';
 import { Badge, Card, counted, Facts, Fold, Loaded, Notice, Table, Text, Time } from '../../ui';
 

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { CredentialInfo, CredentialKind } from '@weir/shared/api';
+import type { CredentialInfo, CredentialKind } from '@weir/shared/contracts/api';
 import { useAction } from '../../api';
 import { Confirm, Field, Select } from '../../ui';
 

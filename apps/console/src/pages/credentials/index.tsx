@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { CredentialInfo } from '@weir/shared/api';
+import type { CredentialInfo } from '@weir/shared/contracts/api';
 import { useApi } from '../../api';
 import { Badge, Button, type Column, Empty, Loaded, Notice, Page, Table, Text, Time } from '../../ui';
 import { AddCredential, RevokeCredential, RotateCredential } from './dialogs';

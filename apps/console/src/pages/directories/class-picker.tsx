@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { PrivacyClass } from '@weir/shared/privacy';
-import { MEANINGS } from '@weir/shared/wording';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
+import { MEANINGS } from '@weir/shared/contracts/wording';
 import { useAction } from '../../api';
 import { Button, Confirm, Failure, Notice, Text } from '../../ui';
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import { everyNode } from '@weir/shared/directory-tree';
+import { everyNode } from '@weir/shared/contracts/directory-tree';
 import { useApi } from '../../api';
 import { ClassBadge, counted, formatNumber, formatReasons, Notice, Text } from '../../ui';
 import { ClassPicker, IgnoreExplained } from './class-picker';

@@ -1,8 +1,8 @@
 import './directories.css';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { useSearchParams } from 'react-router';
-import type { DirectoryInfo } from '@weir/shared/api';
-import { directoryTree } from '@weir/shared/directory-tree';
+import type { DirectoryInfo } from '@weir/shared/contracts/api';
+import { directoryTree } from '@weir/shared/contracts/directory-tree';
 import { useApi } from '../../api';
 import { Empty, Field, Loaded, Page } from '../../ui';
 import { Details } from './details';

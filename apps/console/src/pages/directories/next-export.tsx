@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useNavigate } from 'react-router';
-import type { DirectoryInfo, SinkInfo } from '@weir/shared/api';
+import type { DirectoryInfo, SinkInfo } from '@weir/shared/contracts/api';
 import { useApi } from '../../api';
 import { Button, Card, counted, formatNumber, formatReasons, Held, Loaded, Select, Text } from '../../ui';
 import { ResumeDialog } from '../overview/resume-dialog';

@@ -1,4 +1,4 @@
-import type { DirectoryInfo, Preview, ReasonCounts } from '@weir/shared/api';
+import type { DirectoryInfo, Preview, ReasonCounts } from '@weir/shared/contracts/api';
 
 /** `rows` are those that may be sent. */
 export type Totals = Pick<Preview, 'rows' | 'withheld' | 'withheldBy'>;

@@ -1,5 +1,5 @@
-import type { DirectoryInfo } from '@weir/shared/api';
-import type { DirectoryNode } from '@weir/shared/directory-tree';
+import type { DirectoryInfo } from '@weir/shared/contracts/api';
+import type { DirectoryNode } from '@weir/shared/contracts/directory-tree';
 
 export type Node = DirectoryNode<DirectoryInfo>;
 export type Directory = Node['directory'];

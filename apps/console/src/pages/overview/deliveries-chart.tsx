@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Bucket } from '@weir/shared/api';
+import type { Bucket } from '@weir/shared/contracts/api';
 import { useApi } from '../../api';
 import { Chart, formatTime, Loaded } from '../../ui';
 import { timeline } from './timeline';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ReplyOf } from '@weir/shared/api';
+import type { ReplyOf } from '@weir/shared/contracts/api';
 import { useApi, useMe } from '../../api';
 import { counted, Empty, Held, Loaded, Notice, Page, Text } from '../../ui';
 import { FirstSteps } from './first-steps';

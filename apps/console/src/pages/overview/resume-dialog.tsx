@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useMatch } from 'react-router';
-import type { SinkInfo } from '@weir/shared/api';
+import type { SinkInfo } from '@weir/shared/contracts/api';
 import { useAction, useApi } from '../../api';
 import { Confirm, counted, formatNumber, Loaded, Table, Text } from '../../ui';
 

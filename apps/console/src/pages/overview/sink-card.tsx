@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { ExportResult, SinkInfo, SinkStatus } from '@weir/shared/api';
+import type { ExportResult, SinkInfo, SinkStatus } from '@weir/shared/contracts/api';
 import { useAction, useMe } from '../../api';
 import {
   Badge,

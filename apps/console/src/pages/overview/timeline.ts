@@ -1,4 +1,4 @@
-import type { Bucket, DeliveryPoint } from '@weir/shared/api';
+import type { Bucket, DeliveryPoint } from '@weir/shared/contracts/api';
 
 const BUCKET_MS: Record<Bucket, number> = { minute: 60_000, hour: 3_600_000, day: 86_400_000 };
 const FEWEST_POINTS = 30;

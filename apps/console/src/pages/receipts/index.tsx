@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Receipt } from '@weir/shared/api';
+import type { Receipt } from '@weir/shared/contracts/api';
 import { useAction, useApi, useMe, usePages } from '../../api';
 import {
   Badge,

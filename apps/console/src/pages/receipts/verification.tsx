@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ReplyOf } from '@weir/shared/api';
-import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/wording';
+import type { ReplyOf } from '@weir/shared/contracts/api';
+import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/contracts/wording';
 import { LongTable, Notice, Text } from '../../ui';
 
 export function Verification({ result }: { result: ReplyOf<'verifyReceipts'> }): ReactNode {

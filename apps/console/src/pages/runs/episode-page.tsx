@@ -1,6 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
-import type { EpisodeStep, RequestOf } from '@weir/shared/api';
+import type { EpisodeStep, RequestOf } from '@weir/shared/contracts/api';
 import { useApi, useMe, usePages } from '../../api';
 import {
   Card,

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { EpisodeSummary, RunSummary } from '@weir/shared/api';
+import type { EpisodeSummary, RunSummary } from '@weir/shared/contracts/api';
 import { Badge, ClassBadge, Fold, formatNumber, JsonPassage, Notice, Text, type Tone } from '../../ui';
 import { textOf } from '../../ui/json';
 import { gist } from '../../ui/marks';

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { RequestOf, RunSummary } from '@weir/shared/api';
+import type { RequestOf, RunSummary } from '@weir/shared/contracts/api';
 import { useMe, useViewed } from '../../api';
 import {
   Badge,

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
-import type { EpisodeSummary } from '@weir/shared/api';
+import type { EpisodeSummary } from '@weir/shared/contracts/api';
 import { useApi, useMe } from '../../api';
 import {
   Card,

@@ -1,4 +1,4 @@
-import type { SessionEntry } from '@weir/shared/api';
+import type { SessionEntry } from '@weir/shared/contracts/api';
 import type { Part, Result, Said } from './parts';
 import { readRow, type Row } from './read-row';
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
-import type { ListedSession, Match } from '@weir/shared/api';
+import type { ListedSession, Match } from '@weir/shared/contracts/api';
 import { useMe, usePages } from '../../api';
 import {
   Badge,

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
-import type { SessionEntry } from '@weir/shared/api';
-import { REASONS } from '@weir/shared/wording';
+import type { SessionEntry } from '@weir/shared/contracts/api';
+import { REASONS } from '@weir/shared/contracts/wording';
 import { ClassBadge, counted, Text } from '../../ui';
 import { conversationOf, type Item, type Withheld } from './conversation';
 import { PartView, RawRows } from './items';

@@ -1,6 +1,6 @@
 import type { InfiniteData, UseInfiniteQueryResult } from '@tanstack/react-query';
 import { useMemo } from 'react';
-import type { SessionEntry } from '@weir/shared/api';
+import type { SessionEntry } from '@weir/shared/contracts/api';
 import { useMe, usePages, type Viewed } from '../../api';
 import { patternFor } from '../../ui/marks';
 

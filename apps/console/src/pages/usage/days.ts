@@ -1,4 +1,4 @@
-import type { UsageLine } from '@weir/shared/api';
+import type { UsageLine } from '@weir/shared/contracts/api';
 
 const DAY_MS = 86_400_000;
 /** With more, the bars would be too thin to see. */

@@ -1,8 +1,8 @@
 import { Controller, Res } from '@nestjs/common';
-import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { Input, Serves, Who } from '@weir/shared/http';
-import { WITHHELD_HEADER } from '@weir/shared/routes';
-import type { Caller } from '@weir/shared/tenancy';
+import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
+import { WITHHELD_HEADER } from '@weir/shared/contracts/routes';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { FastifyReply } from 'fastify';
 import { RunQuery } from '../reading/run-query';
 import { StepQuery } from '../reading/step-query';

@@ -1,11 +1,12 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Controller, Req } from '@nestjs/common';
-import type { InputOf, ReplyOf } from '@weir/shared/api';
-import { type AdmittedRequest, Input, readJson, Serves } from '@weir/shared/http';
-import { bodyHash, keyOf, SavesOwnKey } from '@weir/shared/idempotency';
-import { AUTHORITY_HEADER } from '@weir/shared/routes';
-import { DataKey } from '@weir/shared/sealing';
-import { Room } from '../../ingest/room';
+import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
+import { type AdmittedRequest, Input, Serves } from '@weir/shared/tenancy/admission';
+import { readJson } from '@weir/shared/platform/http';
+import { bodyHash, keyOf, SavesOwnKey } from '@weir/shared/tenancy/idempotency';
+import { AUTHORITY_HEADER } from '@weir/shared/contracts/routes';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { MemoryBudget } from '../../store/memory-budget';
 import type { Command } from '../model/commands';
 import { RunRecorder, type Submission } from '../recording/run-recorder';
 import type { Decided } from '../recording/store-changes';
@@ -18,7 +19,7 @@ export class RecordingController {
   constructor(
     private readonly recorder: RunRecorder,
     private readonly dataKey: DataKey,
-    private readonly room: Room,
+    private readonly budget: MemoryBudget,
   ) {}
 
   @Serves('startRun')
@@ -68,7 +69,7 @@ export class RecordingController {
     @Req() request: AdmittedRequest,
     @Input() { id }: InputOf<'recordSteps'>,
   ): Promise<ReplyOf<'recordSteps'>> {
-    return this.room.holdRequest(request, async (body) => {
+    return this.budget.holdRequest(request, async (body) => {
       request.json = await readJson(body);
       return this.submitSteps(request, id);
     });

@@ -1,8 +1,8 @@
-import { describeIssues, type InputOf, sentStep, sentSteps } from '@weir/shared/api';
-import { parseJson } from '@weir/shared/http';
-import { isAbsolutePath } from '@weir/shared/paths';
-import { Problem } from '@weir/shared/problems';
-import { elementsOf, membersOf } from '../../lines/member-bytes';
+import { describeIssues, type InputOf, sentStep, sentSteps } from '@weir/shared/contracts/api';
+import { parseJson } from '@weir/shared/platform/http';
+import { isAbsolutePath } from '@weir/shared/contracts/paths';
+import { Problem } from '@weir/shared/contracts/problems';
+import { elementsOf, membersOf } from '../../rows/lines/member-bytes';
 import type { EpisodeClosing, EpisodeOpening, RunOpening, Step } from '../model/commands';
 
 const MAX_NAME_LENGTH = 512;

@@ -1,4 +1,4 @@
-import type { TokenCounts } from '@weir/shared/api';
+import type { TokenCounts } from '@weir/shared/contracts/api';
 
 /** One valid JSON value, as its sender spelt it. Parsing would lose big integers and key order. */
 export type Json = Buffer;

@@ -1,10 +1,10 @@
-import type { Place, RunEvent, RunFact } from './events';
+import type { RowPosition, RunEvent, RunFact } from './events';
 import type { RunRow } from './run-rows';
 import type { Change } from './state';
 
 export interface PlacedRow {
   type: RunRow['type'];
-  place: Place;
+  place: RowPosition;
 }
 
 /** The events of a change whose rows have been stored. Members are picked one by one, to keep text out. */

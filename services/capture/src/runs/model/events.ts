@@ -1,19 +1,19 @@
 /** Where a row is: a segment of its run's partition, and a line of that segment, from 0. */
-export interface Place {
+export interface RowPosition {
   seq: number;
   line: number;
 }
 
 /** What happened. `time` is the sender's, where an import has one. */
 export type RunFact =
-  | { type: 'run-started'; manifest: string | null; partition: number; time: string; place: Place }
+  | { type: 'run-started'; manifest: string | null; partition: number; time: string; place: RowPosition }
   | {
       type: 'episode-started';
       episode: string;
       number: number;
       expiresAt: string | null;
       time: string;
-      place: Place;
+      place: RowPosition;
     }
   /** Its rows are consecutive lines of one segment. */
   | {
@@ -22,11 +22,11 @@ export type RunFact =
       firstStep: number;
       observations: number;
       rewards: number;
-      place: Place;
+      place: RowPosition;
     }
   /** An end has no row while its run is ignored. */
-  | { type: 'episode-ended'; episode: string; time: string; place?: Place }
-  | { type: 'run-ended'; time: string; place?: Place }
+  | { type: 'episode-ended'; episode: string; time: string; place?: RowPosition }
+  | { type: 'run-ended'; time: string; place?: RowPosition }
   | { type: 'run-pinned'; pinned: boolean };
 
 /** Events cannot be erased, so they hold ids, counts, times and places, and nothing that a tenant wrote. */

@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 
 function refusal(status: number, code: string, message: string): () => Problem {
   return () => new Problem(status, code, message);

@@ -1,5 +1,5 @@
-import { RUN_SOURCE, type Scope, type SegmentIndex } from '@weir/shared/segments';
-import type { Row } from '../../rows/row';
+import { RUN_SOURCE, type Scope, type SegmentIndex } from '@weir/shared/store/segments';
+import type { Row } from '../../rows/drafts/row';
 import type { Json } from './commands';
 import type { Change, Episode, RunLabels } from './state';
 

@@ -1,4 +1,4 @@
-import { memberBytes, membersOf } from '../../lines/member-bytes';
+import { memberBytes, membersOf } from '../../rows/lines/member-bytes';
 import type { Json } from '../model/commands';
 
 export interface ImportedEpisode {

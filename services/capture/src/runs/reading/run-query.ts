@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { InputOf, ReplyOf, RunSummary } from '@weir/shared/api';
-import { Database, isUuid } from '@weir/shared/database';
-import { Judge, readable, type Ruling } from '@weir/shared/row-store';
-import { lookupKey } from '@weir/shared/sealing';
-import { type Caller, mayAccess } from '@weir/shared/tenancy';
-import { RowQuery } from '../../query/row-query';
+import type { InputOf, ReplyOf, RunSummary } from '@weir/shared/contracts/api';
+import { Database, isUuid } from '@weir/shared/platform/database';
+import { Judge, readable, type Ruling } from '@weir/shared/store/rows';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
+import { RowQuery } from '../../read/rows/row-query';
 import { RunDetails } from '../details';
 import { runNotFound, runWithheld } from '../model/refusals';
 import { indexOfRun } from '../model/run-rows';

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import type { EpisodeSummary, RunSummary } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { readable } from '@weir/shared/row-store';
-import { membersOf } from '../../lines/member-bytes';
+import type { EpisodeSummary, RunSummary } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { readable } from '@weir/shared/store/rows';
+import { membersOf } from '../../rows/lines/member-bytes';
 import { RunDetails } from '../details';
 import type { Json } from '../model/commands';
 import type { EpisodeLabels, RunLabels } from '../model/state';

@@ -1,14 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { EpisodeStep, InputOf, ReplyOf, RewardPoint } from '@weir/shared/api';
-import { Database } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import type { Caller } from '@weir/shared/tenancy';
-import { countIn, PAGE_TEXT_BYTES } from '../../query/paging';
-import { RowQuery, type Viewer } from '../../query/row-query';
-import { scopedLines } from '../../query/seen-segment';
-import { SegmentOpener } from '../../query/segment-opener';
-import { dataOf, timeOf, typeOf } from '../../rows/row-head';
-import type { Place } from '../model/events';
+import type { EpisodeStep, InputOf, ReplyOf, RewardPoint } from '@weir/shared/contracts/api';
+import { Database } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import { countIn, PAGE_TEXT_BYTES } from '../../read/rows/paging';
+import { RowQuery, type Viewer } from '../../read/rows/row-query';
+import { scopedLines } from '../../read/rows/seen-segment';
+import { SegmentOpener } from '../../read/rows/segment-opener';
+import { dataOf, timeOf, typeOf } from '../../rows/drafts/row-head';
+import type { RowPosition } from '../model/events';
 import { RunQuery } from './run-query';
 
 const PAGE_STRETCHES = 1000;
@@ -44,7 +44,10 @@ export class StepQuery {
   ): Promise<ReplyOf<'listSteps'>> {
     const after = countIn(cursor);
     const { id } = await this.episode(caller, asked);
-    const [start] = await this.database.query<Place>(caller.workspace.id, STRETCH_OF_STEP, [id, after + 1]);
+    const [start] = await this.database.query<RowPosition>(caller.workspace.id, STRETCH_OF_STEP, [
+      id,
+      after + 1,
+    ]);
     const steps: EpisodeStep[] = [];
     let bytes = 0;
     for await (const line of this.lines(caller, asked, id, ALL_STRETCHES, start)) {
@@ -99,11 +102,11 @@ export class StepQuery {
     { id, includeLocalOnly, from }: Asked,
     episodeId: string,
     sql: string,
-    start: Place | undefined,
+    start: RowPosition | undefined,
   ): AsyncGenerator<Buffer> {
     const workspaceId = caller.workspace.id;
     for (let place = start; place;) {
-      const stretches = await this.database.query<Place & { lines: number }>(workspaceId, sql, [
+      const stretches = await this.database.query<RowPosition & { lines: number }>(workspaceId, sql, [
         episodeId,
         place.seq,
         place.line,

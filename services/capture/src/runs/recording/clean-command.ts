@@ -1,6 +1,6 @@
-import { Problem } from '@weir/shared/problems';
-import { MAX_LINE_BYTES } from '../../lines/line-splitter';
-import { redact } from '../../redaction/redact';
+import { Problem } from '@weir/shared/contracts/problems';
+import { MAX_LINE_BYTES } from '../../rows/lines/line-splitter';
+import { redact } from '../../rows/redaction/redact';
 import type { Command } from '../model/commands';
 
 /** Leaves room for the ids and names that a row's data repeats, so that another Weir will take the row. */

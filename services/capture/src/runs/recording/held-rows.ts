@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { Transaction } from '@weir/shared/database';
-import { partKeyOf, SEGMENT_KEY, sessionKeyIn } from '@weir/shared/row-store';
-import { DataKey } from '@weir/shared/sealing';
-import { openBody, openIndex, RUN_SOURCE, type SegmentIndex } from '@weir/shared/segments';
-import { KnownRows } from '../../append/known-rows';
-import type { Place } from '../model/events';
+import type { Transaction } from '@weir/shared/platform/database';
+import { partKeyOf, SEGMENT_KEY, sessionKeyIn } from '@weir/shared/store/rows';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { openBody, openIndex, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
+import { KnownRows } from '../../store/append/known-rows';
+import type { RowPosition } from '../model/events';
 import type { Decided } from './store-changes';
 
 const NEXT_SEGMENT = `
@@ -23,7 +23,7 @@ export class HeldRows {
   ) {}
 
   /** Where those of the rows are that are stored already, by key. Call it with the runs' partitions locked. */
-  async among(tx: Transaction, decided: Decided[], homes: SegmentIndex[]): Promise<Map<string, Place>> {
+  async among(tx: Transaction, decided: Decided[], homes: SegmentIndex[]): Promise<Map<string, RowPosition>> {
     const imported = decided.filter(({ change }) => change.run.manifest === null);
     const runs = new Map(imported.map(({ change }) => [change.run.id, new Set<string>()]));
     const partKeys = new Map(
@@ -35,7 +35,7 @@ export class HeldRows {
       for (const { key } of rows)
         if (session.stateOf(RUN_SOURCE, key) === 'stored') runs.get(change.run.id)!.add(key);
     }
-    const places = new Map<string, Place>();
+    const places = new Map<string, RowPosition>();
     for (const [run, keys] of runs) await this.locate(tx, partKeys.get(run)!, keys, places);
     return places;
   }
@@ -44,7 +44,7 @@ export class HeldRows {
     tx: Transaction,
     partKey: string,
     wanted: Set<string>,
-    places: Map<string, Place>,
+    places: Map<string, RowPosition>,
   ): Promise<void> {
     for (let seq = 0; wanted.size > 0;) {
       const [segment] = await tx.query<Segment>(NEXT_SEGMENT, [sessionKeyIn(partKey), seq]);

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import type { Transaction } from '@weir/shared/database';
-import { Problem } from '@weir/shared/problems';
-import type { Workspace } from '@weir/shared/tenancy';
+import type { Transaction } from '@weir/shared/platform/database';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { FinishedRun } from '../model/commands';
 import { type Outcome, RunRecorder } from './run-recorder';
 import type { Decided } from './store-changes';

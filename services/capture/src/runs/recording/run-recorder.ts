@@ -1,14 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Batcher } from '@weir/shared/chores';
-import type { Transaction } from '@weir/shared/database';
-import { IdempotencyRecords, type KeyedRequest, KeyTaken, replyAgain } from '@weir/shared/idempotency';
-import { PolicyQuestions } from '@weir/shared/privacy';
-import { Problem } from '@weir/shared/problems';
-import type { Ruling } from '@weir/shared/row-store';
-import type { SegmentIndex } from '@weir/shared/segments';
-import type { Workspace } from '@weir/shared/tenancy';
-import { Appender } from '../../append/appender';
+import { Batcher } from '@weir/shared/platform/tasks';
+import type { Transaction } from '@weir/shared/platform/database';
+import {
+  IdempotencyRecords,
+  type KeyedRequest,
+  KeyTaken,
+  replyAgain,
+} from '@weir/shared/tenancy/idempotency';
+import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { Ruling } from '@weir/shared/store/rows';
+import type { SegmentIndex } from '@weir/shared/store/segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { Appender } from '../../store/append/appender';
 import { RunDetails } from '../details';
 import type { Command } from '../model/commands';
 import { decide } from '../model/decide';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { Database, isUuid, type Transaction } from '@weir/shared/database';
-import type { SegmentIndex } from '@weir/shared/segments';
-import { holdContent } from '../../content/global-content';
+import { Database, isUuid, type Transaction } from '@weir/shared/platform/database';
+import type { SegmentIndex } from '@weir/shared/store/segments';
+import { holdContent } from '../content/global-content';
 import { RunDetails } from '../details';
 import type { Command } from '../model/commands';
 import { indexOfRun } from '../model/run-rows';

@@ -1,11 +1,11 @@
-import type { Transaction } from '@weir/shared/database';
-import { EventStore } from '@weir/shared/events';
-import { lookupKey } from '@weir/shared/sealing';
-import { partitionsOf, type Workspace } from '@weir/shared/tenancy';
-import { partitionOf, type WriteAll } from '../../append/appender';
-import type { Draft } from '../../rows/draft';
-import { DraftBuilder } from '../../rows/draft-builder';
-import { type Place, runsStream } from '../model/events';
+import type { Transaction } from '@weir/shared/platform/database';
+import { EventStore } from '@weir/shared/platform/events';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import { partitionOf, type WriteAll } from '../../store/append/appender';
+import type { Draft } from '../../rows/drafts/draft';
+import { DraftBuilder } from '../../rows/drafts/draft-builder';
+import { type RowPosition, runsStream } from '../model/events';
 import { eventsOf } from '../model/events-of';
 import type { RunRow } from '../model/run-rows';
 import type { Change } from '../model/state';
@@ -26,7 +26,7 @@ export async function storeChanges(
   decided: Decided[],
   write: WriteAll,
   now: string,
-  held: Map<string, Place>,
+  held: Map<string, RowPosition>,
 ): Promise<void> {
   for (const one of decided) one.added = one.rows.filter(({ key }) => !held.has(key));
   const drafts = await draftsOf(decided);

@@ -1,6 +1,6 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 import type { Drive } from '../destination';
 import { folderOf, type Sink } from '../sink';
 import { entryAt, explaining, makeDirectory, UNFINISHED } from './dir-files';

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { syncPath } from '@weir/shared/disk';
-import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/problems';
+import { syncPath } from '@weir/shared/platform/disk';
+import { asProblem, codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { checkConfined, type DirTarget } from './dir-target';
 
 /** Beside `rows/`, so that no reader of that meets half a file. */

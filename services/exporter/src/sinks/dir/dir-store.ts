@@ -2,8 +2,8 @@ import { hash, randomUUID } from 'node:crypto';
 import { constants, createReadStream, existsSync, linkSync } from 'node:fs';
 import { access, type FileHandle, lstat, open, readdir, readFile, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { renameOver, syncPath } from '@weir/shared/disk';
-import { codeOf } from '@weir/shared/problems';
+import { renameOver, syncPath } from '@weir/shared/platform/disk';
+import { codeOf } from '@weir/shared/contracts/problems';
 import {
   type Content,
   type Digest,

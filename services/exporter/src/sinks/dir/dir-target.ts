@@ -1,9 +1,9 @@
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isWithin } from '@weir/shared/paths';
-import { codeOf, Problem } from '@weir/shared/problems';
-import type { Settings } from '@weir/shared/settings';
-import { HOME_WORKSPACE, type Workspace } from '@weir/shared/tenancy';
+import { isWithin } from '@weir/shared/contracts/paths';
+import { codeOf, Problem } from '@weir/shared/contracts/problems';
+import type { Settings } from '@weir/shared/platform/settings';
+import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 
 export interface DirTarget {
   path: string;

@@ -1,4 +1,4 @@
-import type { SinkInfo } from '@weir/shared/api';
+import type { SinkInfo } from '@weir/shared/contracts/api';
 import { type DeliveredRow, rowsOf } from './delivered-row';
 import { type Format, plainObjects } from './format';
 import { decodeGzip, encodeGzip } from './gzip';

@@ -1,5 +1,5 @@
-import { outboundUrl } from '@weir/shared/egress';
-import { Problem } from '@weir/shared/problems';
+import { outboundUrl } from '@weir/shared/platform/egress';
+import { Problem } from '@weir/shared/contracts/problems';
 import { expectFit } from '../credential-fit';
 import type { SinkKind } from '../sink-kind';
 import { OtherWeir } from './other-weir';

@@ -1,7 +1,7 @@
-import { SCHEMAS } from '@weir/shared/api';
-import type { OutboundRequest, Sender } from '@weir/shared/egress';
-import { Problem } from '@weir/shared/problems';
-import { ROUTES } from '@weir/shared/routes';
+import { SCHEMAS } from '@weir/shared/contracts/api';
+import type { OutboundRequest, Sender } from '@weir/shared/platform/egress';
+import { Problem } from '@weir/shared/contracts/problems';
+import { ROUTES } from '@weir/shared/contracts/routes';
 import type { Destination, Parcel, Permit } from '../destination';
 import { isSuccess, rejectionOf, startOf } from '../replies';
 

@@ -1,5 +1,5 @@
-import { Problem } from '@weir/shared/problems';
-import type { RowTopics } from '@weir/shared/topics';
+import { Problem } from '@weir/shared/contracts/problems';
+import type { RowTopics } from '@weir/shared/platform/topics';
 import type { SinkContext, SinkKind } from '../sink-kind';
 import { rowMessages } from './row-messages';
 

@@ -1,4 +1,4 @@
-import type { OutMessage } from '@weir/shared/topics';
+import type { OutMessage } from '@weir/shared/platform/topics';
 
 const LF = 0x0a;
 // A row's members come in a fixed order, and inside a JSON string these quotes would be escaped.

@@ -1,5 +1,5 @@
-import type { OutboundReply } from '@weir/shared/egress';
-import { codeOf, Problem } from '@weir/shared/problems';
+import type { OutboundReply } from '@weir/shared/platform/egress';
+import { codeOf, Problem } from '@weir/shared/contracts/problems';
 import { RetryLater } from '../destination';
 import { isSuccess, rejectionOf } from '../replies';
 

@@ -1,5 +1,5 @@
-import type { Sender } from '@weir/shared/egress';
-import { Problem } from '@weir/shared/problems';
+import type { Sender } from '@weir/shared/platform/egress';
+import { Problem } from '@weir/shared/contracts/problems';
 import { plainObjects } from '../formats/format';
 import { FORMATS } from '../formats/formats';
 import { folderOf, type Sink } from '../sink';

@@ -1,4 +1,4 @@
-import { Problem } from '@weir/shared/problems';
+import { Problem } from '@weir/shared/contracts/problems';
 
 /**
  * The last part of each key and folder in a page of ListObjectsV2, and the token of the next page. Weir's own names need

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { codeOf, Problem } from '@weir/shared/problems';
+import { codeOf, Problem } from '@weir/shared/contracts/problems';
 import type { ObjectStore, Permit } from '../destination';
 import { noConditionalWrites } from './s3-failures';
 

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shared/egress';
+import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shared/platform/egress';
 import {
   type Content,
   type Digest,

@@ -1,4 +1,4 @@
-import { outboundUrl } from '@weir/shared/egress';
+import { outboundUrl } from '@weir/shared/platform/egress';
 import { expectFit } from '../credential-fit';
 import type { SinkKind } from '../sink-kind';
 import { Webhook } from './webhook';

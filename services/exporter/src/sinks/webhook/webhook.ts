@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
-import type { OutboundReply } from '@weir/shared/egress';
+import type { OutboundReply } from '@weir/shared/platform/egress';
 import { type Content, type Destination, type Parcel, type Permit, runTooLarge } from '../destination';
 import { expectSuccess, rejectionOf, startOf } from '../replies';
 import { sendContent } from '../send-content';

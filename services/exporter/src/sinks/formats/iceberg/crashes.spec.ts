@@ -7,7 +7,7 @@ import { filesOf, filesRead, type Objects, openTable, parcelOf, PERMIT, tableOf 
 const FAULTS = ['before', 'after', 'late', 'frozen'] as const;
 type Fault = { kind: (typeof FAULTS)[number]; delay: number };
 
-/** Lanes that deliver as the courier does, over a store whose calls fail by their number. */
+/** Lanes that deliver as the deliverer does, over a store whose calls fail by their number. */
 class Simulation {
   calls = 0;
   readonly receipted: Parcel[] = [];

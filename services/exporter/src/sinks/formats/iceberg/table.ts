@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Turns } from '@weir/shared/chores';
-import { Problem } from '@weir/shared/problems';
+import { Turns } from '@weir/shared/platform/tasks';
+import { Problem } from '@weir/shared/contracts/problems';
 import {
   type Archive,
   type Delivered,

@@ -1,4 +1,4 @@
-import { codeOf, Problem } from '@weir/shared/problems';
+import { codeOf, Problem } from '@weir/shared/contracts/problems';
 import { foreignObject, NO_ROWS, type ObjectStore, type Permit, RetryLater } from '../../destination';
 import { emptyTable, formatMetadata, KEPT, parseMetadata, type TableState } from './metadata';
 

@@ -1,0 +1,5 @@
+export * from './control';
+export * from './describe';
+export * from './expiry';
+export * from './registry';
+export * from './tables';

@@ -1,0 +1,114 @@
+import type { ErasurePreview, ErasureRecord, ErasureTarget } from '../api';
+import type { DataClass } from '../controls';
+import { step } from '../../platform/switchboard';
+import type { Workspace } from '../workspace';
+
+// What policy, which leads an erasure, asks of the services.
+
+export type Counts = Partial<Record<DataClass, number>>;
+export type Copies = Pick<ErasureRecord, 'copies' | 'unconfirmed' | 'possibleCopies'>;
+
+/** Some of a segment's rows, by the places of their scopes in its index. */
+export interface MatchedRows {
+  partition: number;
+  seq: number;
+  scopes: number[];
+  /** For each of them, the places that its rows had before upgrades, which older deliveries name. */
+  formerly?: Record<number, number[]>;
+  /** Its index is damaged, so it has no scopes to name. */
+  isWhole?: true;
+  /** It is damaged, and goes with rows that may be of something else. */
+  isLoss?: true;
+}
+
+export interface Matches {
+  cuts: MatchedRows[];
+  /** By session key. A run only ever goes whole, so its segments are not among the cuts. */
+  runs: string[];
+}
+
+/** Rows that had been erased, or had expired, before. */
+export interface RemovedRows {
+  /** Its place in the log of removals. A partition's commit in this order, because each holds its lock. */
+  id: number;
+  partition: number;
+  seq: number;
+  /** For each of their scopes, the places that it has had in the segment's index. Null if that is not known. */
+  places: number[][] | null;
+}
+
+/** Those that an erasure would have covered, and those of which too little is known to tell. */
+export interface FoundRemoved {
+  certain: RemovedRows[];
+  possible: RemovedRows[];
+  /** Left out at the end of the log. */
+  next?: number;
+}
+
+/** Segments are searched session by session. */
+export type SearchPlace = [sessionKey: string, seq: number];
+
+/** A sequence number for each partition that has one. */
+export type LastSeqs = Record<string, number>;
+
+export interface Search {
+  after?: SearchPlace;
+  /** A time as PostgreSQL spells it. Later rows are new work. */
+  until?: string;
+  /** So are the rows of later segments. */
+  through?: LastSeqs;
+}
+
+export interface Found extends Matches {
+  /** Those of the counted rows that go only because damage hides whether they match. */
+  damagedRows?: number;
+  counts: Counts;
+  directories: NonNullable<ErasurePreview['directories']>;
+  /** By session key: the rows that are left, but came after something that is being erased. */
+  rowsAfter: Record<string, number>;
+  /** The last segments that matched. */
+  through: LastSeqs;
+  /** How many rows would have matched, but for the search's `through`. */
+  lateRows: number;
+  /** Left out at the end of the store. */
+  next?: SearchPlace;
+}
+
+type In<More = unknown> = { workspace: Workspace } & More;
+type Of<More = unknown> = In<{ target: ErasureTarget } & More>;
+
+/** Capture. */
+export const FIND_ROWS = step<Of<Search>, Found>('find rows');
+export const FIND_REMOVED = step<Of<{ after: number }>, FoundRemoved>('find removed');
+export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
+/** Capture. Null for a session that has been erased. */
+export const NAME_SESSIONS = step<In<{ keys: string[] }>, (string | null)[]>('name sessions');
+/** Capture. Each takes a page of sessions, and gives the key to go on from. */
+export const SCRUB_SESSIONS = step<Of<{ after: string; isRun?: boolean }>, string | undefined>(
+  'scrub sessions',
+);
+export const HAND_OVER = step<In<{ successorId: string; after: string }>, string | undefined>('hand over');
+/** Capture, when it is embedded: every cwd that a session is still known to have had. */
+export const LIST_DIRECTORIES = step<In, string[]>('list directories');
+
+/** Policy, when it is embedded: it forgets that work was done where no session remains. */
+export const TIDY_SIGHTINGS = step<In>('tidy sightings');
+
+/** The exporter. `gone` has the keys of sessions that the store may no longer have. */
+export const FIND_COPIES = step<In<Matches & { gone?: string[] }>, Copies>('find copies');
+export const FIND_REMOVED_COPIES = step<In<FoundRemoved>, Copies>('find removed copies');
+export const DESCRIBE_SINKS = step<
+  In,
+  { withoutFiles: { id: string; kind: string; target: string }[]; wasRestored: boolean }
+>('describe sinks');
+export const LIST_COPIES = step<In<{ skip: number }>, Copies & { sinks: number }>('list copies');
+/** The exporter. Gives the sinks' consumer groups. */
+export const STOP_SINKS = step<In, string[]>('stop sinks');
+
+/** Capture and the exporter drop the notes that may quote a path, a session or an actor. */
+export const FORGET_NOTES = step<In<{ actor?: string }>, Counts>('forget notes');
+
+/** Every service. */
+export const FORGET_ACTOR = step<In<{ actor: string }>>('forget actor');
+export const COUNT_TABLES = step<In, Counts>('count tables');
+export const EMPTY_TABLES = step<In, { isEmpty: boolean }>('empty tables');

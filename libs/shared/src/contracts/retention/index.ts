@@ -1,0 +1,29 @@
+import type { Gap } from '../api';
+import { step } from '../../platform/switchboard';
+import type { Workspace } from '../workspace';
+
+// What retention, in capture, asks of the exporter.
+
+export interface SinkPlace {
+  sink: string;
+  /** Its watermark in each partition. */
+  passed: number[];
+}
+
+export interface RunDelivery {
+  /** Some sink has been given every row of the run. */
+  isSent: boolean;
+  /** The sinks that have neither passed it nor had it as a run export. */
+  waiting: Gap[];
+  /** A sink whose copy was read back whole. Copies are read only if asked, and if nothing else keeps the run. */
+  checkedAt?: string;
+  /** If there is none: a sink whose copy is missing, changed or out of reach. */
+  faultyAt?: string;
+}
+
+export const SINK_PLACES = step<Workspace, SinkPlace[]>('sink-places');
+/** There is an answer for each run. */
+export const RUN_DELIVERIES = step<
+  { workspace: Workspace; sessionKeys: string[]; readsCopies: boolean },
+  RunDelivery[]
+>('run-deliveries');

@@ -1,6 +1,0 @@
-export * from './control';
-export * from './derived-tables';
-export * from './describe';
-export * from './expiry';
-export * from './registry';
-export * from './tables';

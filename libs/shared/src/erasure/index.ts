@@ -1,3 +1,0 @@
-export * from './residue';
-export * from './steps';
-export * from './table-eraser';

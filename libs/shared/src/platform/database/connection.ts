@@ -1,0 +1,103 @@
+import pg from 'pg';
+import { DataSource, type MigrationInterface } from 'typeorm';
+import { Turns } from '../tasks';
+import { Problem } from '../../contracts/problems';
+
+/** Its name ends in the time that orders it among the others. */
+export type Migration = new () => MigrationInterface & { name: string };
+export const MIGRATIONS_TABLE = 'weir_migrations';
+/** Half of a cluster process's pool. */
+const CONNECTIONS_A_WORKSPACE = 5;
+
+export interface ConnectionOptions {
+  /** Passed to the `pg` pool. */
+  driverOptions: object;
+  migrations: Migration[];
+  /** The statements that begin a transaction. */
+  begin?: string;
+  /** Whether a session is Weir's alone, as it is not behind a pooler, and so can keep prepared statements. */
+  keepsPlans?: boolean;
+  /** Housekeeping for a database that does none itself. Runs between transactions. */
+  afterCommit?: () => Promise<void>;
+}
+
+/** Between the pool's listener and TypeORM's there is a moment when a cut connection would end the process. */
+class ListenedClient extends pg.Client {
+  constructor(config?: pg.ClientConfig) {
+    super(config);
+    // Its next query fails, and says why.
+    this.on('error', () => undefined);
+  }
+}
+
+/** The one pool of a process, and its schema. Services reach it through a `Database`. */
+export class Connection {
+  /** By workspace id. One that waits for its own locks, or floods, leaves the rest of the pool to the others. */
+  readonly shares = new Turns(CONNECTIONS_A_WORKSPACE);
+
+  constructor(
+    readonly dataSource: DataSource,
+    readonly begin: string,
+    readonly afterCommit: ConnectionOptions['afterCommit'],
+    readonly keepsPlans = false,
+  ) {}
+
+  static async open(options: ConnectionOptions): Promise<Connection> {
+    const { driverOptions, migrations, begin = 'BEGIN', afterCommit, keepsPlans } = options;
+    const dataSource = new DataSource({
+      type: 'postgres',
+      driver: pg,
+      extra: { Client: ListenedClient, ...driverOptions },
+      migrations,
+      migrationsTableName: MIGRATIONS_TABLE,
+      installExtensions: false,
+      parseInt8: true,
+    });
+    return new Connection(await dataSource.initialize(), begin, afterCommit, keepsPlans);
+  }
+
+  /** Names of the migrations that have not been run. */
+  async pendingMigrations(): Promise<string[]> {
+    const applied = await this.appliedMigrations();
+    const known = this.dataSource.migrations.map(({ name }) => name!);
+    return known.filter((name) => !applied.includes(name));
+  }
+
+  /** Runs what is pending, in one transaction, and returns its names. */
+  async migrate(): Promise<string[]> {
+    const known = new Set(this.dataSource.migrations.map(({ name }) => name!));
+    const applied = await this.appliedMigrations();
+    if (applied.some((name) => !known.has(name))) {
+      throw new Problem(
+        500,
+        'newer-schema',
+        'This data was written by a newer Weir. Upgrade Weir to open it.',
+      );
+    }
+    if (applied.length === known.size) return [];
+    return (await this.dataSource.runMigrations({ transaction: 'all' })).map(({ name }) => name);
+  }
+
+  /** Takes back the latest migration, and returns its name. */
+  async undoMigration(): Promise<string | undefined> {
+    const latest = (await this.appliedMigrations()).at(-1);
+    if (latest) await this.dataSource.undoLastMigration({ transaction: 'all' });
+    return latest;
+  }
+
+  async close(): Promise<void> {
+    await this.dataSource.destroy();
+  }
+
+  private async appliedMigrations(): Promise<string[]> {
+    const [table] = await this.dataSource.query<{ found: boolean }[]>(
+      'SELECT to_regclass($1) IS NOT NULL AS found',
+      [MIGRATIONS_TABLE],
+    );
+    if (!table?.found) return [];
+    const rows = await this.dataSource.query<{ name: string }[]>(
+      `SELECT name FROM ${MIGRATIONS_TABLE} ORDER BY id`,
+    );
+    return rows.map(({ name }) => name);
+  }
+}

@@ -1,0 +1,94 @@
+import { hash } from 'node:crypto';
+import type { Provider } from '@nestjs/common';
+import pg from 'pg';
+import { codeOf } from '../../contracts/problems';
+import type { ServiceName } from '../../contracts/routes';
+import { binaryRows } from './binary-rows';
+import { Connection } from './connection';
+
+export interface Transaction {
+  readonly workspaceId: string;
+  query<Row = never>(sql: string, parameters?: unknown[]): Promise<Row[]>;
+  /** For large values. */
+  binaryRows(select: string): Promise<Buffer[][]>;
+  /**
+   * From here on each statement is planned once, whatever its parameters. Only for fixed statements on a few
+   * keys, which cost less to run than to plan.
+   */
+  reusePlans?: () => Promise<void>;
+}
+
+/** The tenant of a transaction that may see no tenant's rows. */
+export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
+
+const READ_ONLY = '25006';
+
+/** One service's access: every statement runs under its role, for one workspace. */
+export class Database {
+  constructor(
+    private readonly connection: Connection,
+    readonly service: ServiceName,
+  ) {}
+
+  /** Embedded mode has one connection, so `work` must not call another service or open a second transaction. */
+  transaction<Result>(workspaceId: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
+    return this.connection.shares.take(workspaceId, () => this.run(workspaceId, work));
+  }
+
+  /** One statement in a transaction of its own. */
+  query<Row = never>(workspaceId: string, sql: string, parameters?: unknown[]): Promise<Row[]> {
+    return this.transaction(workspaceId, (tx) => tx.query<Row>(sql, parameters));
+  }
+
+  private async run<Result>(
+    workspaceId: string,
+    work: (tx: Transaction) => Promise<Result>,
+  ): Promise<Result> {
+    const runner = this.connection.dataSource.createQueryRunner();
+    const client = (): Promise<pg.Client> => runner.connect() as Promise<pg.Client>;
+    let reusesPlans = false;
+    const query = async <Row>(text: string, values?: unknown[]): Promise<Row[]> =>
+      (reusesPlans
+        ? (await (await client()).query({ name: hash('sha256', text, 'base64'), text, values })).rows
+        : (await runner.query(text, values, true)).records) as Row[];
+    const reusePlans = async (): Promise<void> => {
+      await query('SET LOCAL plan_cache_mode = force_generic_plan');
+      reusesPlans = true;
+    };
+    let result: Result;
+    try {
+      await runner.query(
+        `${this.connection.begin}; SET LOCAL ROLE weir_${this.service}; SET LOCAL weir.workspace = ${pg.escapeLiteral(workspaceId)}`,
+      );
+      result = await work({
+        workspaceId,
+        query,
+        reusePlans: this.connection.keepsPlans ? reusePlans : undefined,
+        binaryRows: async (select) => binaryRows(await client(), select),
+      });
+      // After a statement that failed, PostgreSQL answers COMMIT by rolling back, and with no error.
+      if ((await (await client()).query('COMMIT')).command !== 'COMMIT')
+        throw new Error('The transaction went on after a failure, and was rolled back.');
+      // The commit stands whatever happens here, and a fault shows in the next transaction.
+      await this.connection.afterCommit?.().catch(() => undefined);
+    } catch (error) {
+      // A lost connection cannot roll back, and the first error is the one that explains it.
+      await runner.query('ROLLBACK').catch(() => undefined);
+      // A failover has made this server a standby. A new connection finds the primary.
+      if (codeOf(error) === READ_ONLY) await (await client()).end();
+      throw error;
+    } finally {
+      await runner.release();
+    }
+    return result;
+  }
+}
+
+/** Gives a service's module a `Database` under that service's role. */
+export function databaseOf(service: ServiceName): Provider {
+  return {
+    provide: Database,
+    inject: [Connection],
+    useFactory: (connection: Connection) => new Database(connection, service),
+  };
+}

@@ -1,0 +1,3 @@
+export * from './home-files';
+export * from './replace-file';
+export * from './this-machine';

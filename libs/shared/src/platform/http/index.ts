@@ -1,0 +1,3 @@
+export * from './open-routes.controller';
+export * from './readiness';
+export * from './request-body';

@@ -1,0 +1,81 @@
+import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
+import { printable } from '../../contracts/printable';
+import { type EventName, EVENTS, type Facts, sift } from './entries';
+
+export const LOG_LEVELS = ['info', 'warn', 'error'] as const;
+export type LogThreshold = (typeof LOG_LEVELS)[number];
+
+const SEVERITIES: LogLevel[] = ['log', 'warn', 'error', 'fatal'];
+const CONSOLE_METHODS = ['log', 'info', 'debug', 'warn', 'error', 'trace', 'dir'] as const;
+
+class JsonLines extends ConsoleLogger {
+  constructor(
+    private readonly component: string,
+    threshold: LogThreshold,
+  ) {
+    super({ json: true, logLevels: SEVERITIES.slice(LOG_LEVELS.indexOf(threshold)) });
+  }
+
+  write(event: EventName, facts: Facts): void {
+    const [level, message] = EVENTS[event];
+    if (this.isLevelEnabled(level))
+      this.printMessages([{ event, message, ...sift(facts) }], '', level, 'stderr');
+  }
+
+  protected override getJsonLogObject(
+    ...[entry, { logLevel }]: Parameters<ConsoleLogger['getJsonLogObject']>
+  ): ReturnType<ConsoleLogger['getJsonLogObject']> {
+    const level = logLevel === 'log' ? 'info' : logLevel;
+    return {
+      time: new Date().toISOString(),
+      level,
+      component: this.component,
+      ...(entry as object),
+    } as never;
+  }
+}
+
+let json: JsonLines | undefined;
+
+/**
+ * The one way to the log, which is standard error. In a cluster an entry is the event's fixed sentence and
+ * what passes the sieve. The owner of a laptop gets `forTerminal` instead, if there is one.
+ */
+export function report(event: EventName, facts: Facts = {}, forTerminal?: string): void {
+  if (json) json.write(event, facts);
+  else if (forTerminal !== undefined)
+    process.stderr.write(`${new Date().toISOString()} ${harmless(forTerminal)}\n`);
+}
+
+/** A message may quote a path or a server's reply. Only the frames of a stack keep their own lines. */
+function harmless(text: string): string {
+  return text
+    .split(/\n(?= {4}at )/)
+    .map(printable)
+    .join('\n');
+}
+
+/** From now on, whatever this process would print of its own accord goes through `report`. */
+export function logAsJson(component: string, threshold: LogThreshold): void {
+  json = new JsonLines(component, threshold);
+  for (const method of CONSOLE_METHODS) console[method] = withhold;
+  process.removeAllListeners('warning').on('warning', withhold);
+  // Node would print the error with all its members, such as a statement's parameters.
+  process.on('uncaughtException', (error) => {
+    report('crashed', { error });
+    process.exit(1);
+  });
+}
+
+function withhold(text: unknown, context: unknown = 'weir'): void {
+  const error = text instanceof Error ? text : new Error();
+  report('text-withheld', { error }, json ? undefined : `${String(context)}: ${String(text)}`);
+}
+
+/** For NestJS, and any code that uses its `Logger`. The last argument is the logger's name. */
+export const frameworkLogger: LoggerService = {
+  log: () => undefined,
+  warn: (text: unknown, ...more: unknown[]) => withhold(text, more.at(-1)),
+  error: (text: unknown, ...more: unknown[]) => withhold(text, more.at(-1)),
+  fatal: (text: unknown, ...more: unknown[]) => withhold(text, more.at(-1)),
+};

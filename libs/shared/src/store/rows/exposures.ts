@@ -1,0 +1,202 @@
+import type { Subject } from '../../contracts/privacy';
+import type { StoredLink } from '../segments';
+import { identityOf, type Sessions } from './subject-list';
+import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
+import { type Drawn, drawnByMessage, drawnBySession } from './session-parts';
+import { type Hold, Thread } from './thread';
+import { inOrder, type Step } from './timeline';
+
+const MAIN = '';
+const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', cause: ERASED_CAUSE };
+const OUTSIDE: Ruling = { class: 'full', outside: true };
+
+export interface Verdicts {
+  /** Undefined for a subject that is plainly allowed. */
+  on(subject: Subject): Ruling | undefined;
+  /** The rows would leave Weir, so what may yet prove private counts. */
+  isForSink: boolean;
+  /** They are asked for with some directories or sources alone. */
+  isNarrowed: boolean;
+}
+
+interface Linked {
+  thread: Thread;
+  sessionKey: string;
+  link: StoredLink;
+  step: number;
+  time: string;
+  /** It is a copy, made outside the sink's scope. */
+  isOutside: boolean;
+}
+
+/** Works out, from sessions' timelines and the verdicts of this moment, what private things each model has seen. */
+export class Exposures {
+  private readonly threads = new Map<string, Map<string, Thread>>();
+  private readonly groups = new Map<string, Hold[]>();
+
+  constructor(
+    private readonly sessions: Sessions,
+    private readonly verdicts: Verdicts,
+  ) {
+    const linked = [...sessions.timelines].flatMap((key) => this.walk(key));
+    // Links lead both ways, as between an agent and its sub-agent. In order of time, one round nearly always settles them.
+    linked.sort((one, other) => (one.time < other.time ? -1 : one.time > other.time ? 1 : 0));
+    for (let hasGrown = linked.length > 0; hasGrown;) {
+      hasGrown = false;
+      this.groups.clear();
+      for (const { thread, sessionKey, link, step, time, isOutside } of linked) {
+        for (const ruling of this.through(link, sessionKey, thread))
+          hasGrown = thread.expose({ ruling, step, time }, isOutside) || hasGrown;
+      }
+    }
+  }
+
+  /** What holds back an agent's rows that follow so many steps. */
+  holdsAt(sessionKey: string, agent = MAIN, step = 0): Ruling[] {
+    return this.threads.get(sessionKey)?.get(agent)?.holdsAt(step) ?? [];
+  }
+
+  /** All that any of the session's agents has been exposed to. */
+  ofSession(sessionKey: string): Ruling[] {
+    return this.threadsOf(sessionKey).flatMap((thread) => thread.exposed().map(({ ruling }) => ruling));
+  }
+
+  /** What comes by a link of this session. */
+  through(link: StoredLink, sessionKey: string, receiver?: Thread): Ruling[] {
+    const { asOf, feature } = link;
+    const { own, others } = this.drawnBy(link, sessionKey);
+    const holds = this.holdsBehind(link, own, sessionKey, receiver);
+    if (!holds && others.length === 0) return this.unknown(link);
+    const rulings = (holds ?? [])
+      .concat(others.length > 0 ? (this.holdsBehind(link, others, sessionKey, receiver) ?? []) : [])
+      .filter(({ time }) => asOf === undefined || time <= asOf)
+      .map(({ ruling }) => ruling);
+    const taken = feature ? rulings.map((ruling) => ({ ...ruling, feature })) : rulings;
+    // Another sender's session can hold the rows back, but cannot vouch for them.
+    return holds ? taken : [...taken, ...this.unknown(link)];
+  }
+
+  private drawnBy({ message, session, isToPart }: StoredLink, ownKey: string): Drawn {
+    const { byMessage, facts } = this.sessions;
+    if (message !== undefined) return drawnByMessage(byMessage.get(message)!, ownKey, facts);
+    if (session === undefined || isToPart) return { own: [session ?? ownKey], others: [] };
+    return drawnBySession(session, facts.get(ownKey)?.part, facts);
+  }
+
+  /** Undefined if Weir has read nothing of what the link names. */
+  private holdsBehind(
+    link: StoredLink,
+    keys: string[],
+    ownKey: string,
+    receiver: Thread | undefined,
+  ): Hold[] | undefined {
+    if (link.group !== undefined) return this.ofGroup(link.group);
+    if (link.kind === 'copy' && (link.session ?? link.agent ?? link.message) === undefined) return undefined;
+    // An agent can read its own transcript, but does not prompt itself.
+    const threads = keys
+      .flatMap((key) => this.sourcesOf(link, key, key === ownKey))
+      .filter((one) => one !== receiver || link.kind === 'copy');
+    if (threads.length === 0) return undefined;
+    return threads.flatMap((thread) => {
+      if (link.kind === 'copy') return thread.about();
+      return link.kind === 'prompt' ? thread.passedOn(link.asOf) : thread.exposed();
+    });
+  }
+
+  private sourcesOf({ kind, agent }: StoredLink, key: string, isOwn: boolean): Thread[] {
+    const threads = this.threads.get(key);
+    if (!threads) return [];
+    if (kind === 'copy' && agent === undefined) return [...threads.values()];
+    // Which of its session's agents prompted a sub-agent is not written down.
+    if (kind === 'prompt' && isOwn)
+      return [...threads].flatMap(([name, one]) => (name === MAIN || one.delegations.length > 0 ? one : []));
+    return [threads.get(agent ?? MAIN) ?? []].flat();
+  }
+
+  /** Only a guess at which sessions were copied, so nothing is dropped for what they lost, or held for what they lack. */
+  private ofGroup(group: string): Hold[] | undefined {
+    const members = this.sessions.byGroup.get(group);
+    if (!members?.length) return undefined;
+    if (!this.groups.has(group)) {
+      const all = new Thread();
+      for (const hold of members.flatMap((key) => this.threadsOf(key)).flatMap((thread) => thread.about())) {
+        const { ruling } = hold;
+        if (ruling.cause === ERASED_CAUSE) all.note({ ...hold, ruling: { ...ruling, class: 'local-only' } });
+        else if (ruling.cause !== UNKNOWN_CAUSE) all.note(hold);
+      }
+      this.groups.set(group, all.about());
+    }
+    return this.groups.get(group);
+  }
+
+  private unknown({ ifUnknown, home = '' }: StoredLink): Ruling[] {
+    const { isForSink, isNarrowed } = this.verdicts;
+    if (ifUnknown === undefined) return [];
+    const isAnythingPrivate =
+      ifUnknown !== 'outside' && this.verdicts.on(`private:${home}`)?.class === 'local-only';
+    if (isAnythingPrivate || (ifUnknown === 'awaited' && isForSink)) return [this.unread()];
+    return isNarrowed ? [OUTSIDE] : [];
+  }
+
+  private unread(): Ruling {
+    const outside = this.verdicts.isNarrowed || undefined;
+    return { class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside };
+  }
+
+  private threadsOf(sessionKey: string): Thread[] {
+    return [...(this.threads.get(sessionKey)?.values() ?? [])];
+  }
+
+  /** Takes in all that the session's own steps say, and gives their links. */
+  private walk(sessionKey: string): Linked[] {
+    const facts = this.sessions.facts.get(sessionKey);
+    if (!facts) return [];
+    const threads = new Map<string, Thread>();
+    this.threads.set(sessionKey, threads);
+    if (facts.erased === 'wholly') {
+      const thread = new Thread();
+      thread.expose({ ruling: ERASED, step: 0, time: facts.steps?.[0]?.time ?? '' });
+      threads.set(MAIN, thread);
+      return [];
+    }
+    const identity = identityOf(facts, this.sessions).flatMap((subject) => this.verdicts.on(subject) ?? []);
+    const linked: Linked[] = [];
+    for (const { step, place, time } of inOrder(facts.steps ?? [])) {
+      let thread = threads.get(step.agent ?? MAIN);
+      const isFirst = !thread;
+      if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));
+      // With no time of its own it is as early as it can be.
+      const when = { step: place, time: (thread.time = time ?? thread.time) };
+      if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
+      for (const link of this.take(step, thread, when))
+        linked.push({
+          thread,
+          sessionKey,
+          link,
+          ...when,
+          isOutside: link.kind === 'copy' && thread.isOutside,
+        });
+    }
+    if (facts.partlyRead?.length) {
+      if (threads.size === 0) threads.set(MAIN, new Thread());
+      // After every row of its own, so that it holds only what retells the session or draws on it.
+      for (const thread of threads.values())
+        thread.expose({ ruling: this.unread(), step: Infinity, time: thread.time });
+    }
+    return linked;
+  }
+
+  private take(step: Step, thread: Thread, when: Omit<Hold, 'ruling'>): StoredLink[] {
+    if (step.delegates) thread.delegations.push(when);
+    if (step.erasedCwd)
+      thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn, step.erasedCwd === 'open');
+    else if (step.cwd !== undefined) {
+      const ruling = step.cwd === null ? undefined : this.verdicts.on(`cwd:${step.cwd}`);
+      thread.moveTo(ruling && { ruling, ...when }, when, step.continuesTurn);
+    }
+    const shown = step.shown?.flatMap((subject) => this.verdicts.on(subject) ?? []) ?? [];
+    for (const ruling of step.erasedShown ? [...shown, ERASED] : shown) thread.show({ ruling, ...when });
+    // What is copied into a private directory's turn stays there, as what is read does.
+    return step.links?.filter(({ kind }) => kind !== 'copy' || !thread.isInPrivate) ?? [];
+  }
+}

@@ -1,0 +1,60 @@
+import { LRUCache } from 'lru-cache';
+import { Turns } from '../../platform/tasks';
+import type { Transaction } from '../../platform/database';
+import type { SegmentIndex } from '../segments';
+import type { SubjectList } from './subject-list';
+import type { Stamps } from './subject-lists';
+import type { StoredSegment } from './segment-heads';
+import type { SegmentPage } from './segment-reader';
+
+/** Of sealed indexes, which take about four times as much once opened. */
+export const INDEX_CACHE_BYTES = 64 * 1024 * 1024;
+const KEPT_MS = 10 * 60 * 1000;
+
+/** After a failover or a restore, another server gives the ids of the lost transactions to new ones. */
+export const SERVER = 'extract(epoch FROM pg_postmaster_start_time())::text';
+
+export interface KeptPage {
+  snapshot: string;
+  /** The end of the range that was asked for. */
+  askedThrough: number;
+  page: SegmentPage;
+  byStamp: Map<string, StoredSegment>;
+}
+
+/**
+ * It stays the same until any transaction that writes has ended, in any process. What was read after it still holds
+ * for as long, so take it first.
+ */
+export async function snapshotOf(tx: Transaction): Promise<string> {
+  const sql = `SELECT ${SERVER} || ' ' || pg_current_snapshot() AS snapshot`;
+  return (await tx.query<{ snapshot: string }>(sql))[0]!.snapshot;
+}
+
+/**
+ * What the services of one process have opened of the store, for the next time. It holds no verdict, and each
+ * use asks the tables what still holds.
+ */
+export class IndexCache {
+  /** Under names that start with the workspace's id. */
+  readonly pages: LRUCache<string, KeptPage>;
+  /** By the first index of a page, so that they go with it. */
+  readonly subjectLists = new WeakMap<
+    SegmentIndex,
+    { snapshot: string; stamps: Stamps; subjectList: SubjectList }
+  >();
+  /** By workspace id, so that readers who come together open each thing once. */
+  readonly turns = new Turns();
+
+  /** Unless it stays warm, a page goes when it has not been used for a while. */
+  constructor(staysWarm = false) {
+    this.pages = new LRUCache({
+      maxSize: INDEX_CACHE_BYTES,
+      ...(staysWarm ? {} : { ttl: KEPT_MS, ttlAutopurge: true, updateAgeOnGet: true }),
+    });
+  }
+
+  forget(workspaceId: string): void {
+    for (const name of [...this.pages.keys()]) if (name.startsWith(workspaceId)) this.pages.delete(name);
+  }
+}

@@ -1,0 +1,97 @@
+import { Injectable } from '@nestjs/common';
+import { PolicyQuestions, type Subject, type VerdictsQuestion } from '../../contracts/privacy';
+import type { SegmentIndex } from '../segments';
+import { askVerdicts } from './ask-verdicts';
+import { SubjectLists, type Unsaved } from './subject-lists';
+import { type Ruling, rulingOn } from './ruling';
+import { ScopeRulings } from './scope-rulings';
+
+export interface JudgeOptions {
+  /** Rulings say whether the rows stay within these directories. */
+  within?: string[];
+  /** The rows are for a sink, which takes these sources, or all if there are none. Others are outside. */
+  sink?: { sources: string[] };
+  /** Rulings are `ignore` just for the rows that an erasure of this covers. */
+  alone?: VerdictsQuestion['alone'];
+  unsaved?: Unsaved;
+  /** These indexes are a page of the catalog. What they are about is kept with it. */
+  isRepeated?: boolean;
+}
+
+export interface Judgement {
+  /** Of the rules behind the rulings. */
+  version: number;
+  /** For each index, one for each of its scopes. */
+  rulings: Ruling[][];
+  /** For each index, the sessions that its own descends from. */
+  origins: string[][];
+  /** For each index, the sender by which another Weir keeps its rows apart. */
+  statedSenders: (string | undefined)[];
+}
+
+/**
+ * Gives rows their class, for capture, export, preview and query alike: it gathers everything they are
+ * about, asks the policy service once for each distinct subject, and takes the strictest answer.
+ */
+@Injectable()
+export class Judge {
+  constructor(
+    private readonly subjectLists: SubjectLists,
+    private readonly policy: PolicyQuestions,
+  ) {}
+
+  async judge(workspaceId: string, indexes: SegmentIndex[], options: JudgeOptions = {}): Promise<Judgement> {
+    const { within, sink, alone } = options;
+    const subjectList =
+      options.isRepeated && indexes.length > 0
+        ? await this.subjectLists.kept(workspaceId, indexes)
+        : await this.subjectLists.fresh(workspaceId, indexes, options.unsaved);
+    const { version, verdicts } = await askVerdicts(
+      this.policy,
+      workspaceId,
+      subjectList.subjects,
+      within,
+      alone,
+    );
+    const notable = new Map(
+      Array.from(verdicts, ([subject, verdict]) => [subject, rulingOn(subject, verdict)]),
+    );
+    const sources = sink?.sources ?? [];
+    for (const subject of otherSources(subjectList.subjects, sources))
+      notable.set(subject, { class: 'full', ...notable.get(subject), outside: true });
+
+    const rulings = new ScopeRulings(subjectList, notable, {
+      hasWithin: within !== undefined,
+      isNarrowed: within !== undefined || sources.length > 0,
+      isForSink: sink !== undefined,
+      isAlone: alone !== undefined,
+    });
+    return {
+      version,
+      rulings: indexes.map((_, at) => rulings.of(at)),
+      origins: subjectList.entries.map(({ origins }) => origins),
+      statedSenders: subjectList.entries.map(({ statedSender }) => statedSender),
+    };
+  }
+
+  /** Tells whether a cwd of these indexes is at or under `directory`, in any spelling. With none, all are. */
+  async inDirectory(
+    workspaceId: string,
+    indexes: SegmentIndex[],
+    directory: string | undefined,
+  ): Promise<(cwd: string | null) => boolean> {
+    if (directory === undefined) return () => true;
+    const cwds = new Set<string>();
+    for (const { scopes } of indexes) for (const { cwd } of scopes) if (cwd !== null) cwds.add(cwd);
+    const subjects = [...cwds].map((cwd): Subject => `cwd:${cwd}`);
+    const { verdicts } = await askVerdicts(this.policy, workspaceId, subjects, [directory]);
+    const inside = new Set<string | null>([...cwds].filter((cwd) => !verdicts.get(`cwd:${cwd}`)?.outside));
+    return (cwd) => inside.has(cwd);
+  }
+}
+
+function otherSources(subjects: Subject[], sources: string[]): Subject[] {
+  if (sources.length === 0) return [];
+  const own = new Set(sources.map((source) => `source:${source.toLowerCase()}`));
+  return subjects.filter((subject) => subject.startsWith('source:') && !own.has(subject.toLowerCase()));
+}

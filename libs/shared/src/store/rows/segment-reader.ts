@@ -1,0 +1,243 @@
+import { Injectable } from '@nestjs/common';
+import { Database } from '../../platform/database';
+import { Problem } from '../../contracts/problems';
+import { DataKey } from '../../platform/sealing';
+import { openBody } from '../segments';
+import { partitionsOf, type Workspace } from '../../contracts/workspace';
+import { readable, unlessDamaged } from './damage';
+import {
+  type AbsentSegment,
+  absentSegments,
+  damageTo,
+  type HeadRow,
+  openHeads,
+  rowsStream,
+  type SealedSegment,
+  SEGMENT_HEAD,
+  SEGMENT_KEY,
+  type SegmentRange,
+  type StoredSegment,
+} from './segment-heads';
+
+const MAX_PAGE_SEGMENTS = 2000;
+/** Of rows that will be judged and not opened. */
+export const INDEX_PAGE_BYTES = 1024 * 1024 * 1024;
+const SEGMENTS_AFTER = `
+  SELECT rows, bytes FROM unnest($1::bigint[]) WITH ORDINALITY AS start (after, place),
+  LATERAL (SELECT rows, bytes FROM capture.segments
+           WHERE workspace_id = tenancy.tenant() AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
+
+type StoredBody = Omit<HeadRow, 'sealed_index'> & { body: Buffer };
+
+export interface SegmentFilter {
+  seqs?: number[];
+  sessionKey?: string;
+}
+
+export interface SegmentPage {
+  segments: StoredSegment[];
+  /** Those whose key or index does not open. */
+  damaged: { seq: number; rows: number }[];
+  /** The page holds every matching segment up to here. */
+  through: number;
+}
+
+/** Erasure, retention or an upgrade sealed a segment again after its key was read. Read the page again. */
+export class SegmentsChanged extends Problem {
+  constructor() {
+    super(409, 'segments-changed', 'Some rows were erased while they were being read. Try again.');
+  }
+}
+
+/** Reads capture's segments, for capture's own query and for the exporter's gate. It notes damage, and goes on. */
+@Injectable()
+export class SegmentReader {
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+  ) {}
+
+  /** The last sequence number of each partition. */
+  async heads(workspace: Workspace): Promise<number[]> {
+    const streams = await this.database.query<{ stream: string; seq: number }>(
+      workspace.id,
+      'SELECT stream, seq FROM capture.streams WHERE workspace_id = tenancy.tenant() AND stream = ANY($1)',
+      [partitionsOf(workspace).map(rowsStream)],
+    );
+    return partitionsOf(workspace).map(
+      (at) => streams.find(({ stream }) => stream === rowsStream(at))?.seq ?? 0,
+    );
+  }
+
+  /** How many rows the partitions hold after the given sequence numbers, one for each. */
+  async rowsAfter(workspace: Workspace, after: number[]): Promise<number> {
+    const sql = `SELECT coalesce(sum(rows), 0) AS rows FROM (${SEGMENTS_AFTER}) AS backlog`;
+    return (await this.database.query<{ rows: number }>(workspace.id, sql, [after]))[0]!.rows;
+  }
+
+  /** Whether what comes after them fills a page. It looks no further than that. */
+  async holdsAtLeast(workspace: Workspace, after: number[], bytes: number): Promise<boolean> {
+    const sql = `SELECT FROM (${SEGMENTS_AFTER} LIMIT ${MAX_PAGE_SEGMENTS}) AS backlog
+                 HAVING sum(bytes) >= $2 OR count(*) = ${MAX_PAGE_SEGMENTS}`;
+    return (await this.database.query(workspace.id, sql, [after, bytes])).length > 0;
+  }
+
+  /** The range's first segments, without their rows: at least one, and no more once they reach `maxBytes`. */
+  async page(
+    workspaceId: string,
+    range: SegmentRange,
+    maxBytes: number,
+    filter: SegmentFilter = {},
+  ): Promise<SegmentPage> {
+    return this.database.transaction(workspaceId, async (tx) => {
+      const found = await tx.query<HeadRow & { bytes: number; before: number }>(
+        `SELECT ${SEGMENT_HEAD}, bytes, before FROM (
+           SELECT partition, seq, session_key, rows, bytes, wrapped_key, sealed_index,
+             sum(bytes) OVER (ORDER BY seq) - bytes AS before
+           FROM capture.segments
+           WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
+             AND ($5::bigint[] IS NULL OR seq = ANY($5)) AND ($6::text IS NULL OR session_key = $6)
+           ORDER BY seq LIMIT ${MAX_PAGE_SEGMENTS}
+         ) AS page WHERE before < $4 ORDER BY seq`,
+        [
+          range.partition,
+          range.after,
+          range.through,
+          maxBytes,
+          filter.seqs ?? null,
+          filter.sessionKey ?? null,
+        ],
+      );
+      const last = found.at(-1);
+      const isCut = last && (found.length === MAX_PAGE_SEGMENTS || last.before + last.bytes >= maxBytes);
+      const segments = await openHeads(tx, this.dataKey, found);
+      const opened = new Set(segments.map(({ seq }) => seq));
+      const damaged = found.filter(({ seq }) => !opened.has(seq)).map(({ seq, rows }) => ({ seq, rows }));
+      return { segments, damaged, through: isCut ? last.seq : range.through };
+    });
+  }
+
+  absent(workspaceId: string, range: SegmentRange): Promise<AbsentSegment[]> {
+    return this.database.transaction(workspaceId, (tx) => absentSegments(tx, range));
+  }
+
+  /** When the oldest damage that is still noted was found. */
+  async damagedSince({ id }: Workspace): Promise<Date | null> {
+    const sql = 'SELECT min(found_at) AS since FROM capture.damage WHERE workspace_id = tenancy.tenant()';
+    return (await this.database.query<{ since: Date | null }>(id, sql))[0]!.since;
+  }
+
+  /** Notes each segment that has vanished, and says whether any has. */
+  async findVanished(workspace: Workspace): Promise<boolean> {
+    const absent: AbsentSegment[][] = [];
+    for (const [partition, through] of (await this.heads(workspace)).entries())
+      absent.push(await this.absent(workspace.id, { partition, after: 0, through }));
+    return absent.flat().some(({ lostRows }) => lostRows === null);
+  }
+
+  /** All of the range's segments, without their rows. */
+  async *pages(
+    workspaceId: string,
+    range: SegmentRange,
+    filter: SegmentFilter,
+  ): AsyncGenerator<StoredSegment[]> {
+    for (let { after } = range; after < range.through;) {
+      const page = await this.page(workspaceId, { ...range, after }, INDEX_PAGE_BYTES, filter);
+      yield page.segments;
+      after = page.through;
+    }
+  }
+
+  /**
+   * The lines of some segments of one partition, if the store still has them as they were listed. Bodies that the log
+   * has carried here save reading them, but not that check: an erasure may have ended since their keys were read.
+   * A damaged one has none.
+   */
+  async open(
+    workspaceId: string,
+    segments: SealedSegment[],
+    carried?: ReadonlyMap<number, Buffer | undefined>,
+  ): Promise<(Buffer | undefined)[]> {
+    const opened = await Promise.all(
+      segments.map(async ({ seq, key, bytes }) => {
+        const body = carried?.get(seq);
+        // The store is the truth, so a copy that its key does not open is passed over.
+        return body && openBody(key, body, bytes).catch(() => undefined);
+      }),
+    );
+    const stored = await this.bodies(
+      workspaceId,
+      segments,
+      segments.filter((_, at) => opened[at]),
+    );
+    return Promise.all(
+      segments.map(async ({ seq, key, bytes }, at) => {
+        const now = stored.get(seq);
+        if (!now) throw new SegmentsChanged();
+        const attempt = <Value>(
+          part: 'key' | 'body',
+          open: () => Value | Promise<Value>,
+        ): Promise<Value | undefined> =>
+          (async () => open())().catch((error: Error) =>
+            this.database.transaction(workspaceId, (tx) =>
+              unlessDamaged(tx, damageTo(part, now), () => Promise.reject(error)),
+            ),
+          );
+        const keyNow = await attempt('key', () =>
+          this.dataKey.unseal(workspaceId, SEGMENT_KEY, now.wrapped_key),
+        );
+        if (!keyNow) return undefined;
+        // A segment that changes gets a new key, and may keep its size.
+        if (!keyNow.equals(key)) throw new SegmentsChanged();
+        return opened[at] ?? attempt('body', () => openBody(key, now.body, bytes));
+      }),
+    );
+  }
+
+  /** A page of these segments as they are now, with their lines, less the damaged. Their scopes have kept their places. */
+  async read(
+    workspaceId: string,
+    range: SegmentRange,
+    maxBytes: number,
+    filter: SegmentFilter,
+  ): Promise<{ segments: StoredSegment[]; bodies: Buffer[]; through: number; hasDamage: boolean }> {
+    for (;;) {
+      const { segments, damaged, through } = await this.page(workspaceId, range, maxBytes, filter);
+      try {
+        const bodies = await this.open(workspaceId, segments);
+        return {
+          segments: segments.filter((_, at) => bodies[at]),
+          bodies: bodies.filter((body) => body !== undefined),
+          through,
+          hasDamage: damaged.length > 0 || bodies.includes(undefined),
+        };
+      } catch (error) {
+        // A segment is upgraded once, and otherwise only loses rows, so this ends.
+        if (!(error instanceof SegmentsChanged)) throw error;
+      }
+    }
+  }
+
+  /** Those that are `inHand` come with an empty body. */
+  private async bodies(
+    workspaceId: string,
+    segments: SealedSegment[],
+    inHand: SealedSegment[],
+  ): Promise<Map<number, StoredBody>> {
+    if (!segments[0]) return new Map();
+    const among = (some: SealedSegment[]): string =>
+      `seq = ANY('{${some.map(({ seq }) => BigInt(seq)).join()}}')`;
+    const { partition } = segments[0];
+    const select = `
+      SELECT seq, session_key, rows, wrapped_key, CASE WHEN ${among(inHand)} THEN '' ELSE ${readable('body')} END
+      FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)} AND ${among(segments)}`;
+    const found = await this.database.transaction(workspaceId, (tx) => tx.binaryRows(select));
+    return new Map(
+      found.map(([number, sessionKey, rows, wrappedKey, body]) => {
+        const seq = Number(number!.readBigInt64BE());
+        const head = { partition, seq, session_key: sessionKey!.toString(), rows: rows!.readInt32BE() };
+        return [seq, { ...head, wrapped_key: wrappedKey!, body: body! }];
+      }),
+    );
+  }
+}

@@ -1,0 +1,123 @@
+import { lookupKey } from '../../platform/sealing';
+import type { SegmentIndex } from '../segments';
+import type { FactsBySession, SessionFacts } from './session-facts';
+
+// Each sender has its own part of a session, with its own facts and lists of keys. The first part is stored under the
+// session's key, and a later one, a guest, under that followed by its sender.
+
+const SESSION_KEY_LENGTH = 32;
+
+/** The sender of the rows that Weir makes for runs, whoever sent each step. */
+export const RUNS_SENDER = 'runs';
+/** The same under any user name, so that a home can move. */
+export const OPERATOR_SENDER = 'operator';
+
+/** Whose part of a session some facts describe. */
+export interface Part {
+  /** Several only if an older Weir stored their rows together. Left out, the next sender takes the part. */
+  senders?: string[];
+  /** When it began, by the server's clock. Left out if an older Weir stored it. */
+  sinceMs?: number;
+  /** A fingerprint of the machine that its client ran on. */
+  machine?: string;
+  /** An older Weir stored it from several actors, or has lost rows of it, which anyone may have sent. */
+  isMixed?: true;
+  /** Only in the first part: the senders of the others. */
+  guests?: string[];
+}
+
+/** The parts that some rows draw on: their sender's, and those of others. */
+export interface Drawn {
+  own: string[];
+  others: string[];
+}
+
+export function partKeyOf(
+  { session, sender, isGuest }: Pick<SegmentIndex, 'session' | 'sender' | 'isGuest'>,
+  keyOf = lookupKey,
+): string {
+  return isGuest ? keyOf(session) + sender! : keyOf(session);
+}
+
+export function sessionKeyIn(partKey: string): string {
+  return partKey.slice(0, SESSION_KEY_LENGTH);
+}
+
+/** The keys of all parts of a session. `facts` must hold those of the first. */
+export function partsOf(sessionKey: string, facts: FactsBySession): string[] {
+  return [sessionKey, ...(facts.get(sessionKey)?.part?.guests ?? []).map((guest) => sessionKey + guest)];
+}
+
+/** Null if no part of the session has rows left to name it. */
+export function nameIn(sessionKey: string, facts: FactsBySession): string | null {
+  return (
+    partsOf(sessionKey, facts)
+      .map((key) => facts.get(key)?.session)
+      .find(Boolean) ?? null
+  );
+}
+
+/** An erasure has named the session, so no sender may add to it. */
+export function isClosed(facts: SessionFacts | undefined): boolean {
+  return facts?.erased === 'wholly' && !facts.sparesOthers;
+}
+
+/** Where a sender's rows go, given the facts of the session's first part. */
+export function partKeyFor(sessionKey: string, sender: string, first: SessionFacts | undefined): string {
+  const { senders, guests } = first?.part ?? {};
+  if (isClosed(first)) return sessionKey;
+  const isGuest = guests?.includes(sender) || (!first?.isOutdated && senders?.includes(sender) === false);
+  return isGuest ? sessionKey + sender : sessionKey;
+}
+
+/**
+ * The sender to state to another Weir, which gets all rows under one token. None for this Weir's own, nor for a part
+ * that an older Weir stored, whose earlier rows went without.
+ */
+export function senderToState({ sender, isGuest }: SegmentIndex, part: Part | undefined): string | undefined {
+  const isOwn = sender === OPERATOR_SENDER || sender === RUNS_SENDER;
+  return isGuest || (!isOwn && part?.sinceMs !== undefined) ? sender : undefined;
+}
+
+export function runPartOf(sessionKey: string, facts: FactsBySession): string {
+  return partKeyFor(sessionKey, RUNS_SENDER, facts.get(sessionKey));
+}
+
+/** Returns `known` itself when `more` adds nothing to it. */
+export function mergeParts(known: Part | undefined, more: Part | undefined): Part | undefined {
+  const taken = known?.senders || !more?.senders ? known : { ...known, ...more };
+  const guests = [...new Set([...(known?.guests ?? []), ...(more?.guests ?? [])])];
+  return guests.length === (taken?.guests?.length ?? 0) ? taken : { ...taken, guests };
+}
+
+/** What an older Weir stored stays bound together, as it was then. */
+function isSameSender(one: Part | undefined, other: Part | undefined): boolean {
+  if (!one?.senders || !other?.senders || (one.sinceMs ?? other.sinceMs) === undefined) return true;
+  return one.senders.some((sender) => other.senders!.includes(sender));
+}
+
+/** What a part draws on when it names a session: its sender's part, or else the parts that are older than itself. */
+export function drawnBySession(sessionKey: string, by: Part | undefined, facts: FactsBySession): Drawn {
+  const first = facts.get(sessionKey);
+  // The first part never draws on its guests, though one of its senders may have become one.
+  if (isClosed(first) || (by && by === first?.part)) return { own: [sessionKey], others: [] };
+  return drawnAmong(
+    partsOf(sessionKey, facts).filter((key) => facts.has(key)),
+    by,
+    facts,
+  );
+}
+
+/** The same for a message. `holders` are in the order in which they got it, so a holder has copied only earlier ones. */
+export function drawnByMessage(holders: Iterable<string>, partKey: string, facts: FactsBySession): Drawn {
+  const all = [...holders];
+  const drawn = drawnAmong(all, facts.get(partKey)?.part, facts);
+  if (!all.includes(partKey)) return drawn;
+  return { ...drawn, others: all.slice(0, all.indexOf(partKey)).filter((key) => !drawn.own.includes(key)) };
+}
+
+function drawnAmong(keys: string[], by: Part | undefined, facts: FactsBySession): Drawn {
+  const own = keys.filter((key) => isSameSender(facts.get(key)?.part, by));
+  if (own.length > 0) return { own, others: [] };
+  return { own, others: keys.filter((key) => (facts.get(key)!.part!.sinceMs ?? 0) <= (by!.sinceMs ?? 0)) };
+}

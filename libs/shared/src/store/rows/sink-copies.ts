@@ -1,0 +1,22 @@
+import { step } from '../../platform/switchboard';
+import type { Workspace } from '../../contracts/workspace';
+
+export interface CopyQuestion {
+  workspace: Workspace;
+  partition: number;
+  seq: number;
+  sessionKey: string;
+  /** Which of the sinks' copies of that segment. */
+  copy: number;
+  /** Where to go on in its bytes, since a message between services is small. */
+  offset: number;
+}
+
+/** Some of the session's delivered lines, under Brotli and in base64. */
+export interface CopyPiece {
+  bytes: string;
+  isLast: boolean;
+}
+
+/** The exporter. Null when there is no further copy. */
+export const READ_SINK_COPY = step<CopyQuestion, CopyPiece | null>('read sink copy');

@@ -1,0 +1,153 @@
+import type { Link } from '@weir/agents/context';
+import type { Subject } from '../../contracts/privacy';
+import { Problem } from '../../contracts/problems';
+
+/** The source of an evaluation run's rows. Their session is the run's id. */
+export const RUN_SOURCE = 'agentenv';
+
+/**
+ * Of the redactor and the readers. Raise it, with a migration that shuts out the services before it, and every stored
+ * session is redacted and read again before any sink gets more of it.
+ */
+export const ROWS_VERSION = 1;
+
+/** Its session and group are lookup keys, so that it keeps no name that may be erased. */
+export interface StoredLink extends Link {
+  /** What the other did later does not count. Left out, everything does. */
+  asOf?: string;
+  /** Its session is the key of one part, which is meant whoever sent that. */
+  isToPart?: true;
+}
+
+/** What some of a segment's rows are about. It never holds a class: that is worked out when it is needed. */
+export interface Scope {
+  cwd: string | null;
+  /** Paths that the rows touched or searched. */
+  paths?: Subject[];
+  /** The rows may retell anything in their session. */
+  retells?: true;
+  /** The rows name their session from outside its transcript, so they have no place but the session's. */
+  isName?: true;
+  /** The id of a message, whose session the rows summarise. */
+  summarises?: string;
+  /** Transcript lines that no directory is known for. */
+  unplaced?: true;
+  /** The sub-agent whose rows they are, where those share their parent's session. */
+  agent?: string;
+  /** How many steps of the session's timeline came before the rows, or with them. */
+  step?: number;
+  /** Other sessions, whose content the rows hold. */
+  copies?: StoredLink[];
+  /** For a side file that was recorded after its result: the sequence number of that one's segment. */
+  resultSeq?: number;
+  /** Its rows are gone. It stays, so that the scopes after it keep their places. */
+  erased?: true;
+  /** The place of the scope that had its rows before an upgrade. That one has none now, so a record that names it is older. */
+  splitFrom?: number;
+}
+
+/** Consecutive rows of one scope. */
+export type RowSpan = [scope: number, rows: number, bytes: number];
+
+/** Enough to judge, count and cut a segment without parsing a row. */
+export interface SegmentIndex {
+  source: string;
+  session: string;
+  actor: string;
+  /** A fingerprint of whoever answers for the rows. An append sets it. */
+  sender?: string;
+  /** Another sender had the session first. */
+  isGuest?: true;
+  scopes: Scope[];
+  runs: RowSpan[];
+  /** The earliest and latest time of a row, if any has one. */
+  times?: [first: string, last: string];
+  /** The `ROWS_VERSION` that made it. Only a stored index has one. */
+  version?: number;
+}
+
+/** A seal shows who wrote a segment, not that its parts fit. One that does not could let out the wrong rows. */
+export class DamagedSegment extends Problem {
+  constructor() {
+    super(500, 'damaged-segment', 'Some stored rows do not match their index. Run "weir doctor --repair".');
+  }
+}
+
+export function isSoundIndex({ scopes, runs }: SegmentIndex): boolean {
+  const isScope = (scope: Scope | undefined): boolean =>
+    (scope?.cwd === null || typeof scope?.cwd === 'string') &&
+    (scope.paths === undefined ||
+      (Array.isArray(scope.paths) && scope.paths.every((path) => typeof path === 'string')));
+  const isRun = (run: RowSpan): boolean =>
+    Array.isArray(run) &&
+    run.length === 3 &&
+    run.every(Number.isInteger) &&
+    run[0] in scopes &&
+    run[1] > 0 &&
+    run[2] > 0;
+  return Array.isArray(scopes) && Array.isArray(runs) && scopes.every(isScope) && runs.every(isRun);
+}
+
+/** Where the rows were written, if that bears on their class. */
+export function ownPlaceOf(
+  scope: Scope,
+  subjectOf = (cwd: string): Subject => `cwd:${cwd}`,
+): Subject | undefined {
+  if (scope.cwd !== null) return subjectOf(scope.cwd);
+  return scope.erased || scope.unplaced || scope.retells ? undefined : 'nowhere:';
+}
+
+/** The row's own place, and then the paths it touched. */
+export function placesOf(scope: Scope): Subject[] {
+  const own = ownPlaceOf(scope);
+  const paths = scope.paths ?? [];
+  return own ? [own, ...paths] : paths;
+}
+
+export function isOutdated({ version = ROWS_VERSION }: SegmentIndex): boolean {
+  return version < ROWS_VERSION;
+}
+
+/** A scope's place, and those that its rows had before upgrades. A record of them may name any of these. */
+export function placesHeld({ scopes }: Pick<SegmentIndex, 'scopes'>, scope: number): number[] {
+  const places: number[] = [];
+  for (let at: number | undefined = scope; at !== undefined; at = scopes[at]!.splitFrom) places.push(at);
+  return places;
+}
+
+export function rowsByScope({ scopes, runs }: SegmentIndex): number[] {
+  const rows = scopes.map(() => 0);
+  for (const run of runs) rows[run[0]]! += run[1];
+  return rows;
+}
+
+/** The stretches of `lines` that hold the rows of the kept scopes. */
+export function cutRows(
+  lines: Buffer,
+  { runs }: Pick<SegmentIndex, 'runs'>,
+  keep: (scope: number) => boolean,
+): Buffer[] {
+  const stretches: Buffer[] = [];
+  let start = 0;
+  let end = 0;
+  for (const [scope, , bytes] of runs) {
+    if (!keep(scope)) {
+      if (end > start) stretches.push(lines.subarray(start, end));
+      start = end + bytes;
+    }
+    end += bytes;
+    if (lines[end - 1] !== 0x0a) throw new DamagedSegment();
+  }
+  if (end !== lines.length) throw new DamagedSegment();
+  if (end > start) stretches.push(lines.subarray(start, end));
+  return stretches;
+}
+
+/** Each line of some whole lines, with its line feed. */
+export function* eachLine(lines: Buffer): Generator<Buffer> {
+  for (let start = 0; start < lines.length;) {
+    const end = lines.indexOf(0x0a, start) + 1 || lines.length;
+    yield lines.subarray(start, end);
+    start = end;
+  }
+}

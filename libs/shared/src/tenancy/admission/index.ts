@@ -1,0 +1,5 @@
+export * from './admission.guard';
+export * from './bearer-token';
+export * from './observe-requests';
+export * from './problem.filter';
+export * from './serves';

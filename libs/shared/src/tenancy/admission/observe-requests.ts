@@ -1,0 +1,34 @@
+import type { FastifyInstance } from 'fastify';
+import { report } from '../../platform/logging';
+import type { Metrics } from '../../platform/metrics';
+import { ROUTES } from '../../contracts/routes';
+import type { AdmittedRequest } from './serves';
+
+/** They come every few seconds, and would drown the log and the latencies. */
+const PROBES = /^\/(healthz|readyz|metrics)\b/;
+/** As nginx logs a client that left before its answer. */
+const ABANDONED = 499;
+
+/** Of a request only its route's pattern is told: a URL holds names, paths and search terms. */
+export function factsOf({ routeName, caller }: Partial<AdmittedRequest>): {
+  route: string;
+  workspace?: string;
+} {
+  const route = routeName && ROUTES[routeName];
+  return { route: route ? `${route.method} ${route.path}` : 'other', workspace: caller?.workspace.id };
+}
+
+export function observeRequests(fastify: FastifyInstance, metrics: Metrics): void {
+  fastify.addHook('onRequest', (request, reply, next) => {
+    if (PROBES.test(request.routeOptions.url ?? '')) return next();
+    const startedAt = performance.now();
+    reply.raw.once('close', () => {
+      const ms = performance.now() - startedAt;
+      const status = reply.raw.headersSent ? reply.raw.statusCode : ABANDONED;
+      const facts = factsOf(request);
+      metrics.observeRequest(facts.route, status, ms / 1000);
+      report('request', { ...facts, status, code: (request as AdmittedRequest).refusal, ms: Math.round(ms) });
+    });
+    next();
+  });
+}

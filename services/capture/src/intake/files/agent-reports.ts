@@ -1,0 +1,62 @@
+import { basename } from 'node:path';
+import type { ClientContext, LineContext, Link } from '@weir/agents/context';
+import type { Line } from '../../rows/lines/line-splitter';
+import type { LineFacts } from '../../rows/readers/dialect';
+import { isoTime } from '../../rows/readers/iso-time';
+import type { Reach } from '../../rows/readers/paths/places';
+import { addCopies } from '../../rows/drafts/row-context';
+import { type AgentLine, findNear, workUntil } from './agent-files';
+import type { LineSource } from './line-source';
+import { LineWaits } from './line-waits';
+import type { OpenFile } from './open-file';
+
+const MAX_AGENT_DEPTH = 8;
+
+/** Gives the reports in one transcript the places of the sub-agents that wrote them. */
+export class AgentReports {
+  /** Of the line being read: its time, and the agents whose reports it carries, with whether each is known. */
+  private time: unknown;
+  private readonly reporters = new Map<string, boolean>();
+
+  constructor(
+    private readonly source: LineSource,
+    private readonly client: ClientContext,
+    private readonly readerOf: (file: OpenFile) => (line: Line) => AgentLine | undefined,
+  ) {}
+
+  beginLine(time: unknown): void {
+    this.time = time;
+    if (this.reporters.size > 0) this.reporters.clear();
+  }
+
+  placesOf(id: string, session: string, isTold: boolean): Reach | undefined {
+    const { file, depth = 0 } = this.source;
+    const path =
+      file && depth < MAX_AGENT_DEPTH
+        ? findNear(file.path, this.client.agentFile(id, session), id, session)
+        : undefined;
+    const work = path === undefined ? undefined : workUntil(path, isoTime(this.time), this.readerOf);
+    // No client writes beside a transcript that has been given another name.
+    const mayCome =
+      file &&
+      !file.isIdle &&
+      (path !== undefined || file.path.includes(session) || /^agent-/.test(basename(file.path)));
+    if (!isTold && !work?.isWhole && mayCome)
+      throw new LineWaits(`A report waits for the transcript of the sub-agent ${id}.`);
+    const places = work?.places ?? this.source.agentPlaces?.(this.client.reportOf(id), isoTime(this.time));
+    this.reporters.set(id, isTold || places !== undefined);
+    return places;
+  }
+
+  /** Paths do not say all that a sub-agent has seen, and its rows may come later than its report. */
+  link(context: LineContext, { isReportUnknown }: LineFacts): void {
+    if (this.reporters.size === 0 && !isReportUnknown) return;
+    const links = Array.from(this.reporters, ([id, isKnown]): Link => {
+      const link = this.client.reportOf(id);
+      return isKnown || !isReportUnknown ? link : { ...link, ifUnknown: 'awaited' };
+    });
+    if (isReportUnknown && links.every(({ ifUnknown }) => !ifUnknown))
+      links.push({ kind: 'copy', ifUnknown: 'private' });
+    addCopies(context, links);
+  }
+}

@@ -1,0 +1,23 @@
+import type { Link } from '@weir/agents/context';
+import type { Machine } from '@weir/shared/platform/settings';
+import type { Dialect, ReaderContext } from '../../rows/readers/dialect';
+import type { Reach } from '../../rows/readers/paths/places';
+import type { OpenFile } from './open-file';
+import type { FileFormat } from './reading';
+
+/** Where a transcript's lines come from. Without a file there are no others beside it, and no line waits. */
+export interface LineSource {
+  dialect: Dialect;
+  format: FileFormat;
+  machine: Pick<Machine, 'userHome' | 'transcriptRoots'>;
+  file?: OpenFile;
+  sideFile?: ReaderContext['sideFile'];
+  /** Without a file, where a sub-agent had been by the time of its report. It may throw `LineWaits`. */
+  agentPlaces?: (agent: Link, time: string | null) => Reach | undefined;
+  /** The lines were written on another machine, so this one's disk tells nothing of them. */
+  isElsewhere?: boolean;
+  /** Is told of the transcripts of the file's parents. */
+  onParent?: (path: string) => void;
+  /** How many agents' reports have led here. */
+  depth?: number;
+}

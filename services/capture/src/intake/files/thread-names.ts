@@ -1,0 +1,65 @@
+import { basename } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import { NAME_INDEX } from '@weir/agents/codex/titles';
+import { Database } from '@weir/shared/platform/database';
+import { codeOf, messageOf } from '@weir/shared/contracts/problems';
+import { isPlaced, partKeyFor, readSessionParts, OPERATOR_SENDER } from '@weir/shared/store/rows';
+import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
+import { DraftBuilder } from '../../rows/drafts/draft-builder';
+import { type NameIndex, readNameIndex } from './name-index';
+import type { FilePart, FileTask, ReadSettings } from './reading';
+
+const WAITS_FOR_THREAD = 'It names a thread that Weir has not read.';
+
+export function isNameIndex({ path }: { path: string }): boolean {
+  return basename(path) === NAME_INDEX;
+}
+
+/** Makes rows of the names in Codex's index. Only its thread can tell a name's class, so it waits for that. */
+@Injectable()
+export class ThreadNames {
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+  ) {}
+
+  /** Call it once the import's transcripts are stored. */
+  async read(workspaceId: string, task: FileTask, settings: ReadSettings): Promise<FilePart> {
+    const { path } = task;
+    let index: NameIndex;
+    try {
+      index = await readNameIndex(task, settings);
+    } catch (error) {
+      if (codeOf(error) === undefined) throw error;
+      const isGone = codeOf(error) === 'ENOENT' && !task.isNamed;
+      const reason = `The file cannot be read: ${messageOf(error)}.`;
+      return { path, drafts: [], bytesRead: 0, rejected: isGone ? [] : [{ file: path, line: null, reason }] };
+    }
+
+    const keys = [...new Set(index.names.map(({ row }) => lookupKey(row.session)))];
+    const facts = await this.database.transaction(workspaceId, (tx) =>
+      readSessionParts(tx, this.dataKey, keys),
+    );
+    const builder = new DraftBuilder(settings.actor);
+    const waiting: number[] = [];
+    for (const { row, ordinal } of index.names) {
+      const key = lookupKey(row.session);
+      const known = facts.get(partKeyFor(key, OPERATOR_SENDER, facts.get(key)));
+      if (known?.erased || isPlaced(known)) builder.add(row);
+      else waiting.push(ordinal);
+    }
+    // Codex also names threads that it never saves. Those are looked for again, but not reported for ever.
+    const isAwaited = waiting.length > 0 && !index.isIdle;
+    const pending =
+      index.pending ?? (isAwaited ? { lines: waiting.length, reason: WAITS_FOR_THREAD } : undefined);
+    return {
+      path,
+      drafts: await builder.take(),
+      rejected: index.rejected,
+      bytesRead: index.bytes,
+      cursor: { ...index.reached, format: { source: 'codex', firstSession: '', reader: waiting } },
+      pending,
+      stamp: pending || waiting.length > 0 ? undefined : index.stamp,
+    };
+  }
+}

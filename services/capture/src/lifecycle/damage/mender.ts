@@ -1,0 +1,98 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { readable, SEGMENT_KEY, segmentAt } from '@weir/shared/store/rows';
+import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
+import { mendBody, mendIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
+import { SegmentWriter } from '../../store/append/segment-writer';
+import { DamageNotes, isVital, type Note } from './damage-notes';
+import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';
+
+const MINE = 'workspace_id = tenancy.tenant()';
+const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;
+
+/** What the table's plain columns must say of a segment. */
+export function entryOf(index: SegmentIndex): [sessionKey: string, rows: number, bytes: number] {
+  const sum = (at: 1 | 2): number => index.runs.reduce((total, run) => total + run[at], 0);
+  return [lookupKey(index.session), sum(1), sum(2)];
+}
+
+/** Puts back the very bytes that were stored, where the damage is so slight that their seal shows it. */
+@Injectable()
+export class Mender {
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+    private readonly writer: SegmentWriter,
+    private readonly notes: DamageNotes,
+  ) {}
+
+  /** Tries each note once, and gives those that it has cleared. */
+  async mendAll(workspaceId: string): Promise<Note[]> {
+    const mended: Note[] = [];
+    for (const note of await this.notes.list(workspaceId)) {
+      if (note.isBeyondMending) continue;
+      const isMended = await this.database.transaction(workspaceId, async (tx) => {
+        const isWhole = await this.mend(tx, note);
+        await (isWhole ? this.notes.clear(tx, note) : this.notes.mark(tx, note, 'beyond_mending'));
+        return isWhole;
+      });
+      if (isMended) mended.push(note);
+    }
+    return mended;
+  }
+
+  private async mend(tx: Transaction, note: Note): Promise<boolean> {
+    if (isVital(note) || note.part === 'entry') return this.mendSegment(tx, note.place);
+    const outcomes: boolean[] = [];
+    for (const table of SEALED_TABLES.filter(({ part }) => part === note.part))
+      outcomes.push(...(await this.mendValues(tx, table, note.place)));
+    return outcomes.length > 0 && !outcomes.includes(false);
+  }
+
+  /** Each part that can be mended is, since a repair of the others needs it. */
+  private async mendSegment(tx: Transaction, name: string): Promise<boolean> {
+    const { partition, seq } = segmentAt(name);
+    await this.writer.lock(tx, [partition]);
+    const [stored] = await tx.query<Record<'key' | 'index' | 'body', Buffer>>(
+      `SELECT wrapped_key AS key, ${readable('sealed_index')} AS index, ${readable('body')} AS body
+       FROM capture.segments WHERE ${THE_SEGMENT}`,
+      [partition, seq],
+    );
+    const wrappedKey = stored && this.dataKey.mend(tx.workspaceId, SEGMENT_KEY, stored.key);
+    if (!wrappedKey) return false;
+    const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey);
+    const [index, body] = [mendIndex(key, stored.index), mendBody(key, stored.body)];
+    await tx.query(
+      `UPDATE capture.segments SET wrapped_key = $3, sealed_index = coalesce($4, sealed_index), body = coalesce($5, body),
+         session_key = coalesce($6, session_key), rows = coalesce($7, rows), bytes = coalesce($8, bytes) WHERE ${THE_SEGMENT}`,
+      [
+        partition,
+        seq,
+        wrappedKey,
+        index,
+        body,
+        ...(index ? entryOf(openIndex(key, index)) : [null, null, null]),
+      ],
+    );
+    return index !== undefined && body !== undefined;
+  }
+
+  /** Says of each value whether it is whole now. */
+  private async mendValues(tx: Transaction, sealed: SealedTable, place: string): Promise<boolean[]> {
+    const outcomes: boolean[] = [];
+    for (const { column, purpose } of sealedColumnsOf(sealed)) {
+      const found = await tx.query<{ at: string; value: Buffer }>(
+        `SELECT ctid::text AS at, ${readable(column)} AS value FROM capture.${sealed.table}
+         WHERE ${MINE} AND ${sealed.place[0]} = $1 AND ${column} IS NOT NULL FOR NO KEY UPDATE`,
+        [place],
+      );
+      for (const { at, value } of found) {
+        const mended = this.dataKey.mend(tx.workspaceId, purpose, value);
+        outcomes.push(mended !== undefined);
+        if (mended?.equals(value) === false)
+          await tx.query(`UPDATE capture.${sealed.table} SET ${column} = $2 WHERE ctid = $1`, [at, mended]);
+      }
+    }
+    return outcomes;
+  }
+}

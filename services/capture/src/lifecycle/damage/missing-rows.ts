@@ -1,0 +1,43 @@
+import type { SegmentIndex } from '@weir/shared/store/segments';
+import type { SessionRows } from '../../store/append/session-rows';
+import { headOf } from '../../rows/drafts/row-head';
+
+/** Tells which lines one sender's part of a session has stored and cannot read. Erased and ignored rows never are. */
+export class MissingRows {
+  private readonly present = new Set<string>();
+
+  constructor(
+    private readonly known: SessionRows,
+    private readonly isErased: (source: string, id: string) => boolean,
+  ) {}
+
+  addPresent(lines: Buffer[]): void {
+    for (const line of lines) this.present.add(nameOf(headOf(line)));
+  }
+
+  /** Each once and in order, in a list for each source and actor, as no segment mixes those. */
+  among(lines: Buffer[], only?: Pick<SegmentIndex, 'source' | 'actor'>): Buffer[][] {
+    const seen = new Set<string>();
+    const lists = new Map<string, Buffer[]>();
+    for (const line of lines) {
+      const head = headOf(line);
+      const { id, source, actor } = head;
+      const name = nameOf(head);
+      if (
+        this.present.has(name) ||
+        seen.has(name) ||
+        (only && (only.source !== source || only.actor !== actor))
+      )
+        continue;
+      if (this.known.stateOf(source, id) !== 'stored' || this.isErased(source, id)) continue;
+      seen.add(name);
+      const list = JSON.stringify([source, actor]);
+      if (!lists.get(list)?.push(line)) lists.set(list, [line]);
+    }
+    return [...lists.values()];
+  }
+}
+
+function nameOf({ source, id }: { source: string; id: string }): string {
+  return JSON.stringify([source, id]);
+}

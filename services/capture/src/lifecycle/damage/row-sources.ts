@@ -1,0 +1,73 @@
+import { brotliDecompressSync } from 'node:zlib';
+import { Injectable } from '@nestjs/common';
+import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { type CopyQuestion, READ_SINK_COPY } from '@weir/shared/store/rows';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { eachLine } from '@weir/shared/store/segments';
+import { Settings } from '@weir/shared/platform/settings';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import type { Caller } from '@weir/shared/tenancy/workspaces';
+import { findFiles } from '../../intake/files/find-files';
+import { ReaderThread } from '../../intake/files/reader-thread';
+import { type Draft, linesOf } from '../../rows/drafts/draft';
+
+const PLACE_IN_FILE = /,"file":"(?:[^"\\]|\\.)*"(?:,"line":\d+)?$/;
+
+/** Where a repair finds rows again. Nothing here says that a row may be stored. */
+@Injectable()
+export class RowSources {
+  constructor(
+    private readonly reader: ReaderThread,
+    private readonly policy: PolicyQuestions,
+    private readonly settings: Settings,
+    private readonly switchboard: Switchboard,
+  ) {}
+
+  /** Reads the transcripts under `paths` from their start, and keeps the drafts of these sessions. */
+  async transcripts(
+    { workspace, actor }: Caller,
+    paths: string[],
+    sessionKeys: string[],
+  ): Promise<Map<string, Draft[]>> {
+    const drafts = new Map(sessionKeys.map((key): [string, Draft[]] => [key, []]));
+    const { machine } = this.settings;
+    if (!machine || sessionKeys.length === 0) return drafts;
+    const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+    const { files } = findFiles(paths, false);
+    for await (const { parts } of this.reader.read({ files, actor, machine, redacts: redact }))
+      for (const draft of parts.flatMap((part) => part.drafts))
+        drafts.get(lookupKey(draft.index.session))?.push(draft);
+    return drafts;
+  }
+
+  /** The session's lines in each sink's deliveries of a segment. */
+  async *sinkCopies(question: Omit<CopyQuestion, 'copy' | 'offset'>): AsyncGenerator<Buffer[]> {
+    for (let copy = 0; ; copy++) {
+      let packed = Buffer.alloc(0);
+      for (let isLast = false; !isLast;) {
+        const piece = await this.switchboard.ask('exporter', READ_SINK_COPY, {
+          ...question,
+          copy,
+          offset: packed.length,
+        });
+        if (!piece) return;
+        packed = Buffer.concat([packed, Buffer.from(piece.bytes, 'base64')]);
+        ({ isLast } = piece);
+      }
+      yield [...eachLine(brotliDecompressSync(packed))];
+    }
+  }
+}
+
+/** As they are stored now, and then as an older Weir stored them, without `file` and `line`. */
+export async function* formsOf(drafts: Draft[]): AsyncGenerator<Buffer[]> {
+  const lines = (await Promise.all(drafts.map(linesOf))).flat();
+  yield lines;
+  yield lines.map((line) => {
+    const end = line.indexOf(',"paths":');
+    return Buffer.concat([
+      Buffer.from(line.toString('utf8', 0, end).replace(PLACE_IN_FILE, '')),
+      line.subarray(end),
+    ]);
+  });
+}

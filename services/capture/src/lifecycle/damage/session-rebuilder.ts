@@ -1,0 +1,134 @@
+import { Injectable } from '@nestjs/common';
+import { asObject } from '@weir/agents/json';
+import type { Transaction } from '@weir/shared/platform/database';
+import {
+  ERASED_SESSION,
+  OPEN_IMPORT,
+  type OpenImport,
+  partKeyOf,
+  type SessionFacts,
+  sessionKeyIn,
+  type Step,
+} from '@weir/shared/store/rows';
+import { DataKey } from '@weir/shared/platform/sealing';
+import {
+  isOutdated,
+  messageHash,
+  placesOf,
+  RUN_SOURCE,
+  type SegmentIndex,
+} from '@weir/shared/store/segments';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import { KnownRows } from '../../store/append/known-rows';
+import { SegmentWriter } from '../../store/append/segment-writer';
+import { KeptTombstones } from '../erasure/kept-tombstones';
+import { DIALECTS } from '../../rows/readers/dialects';
+import { dataOf, headOf } from '../../rows/drafts/row-head';
+import { markStuck, segmentsOfSession } from './session-segments';
+
+const MINE = 'workspace_id = tenancy.tenant()';
+
+/** What the stored rows of one sender's part of a session say. */
+interface Remains {
+  indexes: SegmentIndex[];
+  idsBySource: Map<string, string[]>;
+  origins: Set<string>;
+  messages: string[];
+}
+
+/**
+ * Makes again what is kept beside a session's segments, from those. What only the damaged value knew, of ignored and
+ * erased rows above all, is taken to be as private as it can be. The session's partition must be locked.
+ */
+@Injectable()
+export class SessionRebuilder {
+  constructor(
+    private readonly dataKey: DataKey,
+    private readonly writer: SegmentWriter,
+    private readonly knownRows: KnownRows,
+    private readonly tombstones: KeptTombstones,
+  ) {}
+
+  async rowKeys(tx: Transaction, partKey: string): Promise<void> {
+    const { idsBySource } = await this.remainsOf(tx, partKey);
+    const facts = (await this.writer.readFacts(tx, [partKey])).get(partKey);
+    const losses = this.tombstones.lossesOf(tx.workspaceId, partKey) ?? (facts?.erased ? undefined : []);
+    await this.knownRows.rebuild(tx, partKey, idsBySource, losses);
+  }
+
+  async messages(tx: Transaction, partKey: string, listId: string): Promise<void> {
+    const hashes = Uint32Array.from((await this.remainsOf(tx, partKey)).messages.flatMap(messageHash));
+    await tx.query(`DELETE FROM capture.message_lists WHERE ${MINE} AND id = $1`, [listId]);
+    if (hashes.length > 0) await this.writer.addMessages(tx, [{ sessionKey: partKey, hashes }]);
+  }
+
+  /** As an import of anything, which the next one ends by holding what may retell any session. */
+  async importMark(tx: Transaction, workspace: Workspace, key: string): Promise<void> {
+    const mark: OpenImport = { key, paths: [], after: partitionsOf(workspace).map(() => 0) };
+    await tx.query(`UPDATE capture.open_imports SET sealed_import = $2 WHERE ${MINE} AND key = $1`, [
+      key,
+      this.dataKey.sealJson(workspace.id, OPEN_IMPORT, mark),
+    ]);
+  }
+
+  async facts(tx: Transaction, partKey: string): Promise<void> {
+    const { indexes, origins } = await this.remainsOf(tx, partKey);
+    const known = (await this.knownRows.load(tx, [partKey])).get(partKey)!;
+    const stored = await tx.query<{ session_key: string; group_keys: string[] }>(
+      `SELECT session_key, group_keys FROM capture.sessions WHERE ${MINE} AND session_key BETWEEN $1 AND $1 || 'z'`,
+      [partKey],
+    );
+    const guests = stored.map(({ session_key }) => session_key.slice(partKey.length)).filter(Boolean);
+    const senders = [...new Set(indexes.flatMap(({ sender }) => sender ?? []))];
+    const facts: SessionFacts = {
+      // With no trace of a row, it was the mark of an erasure.
+      ...(indexes.length + known.size === 0 ? ERASED_SESSION : strictFactsOf(indexes, [...origins])),
+      groups: stored.find(({ session_key }) => session_key === partKey)?.group_keys,
+      part: { senders: senders.length > 0 ? senders : undefined, guests },
+    };
+    // A title may retell such rows, whose places are not known now.
+    if (known.hasIgnored || known.erased || known.isDamaged) facts.erased ??= 'partly';
+    await this.writer.saveFacts(tx, new Map([[partKey, facts]]));
+    // Facts that had vanished are saved as new ones, which no upgrade would look at.
+    if (indexes.some(isOutdated)) await markStuck(tx, partKey);
+  }
+
+  private async remainsOf(tx: Transaction, partKey: string): Promise<Remains> {
+    const remains: Remains = { indexes: [], idsBySource: new Map(), origins: new Set(), messages: [] };
+    for await (const { index, lines = [] } of segmentsOfSession(tx, this.dataKey, sessionKeyIn(partKey))) {
+      if (!index || partKeyOf(index) !== partKey) continue;
+      remains.indexes.push(index);
+      const ids = remains.idsBySource.get(index.source) ?? [];
+      remains.idsBySource.set(index.source, ids);
+      const dialect = DIALECTS.find(({ source }) => source === index.source);
+      for (const line of lines) {
+        ids.push(headOf(line).id);
+        const { origins = [], messageId } =
+          dialect?.kinship(asObject(JSON.parse(dataOf(line).toString())) ?? {}) ?? {};
+        for (const origin of origins) remains.origins.add(origin);
+        if (messageId !== undefined) remains.messages.push(messageId);
+      }
+    }
+    return remains;
+  }
+}
+
+/** Each agent counts as having seen something private from its start, which a release can waive. A run has no timeline. */
+function strictFactsOf(indexes: SegmentIndex[], origins: string[]): SessionFacts {
+  const scopes = indexes.flatMap((index) => index.scopes);
+  const sources = [...new Set(indexes.map(({ source }) => source))];
+  const isRun = sources.length === 1 && sources[0] === RUN_SOURCE;
+  const agents = new Set(isRun ? [] : [undefined, ...scopes.map(({ agent }) => agent)]);
+  const steps = Array.from(agents, (agent): Step => ({ agent, erasedShown: true, belongsAt: 0 }));
+  // Later steps must come after those that the stored rows count.
+  const counted = scopes.reduce((most, { step = 0 }) => Math.max(most, step), 0);
+  while (steps.length < counted) steps.push({ belongsAt: 0 });
+  return {
+    session: indexes[0]?.session ?? '',
+    places: [...new Set(scopes.flatMap(placesOf))],
+    origins,
+    sources,
+    steps,
+    unplaced: scopes.some(({ unplaced, retells }) => unplaced && !retells) || undefined,
+  };
+}

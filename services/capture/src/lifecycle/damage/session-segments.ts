@@ -1,0 +1,55 @@
+import type { Transaction } from '@weir/shared/platform/database';
+import {
+  damageTo,
+  type HeadRow,
+  openHead,
+  readable,
+  SEGMENT_HEAD,
+  sessionKeyIn,
+  STUCK_VERSION,
+  unlessDamaged,
+} from '@weir/shared/store/rows';
+import type { DataKey } from '@weir/shared/platform/sealing';
+import { eachLine, openBody, type SegmentIndex } from '@weir/shared/store/segments';
+
+const NEXT_SEGMENT = `
+  SELECT ${SEGMENT_HEAD}, ${readable('body')} AS body FROM capture.segments
+  WHERE workspace_id = tenancy.tenant() AND session_key = $1 AND seq > $2 ORDER BY seq LIMIT 1`;
+
+/** Each part is left out if it is damaged. */
+export interface SessionSegment {
+  seq: number;
+  index?: SegmentIndex;
+  lines?: Buffer[];
+}
+
+/** All that opens of a session, within a transaction and a segment at a time. */
+export async function* segmentsOfSession(
+  tx: Transaction,
+  dataKey: DataKey,
+  sessionKey: string,
+): AsyncGenerator<SessionSegment> {
+  for (let seq = 0; ;) {
+    const [row] = await tx.query<HeadRow & { body: Buffer }>(NEXT_SEGMENT, [sessionKey, seq]);
+    if (!row) return;
+    ({ seq } = row);
+    const head = await openHead(tx, dataKey, row);
+    const body =
+      head &&
+      (await unlessDamaged(tx, damageTo('body', row), () => openBody(head.key, row.body, head.bytes)));
+    yield { seq, index: head?.index, lines: body && [...eachLine(body)] };
+  }
+}
+
+export async function noteDamageIn(tx: Transaction, dataKey: DataKey, partKey: string): Promise<void> {
+  const segments = segmentsOfSession(tx, dataKey, sessionKeyIn(partKey));
+  while (!(await segments.next()).done);
+}
+
+/** For an outdated session, whose upgrade waits for a repair. */
+export async function markStuck(tx: Transaction, partKey: string): Promise<void> {
+  await tx.query(
+    'UPDATE capture.sessions SET version = $2 WHERE workspace_id = tenancy.tenant() AND session_key = $1',
+    [partKey, STUCK_VERSION],
+  );
+}

@@ -1,0 +1,84 @@
+import { Injectable } from '@nestjs/common';
+import type { ErasureTarget } from '@weir/shared/contracts/api';
+import type { Transaction } from '@weir/shared/platform/database';
+import type { RemovedRows } from '@weir/shared/contracts/erasure';
+import { partKeyOf } from '@weir/shared/store/rows';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
+
+const PAGE_REMOVALS = 2000;
+const MINE = 'workspace_id = tenancy.tenant()';
+
+/** A run goes whole, so all of it is an actor's if any step is. */
+const NEXT_PAGE = `
+  SELECT id, partition, seq, places,
+    session_key AS "sessionKey", has_summary AS "hasSummary",
+    CASE $1 WHEN 'session' THEN session_mark = $2 WHEN 'run' THEN session_mark = $2 AND is_run
+      WHEN 'actor' THEN actor_mark = $2 OR (is_run AND session_key IN (
+        SELECT session_key FROM capture.removals WHERE ${MINE} AND is_run AND actor_mark = $2))
+    END AS "isTarget"
+  FROM capture.removals WHERE ${MINE} AND id > $3 ORDER BY id LIMIT ${PAGE_REMOVALS}`;
+
+/** Rows that are leaving a segment. */
+export interface Leaving {
+  partition: number;
+  seq: number;
+  /** Left out if it cannot be read. */
+  index?: SegmentIndex;
+  /** Left out when all go. */
+  goes?: (scope: number) => boolean;
+}
+
+/** The members that may be null are so when nothing is known of the rows. */
+export interface Removal extends RemovedRows {
+  /** That of its sender's part. */
+  sessionKey: string | null;
+  hasSummary: boolean | null;
+  /** Null for a directory too, of which nothing is kept. */
+  isTarget: boolean | null;
+}
+
+/** Where removed rows were, so that a later erasure can list their copies. Names are kept only as fingerprints. */
+@Injectable()
+export class RemovalLog {
+  constructor(private readonly dataKey: DataKey) {}
+
+  /** Their partitions must be locked. */
+  async add(tx: Transaction, leaving: Leaving[]): Promise<void> {
+    if (leaving.length === 0) return;
+    const mark = this.marker(tx.workspaceId);
+    const removals = leaving.map(({ partition, seq, index, goes = (): boolean => true }) => {
+      if (!index) return { partition, seq };
+      const scopes = rowsByScope(index).flatMap((rows, scope) => (rows > 0 && goes(scope) ? scope : []));
+      return {
+        partition,
+        seq,
+        places: scopes.map((scope) => placesHeld(index, scope)),
+        session_key: partKeyOf(index),
+        session_mark: mark('session', index.session),
+        actor_mark: mark('actor', index.actor),
+        has_survivors: index.runs.some(([scope]) => !goes(scope)),
+        is_run: index.source === RUN_SOURCE,
+        has_summary: scopes.some((scope) => index.scopes[scope]!.summarises !== undefined),
+      };
+    });
+    const columns = 'partition, seq, places, session_key, session_mark, actor_mark, is_run, has_summary';
+    await tx.query(
+      `INSERT INTO capture.removals (has_survivors, ${columns})
+       SELECT coalesce(has_survivors, false), ${columns} FROM json_populate_recordset(NULL::capture.removals, $1)`,
+      [JSON.stringify(removals)],
+    );
+  }
+
+  page(tx: Transaction, { kind, target }: ErasureTarget, after: number): Promise<Removal[]> {
+    const mark = this.marker(tx.workspaceId)(kind === 'actor' ? kind : 'session', target);
+    return tx.query<Removal>(NEXT_PAGE, [kind, mark, after]);
+  }
+
+  private marker(workspaceId: string): (kind: 'session' | 'actor', name: string) => string {
+    const fingerprint = this.dataKey.fingerprinter(workspaceId, 'removal');
+    // A session's id is compared as a rule compares it.
+    return (kind, name) =>
+      fingerprint(JSON.stringify([kind, kind === 'session' ? name.trim().toLowerCase() : name])).slice(0, 32);
+  }
+}

@@ -1,0 +1,169 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@weir/shared/platform/database';
+import { type FactsBySession, partKeyOf, partsOf, runPartOf, sessionKeyIn } from '@weir/shared/store/rows';
+import { placesHeld } from '@weir/shared/store/segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { partitionOf } from '../../store/append/appender';
+import { type GoneRows, KnownRows } from '../../store/append/known-rows';
+import { type Replacement, SegmentRewriter } from '../../store/append/segment-rewriter';
+import { SegmentWriter } from '../../store/append/segment-writer';
+import { Senders } from '../../store/append/senders';
+import { DamagedRemover } from '../damage/damaged-remover';
+import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
+import { keepMarks, openSummary } from '../../read/usage/summary';
+import { cutSegment } from './cut-segment';
+import { type Leaving, RemovalLog } from './removal-log';
+
+/** Some of a segment's rows. */
+export interface Cut {
+  partition: number;
+  seq: number;
+  /** By their places in the index. Left out for all of them, which is how rows expire. */
+  scopes?: number[];
+  isWhole?: true;
+  isLoss?: true;
+}
+
+interface Removed {
+  partKey: string;
+  source: string;
+  ids: string[];
+  anchors: string[];
+  digests: string[];
+}
+
+/** The one way out of the store, for erasure and retention. What is gone already is passed over. */
+@Injectable()
+export class RowRemover {
+  constructor(
+    private readonly rewriter: SegmentRewriter,
+    private readonly writer: SegmentWriter,
+    private readonly knownRows: KnownRows,
+    private readonly senders: Senders,
+    private readonly log: RemovalLog,
+    private readonly damaged: DamagedRemover,
+  ) {}
+
+  /**
+   * Removes whole parts of sessions, with the runs that they are and their lists of keys. The caller replaces their
+   * facts. `facts` are those of all parts of the sessions, read under their locks.
+   */
+  async removeParts(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
+    if (partKeys.length === 0) return;
+    const going = new Set(partKeys);
+    const sessionKeys = [...new Set(partKeys.map(sessionKeyIn))];
+    await tx.query(
+      'DELETE FROM capture.agentenv_run_details WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [sessionKeys.filter((key) => going.has(runPartOf(key, facts)))],
+    );
+    // A segment whose index is damaged goes with its session's last part.
+    const segments = (await this.rewriter.list(tx, sessionKeys)).filter(({ index, sessionKey }) =>
+      index
+        ? going.has(partKeyOf(index, () => sessionKey))
+        : partsOf(sessionKey, facts).every((key) => going.has(key)),
+    );
+    await this.rewriter.delete(tx, segments);
+    await this.log.add(tx, segments);
+    await this.knownRows.forget(tx, partKeys);
+    await tx.query(
+      'DELETE FROM capture.damage WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [partKeys],
+    );
+  }
+
+  /** The same, but the rows that they had are ignored if any sender sends them again. */
+  async removePartsForGood(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
+    // One at a time, because a run can have any number of rows.
+    for (const partKey of partKeys) {
+      const fingerprints = await this.knownRows.allErased(tx, [partKey]);
+      await this.removeParts(tx, [partKey], facts);
+      await this.knownRows.save(tx, fingerprints);
+    }
+  }
+
+  /** Removes the runs that these sessions are. They may begin anew. */
+  async expireSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+    await this.lockSessions(tx, workspace, sessionKeys);
+    const facts = await this.senders.readParts(tx, sessionKeys);
+    const partKeys = sessionKeys.map((key) => runPartOf(key, facts));
+    await this.removePartsForGood(tx, partKeys, facts);
+    await tx.query(
+      'DELETE FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [partKeys],
+    );
+    // The first part lists the others.
+    const listing = partKeys.filter((key) => facts.get(key)?.part?.guests);
+    await this.writer.saveFacts(
+      tx,
+      new Map(
+        listing.map((key) => [key, { session: '', places: [], origins: [], part: facts.get(key)!.part }]),
+      ),
+    );
+  }
+
+  /**
+   * Removes rows for good: sent or imported again, they are ignored. Survivors are sealed under a new key,
+   * which leaves the log's copy unreadable. Not for a run's segments, whose traces point at lines.
+   * The segments are in memory together, so give a page at a time. The keys that it gives are those of parts.
+   */
+  async removeRows(tx: Transaction, cuts: Cut[]): Promise<{ rows: number; sessionKeys: string[] }> {
+    const partitions = [...new Set(cuts.map(({ partition }) => partition))];
+    await this.writer.lock(tx, partitions);
+    const gone: GoneRows = new Map();
+    const unread = new Set(cuts);
+    let rows = 0;
+    for (const partition of partitions) {
+      const ofPartition = cuts.filter((cut) => cut.partition === partition);
+      for (const removed of await this.cut(tx, partition, ofPartition, unread)) {
+        const lists = gone.get(removed.partKey) ?? [];
+        gone.set(removed.partKey, lists);
+        lists.push(removed);
+        rows += removed.ids.length;
+      }
+    }
+    await this.knownRows.erase(tx, gone);
+    const whole = await this.damaged.remove(tx, [...unread]);
+    return { rows: rows + whole.rows, sessionKeys: [...gone.keys(), ...whole.partKeys] };
+  }
+
+  /** Keeps appends and run commands out until the transaction ends. */
+  lockSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
+    return this.writer.lock(
+      tx,
+      sessionKeys.map((key) => partitionOf(key, workspace)),
+    );
+  }
+
+  /** Takes the cuts whose segments it can open out of `unread`. */
+  private async cut(tx: Transaction, partition: number, cuts: Cut[], unread: Set<Cut>): Promise<Removed[]> {
+    const named = new Map(cuts.map((cut) => [cut.seq, cut]));
+    const removed: Removed[] = [];
+    const replacements: Replacement[] = [];
+    const leaving: Leaving[] = [];
+    for await (const [before, body] of this.rewriter.open(tx, partition, [...named.keys()])) {
+      const cut = named.get(before.seq)!;
+      unread.delete(cut);
+      const scopes = cut.isWhole ? undefined : cut.scopes && new Set(cut.scopes);
+      // The cut may have been found before an upgrade split its scopes.
+      const goes = (scope: number): boolean =>
+        !scopes || placesHeld(before.index, scope).some((place) => scopes.has(place));
+      const { index, lines, rows, ids, anchors, digests } = cutSegment(before.index, body, goes);
+      if (ids.length === 0) continue;
+
+      removed.push({
+        partKey: partKeyOf(index, () => before.sessionKey),
+        source: index.source,
+        ids,
+        anchors,
+        digests,
+      });
+      leaving.push({ ...before, partition, goes });
+      const keeps = scopeOfRows(before.index).map((scope) => !goes(scope));
+      const marks = keepMarks(openSummary(before.key, before.usage), keeps);
+      replacements.push([before, rows === 0 ? undefined : await sealRows(index, rows, lines, marks)]);
+    }
+    await this.rewriter.replace(tx, partition, replacements);
+    await this.log.add(tx, leaving);
+    return removed;
+  }
+}

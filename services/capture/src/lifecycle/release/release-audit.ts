@@ -1,0 +1,42 @@
+import { Injectable } from '@nestjs/common';
+import type { AuditEntry } from '@weir/shared/contracts/api';
+import { AUDIT, readAudit } from '@weir/shared/tenancy/audit';
+import { Database } from '@weir/shared/platform/database';
+import { nameIn } from '@weir/shared/store/rows';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Senders } from '../../store/append/senders';
+
+export const RELEASE_STREAM = 'releases';
+
+/** Events cannot be erased, so it has only the key of its session. */
+export interface SessionReleased {
+  type: 'session-released';
+  actor: string;
+  sessionKey: string;
+  rows: number;
+  sessions: number;
+}
+
+/** Capture's part of the audit trail. It names a released session for as long as that has not been erased. */
+@Injectable()
+export class ReleaseAudit {
+  constructor(
+    private readonly database: Database,
+    private readonly senders: Senders,
+    switchboard: Switchboard,
+  ) {
+    switchboard.on('capture', AUDIT, async ({ workspaceId, filter }) =>
+      this.named(workspaceId, await readAudit(database, workspaceId, filter)),
+    );
+  }
+
+  private async named(workspaceId: string, entries: AuditEntry[]): Promise<AuditEntry[]> {
+    const keys = entries.flatMap(({ details }) => (details.sessionKey as string | undefined) ?? []);
+    const facts = await this.database.transaction(workspaceId, (tx) => this.senders.readParts(tx, keys));
+    return entries.map((entry) => {
+      const { sessionKey, ...details } = entry.details;
+      if (typeof sessionKey !== 'string') return entry;
+      return { ...entry, details: { session: nameIn(sessionKey, facts), ...details } };
+    });
+  }
+}

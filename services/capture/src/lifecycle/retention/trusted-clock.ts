@@ -1,0 +1,94 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { SegmentReader } from '@weir/shared/store/rows';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import {
+  type Day,
+  doubtedJump,
+  doubtedSetback,
+  type Jump,
+  JUMP_MS,
+  KEPT_DAYS,
+  withoutSetback,
+  withReading,
+} from './clock-trust';
+
+interface Readings {
+  days: Day[];
+  /** The last reading that was not doubted, and how far each partition had come by then. */
+  trusted: number;
+  heads: number[];
+}
+
+const MINE = 'workspace_id = tenancy.tenant()';
+const MS = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::float8`;
+/** Before a workspace's first sweep, its rows tell when it was in use. */
+const HISTORY = `
+  WITH made AS (SELECT created_at AS at FROM tenancy.workspaces WHERE id = tenancy.tenant())
+  SELECT ${MS('min(at)')} AS first, ${MS('max(at)')} AS last, (SELECT ${MS('at')} FROM made) AS made
+  FROM (TABLE made UNION ALL SELECT appended_at FROM capture.segments WHERE ${MINE}) AS used
+  GROUP BY date_trunc('day', at) ORDER BY 1 DESC LIMIT ${2 * KEPT_DAYS}`;
+/** Segments after the heads `$1` that are dated before `$2` get `$3`, and those after `$4` get `$5`. */
+const REDATE = `
+  UPDATE capture.segments SET appended_at = CASE WHEN appended_at < $2 THEN $3 ELSE $5::timestamptz END
+  FROM generate_series(0, $6::int - 1) AS own (number)
+  WHERE ${MINE} AND partition = number AND seq > coalesce(($1::bigint[])[number + 1], 0)
+    AND (appended_at < $2 OR appended_at > $4)`;
+
+/** The time that expiry goes by. Each sweep adds a reading of the clock. */
+@Injectable()
+export class TrustedClock {
+  constructor(
+    private readonly database: Database,
+    private readonly segments: SegmentReader,
+  ) {}
+
+  /** With `isRight`, someone vouches for the clock. Also corrects the age of what a wrong clock has dated. */
+  async read(workspace: Workspace, clock: Date, isRight: boolean): Promise<{ now: Date; jump?: Jump }> {
+    const heads = await this.segments.heads(workspace);
+    const now = clock.getTime();
+    return this.database.transaction(workspace.id, async (tx) => {
+      const before = (await stored(tx, 'FOR UPDATE')) ?? (await fromHistory(tx));
+      const days = withReading(isRight ? [] : withoutSetback(before.days, before.trusted, now), now);
+      const forwards = doubtedJump(days);
+      const jump = isRight ? undefined : (forwards ?? doubtedSetback(days, before.trusted));
+      const earliest = jump ? before.trusted : Math.min(before.trusted, now);
+      const wasAhead = isRight && now < before.trusted;
+      await tx.query(REDATE, [
+        wasAhead ? [] : before.heads,
+        wasAhead ? null : new Date(earliest - JUMP_MS),
+        new Date(earliest),
+        jump ? null : new Date(now + JUMP_MS),
+        clock,
+        heads.length,
+      ]);
+      const readings: Readings = jump ? { ...before, days } : { days, trusted: now, heads };
+      await tx.query(
+        `INSERT INTO capture.retention_clock (id, readings) VALUES (1, $1)
+         ON CONFLICT (workspace_id, id) DO UPDATE SET readings = excluded.readings`,
+        [readings],
+      );
+      return { now: new Date(forwards?.from ?? now), jump };
+    });
+  }
+
+  /** What a sweep would doubt now. */
+  async doubt(workspace: Workspace, clock: Date): Promise<Jump | undefined> {
+    const before = await this.database.transaction(workspace.id, (tx) => stored(tx));
+    if (!before) return undefined;
+    const now = clock.getTime();
+    const days = withReading(withoutSetback(before.days, before.trusted, now), now);
+    return doubtedJump(days) ?? doubtedSetback(days, before.trusted);
+  }
+}
+
+async function stored(tx: Transaction, lock = ''): Promise<Readings | undefined> {
+  const sql = `SELECT readings FROM capture.retention_clock WHERE ${MINE} ${lock}`;
+  return (await tx.query<{ readings: Readings }>(sql))[0]?.readings;
+}
+
+async function fromHistory(tx: Transaction): Promise<Readings> {
+  const used = await tx.query<{ first: number; last: number; made: number }>(HISTORY);
+  const times = used.toReversed().flatMap(({ first, last }) => [first, last]);
+  return { days: times.reduce(withReading, []), trusted: used[0]!.made, heads: [] };
+}

@@ -1,0 +1,230 @@
+import { Injectable } from '@nestjs/common';
+import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import type { Transaction } from '@weir/shared/platform/database';
+import type { Subject } from '@weir/shared/contracts/privacy';
+import {
+  type FactsBySession,
+  partKeyOf,
+  RUNS_SENDER,
+  SEGMENT_KEY,
+  type SessionFacts,
+  sessionKeyIn,
+  OPERATOR_SENDER,
+} from '@weir/shared/store/rows';
+import { damagedData, DataKey } from '@weir/shared/platform/sealing';
+import {
+  openIndex,
+  placesOf,
+  ROWS_VERSION,
+  RUN_SOURCE,
+  type SegmentIndex,
+} from '@weir/shared/store/segments';
+import { Settings } from '@weir/shared/platform/settings';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { partitionOf } from '../../store/append/appender';
+import { KnownRows } from '../../store/append/known-rows';
+import { type Replacement, SegmentRewriter } from '../../store/append/segment-rewriter';
+import { SegmentWriter } from '../../store/append/segment-writer';
+import { Senders } from '../../store/append/senders';
+import type { SessionRows } from '../../store/append/session-rows';
+import { type Gap, GapFinder } from './gaps';
+import { Losses } from './losses';
+import { ReportingRereading } from './reporting-rereading';
+import { SessionReplay, type Writer } from './session-replay';
+import { rowsOf, type StoredRow } from './stored-row';
+
+const PAGE_SEGMENTS = 500;
+const PAGE_BYTES = 4 * 1024 * 1024;
+/** A transaction takes no further session after this much, so that appends get their turn. */
+const TRANSACTION_BYTES = 8 * 1024 * 1024;
+const OF_SESSION = 'workspace_id = tenancy.tenant() AND session_key = $1';
+
+interface Job {
+  tx: Transaction;
+  workspace: Workspace;
+  redacts: boolean;
+  onProgress: () => void;
+}
+
+/** What a session's indexes say, and its sequence numbers in pages that fit in memory. */
+interface Outline {
+  pages: number[][];
+  bytes: number;
+  places: Set<Subject>;
+  writer?: Writer;
+  senders: Set<string>;
+  actors: Set<string>;
+}
+
+/** Redacts and reads again what an older Weir stored. A session changes whole or not at all. */
+@Injectable()
+export class SessionUpgrader {
+  constructor(
+    private readonly dataKey: DataKey,
+    private readonly writer: SegmentWriter,
+    private readonly rewriter: SegmentRewriter,
+    private readonly knownRows: KnownRows,
+    private readonly settings: Settings,
+    private readonly senders: Senders,
+  ) {}
+
+  /** For sessions of one partition. Gives the first few of them, which are up to date once the transaction commits. */
+  async upgrade(job: Job, sessionKeys: string[]): Promise<string[]> {
+    const { tx, workspace } = job;
+    await this.writer.lock(tx, [partitionOf(sessionKeys[0]!, workspace)]);
+    const stored = await this.writer.readFacts(tx, sessionKeys);
+    // Most sessions are small, and planning their few statements would take longer than running them.
+    await tx.reusePlans?.();
+    const tokens = await tx.query<{ actor: string }>(
+      'SELECT DISTINCT actor FROM tenancy.tokens WHERE workspace_id = tenancy.tenant()',
+    );
+    const posters = new Set(tokens.map(({ actor }) => actor));
+    const upgraded: FactsBySession = new Map();
+    const done: string[] = [];
+    let bytes = 0;
+    for (const key of sessionKeys) {
+      if (bytes >= TRANSACTION_BYTES) break;
+      done.push(key);
+      const facts = stored.get(key);
+      if (facts?.isDamaged) throw damagedData();
+      // Another replica, or an erasure, has been quicker.
+      if (!facts?.isOutdated) continue;
+      const outline = await this.outlineOf(tx, key);
+      bytes += outline.bytes;
+      upgraded.set(
+        key,
+        facts.erased === 'wholly' ? facts : await this.replay(job, key, facts, outline, posters),
+      );
+    }
+    await this.writer.saveFacts(tx, upgraded);
+    await tx.query(
+      'UPDATE capture.sessions SET version = $2 WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
+      [[...upgraded.keys()], ROWS_VERSION],
+    );
+    return done;
+  }
+
+  private async replay(
+    job: Job,
+    key: string,
+    facts: SessionFacts,
+    outline: Outline,
+    posters: Set<string>,
+  ): Promise<SessionFacts> {
+    const { tx, workspace, redacts } = job;
+    const known = (await this.knownRows.load(tx, [key])).get(key)!;
+    const places = lostPlaces(facts, outline, known);
+    const lost = { places, hasExpired: known.erased !== undefined, isErased: facts.erased === 'partly' };
+    const gaps = places.length > 0 || lost.isErased ? await this.gapsIn(job, key) : [];
+    const options = { machine: this.settings.machine, redacts };
+    const rereading = new ReportingRereading(
+      facts.session,
+      (other) => this.rowsIn(job, other === sessionKeyIn(key) ? key : other),
+      options,
+    );
+    const replay = new SessionReplay({ facts, known, rereading, losses: new Losses(lost, gaps), redacts });
+
+    const partition = partitionOf(key, workspace);
+    for (const seqs of outline.pages) {
+      const replacements: Replacement[] = [];
+      for (const segment of await this.rewriter.read(tx, partition, seqs))
+        replacements.push([
+          segment,
+          await replay.next({
+            ...segment,
+            index: { ...segment.index, sender: this.senderOf(segment.index, posters) },
+          }),
+        ]);
+      await this.rewriter.replace(tx, partition, replacements);
+      job.onProgress();
+    }
+    // Only an import remembers the lines that it ignored, and only the home's owner imports.
+    const importer = { source: known.sources[0] ?? '', actor: this.settings.operatorName };
+    const result = replay.finish(outline.writer ?? importer, places);
+    await this.knownRows.save(
+      tx,
+      result.keys.map((keys) => ({ sessionKey: key, keys })),
+    );
+    if (known.hasIgnored) outline.senders.add(OPERATOR_SENDER);
+    if (facts.part?.senders) return result.facts;
+    const hasLost = lost.isErased || places.length > 0;
+    const isMixed = outline.actors.size > 1 || hasLost || undefined;
+    if (outline.senders.size === 0) return { ...result.facts, part: { ...facts.part, isMixed } };
+    const machine = this.senders.machineOf((outline.writer ?? importer).source, replay.machine);
+    return { ...result.facts, part: { ...facts.part, senders: [...outline.senders], machine, isMixed } };
+  }
+
+  /**
+   * An older Weir named no sender. On a laptop, a transcript may have been imported under an earlier user name,
+   * which is none of `posters`, the actors that have tokens.
+   */
+  private senderOf(index: SegmentIndex, posters?: Set<string>): string {
+    if (index.sender !== undefined) return index.sender;
+    if (index.source === RUN_SOURCE) return RUNS_SENDER;
+    return this.settings.machine && CLIENT_CONTEXTS.has(index.source) && !posters?.has(index.actor)
+      ? OPERATOR_SENDER
+      : this.senders.of(index);
+  }
+
+  private async gapsIn(job: Job, sessionKey: string): Promise<Gap[]> {
+    const finder = new GapFinder();
+    for await (const row of this.rowsIn(job, sessionKey)) finder.add(row);
+    const lists = await job.tx.query<{ hashes: Buffer }>(
+      `SELECT hashes FROM capture.message_lists WHERE ${OF_SESSION} ORDER BY id`,
+      [sessionKey],
+    );
+    return finder.find(lists.map(({ hashes }) => new Uint32Array(Uint8Array.from(hashes).buffer)));
+  }
+
+  private async *rowsIn({ tx, workspace }: Job, sessionKey: string): AsyncGenerator<StoredRow> {
+    for (const seqs of (await this.outlineOf(tx, sessionKey)).pages) {
+      const page = await this.rewriter.read(tx, partitionOf(sessionKey, workspace), seqs);
+      for (const segment of page) yield* rowsOf(segment);
+    }
+  }
+
+  private async outlineOf(tx: Transaction, sessionKey: string): Promise<Outline> {
+    type Listed = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_index', Buffer>;
+    const outline: Outline = {
+      pages: [],
+      bytes: 0,
+      places: new Set(),
+      senders: new Set(),
+      actors: new Set(),
+    };
+    for (let after = 0, isFull = true; isFull;) {
+      const listed = await tx.query<Listed>(
+        `SELECT seq, bytes, wrapped_key, sealed_index FROM capture.segments
+         WHERE ${OF_SESSION} AND seq > $2 ORDER BY seq LIMIT ${PAGE_SEGMENTS}`,
+        [sessionKeyIn(sessionKey), after],
+      );
+      isFull = listed.length === PAGE_SEGMENTS;
+      let pageEnd = 0;
+      for (const { seq, bytes, wrapped_key, sealed_index } of listed) {
+        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
+        const index = openIndex(key, sealed_index);
+        after = seq;
+        if (partKeyOf(index) !== sessionKey) continue;
+        if (outline.bytes >= pageEnd) {
+          outline.pages.push([]);
+          pageEnd = outline.bytes + PAGE_BYTES;
+        }
+        outline.pages.at(-1)!.push(seq);
+        outline.bytes += bytes;
+        const { source, actor, scopes } = index;
+        outline.senders.add(this.senderOf(index)).add(this.senders.of(index));
+        outline.actors.add(actor);
+        outline.writer = { source, actor };
+        for (const scope of scopes) for (const place of placesOf(scope)) outline.places.add(place);
+      }
+    }
+    return outline;
+  }
+}
+
+/** An ignored row may have searched the same tree as a stored one, and what it found cannot be read. */
+function lostPlaces({ places }: SessionFacts, outline: Outline, { hasIgnored }: SessionRows): Subject[] {
+  return places.filter(
+    (place) => !outline.places.has(place) || (hasIgnored && place.startsWith('searched:')),
+  );
+}

@@ -1,0 +1,34 @@
+import type { RowSpan, Scope, SegmentIndex } from '@weir/shared/store/segments';
+import { addToRuns } from '../../rows/drafts/draft';
+
+/** A row's scope among the stored ones and among those that were found for it, and its size. */
+export type Placement = [stored: number, found: number, bytes: number];
+
+/**
+ * Sinks' ledgers and erasures name scopes by their places, so no place may come to mean other rows. Where a scope is
+ * split, the stored ones are all left without rows, and the new ones follow them and say where they came from.
+ */
+export function splitScopes(
+  stored: Scope[],
+  found: Scope[],
+  rows: Placement[],
+): Pick<SegmentIndex, 'scopes' | 'runs'> {
+  const foundFor = new Map(rows.map(([from, to]) => [from, to]));
+  const runs: RowSpan[] = [];
+  if (rows.every(([from, to]) => foundFor.get(from) === to)) {
+    for (const [from, , bytes] of rows) addToRuns(runs, from, bytes);
+    const scopes = stored.map((scope, place) =>
+      foundFor.has(place) ? { ...found[foundFor.get(place)!]!, splitFrom: scope.splitFrom } : scope,
+    );
+    return { scopes, runs };
+  }
+
+  const scopes = stored.map(({ splitFrom }): Scope => ({ cwd: null, erased: true, splitFrom }));
+  const places = new Map<number, number>();
+  for (const [from, to, bytes] of rows) {
+    const pair = from * found.length + to;
+    if (!places.has(pair)) places.set(pair, scopes.push({ ...found[to]!, splitFrom: from }) - 1);
+    addToRuns(runs, places.get(pair)!, bytes);
+  }
+  return { scopes, runs };
+}

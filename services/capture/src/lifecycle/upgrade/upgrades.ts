@@ -1,0 +1,159 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Turns } from '@weir/shared/platform/tasks';
+import { Database } from '@weir/shared/platform/database';
+import { report } from '@weir/shared/platform/logging';
+import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { messageOf } from '@weir/shared/contracts/problems';
+import { isDamage, readSessionFacts, STUCK_VERSION } from '@weir/shared/store/rows';
+import { DataKey } from '@weir/shared/platform/sealing';
+import { ROWS_VERSION } from '@weir/shared/store/segments';
+import { Settings } from '@weir/shared/platform/settings';
+import { countInEach, listWorkspaces } from '@weir/shared/tenancy/workspaces';
+import { type Workspace } from '@weir/shared/contracts/workspace';
+import { partitionOf } from '../../store/append/appender';
+import { markStuck, noteDamageIn } from '../damage/session-segments';
+import { SessionUpgrader } from './session-upgrader';
+
+const PAGE_SESSIONS = 200;
+/** Each holds a connection and a page of rows. Workspaces take turns at them, a transaction at a time. */
+const AT_ONCE = 2;
+const [FIRST_RETRY_MS, LAST_RETRY_MS] = [1000, 60_000];
+const QUIET_MS = 1000;
+
+const OUTDATED = `FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND version < ${ROWS_VERSION}`;
+const NOTICE =
+  'Upgrading the rows that an older Weir stored. This happens once, and can be interrupted safely.';
+
+/** Upgrades every outdated session: on a laptop before anything else runs, and in a cluster in the background. */
+@Injectable()
+export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
+  private readonly turns = new Turns(AT_ONCE);
+  private readonly stopping = new AbortController();
+  private running: Promise<void> | undefined;
+  private noticeAt = Infinity;
+
+  constructor(
+    private readonly database: Database,
+    private readonly dataKey: DataKey,
+    private readonly sessions: SessionUpgrader,
+    private readonly policy: PolicyQuestions,
+    private readonly settings: Settings,
+  ) {}
+
+  async onModuleInit(): Promise<void> {
+    this.noticeAt = performance.now() + QUIET_MS;
+    this.running = this.persist(undefined, async () => {
+      const behind = await this.workspacesBehind();
+      await Promise.all(behind.map((one) => this.persist(one.id, () => this.upgradeWorkspace(one))));
+    });
+    if (this.settings.machine) await this.running;
+  }
+
+  async beforeApplicationShutdown(): Promise<void> {
+    this.stopping.abort();
+    await this.running;
+  }
+
+  /** For when damage may have gone. Sinks go round a session that it has kept outdated until this upgrades it. */
+  async resume(workspace: Workspace): Promise<void> {
+    const stuck = await this.database.query(
+      workspace.id,
+      `SELECT ${OUTDATED} AND version = ${STUCK_VERSION} LIMIT 1`,
+    );
+    // What still fails was reported at the start.
+    if (stuck.length > 0) await this.upgradeWorkspace(workspace).catch(() => undefined);
+  }
+
+  /** A laptop goes on with its command, and tries again in `resume` or at its next start. */
+  private async persist(workspace: string | undefined, work: () => Promise<void>): Promise<void> {
+    const { signal } = this.stopping;
+    for (let delayMs = FIRST_RETRY_MS; !signal.aborted; delayMs = Math.min(2 * delayMs, LAST_RETRY_MS)) {
+      try {
+        return await work();
+      } catch (error) {
+        const words = `Some stored rows could not be upgraded, so they wait: ${messageOf(error)}`;
+        report('task-failed', { task: 'upgrade', workspace, error }, words);
+        if (this.settings.machine) return;
+        await sleep(delayMs, undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  private async workspacesBehind(): Promise<Workspace[]> {
+    const all = await listWorkspaces(this.database);
+    const counts = await countInEach(
+      this.database,
+      all,
+      `SELECT count(*) FROM (SELECT ${OUTDATED} LIMIT 1) AS one`,
+    );
+    return all.filter(({ id }) => counts.get(id)! > 0);
+  }
+
+  private async upgradeWorkspace(workspace: Workspace): Promise<void> {
+    // Replicas start at different sessions, so that they seldom wait for each other.
+    const start = randomBytes(16).toString('hex');
+    const faults: unknown[] = [];
+    for (const pages of [this.pages(workspace, start, 'g'), this.pages(workspace, '', start)]) {
+      for await (const keys of pages) {
+        const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+        for (const partition of new Set(keys.map((key) => partitionOf(key, workspace)))) {
+          const own = keys.filter((key) => partitionOf(key, workspace) === partition);
+          faults.push(...(await this.upgradeEach(workspace, own, redact)));
+        }
+      }
+    }
+    if (faults.length > 0) throw faults[0];
+    if (!this.stopping.signal.aborted) report('upgraded', { workspace: workspace.id });
+  }
+
+  private async *pages({ id }: Workspace, after: string, through: string): AsyncGenerator<string[]> {
+    while (!this.stopping.signal.aborted) {
+      const page = await this.database.query<{ session_key: string }>(
+        id,
+        `SELECT session_key ${OUTDATED} AND session_key > $1 AND session_key <= $2 ORDER BY 1 LIMIT ${PAGE_SESSIONS}`,
+        [after, through],
+      );
+      if (page.length === 0) return;
+      yield page.map(({ session_key }) => session_key);
+      after = page.at(-1)!.session_key;
+    }
+  }
+
+  /** Gives the faults. After one it takes the sessions singly, so that a damaged session holds up no other. */
+  private async upgradeEach(workspace: Workspace, keys: string[], redacts: boolean): Promise<unknown[]> {
+    const faults: unknown[] = [];
+    const onProgress = (): void => this.noticeIfLong();
+    for (let most = keys.length; keys.length > 0 && !this.stopping.signal.aborted;) {
+      try {
+        const done = await this.turns.take('', () =>
+          this.database.transaction(workspace.id, (tx) =>
+            this.sessions.upgrade({ tx, workspace, redacts, onProgress }, keys.slice(0, most)),
+          ),
+        );
+        keys.splice(0, done.length);
+      } catch (error) {
+        if (most === 1) {
+          faults.push(error);
+          const key = keys.shift()!;
+          // So that sinks go round the session, and do not wait for its upgrade.
+          await this.database.transaction(workspace.id, async (tx) => {
+            if (await isDamage(tx, error)) await markStuck(tx, key);
+            await readSessionFacts(tx, this.dataKey, [key]);
+            await noteDamageIn(tx, this.dataKey, key);
+          });
+        }
+        most = 1;
+      }
+    }
+    return faults;
+  }
+
+  /** Not by a timer, which gets no turn while the database in this process is busy. */
+  private noticeIfLong(): void {
+    if (performance.now() < this.noticeAt) return;
+    this.noticeAt = Infinity;
+    report('upgrading', {}, NOTICE);
+  }
+}

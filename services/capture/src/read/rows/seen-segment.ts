@@ -1,0 +1,54 @@
+import type { Ruling, SealedSegment, StoredSegment } from '@weir/shared/store/rows';
+import { cutRows, eachLine, type RowSpan } from '@weir/shared/store/segments';
+
+/** Enough to read the rows of a segment that may be shown. */
+export interface Showing {
+  /** The runs may be left empty when every scope is shown. */
+  segment: SealedSegment & { index: { runs: RowSpan[] } };
+  /** By scope: its rows were asked for, and the viewer may see them. */
+  shown: boolean[];
+}
+
+/** A segment as one viewer sees it now. */
+export interface SeenSegment extends Showing {
+  segment: StoredSegment;
+  rulings: Ruling[];
+  /** How many rows were asked for that the viewer may not see. */
+  hidden: number;
+  /** How many of those are not known to be private. */
+  unplaced: number;
+  /** Whether the rows of a directory were asked for. */
+  isWanted: (cwd: string | null) => boolean;
+}
+
+export interface Opened<Item extends Showing = Showing> {
+  item: Item;
+  /** As they are now: an erasure may have cut the segment since it was judged. */
+  runs: RowSpan[];
+  /** With the rows that are not shown. */
+  body: Buffer;
+}
+
+export function isWhollyShown({ shown }: Showing): boolean {
+  return !shown.includes(false);
+}
+
+/** An erased scope keeps its place, and has no rows. */
+export function hasShownRows({ segment, shown }: SeenSegment): boolean {
+  return segment.index.runs.some(([scope]) => shown[scope]);
+}
+
+export function shownStretches({ item, runs, body }: Opened): Buffer[] {
+  return isWhollyShown(item) ? [body] : cutRows(body, { runs }, (scope) => item.shown[scope]!);
+}
+
+/** Every row, shown or not. */
+export function* scopedLines({
+  runs,
+  body,
+}: Opened<SeenSegment>): Generator<{ scope: number; line: Buffer }> {
+  let start = 0;
+  for (const [scope, , bytes] of runs) {
+    for (const line of eachLine(body.subarray(start, (start += bytes)))) yield { scope, line };
+  }
+}

@@ -1,0 +1,44 @@
+import { Injectable } from '@nestjs/common';
+import type { StoredSegment } from '@weir/shared/store/rows';
+import { isWhollyShown, scopedLines, type SeenSegment } from '../rows/seen-segment';
+import { SegmentOpener } from '../rows/segment-opener';
+import { timesOf } from '../../rows/drafts/row-head';
+
+export type Span = [first: string, last: string] | undefined;
+
+export function joined(spans: Span[]): Span {
+  const times = spans.flatMap((span) => span ?? []).sort();
+  return times.length > 0 ? [times[0]!, times.at(-1)!] : undefined;
+}
+
+/** When a session's shown rows were written. An index's times count hidden rows too, so they are only bounds. */
+@Injectable()
+export class SessionSpans {
+  /** Facts about rows, which go when the catalog lets their segment go. */
+  private readonly byScope = new WeakMap<StoredSegment, Span[]>();
+
+  constructor(private readonly opener: SegmentOpener) {}
+
+  /** It opens only those partly hidden segments that could move an end. */
+  async of(workspaceId: string, segments: SeenSegment[]): Promise<Span> {
+    let span = joined(segments.filter(isWhollyShown).map(({ segment }) => segment.index.times));
+    const doubtful = segments.filter((seen) => !isWhollyShown(seen));
+    // The two ends first, which as a rule settle all between them.
+    for (const seen of [...doubtful.splice(-1), ...doubtful]) {
+      const bounds = seen.segment.index.times;
+      if (!bounds || (span && span[0] <= bounds[0] && bounds[1] <= span[1])) continue;
+      const spans = this.byScope.get(seen.segment) ?? (await this.read(workspaceId, seen));
+      span = joined([span, ...spans.filter((_, scope) => seen.shown[scope])]);
+    }
+    return span;
+  }
+
+  private async read(workspaceId: string, seen: SeenSegment): Promise<Span[]> {
+    const lines = seen.shown.map((): Buffer[] => []);
+    for await (const opened of this.opener.open(workspaceId, [seen]))
+      for (const { scope, line } of scopedLines(opened)) lines[scope]!.push(line);
+    const spans = lines.map(timesOf);
+    this.byScope.set(seen.segment, spans);
+    return spans;
+  }
+}

@@ -1,0 +1,55 @@
+import type { InputOf, UsageGrouping, UsageLine } from '@weir/shared/contracts/api';
+import type { SegmentIndex } from '@weir/shared/store/segments';
+import { redact } from '../../rows/redaction/redact';
+import type { Calendar } from './calendar';
+import { claudeReplies } from './claude-replies';
+import { codexReplies } from './codex-replies';
+import { addTokens, allTokens, NO_TOKENS } from './mark';
+import { groupBy, type MarkedSegment, type Reply } from './marked-segment';
+
+export interface Asked extends Pick<InputOf<'usage'>, 'by' | 'since' | 'until'> {
+  calendar: Calendar;
+  /** Whether the other filters let these rows through. */
+  isWanted(index: SegmentIndex, scope: number): boolean;
+}
+
+const KEYS: Record<UsageGrouping, (reply: Reply, calendar: Calendar) => string | null> = {
+  day: ({ timeMs }, calendar) => calendar.dayOf(timeMs),
+  model: ({ model }) => model,
+  dir: ({ index, scope }) => index.scopes[scope]!.cwd,
+  session: ({ index }) => index.session,
+};
+
+/** A reply is given to one row before the filters apply, so the parts that they select add up to the whole. */
+export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
+  const { by, since, until, calendar } = asked;
+  const sinceMs = since === undefined ? -Infinity : calendar.startOf(since);
+  const untilMs = until === undefined ? Infinity : calendar.startOf(until);
+  const isTimed = since !== undefined || until !== undefined;
+  // Copies are settled within each sender's rows, or one could take over another's replies.
+  const replies = [...groupBy(segments, ({ index }) => index.sender).values()].flatMap((ofSender) => {
+    const bySource = groupBy(ofSender, ({ index }) => index.source.toLowerCase());
+    return [claudeReplies(bySource.get('claude-code') ?? []), codexReplies(bySource.get('codex') ?? [])];
+  });
+
+  const lines = new Map<string | null, UsageLine>();
+  let line: UsageLine | undefined;
+  for (const ofSource of replies) {
+    for (const reply of ofSource) {
+      if (isTimed && !(reply.timeMs >= sinceMs && reply.timeMs < untilMs)) continue;
+      if (allTokens(reply) === 0 || !asked.isWanted(reply.index, reply.scope)) continue;
+      const key = KEYS[by](reply, calendar);
+      if (line?.key !== key) lines.set(key, (line = lines.get(key) ?? { key, ...NO_TOKENS }));
+      addTokens(line, reply);
+    }
+  }
+  // A scope has its directory as it was written, which may be named like a key.
+  if (by === 'dir') for (const one of lines.values()) one.key &&= redact(one.key);
+  return [...lines.values()].sort(
+    (one, other) => (by === 'day' ? 0 : allTokens(other) - allTokens(one)) || byKey(one, other),
+  );
+}
+
+function byKey(one: UsageLine, other: UsageLine): number {
+  return other.key === null || (one.key !== null && one.key < other.key) ? -1 : 1;
+}

@@ -1,0 +1,88 @@
+import { Injectable } from '@nestjs/common';
+import { Turns } from '@weir/shared/platform/tasks';
+import { byteaArray, Database } from '@weir/shared/platform/database';
+import { readable, SegmentReader, type StoredSegment } from '@weir/shared/store/rows';
+import type { SegmentIndex } from '@weir/shared/store/segments';
+import { scopeOfRows } from '../../rows/drafts/draft';
+import { groupBy, placed, type PlacedMark } from './marked-segment';
+import { openSummary, sealSummary, summarise } from './summary';
+
+const PAGE_SEGMENTS = 500;
+const PAGE_BYTES = 16 * 1024 * 1024;
+
+type Segment = Pick<StoredSegment, 'partition' | 'seq' | 'bytes' | 'key' | 'index'>;
+
+/** Segments' summaries. Any that is missing is made from its rows, once. */
+@Injectable()
+export class SummaryStore {
+  /** Kept as long as the query read keeps the index, which it replaces when rows are erased. */
+  private readonly opened = new WeakMap<SegmentIndex, PlacedMark[]>();
+  private readonly turns = new Turns();
+
+  constructor(
+    private readonly database: Database,
+    private readonly segments: SegmentReader,
+  ) {}
+
+  /** One for each segment, or none for a segment that is damaged or has gone meanwhile. */
+  of(workspaceId: string, segments: Segment[]): Promise<(PlacedMark[] | undefined)[]> {
+    return this.turns.take(workspaceId, async () => {
+      const wanted = segments.filter(({ index }) => !this.opened.has(index));
+      for (const those of groupBy(wanted, ({ partition }) => partition).values()) {
+        while (those.length > 0) {
+          const missing = await this.open(workspaceId, those.splice(0, PAGE_SEGMENTS));
+          while (missing.length > 0) await this.make(workspaceId, missing);
+        }
+      }
+      return segments.map(({ index }) => this.opened.get(index));
+    });
+  }
+
+  /** Gives the segments that have no summary, or have changed. */
+  private async open(workspaceId: string, page: Segment[]): Promise<Segment[]> {
+    type Found = { seq: number; bytes: number; sealed_usage: Buffer };
+    const found = await this.database.query<Found>(
+      workspaceId,
+      `SELECT seq, bytes, ${readable('sealed_usage')} AS sealed_usage FROM capture.segments
+       WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = ANY($2) AND sealed_usage IS NOT NULL`,
+      [page[0]!.partition, page.map(({ seq }) => seq)],
+    );
+    const bySeq = new Map(found.map((stored) => [stored.seq, stored]));
+    const missing: Segment[] = [];
+    for (const segment of page) {
+      const stored = bySeq.get(segment.seq);
+      const marks = stored?.bytes === segment.bytes && openSummary(segment.key, stored.sealed_usage);
+      if (marks) this.opened.set(segment.index, placed(marks, segment.index, scopeOfRows(segment.index)));
+      else missing.push(segment);
+    }
+    return missing;
+  }
+
+  /** Takes as many off the front of `missing` as one read holds. */
+  private async make(workspaceId: string, missing: Segment[]): Promise<void> {
+    const { partition } = missing[0]!;
+    const seqs = missing.map(({ seq }) => seq);
+    const range = { partition, after: seqs[0]! - 1, through: seqs.at(-1)! };
+    const { segments, bodies, through } = await this.segments.read(workspaceId, range, PAGE_BYTES, { seqs });
+    const taken = missing.splice(0, seqs.indexOf(through) + 1);
+    const asked = new Map(taken.map((segment) => [segment.seq, segment.index]));
+    const sealed = segments.map(({ seq, key, index }, at) => {
+      // If it was cut meanwhile, its scopes have kept their places.
+      const scopes = scopeOfRows(index);
+      const marks = summarise(index, bodies[at]!, scopes);
+      const judged = asked.get(seq)!;
+      this.opened.set(judged, placed(marks, judged, scopes));
+      return sealSummary(key, index, marks)!;
+    });
+    // An erasure may hold some of them, and is not waited for.
+    await this.database.query(
+      workspaceId,
+      `WITH made AS (SELECT * FROM unnest($2::bigint[], $3::int[], $4::bytea[]) AS made (seq, bytes, sealed)),
+       free AS (SELECT seq, bytes FROM capture.segments
+                WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = ANY($2) FOR UPDATE SKIP LOCKED)
+       UPDATE capture.segments SET sealed_usage = made.sealed FROM made JOIN free USING (seq, bytes)
+       WHERE workspace_id = tenancy.tenant() AND partition = $1 AND segments.seq = made.seq`,
+      [partition, segments.map(({ seq }) => seq), segments.map(({ bytes }) => bytes), byteaArray(sealed)],
+    );
+  }
+}

@@ -1,0 +1,232 @@
+import { Injectable } from '@nestjs/common';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
+import { Metrics } from '@weir/shared/platform/metrics';
+import {
+  type FactsBySession,
+  Judge,
+  type MessageList,
+  partKeyOf,
+  type Ruling,
+  RUNS_SENDER,
+} from '@weir/shared/store/rows';
+import { lookupKey } from '@weir/shared/platform/sealing';
+import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
+import { Settings } from '@weir/shared/platform/settings';
+import { Switchboard } from '@weir/shared/platform/switchboard';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import { Relay } from '../relay/relay';
+import { type Draft, keepRows } from '../../rows/drafts/draft';
+import { DraftSorter, type Judged, type Placed } from './draft-sorter';
+import { KnownRows } from './known-rows';
+import { learntFacts } from './learnt-facts';
+import { type NewSegment, SegmentWriter } from './segment-writer';
+import { Senders } from './senders';
+import type { Sorted, Tally } from './sort-rows';
+
+export interface AppendOptions {
+  /** A rescan reconsiders lines that were ignored; a sender decides for itself what to send again. */
+  ignored: 'remember' | 'reconsider' | 'forget';
+  /** What each held-up session waits for, by the key of its part. It is added to. */
+  waiting: Map<string, string>;
+  /** Runs in the append's transaction, which fails if it does. There is a tally for each draft. */
+  beforeCommit?(tx: Transaction, tallies: Tally[]): Promise<void> | void;
+}
+
+/** Stores every row of the drafts, or fails. Call it once. Gives each draft's sequence number. */
+export type WriteAll = (drafts: Draft[]) => Promise<number[]>;
+
+/** The one way into the store: drops ignored rows and duplicates, and resolves when the rest is durable. */
+@Injectable()
+export class Appender {
+  constructor(
+    private readonly database: Database,
+    private readonly judge: Judge,
+    private readonly knownRows: KnownRows,
+    private readonly sorter: DraftSorter,
+    private readonly senders: Senders,
+    private readonly writer: SegmentWriter,
+    private readonly relay: Relay,
+    private readonly settings: Settings,
+    private readonly switchboard: Switchboard,
+    private readonly metrics: Metrics,
+  ) {}
+
+  async append(workspace: Workspace, drafts: Draft[], options: AppendOptions): Promise<Tally[]> {
+    this.senders.place(drafts, new Map());
+    for (;;) {
+      const placed = drafts.map((draft) => this.place(draft, workspace));
+      const { rulings } = await this.judge.judge(
+        workspace.id,
+        drafts.map(({ index }) => index),
+        { unsaved: { facts: learntFacts(placed, new Map()), messages: messagesOf(placed) } },
+      );
+      const written = await this.database.transaction(workspace.id, async (tx) => {
+        const sessionKeys = placed.map(({ sessionKey }) => sessionKey);
+        const facts = await this.lockedFacts(tx, workspace, sessionKeys);
+        // Nearly every session has one sender. The rows of a later one are judged again, as its own part.
+        if (this.senders.place(drafts, facts)) return undefined;
+        return this.write(
+          tx,
+          workspace,
+          { placed, rulings, facts },
+          options,
+          await inRecordedRuns(tx, placed),
+        );
+      });
+      if (!written) continue;
+      const { tallies } = written;
+      if (tallies.some(({ rows }) => rows > 0)) this.committed(workspace, tallies);
+      if (tallies.some(({ hasErased }) => hasErased)) await this.forgetSightings(workspace);
+      return tallies;
+    }
+  }
+
+  /**
+   * For runs' rows, which can be made only under their session's lock. Each of `sessions`
+   * has one scope, whose cwd and ruling all its rows will share. `work` gets the rulings.
+   */
+  async transact<Result>(
+    workspace: Workspace,
+    sessions: SegmentIndex[],
+    work: (tx: Transaction, rulings: Ruling[], write: WriteAll) => Promise<Result>,
+  ): Promise<Result> {
+    const runs = sessions.map((index) => ({ index, sender: RUNS_SENDER }));
+    const sessionKeys = sessions.map(({ session }) => lookupKey(session));
+    const nameOf = ({ session, scopes }: SegmentIndex): string => JSON.stringify([session, scopes[0]!.cwd]);
+    this.senders.place(runs, new Map());
+    for (;;) {
+      const { rulings } = await this.judge.judge(workspace.id, sessions);
+      const rulingsOn = new Map(sessions.map((index, at) => [nameOf(index), rulings[at]!]));
+      const written: Tally[][] = [];
+      const done = await this.database.transaction(workspace.id, async (tx) => {
+        const facts = await this.lockedFacts(tx, workspace, sessionKeys);
+        if (this.senders.place(runs, facts)) return undefined;
+        const writeAll: WriteAll = async (drafts) => {
+          if (drafts.length === 0) return [];
+          this.senders.place(
+            drafts.map(({ index }) => ({ index, sender: RUNS_SENDER })),
+            facts,
+          );
+          const placed = drafts.map((draft) => this.place(draft, workspace));
+          const ruled = drafts.map(({ index }) => index.scopes.map(() => rulingsOn.get(nameOf(index))![0]!));
+          const { tallies, seqs } = await this.write(
+            tx,
+            workspace,
+            { placed, rulings: ruled, facts },
+            {
+              ignored: 'forget',
+              waiting: new Map(),
+            },
+          );
+          if (tallies.some(({ rows }, at) => rows < drafts[at]!.rows))
+            throw new Error('Rows that were decided on were not stored.');
+          written.push(tallies);
+          return seqs;
+        };
+        return { result: await work(tx, rulings.flat(), writeAll) };
+      });
+      if (!done) continue;
+      this.committed(workspace, written.flat());
+      if (rulings.flat().some(({ isErased }) => isErased)) await this.forgetSightings(workspace);
+      return done.result;
+    }
+  }
+
+  private place(draft: Draft, workspace: Workspace): Placed {
+    const sessionKey = lookupKey(draft.index.session);
+    const partKey = partKeyOf(draft.index, () => sessionKey);
+    const partition = partitionOf(sessionKey, workspace);
+    return { draft, sessionKey, partKey, part: this.senders.partOf(draft), partition };
+  }
+
+  private async lockedFacts(
+    tx: Transaction,
+    workspace: Workspace,
+    sessionKeys: string[],
+  ): Promise<FactsBySession> {
+    await this.writer.lock(
+      tx,
+      sessionKeys.map((key) => partitionOf(key, workspace)),
+    );
+    return this.senders.readParts(tx, sessionKeys);
+  }
+
+  private committed(workspace: Workspace, tallies: Tally[]): void {
+    this.relay.wake(workspace);
+    const rows = tallies.reduce((sum, tally) => sum + tally.rows, 0);
+    this.metrics.count('weir_ingested_rows_total', { workspace: workspace.id }, rows);
+  }
+
+  /** To judge erased rows that came again, an embedded Weir has looked at their directories again. */
+  private async forgetSightings(workspace: Workspace): Promise<void> {
+    if (this.settings.machine) await this.switchboard.ask('policy', TIDY_SIGHTINGS, { workspace });
+  }
+
+  /** Call it with the drafts' partitions locked. A draft of which nothing is stored has no sequence number. */
+  private async write(
+    tx: Transaction,
+    workspace: Workspace,
+    judged: Judged,
+    options: AppendOptions,
+    closed = new Set<Placed>(),
+  ): Promise<{ tallies: Tally[]; seqs: number[] }> {
+    const { facts } = judged;
+    const sorted = await this.sorter.sort(tx, judged, options, closed);
+    // Before the segments are sealed, since it gives their scopes their steps.
+    const learnt = learntFacts(sorted, facts);
+    if (options.ignored === 'forget') for (const { keys } of sorted) keys.ignored = [];
+    const tallies = sorted.map(({ tally }) => tally);
+    await options.beforeCommit?.(tx, tallies);
+    const seqs = await this.store(tx, workspace, sorted);
+    await this.writer.addFacts(tx, facts, learnt);
+    return { tallies, seqs: sorted.map((entry) => seqs.get(entry)!) };
+  }
+
+  private async store(
+    tx: Transaction,
+    workspace: Workspace,
+    sorted: (Placed & Sorted)[],
+  ): Promise<Map<Placed, number>> {
+    const seqs = new Map<Placed, number>();
+    for (const partition of partitionsOf(workspace)) {
+      const kept = sorted.filter((entry) => entry.partition === partition && entry.tally.rows > 0);
+      const added = await this.writer.append(tx, partition, await Promise.all(kept.map(segmentOf)));
+      kept.forEach((entry, at) => seqs.set(entry, added[at]!));
+    }
+    const news = sorted.filter(({ keys }) => keys.stored.length + keys.ignored.length > 0);
+    await this.knownRows.save(
+      tx,
+      news.map(({ partKey, keys }) => ({ sessionKey: partKey, keys })),
+    );
+    await this.writer.addMessages(tx, messagesOf(news));
+    return seqs;
+  }
+}
+
+/** A run grows only by its own routes, where a step needs authority, or by an import of its files. */
+async function inRecordedRuns(tx: Transaction, placed: Placed[]): Promise<Set<Placed>> {
+  const ofRuns = placed.filter(({ draft }) => draft.index.source === RUN_SOURCE);
+  if (ofRuns.length === 0) return new Set();
+  const found = await tx.query<{ session_key: string }>(
+    `SELECT session_key FROM capture.agentenv_run_details
+     WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)`,
+    [ofRuns.map(({ sessionKey }) => sessionKey)],
+  );
+  const keys = new Set(found.map(({ session_key }) => session_key));
+  return new Set(ofRuns.filter(({ sessionKey }) => keys.has(sessionKey)));
+}
+
+export function partitionOf(sessionKey: string, workspace: Workspace): number {
+  return parseInt(sessionKey.slice(0, 8), 16) % workspace.partitions;
+}
+
+async function segmentOf({ draft, sessionKey, tally, keeps }: Placed & Sorted): Promise<NewSegment> {
+  return { ...(tally.rows === draft.rows ? draft : await keepRows(draft, (row) => keeps[row]!)), sessionKey };
+}
+
+function messagesOf(placed: Placed[]): MessageList[] {
+  return placed
+    .map(({ partKey, draft }) => ({ sessionKey: partKey, hashes: draft.messageHashes }))
+    .filter(({ hashes }) => hashes.length > 0);
+}

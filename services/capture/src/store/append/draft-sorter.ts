@@ -1,0 +1,92 @@
+import { Injectable } from '@nestjs/common';
+import type { Transaction } from '@weir/shared/platform/database';
+import { type FactsBySession, type Part, partsOf, type Ruling } from '@weir/shared/store/rows';
+import type { Draft } from '../../rows/drafts/draft';
+import type { AppendOptions } from './appender';
+import { KnownRows } from './known-rows';
+import { OthersRows } from './others-rows';
+import { SessionRows } from './session-rows';
+import { type Sorted, sortRows } from './sort-rows';
+
+export interface Placed {
+  draft: Draft;
+  sessionKey: string;
+  partKey: string;
+  /** For the facts, if the draft begins its part. */
+  part: Part;
+  partition: number;
+}
+
+export interface Judged {
+  placed: Placed[];
+  rulings: Ruling[][];
+  /** Of all parts of the drafts' sessions. */
+  facts: FactsBySession;
+}
+
+export type SortedDraft = Placed &
+  Sorted & {
+    isErased: boolean;
+    /** If it repeats a row that another sender has had erased: the other parts that have lost some of theirs. */
+    erasedIn?: string[];
+  };
+
+/** Compares an append's drafts with what their sessions have had. Their partitions must be locked. */
+@Injectable()
+export class DraftSorter {
+  constructor(
+    private readonly knownRows: KnownRows,
+    private readonly othersRows: OthersRows,
+  ) {}
+
+  async sort(
+    tx: Transaction,
+    { placed, rulings, facts }: Judged,
+    options: AppendOptions,
+    closed: Set<Placed>,
+  ): Promise<SortedDraft[]> {
+    const parts = new Map(placed.map(({ sessionKey }) => [sessionKey, new Set(partsOf(sessionKey, facts))]));
+    for (const { sessionKey, partKey } of placed) parts.get(sessionKey)!.add(partKey);
+    const known = await this.knownRows.load(
+      tx,
+      placed.flatMap(({ draft, sessionKey }) => (draft.isAllNew ? [] : [...parts.get(sessionKey)!])),
+    );
+    const taken = new Map<string, Set<string>>();
+    const sorted: SortedDraft[] = [];
+    for (const [at, entry] of placed.entries()) {
+      const { draft, sessionKey, partKey } = entry;
+      const { source } = draft.index;
+      const thread = `${partKey} ${source}`;
+      if (!taken.has(thread)) taken.set(thread, new Set());
+      const own = known.get(partKey) ?? new SessionRows();
+      const otherKeys = draft.isAllNew ? [] : [...parts.get(sessionKey)!].filter((key) => key !== partKey);
+      const others = new Map(otherKeys.map((key) => [key, known.get(key)!]));
+      const isComing = (one: Placed): boolean => others.has(one.partKey) && one.draft.index.source === source;
+      // The facts too, because the session may have been erased since it was judged.
+      const isErased = rulings[at]![0]?.isErased ?? facts.get(partKey)?.erased === 'wholly';
+      const ofOthers =
+        others.size > 0 && !isErased
+          ? await this.othersRows.fatesOf(tx, { ...entry, own, others, coming: sorted.filter(isComing) })
+          : undefined;
+      const result = sortRows(draft, rulings[at]!, {
+        known: (key) => own.stateOf(source, key),
+        isErased: isErased ? () => true : this.knownRows.erasedIn(own, source),
+        ofOthers,
+        awaitsRepair:
+          draft.awaitsRepair ??
+          [...parts.get(sessionKey)!].some((key) => known.get(key)?.isDamaged || facts.get(key)?.isDamaged),
+        isClosed: closed.has(entry),
+        taken: taken.get(thread)!,
+        waitsFor: options.waiting.get(partKey),
+        remembersIgnored: options.ignored === 'remember',
+      });
+      if (result.tally.waitsFor) options.waiting.set(partKey, result.tally.waitsFor);
+      const erasedIn =
+        ofOthers && !closed.has(entry) && [...ofOthers.values()].includes('erased')
+          ? otherKeys.filter((key) => facts.get(key)?.erased === 'partly')
+          : undefined;
+      sorted.push({ ...entry, ...result, isErased, erasedIn });
+    }
+    return sorted;
+  }
+}

@@ -1,0 +1,124 @@
+import { byteaArray, type Transaction } from '@weir/shared/platform/database';
+import { readable, unlessDamaged } from '@weir/shared/store/rows';
+import type { DataKey } from '@weir/shared/platform/sealing';
+import { LRUCache } from 'lru-cache';
+import { type KeyList, NO_LIST, SessionKeys, SessionRows } from './session-rows';
+
+const ROW_KEYS = 'row keys';
+/** Of one session, in one read. */
+const PAGE_LISTS = 64;
+/** The key's id and the random nonce. */
+const SEAL_START_BYTES = 16;
+const UNREAD: KeyList = { source: '', stored: [], ignored: [], isDamaged: true };
+const CACHED_KEYS = 50_000;
+/** So that no replica remembers the ids of erased rows for long. */
+const CACHED_IDLE_MS = 120_000;
+
+/** Stores and caches row keys in bulk, a list for each append, so no statement runs for a row. */
+export class KeyLists {
+  private readonly cache = new LRUCache<string, SessionRows>({
+    maxSize: CACHED_KEYS,
+    ttl: CACHED_IDLE_MS,
+    ttlAutopurge: true,
+  });
+
+  constructor(private readonly dataKey: DataKey) {}
+
+  /** Call it with the sessions' partitions locked, which puts each session's lists in commit order. */
+  async load(tx: Transaction, sessionKeys: string[]): Promise<Map<string, SessionRows>> {
+    const sessions = new Map(
+      sessionKeys.map((key) => [key, this.cache.get(tx.workspaceId + key) ?? new SessionRows()]),
+    );
+    const outdated = await this.catchUp(tx, sessions);
+    const afresh = new Map(outdated.map((key) => [key, new SessionRows()]));
+    await this.catchUp(tx, afresh);
+    for (const [key, session] of afresh) sessions.set(key, session);
+    for (const [key, session] of sessions) {
+      // Set anew, because the cache weighs an entry only once. A huge session must stay, or it is read for every append.
+      this.cache.delete(tx.workspaceId + key);
+      if (session.size > 0 && !session.isDamaged)
+        this.cache.set(tx.workspaceId + key, session, { size: Math.min(session.size, CACHED_KEYS / 10) });
+    }
+    return sessions;
+  }
+
+  async save(tx: Transaction, lists: { sessionKey: string; keys: KeyList }[]): Promise<void> {
+    if (lists.length === 0) return;
+    await tx.query(
+      'INSERT INTO capture.row_keys (session_key, sealed_keys) SELECT * FROM unnest($1::text[], $2::bytea[])',
+      [
+        lists.map(({ sessionKey }) => sessionKey),
+        byteaArray(lists.map(({ keys }) => this.dataKey.sealJson(tx.workspaceId, ROW_KEYS, keys))),
+      ],
+    );
+  }
+
+  async replace(tx: Transaction, sessions: Map<string, SessionKeys>): Promise<void> {
+    const had = await tx.query<{ session_key: string }>(
+      `WITH gone AS (
+         DELETE FROM capture.row_keys WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1) RETURNING session_key
+       ) SELECT DISTINCT session_key FROM gone`,
+      [[...sessions.keys()]],
+    );
+    for (const key of sessions.keys()) this.cache.delete(tx.workspaceId + key);
+    await this.save(
+      tx,
+      had.flatMap(({ session_key: sessionKey }) =>
+        sessions
+          .get(sessionKey)!
+          .toLists()
+          .map((keys) => ({ sessionKey, keys })),
+      ),
+    );
+    // What could not be read may name erased rows, so its bytes go, but it stays damaged.
+    for (const [key, { isDamaged }] of sessions)
+      if (isDamaged)
+        await tx.query("INSERT INTO capture.row_keys (session_key, sealed_keys) VALUES ($1, '')", [key]);
+  }
+
+  /** With the keys themselves, and past the cache. */
+  async read(tx: Transaction, sessionKeys: string[]): Promise<Map<string, SessionKeys>> {
+    const sessions = new Map(sessionKeys.map((key) => [key, new SessionKeys()]));
+    await this.catchUp(tx, sessions);
+    return sessions;
+  }
+
+  /**
+   * Adds the lists that each session has not seen yet. Gives the sessions whose last list is gone, as after an erasure,
+   * or after a failover, which may have given its id to another.
+   */
+  private async catchUp(
+    tx: Transaction,
+    sessions: Map<string, SessionRows | SessionKeys>,
+  ): Promise<string[]> {
+    const outdated: string[] = [];
+    for (let behind = [...sessions.keys()]; behind.length > 0;) {
+      const lists = await tx.query<{ session_key: string; id: number; sealed: Buffer }>(
+        `SELECT session_key, id,
+           CASE WHEN id = last THEN substring(sealed_keys FOR ${SEAL_START_BYTES}) ELSE ${readable('sealed_keys')} END AS sealed
+         FROM unnest($1::text[], $2::bigint[]) AS wanted (key, last),
+         LATERAL (SELECT * FROM capture.row_keys
+                  WHERE workspace_id = tenancy.tenant() AND session_key = key AND id >= last
+                  ORDER BY id LIMIT ${PAGE_LISTS}) AS lists
+         ORDER BY id`,
+        [behind, behind.map((key) => sessions.get(key)!.through.id)],
+      );
+      const doubted = new Set(behind.filter((key) => sessions.get(key)!.through !== NO_LIST));
+      const read = new Map<string, number>();
+      for (const { session_key, id, sealed } of lists) {
+        const session = sessions.get(session_key)!;
+        const start = sealed.toString('hex', 0, SEAL_START_BYTES);
+        if (!doubted.has(session_key)) {
+          const damage = { part: 'row-keys', place: session_key, sessionKey: session_key } as const;
+          const open = (): KeyList => this.dataKey.unsealJson(tx.workspaceId, ROW_KEYS, sealed);
+          session.add((await unlessDamaged(tx, damage, open)) ?? UNREAD);
+          session.through = { id, start };
+        } else if (start === session.through.start) doubted.delete(session_key);
+        read.set(session_key, (read.get(session_key) ?? 0) + 1);
+      }
+      for (const key of doubted) outdated.push(key);
+      behind = behind.filter((key) => read.get(key) === PAGE_LISTS && !doubted.has(key));
+    }
+    return outdated;
+  }
+}

@@ -1,0 +1,75 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { Injectable } from '@nestjs/common';
+import { Turns } from '@weir/shared/platform/tasks';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+
+/** A workspace is busy once it has sent this much, and until a whole window passes in which it sends less. */
+const BUSY_BYTES = 1024 * 1024;
+const WINDOW_MS = 2000;
+/** Long enough for a quiet workspace's rows to be stored, or once stored to be delivered. */
+const PAUSE_MS = 60;
+/** However many quiet workspaces there are, pauses take this share of the time. Only so much is saved up. */
+const PAUSES = { share: 0.5, savedMs: 500 };
+
+/** Shares the process between workspaces, so that one's flood is not in the way of another's few rows. */
+@Injectable()
+export class Pacer {
+  private readonly reading = new Turns();
+  /** Bytes by workspace id. */
+  private window = { endsAt: 0, sent: new Map<string, number>(), sentBefore: new Map<string, number>() };
+  private readonly pause = { forId: '', until: 0, savedMs: PAUSES.savedMs, savedAt: 0 };
+
+  /** Comes before each step of a workspace's work. A quiet one pauses the busy ones, and a busy one waits for that. */
+  async giveWay({ id }: Workspace): Promise<void> {
+    if (!this.isBusy(id)) return this.pauseOthers(id);
+    for (let ms; (ms = this.pausedMs(id)) > 0;) await sleep(ms);
+  }
+
+  /** How much longer the workspace's work must wait. */
+  pausedMs(id: string): number {
+    if (this.pause.forId === id || !this.isBusy(id)) return 0;
+    return Math.max(Math.ceil(this.pause.until - performance.now()), 0);
+  }
+
+  /** `work` goes through that many bytes. A busy workspace does one at a time, and one in each turn of the event loop. */
+  async read(workspace: Workspace, bytes: number, work: () => unknown): Promise<void> {
+    this.count(workspace.id, bytes);
+    if (!this.isBusy(workspace.id)) return void (await work());
+    await this.reading.take(workspace.id, async () => {
+      await this.giveWay(workspace);
+      await work();
+      await nextTurn();
+    });
+  }
+
+  /** A quiet workspace pauses the busy ones again afterwards, for its rows to be delivered. */
+  async store<Result>(workspace: Workspace, append: () => Promise<Result>): Promise<Result> {
+    await this.giveWay(workspace);
+    const result = await append();
+    if (!this.isBusy(workspace.id)) this.pauseOthers(workspace.id);
+    return result;
+  }
+
+  private pauseOthers(forId: string): void {
+    const [{ pause }, now] = [this, performance.now()];
+    pause.savedMs = Math.min(pause.savedMs + (now - pause.savedAt) * PAUSES.share, PAUSES.savedMs);
+    pause.savedAt = now;
+    const addedMs = now + PAUSE_MS - Math.max(pause.until, now);
+    if (addedMs > pause.savedMs) return;
+    Object.assign(pause, { forId, until: now + PAUSE_MS, savedMs: pause.savedMs - addedMs });
+  }
+
+  private count(id: string, bytes: number): void {
+    const now = performance.now();
+    if (now >= this.window.endsAt) {
+      const sentBefore = now < this.window.endsAt + WINDOW_MS ? this.window.sent : new Map<string, number>();
+      this.window = { endsAt: now + WINDOW_MS, sent: new Map(), sentBefore };
+    }
+    this.window.sent.set(id, (this.window.sent.get(id) ?? 0) + bytes);
+  }
+
+  private isBusy(id: string): boolean {
+    if (performance.now() >= this.window.endsAt + WINDOW_MS) return false;
+    return [this.window.sent, this.window.sentBefore].some((sent) => (sent.get(id) ?? 0) > BUSY_BYTES);
+  }
+}

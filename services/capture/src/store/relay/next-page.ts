@@ -1,0 +1,42 @@
+import type { Transaction } from '@weir/shared/platform/database';
+import type { LogEntry } from '@weir/shared/platform/row-log';
+import { readable } from '@weir/shared/store/rows';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+
+const PAGE_SEGMENTS = 64;
+const PAGE_BYTES = 8 * 1024 * 1024;
+
+/**
+ * Takes from the partitions in turn until the page is full, and reads only the bodies that it takes. A body
+ * that the log cannot carry comes empty.
+ */
+export async function nextPage(
+  tx: Transaction,
+  { partitions }: Workspace,
+  maxBodyBytes: number,
+): Promise<{ entries: LogEntry[]; hasMore: boolean }> {
+  const found = await tx.binaryRows(`
+    SELECT partition::int, seq, session_key, CASE WHEN carried > 0 THEN ${readable('body')} ELSE '' END, waiting
+    FROM (
+      SELECT *, count(*) OVER () AS waiting, sum(carried) OVER (ORDER BY turn, partition) - carried AS before
+      FROM generate_series(0, ${BigInt(partitions - 1)}) AS wanted (number),
+      LATERAL (
+        SELECT coalesce(max(seq), 0) AS published FROM capture.relay_positions
+        WHERE workspace_id = tenancy.tenant() AND partition = number
+      ) AS start,
+      LATERAL (
+        SELECT partition, seq, session_key, body, seq - published AS turn,
+          CASE WHEN length(body) <= ${BigInt(maxBodyBytes)} THEN length(body) ELSE 0 END AS carried
+        FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = number AND seq > published
+        ORDER BY seq LIMIT ${PAGE_SEGMENTS}
+      ) AS next
+    ) AS page WHERE before < ${PAGE_BYTES} ORDER BY partition, seq`);
+  const entries = found.map(([partition, seq, sessionKey, body]) => ({
+    partition: partition!.readInt32BE(),
+    seq: Number(seq!.readBigInt64BE()),
+    sessionKey: sessionKey!.toString(),
+    body: body!.length > 0 ? body : undefined,
+  }));
+  const waiting = Number(found[0]?.at(-1)!.readBigInt64BE() ?? 0);
+  return { entries, hasMore: entries.length >= PAGE_SEGMENTS || entries.length < waiting };
+}
