@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { Database } from '@weir/shared/platform/database';
 import { asProblem } from '@weir/shared/contracts/problems';
-import { SegmentReader, SegmentsChanged } from '@weir/shared/store/rows';
+import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { openBody } from '@weir/shared/store/segments';
 import type { Settings } from '@weir/shared/platform/settings';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { type Connection, Database } from '@weir/shared/platform/database';
-import { TableLog } from '@weir/shared/store/rows';
+import { TableLog } from '@weir/shared/store/tables';
 import { Closers } from '../../apps/server/src/closers';
 import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { describeLogContract } from '../../libs/shared/src/platform/row-log/log.contract';

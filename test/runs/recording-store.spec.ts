@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { NestFactory } from '@nestjs/core';
 import { Connection, Database } from '@weir/shared/platform/database';
 import { IdempotencyRecords, KeyTaken } from '@weir/shared/tenancy/idempotency';
-import { SegmentReader } from '@weir/shared/store/rows';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { findWorkspace } from '@weir/shared/tenancy/workspaces';
 import fc from 'fast-check';
 import { type RunningServer } from '../../apps/server/src/application';

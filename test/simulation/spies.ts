@@ -1,4 +1,4 @@
-import { SegmentReader, SegmentsChanged } from '@weir/shared/store/rows';
+import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
 import { Claims } from '../../services/exporter/src/ledger/claims';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
 import { ErasureStore } from '../../services/policy/src/erasure/erasure-store';

@@ -1,5 +1,4 @@
-import type { ControlInfo } from '@weir/shared/contracts/api';
-import { describeControls } from '@weir/shared/contracts/controls';
+import { type ControlInfo, describeControls } from '@weir/shared/contracts/api';
 
 export const PAGE = 'docs/data-controls.md';
 

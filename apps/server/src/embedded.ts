@@ -7,7 +7,7 @@ import { Readiness } from '@weir/shared/platform/http';
 import { Notices } from '@weir/shared/platform/notices';
 import { NO_LIMITS } from '@weir/shared/tenancy/quotas';
 import { SERVICES } from '@weir/shared/contracts/routes';
-import { TableLog } from '@weir/shared/store/rows';
+import { TableLog } from '@weir/shared/store/tables';
 import type { Settings } from '@weir/shared/platform/settings';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import { thisMachine, userName } from '@weir/shared/platform/home';

@@ -1,4 +1,4 @@
-import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/contracts/amounts';
+import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/contracts/wording';
 import type { Limits } from '@weir/shared/contracts/api';
 import { invalidSetting, setting } from './environment';
 

@@ -1,14 +1,11 @@
 import { Module } from '@nestjs/common';
 import { databaseOf } from '@weir/shared/platform/database';
-import { TableEraser } from '@weir/shared/tenancy/table-eraser';
-import {
-  SubjectLists,
-  Judge,
-  MessageIndex,
-  OpenImports,
-  SegmentCatalog,
-  SegmentReader,
-} from '@weir/shared/store/rows';
+import { TableEraser } from '@weir/shared/tenancy/tables';
+import { SubjectLists, Judge } from '@weir/shared/store/judge';
+import { MessageIndex } from '@weir/shared/store/sessions';
+import { OpenImports } from '@weir/shared/store/imports';
+import { SegmentCatalog } from '@weir/shared/store/catalog';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { Assignments } from './assignment/assignments';
 import { LagController } from './assignment/lag.controller';
 import { Unserved } from './assignment/unserved';

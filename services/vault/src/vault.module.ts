@@ -1,7 +1,7 @@
 import { Global, Module } from '@nestjs/common';
 import { SERVES_AUDIT } from '@weir/shared/tenancy/audit';
 import { databaseOf } from '@weir/shared/platform/database';
-import { TableEraser } from '@weir/shared/tenancy/table-eraser';
+import { TableEraser } from '@weir/shared/tenancy/tables';
 import { VaultQuestions } from '@weir/shared/platform/vault';
 import { Calls } from './calls/calls';
 import { RemoteCallController } from './calls/remote-call.controller';

@@ -5,7 +5,7 @@ import { Notices } from '@weir/shared/platform/notices';
 import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
 import { NO_LIMITS } from '@weir/shared/tenancy/quotas';
-import { TableLog } from '@weir/shared/store/rows';
+import { TableLog } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import type { Settings } from '@weir/shared/platform/settings';
 import { Switchboard } from '@weir/shared/platform/switchboard';

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/contracts/amounts';
+import { LIMIT_SYNTAX, parseLimit } from '@weir/shared/contracts/wording';
 import type { InputOf } from '@weir/shared/contracts/api';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';

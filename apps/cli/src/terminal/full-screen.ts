@@ -7,7 +7,7 @@ import {
   useKeypress,
   useState,
 } from '@inquirer/core';
-import { printable } from '@weir/shared/contracts/printable';
+import { printable } from '@weir/shared/contracts/wording';
 import { cutEnd, widthOf } from './width';
 
 const STYLES = {

@@ -1,5 +1,4 @@
-import { printable } from '@weir/shared/contracts/printable';
-import { grouped } from '@weir/shared/contracts/wording';
+import { grouped, printable } from '@weir/shared/contracts/wording';
 import { layOut } from './columns';
 import { columnsOf } from './width';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import { unlessDamaged } from '@weir/shared/store/rows';
+import { unlessDamaged } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Json } from './model/commands';
 import { objectOf } from './model/run-rows';

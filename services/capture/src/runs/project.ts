@@ -1,6 +1,6 @@
 import type { Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
-import { rowsStream } from '@weir/shared/store/rows';
+import { rowsStream } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { type RunEvent, runsStream } from './model/events';
 

@@ -1,7 +1,7 @@
 import { BackgroundTask } from '@weir/shared/platform/tasks';
 import type { Following, RowLog } from '@weir/shared/platform/row-log';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
-import type { SegmentReader } from '@weir/shared/store/rows';
+import type { SegmentReader } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import type { Drain, Drainer, Failure } from '../delivery/drainer';
 import type { Heads } from '../delivery/heads';

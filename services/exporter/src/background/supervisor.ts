@@ -3,7 +3,7 @@ import { BackgroundTask } from '@weir/shared/platform/tasks';
 import { Database } from '@weir/shared/platform/database';
 import { RowLog } from '@weir/shared/platform/row-log';
 import { type Notice, Notices, ROWS_NOTICE_MS, SAFETY_POLL_MS } from '@weir/shared/platform/notices';
-import { SegmentReader } from '@weir/shared/store/rows';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { Settings } from '@weir/shared/platform/settings';
 import { countInEach } from '@weir/shared/tenancy/workspaces';
 import { type Workspace } from '@weir/shared/contracts/workspace';

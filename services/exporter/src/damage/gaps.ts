@@ -2,7 +2,7 @@ import type { SinkGap } from '@weir/shared/contracts/api';
 import type { Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { Problem } from '@weir/shared/contracts/problems';
-import { segmentName } from '@weir/shared/store/rows';
+import { segmentName } from '@weir/shared/store/damage';
 import { counted } from '@weir/shared/contracts/wording';
 import type { Lane, Pass, Watermark } from '../ledger/pass';
 

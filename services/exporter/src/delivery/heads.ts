@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { ImportLatch, SegmentReader } from '@weir/shared/store/rows';
+import { ImportLatch } from '@weir/shared/store/imports';
+import { SegmentReader } from '@weir/shared/store/tables';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 
 @Injectable()

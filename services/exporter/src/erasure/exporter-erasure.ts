@@ -13,7 +13,7 @@ import {
   STOP_SINKS,
 } from '@weir/shared/contracts/erasure';
 import { Notices } from '@weir/shared/platform/notices';
-import { IndexCache } from '@weir/shared/store/rows';
+import { IndexCache } from '@weir/shared/store/catalog';
 import { Settings } from '@weir/shared/platform/settings';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import type { Workspace } from '@weir/shared/contracts/workspace';

@@ -2,18 +2,10 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
 import type { WithholdingReason } from '@weir/shared/contracts/privacy';
 import { Problem } from '@weir/shared/contracts/problems';
-import {
-  DAMAGED,
-  Judge,
-  OpenImports,
-  type Ruling,
-  segmentName,
-  SegmentReader,
-  SegmentsChanged,
-  type StoredSegment,
-  UPGRADING,
-  upgrading,
-} from '@weir/shared/store/rows';
+import { DAMAGED, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
+import { OpenImports } from '@weir/shared/store/imports';
+import { segmentName } from '@weir/shared/store/damage';
+import { SegmentReader, SegmentsChanged, type StoredSegment } from '@weir/shared/store/tables';
 import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import { shellWord } from '@weir/shared/contracts/wording';
 import { damagedRows } from '../damage/gaps';

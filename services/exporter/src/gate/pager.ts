@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
-import { SegmentCatalog, type SegmentFilter, type SegmentPage, SegmentReader } from '@weir/shared/store/rows';
+import { SegmentCatalog } from '@weir/shared/store/catalog';
+import { type SegmentFilter, type SegmentPage, SegmentReader } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type SentScopes, type WithheldScopes } from '../ledger/pass';

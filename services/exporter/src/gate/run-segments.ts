@@ -1,12 +1,6 @@
 import type { Database } from '@weir/shared/platform/database';
-import {
-  partKeyOf,
-  partsOf,
-  readSessionParts,
-  runPartOf,
-  RUNS_SENDER,
-  type StoredSegment,
-} from '@weir/shared/store/rows';
+import { partKeyOf, partsOf, readSessionParts, runPartOf, RUNS_SENDER } from '@weir/shared/store/sessions';
+import { type StoredSegment } from '@weir/shared/store/tables';
 import { type DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { RUN_SOURCE } from '@weir/shared/store/segments';
 

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
-import { rowsStream } from '@weir/shared/store/rows';
+import { rowsStream } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { firstWatermark, type Watermark } from '../ledger/pass';
 import type { Sink } from '../sinks/sink';

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import type { ReplyOf } from '@weir/shared/contracts/api';
-import { countDerived } from '@weir/shared/tenancy/derived-tables';
+import { countDerived } from '@weir/shared/tenancy/tables';
 import { Database } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { Serves, Who } from '@weir/shared/tenancy/admission';

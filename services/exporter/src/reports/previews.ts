@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Preview, ReasonCounts } from '@weir/shared/contracts/api';
-import { HeldSessions, INDEX_PAGE_BYTES } from '@weir/shared/store/rows';
+import { HeldSessions } from '@weir/shared/store/judge';
+import { INDEX_PAGE_BYTES } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Heads } from '../delivery/heads';
 import { type Decision, Gate } from '../gate/gate';

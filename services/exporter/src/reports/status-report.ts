@@ -2,7 +2,7 @@ import { Injectable, Optional } from '@nestjs/common';
 import type { ReplyOf, SinkStatus } from '@weir/shared/contracts/api';
 import { within } from '@weir/shared/platform/tasks';
 import { asProblem } from '@weir/shared/contracts/problems';
-import { SegmentReader } from '@weir/shared/store/rows';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { Settings } from '@weir/shared/platform/settings';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';

@@ -3,7 +3,7 @@ import type { InputOf, SinkInfo } from '@weir/shared/contracts/api';
 import { Notices } from '@weir/shared/platform/notices';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
 import { Problem } from '@weir/shared/contracts/problems';
-import { SegmentReader } from '@weir/shared/store/rows';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { type Caller } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { FormerFolders } from '../restore/former-folders';

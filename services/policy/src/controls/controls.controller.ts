@@ -1,6 +1,5 @@
 import { Controller } from '@nestjs/common';
-import type { ReplyOf } from '@weir/shared/contracts/api';
-import { describeControls } from '@weir/shared/contracts/controls';
+import { describeControls, type ReplyOf } from '@weir/shared/contracts/api';
 import { Serves } from '@weir/shared/tenancy/admission';
 
 @Controller()

@@ -1,4 +1,4 @@
-import { TableEraser } from '@weir/shared/tenancy/table-eraser';
+import { TableEraser } from '@weir/shared/tenancy/tables';
 import { ActorTokens } from './actor-tokens';
 import { CopyNotes } from './copy-notes';
 import { Eraser } from './eraser';

@@ -20,6 +20,7 @@ export * from './browse';
 export * from './capture';
 export * from './controls';
 export * from './damage';
+export * from './describe-controls';
 export * from './describe-issues';
 export * from './erasure';
 export * from './exporter';

@@ -1,5 +1,4 @@
 export * from './control';
-export * from './describe';
 export * from './expiry';
 export * from './registry';
 export * from './tables';

@@ -3,6 +3,9 @@
 import type { HeldCount, ReplyOf } from '../api';
 import type { PrivacyClass, WithholdingReason } from '../privacy';
 
+export * from './amounts';
+export * from './printable';
+
 export const MEANINGS: Record<PrivacyClass, string> = {
   full: 'recorded, and sent to sinks',
   'local-only': 'recorded, but never sent to a sink',

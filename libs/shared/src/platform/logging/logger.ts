@@ -1,5 +1,5 @@
 import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
-import { printable } from '../../contracts/printable';
+import { printable } from '../../contracts/wording';
 import { type EventName, EVENTS, type Facts, sift } from './entries';
 
 export const LOG_LEVELS = ['info', 'warn', 'error'] as const;

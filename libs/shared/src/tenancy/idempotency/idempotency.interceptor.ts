@@ -14,7 +14,7 @@ import { Connection, Database, type Transaction } from '../../platform/database'
 import { type AdmittedRequest, ROUTE_NAME } from '../admission';
 import { type RouteName, ROUTES, takesIdempotencyKey } from '../../contracts/routes';
 import { DataKey } from '../../platform/sealing';
-import type { HeldKey } from './held-key';
+import type { HeldKey } from '../workspaces';
 import { CLAIM_MS, IdempotencyRecords, KeyTaken, replyAgain } from './idempotency-records';
 import { bodyHash, type KeyedRequest, keyOf } from './keyed-request';
 

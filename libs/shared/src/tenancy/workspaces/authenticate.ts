@@ -1,13 +1,22 @@
 import { timingSafeEqual } from 'node:crypto';
 import type { Grant, Role } from '../../contracts/api';
-import type { Database } from '../../platform/database';
+import type { Database, Transaction } from '../../platform/database';
 import { Problem } from '../../contracts/problems';
-import type { HeldKey } from '../idempotency';
 import type { Access } from '../../contracts/routes';
 import type { Settings } from '../../platform/settings';
 import { ERASED_ACTOR, hashToken, workspaceIdOf } from './token';
 import { HOME_WORKSPACE, type Workspace } from '../../contracts/workspace';
 import { findWorkspace } from './workspace-directory';
+
+/** The `Idempotency-Key` that a request has claimed. Both methods fail if another attempt has taken it over. */
+export interface HeldKey {
+  /** What an earlier attempt gave to `note`. */
+  noted?: unknown;
+  /** Call it in the transaction of the request's write, so that neither commits alone. */
+  commit(tx: Transaction, reply: unknown): Promise<void>;
+  /** For work that goes on after its first write, so that a retry joins it. The note may hold no tenant text. */
+  note(tx: Transaction, note: unknown): Promise<void>;
+}
 
 export interface Caller {
   workspace: Workspace;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
-import { readSessionParts, runPartOf } from '@weir/shared/store/rows';
+import { readSessionParts, runPartOf } from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { type FilePlace, FilePlaces } from '../files/file-places';
 import type { FoundFile } from '../files/find-files';

@@ -2,14 +2,9 @@ import { existsSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { isWithin } from '@weir/shared/contracts/paths';
-import {
-  type FactsBySession,
-  OPEN_IMPORT,
-  type OpenImport,
-  OpenImports,
-  type PartlyRead,
-  SegmentReader,
-} from '@weir/shared/store/rows';
+import { type FactsBySession } from '@weir/shared/store/sessions';
+import { OPEN_IMPORT, type OpenImport, OpenImports, type PartlyRead } from '@weir/shared/store/imports';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { partitionOf } from '../../store/append/appender';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ImportProgress, ImportResult, InputOf, ReplyOf } from '@weir/shared/contracts/api';
 import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { Problem } from '@weir/shared/contracts/problems';
-import { ImportLatch } from '@weir/shared/store/rows';
+import { ImportLatch } from '@weir/shared/store/imports';
 import { type Machine, Settings } from '@weir/shared/platform/settings';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';

@@ -1,4 +1,5 @@
-import { type PartlyRead, partKeyOf } from '@weir/shared/store/rows';
+import { type PartlyRead } from '@weir/shared/store/imports';
+import { partKeyOf } from '@weir/shared/store/sessions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import type { FilePart } from './reading';
 import { isNameIndex } from './thread-names';

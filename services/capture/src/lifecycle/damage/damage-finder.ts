@@ -2,14 +2,9 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import type { Found, MatchedRows, Search, SearchPlace } from '@weir/shared/contracts/erasure';
-import {
-  partsOf,
-  readSessionParts,
-  segmentAt,
-  SegmentReader,
-  sessionKeyIn,
-  type StoredSegment,
-} from '@weir/shared/store/rows';
+import { partsOf, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
+import { segmentAt } from '@weir/shared/store/damage';
+import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';

@@ -1,14 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { type DamagedPart, type DamageInfo, VITAL_PARTS } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import {
-  type HeadRow,
-  nameIn,
-  openHeads,
-  readSessionParts,
-  SEGMENT_HEAD,
-  sessionKeyIn,
-} from '@weir/shared/store/rows';
+import { type HeadRow, openHeads, SEGMENT_HEAD } from '@weir/shared/store/tables';
+import { nameIn, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
 
 const MINE = 'workspace_id = tenancy.tenant()';

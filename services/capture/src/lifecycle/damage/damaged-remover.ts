@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
-import { partKeyOf, partsOf, readSessionParts, rowsStream, segmentName } from '@weir/shared/store/rows';
+import { partKeyOf, partsOf, readSessionParts } from '@weir/shared/store/sessions';
+import { rowsStream } from '@weir/shared/store/tables';
+import { segmentName } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { KnownRows } from '../../store/append/known-rows';
 import { headOf } from '../../rows/drafts/row-head';

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { readable, SEGMENT_KEY, segmentAt } from '@weir/shared/store/rows';
+import { readable, segmentAt } from '@weir/shared/store/damage';
+import { SEGMENT_KEY } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { mendBody, mendIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
 import { SegmentWriter } from '../../store/append/segment-writer';

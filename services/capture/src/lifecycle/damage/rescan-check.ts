@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { partKeyOf, SegmentReader, sessionKeyIn } from '@weir/shared/store/rows';
+import { partKeyOf, sessionKeyIn } from '@weir/shared/store/sessions';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';

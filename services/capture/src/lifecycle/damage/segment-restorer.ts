@@ -1,19 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { Repair } from '@weir/shared/contracts/api';
 import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
-import {
-  type HeadRow,
-  openHead,
-  partKeyOf,
-  partsOf,
-  readable,
-  readSessionParts,
-  rowsStream,
-  SEGMENT_HEAD,
-  SEGMENT_KEY,
-  segmentAt,
-  type SessionFacts,
-} from '@weir/shared/store/rows';
+import { type HeadRow, openHead, rowsStream, SEGMENT_HEAD, SEGMENT_KEY } from '@weir/shared/store/tables';
+import { partKeyOf, partsOf, readSessionParts, type SessionFacts } from '@weir/shared/store/sessions';
+import { readable, segmentAt } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody, sealIndex, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';

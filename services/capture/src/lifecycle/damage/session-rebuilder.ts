@@ -3,13 +3,12 @@ import { asObject } from '@weir/agents/json';
 import type { Transaction } from '@weir/shared/platform/database';
 import {
   ERASED_SESSION,
-  OPEN_IMPORT,
-  type OpenImport,
   partKeyOf,
   type SessionFacts,
   sessionKeyIn,
   type Step,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
+import { OPEN_IMPORT, type OpenImport } from '@weir/shared/store/imports';
 import { DataKey } from '@weir/shared/platform/sealing';
 import {
   isOutdated,

@@ -1,14 +1,7 @@
 import type { Transaction } from '@weir/shared/platform/database';
-import {
-  damageTo,
-  type HeadRow,
-  openHead,
-  readable,
-  SEGMENT_HEAD,
-  sessionKeyIn,
-  STUCK_VERSION,
-  unlessDamaged,
-} from '@weir/shared/store/rows';
+import { damageTo, type HeadRow, openHead, SEGMENT_HEAD } from '@weir/shared/store/tables';
+import { readable, unlessDamaged } from '@weir/shared/store/damage';
+import { sessionKeyIn, STUCK_VERSION } from '@weir/shared/store/sessions';
 import type { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody, type SegmentIndex } from '@weir/shared/store/segments';
 

@@ -5,16 +5,12 @@ import { codeOf, Problem } from '@weir/shared/contracts/problems';
 import {
   damageTo,
   type HeadRow,
-  MESSAGE_LISTS,
-  noteDamage,
-  openMessages,
-  readable,
   SEGMENT_KEY,
   SegmentReader,
-  type StoredMessages,
   type StoredSegment,
-  unlessDamaged,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/tables';
+import { MESSAGE_LISTS, openMessages, type StoredMessages } from '@weir/shared/store/sessions';
+import { noteDamage, readable, unlessDamaged } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { isOutdated } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';

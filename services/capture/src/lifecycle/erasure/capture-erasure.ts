@@ -13,7 +13,8 @@ import {
   REMOVE_ROWS,
   SCRUB_SESSIONS,
 } from '@weir/shared/contracts/erasure';
-import { ImportLatch, IndexCache } from '@weir/shared/store/rows';
+import { ImportLatch } from '@weir/shared/store/imports';
+import { IndexCache } from '@weir/shared/store/catalog';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import type { Workspace } from '@weir/shared/contracts/workspace';

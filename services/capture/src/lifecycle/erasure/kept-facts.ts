@@ -1,4 +1,4 @@
-import type { SessionFacts, Step } from '@weir/shared/store/rows';
+import type { SessionFacts, Step } from '@weir/shared/store/sessions';
 
 /** What a new database needs of an erased session's facts to hold as much as this one. It names no place. */
 export function keptFactsOf(facts: SessionFacts): SessionFacts {

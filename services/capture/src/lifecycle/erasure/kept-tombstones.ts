@@ -9,7 +9,7 @@ import {
   readSessionParts,
   type SessionFacts,
   sessionKeyIn,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
 import { KEEP_TOMBSTONES, RESTORE_TOMBSTONES, Safeguards } from '@weir/shared/contracts/safeguards';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody } from '@weir/shared/store/segments';

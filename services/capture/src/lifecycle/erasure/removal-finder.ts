@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import type { FoundRemoved, RemovedRows } from '@weir/shared/contracts/erasure';
-import { readSessionFacts, type SessionFacts } from '@weir/shared/store/rows';
+import { readSessionFacts, type SessionFacts } from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { type Removal, RemovalLog } from './removal-log';
 import { SessionScrubber } from './session-scrubber';

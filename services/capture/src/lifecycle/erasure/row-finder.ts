@@ -2,19 +2,10 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import type { Counts, Found, MatchedRows, Search } from '@weir/shared/contracts/erasure';
-import {
-  ERASED_CAUSE,
-  type HeadRow,
-  Judge,
-  openHead,
-  partsOf,
-  readable,
-  readSessionFacts,
-  type Ruling,
-  RUNS_SENDER,
-  UPGRADING,
-  upgrading,
-} from '@weir/shared/store/rows';
+import { ERASED_CAUSE, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
+import { type HeadRow, openHead } from '@weir/shared/store/tables';
+import { partsOf, readSessionFacts, RUNS_SENDER } from '@weir/shared/store/sessions';
+import { readable } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 

@@ -1,6 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
-import { type FactsBySession, partKeyOf, partsOf, runPartOf, sessionKeyIn } from '@weir/shared/store/rows';
+import {
+  type FactsBySession,
+  partKeyOf,
+  partsOf,
+  runPartOf,
+  sessionKeyIn,
+} from '@weir/shared/store/sessions';
 import { placesHeld } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { partitionOf } from '../../store/append/appender';

@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import { ERASED_SESSION, type SessionFacts, type Step } from '@weir/shared/store/rows';
+import { ERASED_SESSION, type SessionFacts, type Step } from '@weir/shared/store/sessions';
 
 /** The places of some timelines, as they are judged when an erasure comes. */
 export interface JudgedPlaces {

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { PolicyQuestions, type Subject, type VerdictsQuestion } from '@weir/shared/contracts/privacy';
+import { askVerdicts } from '@weir/shared/store/judge';
 import {
-  askVerdicts,
   ERASED_SESSION,
   type FactsBySession,
   isClosed,
@@ -17,7 +17,7 @@ import {
   sessionKeyIn,
   type SessionFacts,
   subjectsOf,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';

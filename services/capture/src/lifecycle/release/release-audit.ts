@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { AuditEntry } from '@weir/shared/contracts/api';
 import { AUDIT, readAudit } from '@weir/shared/tenancy/audit';
 import { Database } from '@weir/shared/platform/database';
-import { nameIn } from '@weir/shared/store/rows';
+import { nameIn } from '@weir/shared/store/sessions';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import { Senders } from '../../store/append/senders';
 

@@ -6,14 +6,14 @@ import { withKey } from '@weir/shared/tenancy/idempotency';
 import { Problem } from '@weir/shared/contracts/problems';
 import {
   type FactsBySession,
-  HeldTally,
-  ImportLatch,
   nameIn,
   partKeyOf,
   readSessionParts,
   type Release,
   sessionKeyIn,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
+import { HeldTally } from '@weir/shared/store/judge';
+import { ImportLatch } from '@weir/shared/store/imports';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
 import type { Caller } from '@weir/shared/tenancy/workspaces';

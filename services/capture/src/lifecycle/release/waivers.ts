@@ -1,4 +1,4 @@
-import type { Release, SessionFacts } from '@weir/shared/store/rows';
+import type { Release, SessionFacts } from '@weir/shared/store/sessions';
 
 /**
  * Ends the timeline with a step that says nothing, so that the session's later rows come after all that it has now. Returns

@@ -3,7 +3,7 @@ import type { ClockDoubt, Gap, InputOf, ReplyOf, RetentionWarning } from '@weir/
 import { CONTROLS } from '@weir/shared/contracts/controls';
 import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
-import { IndexCache } from '@weir/shared/store/rows';
+import { IndexCache } from '@weir/shared/store/catalog';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Upgrades } from '../upgrade/upgrades';
 import type { Jump } from './clock-trust';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { SegmentReader } from '@weir/shared/store/rows';
+import { SegmentReader } from '@weir/shared/store/tables';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import {
   type Day,

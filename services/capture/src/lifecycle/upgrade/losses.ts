@@ -1,5 +1,5 @@
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/rows';
+import type { Step } from '@weir/shared/store/sessions';
 import { isAtOrUnder } from '../../rows/readers/paths/absolute-path';
 import type { ScopedRow } from '../../rows/drafts/scope-list';
 import type { Gap } from './gaps';

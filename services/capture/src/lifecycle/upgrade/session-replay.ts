@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import { linksOf, type SessionFacts, type Step } from '@weir/shared/store/rows';
+import { linksOf, type SessionFacts, type Step } from '@weir/shared/store/sessions';
 import { placesOf, ROWS_VERSION, type SegmentIndex, type StoredLink } from '@weir/shared/store/segments';
 import { GrowingTimeline } from '../../store/append/growing-timeline';
 import type { KeyList, SessionRows } from '../../store/append/session-rows';

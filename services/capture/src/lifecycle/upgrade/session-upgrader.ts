@@ -6,11 +6,11 @@ import {
   type FactsBySession,
   partKeyOf,
   RUNS_SENDER,
-  SEGMENT_KEY,
   type SessionFacts,
   sessionKeyIn,
   OPERATOR_SENDER,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
+import { SEGMENT_KEY } from '@weir/shared/store/tables';
 import { damagedData, DataKey } from '@weir/shared/platform/sealing';
 import {
   openIndex,

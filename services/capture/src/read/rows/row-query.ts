@@ -3,14 +3,9 @@ import type { InputOf } from '@weir/shared/contracts/api';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
 import { PolicyQuestions, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { Problem } from '@weir/shared/contracts/problems';
-import {
-  isOnlyUnplaced,
-  Judge,
-  type Ruling,
-  SegmentCatalog,
-  SegmentReader,
-  type StoredSegment,
-} from '@weir/shared/store/rows';
+import { isOnlyUnplaced, Judge, type Ruling } from '@weir/shared/store/judge';
+import { SegmentCatalog } from '@weir/shared/store/catalog';
+import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';

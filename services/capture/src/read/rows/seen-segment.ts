@@ -1,4 +1,5 @@
-import type { Ruling, SealedSegment, StoredSegment } from '@weir/shared/store/rows';
+import type { Ruling } from '@weir/shared/store/judge';
+import type { SealedSegment, StoredSegment } from '@weir/shared/store/tables';
 import { cutRows, eachLine, type RowSpan } from '@weir/shared/store/segments';
 
 /** Enough to read the rows of a segment that may be shown. */

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { SegmentReader, SegmentsChanged } from '@weir/shared/store/rows';
+import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
 import type { Opened, Showing } from './seen-segment';
 
 /** Enough to keep two cores busy. With more in flight, buffers outlive the young heap and cost full collections. */

@@ -1,5 +1,5 @@
 import { Problem } from '@weir/shared/contracts/problems';
-import { drawnBySession, type FactsBySession, partsOf } from '@weir/shared/store/rows';
+import { drawnBySession, type FactsBySession, partsOf } from '@weir/shared/store/sessions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 
 const NAMED_RIVALS = 3;

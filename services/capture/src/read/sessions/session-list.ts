@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, Match, ReplyOf } from '@weir/shared/contracts/api';
 import { Problem } from '@weir/shared/contracts/problems';
-import { HeldTally } from '@weir/shared/store/rows';
+import { HeldTally } from '@weir/shared/store/judge';
 import { rowsByScope, RUN_SOURCE } from '@weir/shared/store/segments';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import type { LeftOut } from '../rows/left-out';

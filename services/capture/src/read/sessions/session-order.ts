@@ -1,4 +1,4 @@
-import type { HeldTally } from '@weir/shared/store/rows';
+import type { HeldTally } from '@weir/shared/store/judge';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { invalidCursor } from '../rows/paging';

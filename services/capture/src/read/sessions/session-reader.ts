@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, SessionEntry } from '@weir/shared/contracts/api';
 import { Problem } from '@weir/shared/contracts/problems';
-import type { Ruling } from '@weir/shared/store/rows';
+import type { Ruling } from '@weir/shared/store/judge';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { type LeftOut, leftOutOf } from '../rows/left-out';
 import { countIn, PAGE_TEXT_BYTES } from '../rows/paging';

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { StoredSegment } from '@weir/shared/store/rows';
+import type { StoredSegment } from '@weir/shared/store/tables';
 import { isWhollyShown, scopedLines, type SeenSegment } from '../rows/seen-segment';
 import { SegmentOpener } from '../rows/segment-opener';
 import { timesOf } from '../../rows/drafts/row-head';

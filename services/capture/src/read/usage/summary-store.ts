@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { Turns } from '@weir/shared/platform/tasks';
 import { byteaArray, Database } from '@weir/shared/platform/database';
-import { readable, SegmentReader, type StoredSegment } from '@weir/shared/store/rows';
+import { readable } from '@weir/shared/store/damage';
+import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { scopeOfRows } from '../../rows/drafts/draft';
 import { groupBy, placed, type PlacedMark } from './marked-segment';

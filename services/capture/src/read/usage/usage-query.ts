@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, UsageLine } from '@weir/shared/contracts/api';
-import { isOnlyUnplaced, Judge } from '@weir/shared/store/rows';
+import { isOnlyUnplaced, Judge } from '@weir/shared/store/judge';
 import { rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { LeftOut } from '../rows/left-out';

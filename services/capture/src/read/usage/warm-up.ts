@@ -1,7 +1,7 @@
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { BackgroundTask } from '@weir/shared/platform/tasks';
 import { Database } from '@weir/shared/platform/database';
-import { SegmentCatalog } from '@weir/shared/store/rows';
+import { SegmentCatalog } from '@weir/shared/store/catalog';
 import { Settings } from '@weir/shared/platform/settings';
 import { type Caller, findWorkspace } from '@weir/shared/tenancy/workspaces';
 import { HOME_WORKSPACE } from '@weir/shared/contracts/workspace';

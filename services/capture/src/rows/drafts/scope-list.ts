@@ -1,6 +1,6 @@
 import type { LineContext, Link } from '@weir/agents/context';
 import type { Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/rows';
+import type { Step } from '@weir/shared/store/sessions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import type { Scope, SegmentIndex, StoredLink } from '@weir/shared/store/segments';
 import type { Row } from './row';

@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, RunSummary } from '@weir/shared/contracts/api';
 import { Database, isUuid } from '@weir/shared/platform/database';
-import { Judge, readable, type Ruling } from '@weir/shared/store/rows';
+import { Judge, type Ruling } from '@weir/shared/store/judge';
+import { readable } from '@weir/shared/store/damage';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { RowQuery } from '../../read/rows/row-query';

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { EpisodeSummary, RunSummary } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
-import { readable } from '@weir/shared/store/rows';
+import { readable } from '@weir/shared/store/damage';
 import { membersOf } from '../../rows/lines/member-bytes';
 import { RunDetails } from '../details';
 import type { Json } from '../model/commands';

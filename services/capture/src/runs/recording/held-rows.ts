@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
-import { partKeyOf, SEGMENT_KEY, sessionKeyIn } from '@weir/shared/store/rows';
+import { partKeyOf, sessionKeyIn } from '@weir/shared/store/sessions';
+import { SEGMENT_KEY } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { openBody, openIndex, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { KnownRows } from '../../store/append/known-rows';

@@ -10,7 +10,7 @@ import {
 } from '@weir/shared/tenancy/idempotency';
 import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { Problem } from '@weir/shared/contracts/problems';
-import type { Ruling } from '@weir/shared/store/rows';
+import type { Ruling } from '@weir/shared/store/judge';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Appender } from '../../store/append/appender';

@@ -2,14 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
 import { Metrics } from '@weir/shared/platform/metrics';
-import {
-  type FactsBySession,
-  Judge,
-  type MessageList,
-  partKeyOf,
-  type Ruling,
-  RUNS_SENDER,
-} from '@weir/shared/store/rows';
+import { type FactsBySession, type MessageList, partKeyOf, RUNS_SENDER } from '@weir/shared/store/sessions';
+import { Judge, type Ruling } from '@weir/shared/store/judge';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';

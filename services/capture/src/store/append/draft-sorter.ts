@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
-import { type FactsBySession, type Part, partsOf, type Ruling } from '@weir/shared/store/rows';
+import { type FactsBySession, type Part, partsOf } from '@weir/shared/store/sessions';
+import { type Ruling } from '@weir/shared/store/judge';
 import type { Draft } from '../../rows/drafts/draft';
 import type { AppendOptions } from './appender';
 import { KnownRows } from './known-rows';

@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/rows';
+import type { Step } from '@weir/shared/store/sessions';
 import type { StoredLink } from '@weir/shared/store/segments';
 import type { Draft } from '../../rows/drafts/draft';
 import type { Move } from '../../rows/drafts/scope-list';

@@ -1,5 +1,5 @@
 import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import { readable, unlessDamaged } from '@weir/shared/store/rows';
+import { readable, unlessDamaged } from '@weir/shared/store/damage';
 import type { DataKey } from '@weir/shared/platform/sealing';
 import { LRUCache } from 'lru-cache';
 import { type KeyList, NO_LIST, SessionKeys, SessionRows } from './session-rows';

@@ -7,7 +7,7 @@ import {
   sessionKeyIn,
   type SessionFacts,
   OPERATOR_SENDER,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
 import { placesOf, type StoredLink } from '@weir/shared/store/segments';
 import { type Draft, scopeOfRows } from '../../rows/drafts/draft';
 import type { SortedDraft } from './draft-sorter';

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
-import { partKeyOf } from '@weir/shared/store/rows';
+import { partKeyOf } from '@weir/shared/store/sessions';
 import { type Draft, type Fate, linesOf, type SealedRows } from '../../rows/drafts/draft';
 import { dataDigest, idOf } from '../../rows/drafts/row-head';
 import { KnownRows } from './known-rows';

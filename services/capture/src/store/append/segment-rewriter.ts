@@ -1,14 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import {
-  damageTo,
-  type HeadRow,
-  openHead,
-  readable,
-  SEGMENT_HEAD,
-  SEGMENT_KEY,
-  unlessDamaged,
-} from '@weir/shared/store/rows';
+import { damageTo, type HeadRow, openHead, SEGMENT_HEAD, SEGMENT_KEY } from '@weir/shared/store/tables';
+import { readable, unlessDamaged } from '@weir/shared/store/damage';
 import { damagedData, DataKey } from '@weir/shared/platform/sealing';
 import { openBody, sealIndex, type SegmentIndex } from '@weir/shared/store/segments';
 import type { SealedRows } from '../../rows/drafts/draft';

@@ -7,10 +7,9 @@ import {
   mergeFacts,
   type MessageList,
   readSessionFacts,
-  rowsStream,
-  SEGMENT_KEY,
   SESSION_FACTS,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
+import { rowsStream, SEGMENT_KEY } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { ROWS_VERSION, sealIndex } from '@weir/shared/store/segments';
 import type { SealedRows } from '../../rows/drafts/draft';

@@ -10,7 +10,7 @@ import {
   readSessionParts,
   RUNS_SENDER,
   type SessionFacts,
-} from '@weir/shared/store/rows';
+} from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';

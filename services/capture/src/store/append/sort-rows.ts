@@ -1,5 +1,5 @@
 import type { IngestCounts } from '@weir/shared/contracts/api';
-import { DAMAGED, type Ruling } from '@weir/shared/store/rows';
+import { DAMAGED, type Ruling } from '@weir/shared/store/judge';
 import { type Draft, type Fate, scopeOfRows } from '../../rows/drafts/draft';
 import type { KeyList, RowState } from './session-rows';
 

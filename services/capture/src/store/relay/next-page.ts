@@ -1,6 +1,6 @@
 import type { Transaction } from '@weir/shared/platform/database';
 import type { LogEntry } from '@weir/shared/platform/row-log';
-import { readable } from '@weir/shared/store/rows';
+import { readable } from '@weir/shared/store/damage';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 
 const PAGE_SEGMENTS = 64;

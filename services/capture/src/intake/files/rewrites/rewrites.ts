@@ -1,7 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { FileNote } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { partKeyOf, SegmentReader, sessionKeyIn } from '@weir/shared/store/rows';
+import { partKeyOf, sessionKeyIn } from '@weir/shared/store/sessions';
+import { SegmentReader } from '@weir/shared/store/tables';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { eachLine } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';

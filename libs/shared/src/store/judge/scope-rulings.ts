@@ -17,8 +17,7 @@ import {
   UPGRADING,
   withHolds,
 } from './ruling';
-import { drawnByMessage, isClosed } from './session-parts';
-import { linksOf } from './timeline';
+import { drawnByMessage, isClosed, linksOf } from '../sessions';
 
 const LOST: Ruling = { class: 'ignore' };
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };

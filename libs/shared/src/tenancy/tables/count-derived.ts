@@ -1,6 +1,6 @@
 import type { Transaction } from '../../platform/database';
 import type { ServiceName } from '../../contracts/routes';
-import { tenantTablesOf } from '../../contracts/controls/tables';
+import { tenantTablesOf } from '../../contracts/controls';
 
 /** The rows of each of a service's derived tables. */
 export async function countDerived(tx: Transaction, service: ServiceName): Promise<Record<string, number>> {

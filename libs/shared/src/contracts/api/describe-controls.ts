@@ -1,6 +1,5 @@
-import type { ControlInfo } from '../api';
-import type { Control } from './control';
-import { CONTROLS, DATA_CLASSES } from './registry';
+import type { ControlInfo } from './controls';
+import { type Control, CONTROLS, DATA_CLASSES } from '../controls';
 
 /** The registry as users see it. */
 export function describeControls(): ControlInfo[] {

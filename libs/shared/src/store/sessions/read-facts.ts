@@ -1,53 +1,13 @@
 import type { Transaction } from '../../platform/database';
-import type { Subject } from '../../contracts/privacy';
 import type { DataKey } from '../../platform/sealing';
 import { ROWS_VERSION } from '../segments';
-import { type Damage, noteDamage, readable, unlessDamaged } from './damage';
-import { isClosed, mergeParts, type Part, partsOf } from './session-parts';
-import type { Release, Step } from './timeline';
+import { type Damage, noteDamage, readable, unlessDamaged } from '../damage';
+import type { FactsBySession, SessionFacts } from './session-facts';
+import { partsOf } from './session-parts';
 
 export const SESSION_FACTS = 'session facts';
 /** Of a session that cannot be upgraded, because its own rows or those of a sub-agent are damaged. */
 export const STUCK_VERSION = -1;
-
-/** Everything that one sender's part of a session is known to be about, its ignored rows included. Only an erasure shrinks it. */
-export interface SessionFacts {
-  session: string;
-  part?: Part;
-  places: Subject[];
-  /** Sessions that it was forked or spawned from. */
-  origins: string[];
-  /** The ids of the prompts that it copied from parents that it does not name. Those are found by these. */
-  forkedAt?: string[];
-  sources?: string[];
-  /** The lookup keys of the groups that it has joined. */
-  groups?: string[];
-  steps?: Step[];
-  releases?: Release[];
-  /** Some of its work was done where no directory is known. */
-  unplaced?: true;
-  /** The keys of its transcripts whose import stopped half-way. What it went on to see is not known. */
-  partlyRead?: string[];
-  /** All that comes of it is ignored, or if `partly`, all that may retell it. Without rows it has no name. */
-  erased?: 'wholly' | 'partly';
-  /** Before it was erased, it descended from some other session. */
-  hadOrigins?: true;
-  /** It is wholly erased only as this sender's: no erasure has named the session. */
-  sparesOthers?: true;
-  /** An erasure has removed rows, and has yet to remove what was learnt from them. */
-  isStale?: true;
-  /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */
-  isOutdated?: true;
-  /** It is outdated, and damage keeps it so. */
-  isStuck?: true;
-  /** These stand in for facts that cannot be read, and are never saved. */
-  isDamaged?: true;
-}
-
-export const ERASED_SESSION: SessionFacts = { session: '', places: [], origins: [], erased: 'wholly' };
-
-/** By the key of each part. */
-export type FactsBySession = Map<string, SessionFacts>;
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
@@ -122,39 +82,4 @@ export async function readGroups(
     for (const group of group_keys) members.get(group)?.push(session_key);
   for (const [key, facts] of unsaved) for (const group of facts.groups ?? []) members.get(group)?.push(key);
   return members;
-}
-
-/** Returns `known` itself when `more` adds nothing to it. The steps of `more` come after the others. */
-export function mergeFacts(known: SessionFacts | undefined, more: SessionFacts): SessionFacts {
-  if (!known || isClosed(known)) return known ?? more;
-  const merged = known.erased === 'wholly' ? known : more.erased === 'wholly' ? more : grown(known, more);
-  const part = mergeParts(known.part, more.part);
-  return part === merged.part ? merged : { ...merged, part };
-}
-
-function grown(known: SessionFacts, more: SessionFacts): SessionFacts {
-  const session = more.session || known.session;
-  const places = union(known.places, more.places);
-  const origins = union(known.origins, more.origins);
-  const sources = union(known.sources, more.sources);
-  const groups = union(known.groups, more.groups);
-  const forkedAt = more.forkedAt ? union(known.forkedAt, more.forkedAt) : known.forkedAt;
-  const steps = more.steps?.length ? [...(known.steps ?? []), ...more.steps] : known.steps;
-  const unplaced = known.unplaced ?? more.unplaced;
-  const hasGrown =
-    places.length > known.places.length ||
-    origins.length > known.origins.length ||
-    sources.length > (known.sources?.length ?? 0) ||
-    groups.length > (known.groups?.length ?? 0) ||
-    steps !== known.steps ||
-    forkedAt?.length !== known.forkedAt?.length ||
-    unplaced !== known.unplaced ||
-    session !== known.session;
-  return hasGrown
-    ? { ...known, session, places, origins, sources, groups, forkedAt, steps, unplaced }
-    : known;
-}
-
-function union<Item>(known: Item[] = [], more: Item[] = []): Item[] {
-  return [...new Set([...known, ...more])];
 }

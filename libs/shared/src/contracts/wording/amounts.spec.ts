@@ -1,4 +1,4 @@
-import { parseLimit } from '.';
+import { parseLimit } from './amounts';
 
 it.each([
   ['20MB', 20e6],

@@ -3,10 +3,16 @@ import { Database, type Transaction } from '../../platform/database';
 import { DataKey } from '../../platform/sealing';
 import type { SegmentIndex } from '../segments';
 import { type SubjectList, subjectListOf, grownFrom, sortedSubjectListOf, startsWith } from './subject-list';
-import { MessageIndex, type MessageList } from './message-index';
-import { type FactsBySession, mergeFacts, readGroups, readSessionFacts } from './session-facts';
+import {
+  type FactsBySession,
+  mergeFacts,
+  MessageIndex,
+  type MessageList,
+  readGroups,
+  readSessionFacts,
+} from '../sessions';
 import { sessionsBehind } from './sessions-behind';
-import { SERVER, IndexCache, snapshotOf } from './index-cache';
+import { SERVER, IndexCache, snapshotOf } from '../catalog';
 
 /** What capture has learnt from rows that it has not stored yet. */
 export interface Unsaved {
@@ -21,11 +27,14 @@ const STAMPS = `
           WHERE workspace_id = tenancy.tenant()) AS facts,
          (SELECT count(*) || ' ' || max(id) FROM capture.message_lists WHERE workspace_id = tenancy.tenant()) AS messages`;
 
-export interface Stamps {
+interface Stamps {
   server: string;
   facts: string | null;
   messages: string | null;
 }
+
+/** By the first index of a cached page, so that a list lives as long as its page, and the services of a process share it. */
+const KEPT = new WeakMap<SegmentIndex, { snapshot: string; stamps: Stamps; subjectList: SubjectList }>();
 
 /** Finds out all that rows are about. */
 @Injectable()
@@ -64,7 +73,7 @@ export class SubjectLists {
   }
 
   private async refreshed(tx: Transaction, indexes: SegmentIndex[]): Promise<SubjectList> {
-    const kept = this.indexCache.subjectLists.get(indexes[0]!);
+    const kept = KEPT.get(indexes[0]!);
     const earlier = kept && startsWith(indexes, kept.subjectList.indexes) ? kept.subjectList : undefined;
     const isSamePage = earlier?.indexes.length === indexes.length;
     // Both before the facts, so that a change in between outdates them.
@@ -101,7 +110,7 @@ export class SubjectLists {
       sessions,
       earlier && grownFrom(sessions, earlier) ? earlier : undefined,
     );
-    this.indexCache.subjectLists.set(indexes[0]!, { snapshot, stamps, subjectList });
+    KEPT.set(indexes[0]!, { snapshot, stamps, subjectList });
     return subjectList;
   }
 }

@@ -2,9 +2,8 @@ import type { Subject } from '../../contracts/privacy';
 import type { StoredLink } from '../segments';
 import { identityOf, type Sessions } from './subject-list';
 import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
-import { type Drawn, drawnByMessage, drawnBySession } from './session-parts';
+import { type Drawn, drawnByMessage, drawnBySession, inOrder, type Step } from '../sessions';
 import { type Hold, Thread } from './thread';
-import { inOrder, type Step } from './timeline';
 
 const MAIN = '';
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', cause: ERASED_CAUSE };

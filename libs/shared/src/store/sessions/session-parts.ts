@@ -1,6 +1,6 @@
 import { lookupKey } from '../../platform/sealing';
 import type { SegmentIndex } from '../segments';
-import type { FactsBySession, SessionFacts } from './session-facts';
+import { type FactsBySession, isClosed, type Part, type SessionFacts } from './session-facts';
 
 // Each sender has its own part of a session, with its own facts and lists of keys. The first part is stored under the
 // session's key, and a later one, a guest, under that followed by its sender.
@@ -11,20 +11,6 @@ const SESSION_KEY_LENGTH = 32;
 export const RUNS_SENDER = 'runs';
 /** The same under any user name, so that a home can move. */
 export const OPERATOR_SENDER = 'operator';
-
-/** Whose part of a session some facts describe. */
-export interface Part {
-  /** Several only if an older Weir stored their rows together. Left out, the next sender takes the part. */
-  senders?: string[];
-  /** When it began, by the server's clock. Left out if an older Weir stored it. */
-  sinceMs?: number;
-  /** A fingerprint of the machine that its client ran on. */
-  machine?: string;
-  /** An older Weir stored it from several actors, or has lost rows of it, which anyone may have sent. */
-  isMixed?: true;
-  /** Only in the first part: the senders of the others. */
-  guests?: string[];
-}
 
 /** The parts that some rows draw on: their sender's, and those of others. */
 export interface Drawn {
@@ -57,11 +43,6 @@ export function nameIn(sessionKey: string, facts: FactsBySession): string | null
   );
 }
 
-/** An erasure has named the session, so no sender may add to it. */
-export function isClosed(facts: SessionFacts | undefined): boolean {
-  return facts?.erased === 'wholly' && !facts.sparesOthers;
-}
-
 /** Where a sender's rows go, given the facts of the session's first part. */
 export function partKeyFor(sessionKey: string, sender: string, first: SessionFacts | undefined): string {
   const { senders, guests } = first?.part ?? {};
@@ -81,13 +62,6 @@ export function senderToState({ sender, isGuest }: SegmentIndex, part: Part | un
 
 export function runPartOf(sessionKey: string, facts: FactsBySession): string {
   return partKeyFor(sessionKey, RUNS_SENDER, facts.get(sessionKey));
-}
-
-/** Returns `known` itself when `more` adds nothing to it. */
-export function mergeParts(known: Part | undefined, more: Part | undefined): Part | undefined {
-  const taken = known?.senders || !more?.senders ? known : { ...known, ...more };
-  const guests = [...new Set([...(known?.guests ?? []), ...(more?.guests ?? [])])];
-  return guests.length === (taken?.guests?.length ?? 0) ? taken : { ...taken, guests };
 }
 
 /** What an older Weir stored stays bound together, as it was then. */

@@ -1,9 +1,7 @@
 import { lookupKey } from '../../platform/sealing';
 import type { SegmentIndex, StoredLink } from '../segments';
 import { type SubjectList, memoised, type Sessions } from './subject-list';
-import type { FactsBySession } from './session-facts';
-import { partKeyOf, partsOf, sessionKeyIn } from './session-parts';
-import { linksOf } from './timeline';
+import { type FactsBySession, linksOf, partKeyOf, partsOf, sessionKeyIn } from '../sessions';
 
 export interface SessionSources {
   factsOf(sessionKeys: string[]): Promise<FactsBySession>;

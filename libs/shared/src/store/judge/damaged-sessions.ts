@@ -1,8 +1,6 @@
 import type { StoredLink } from '../segments';
 import type { Sessions } from './subject-list';
-import { UNKNOWN_HOLDER } from './message-index';
-import { sessionKeyIn } from './session-parts';
-import { linksOf } from './timeline';
+import { linksOf, sessionKeyIn, UNKNOWN_HOLDER } from '../sessions';
 
 /** The sessions whose facts are damaged, with all their parts, and all that draw on those. Their rows cannot be judged. */
 export class DamagedSessions {

@@ -1,7 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { Database } from '../../platform/database';
-import type { SegmentRange, StoredSegment } from './segment-heads';
-import { type SegmentPage, SegmentReader } from './segment-reader';
+import { type SegmentPage, type SegmentRange, SegmentReader, type StoredSegment } from '../tables';
 import { IndexCache, INDEX_CACHE_BYTES, snapshotOf } from './index-cache';
 
 const PAGE_SEGMENTS = 20_000;

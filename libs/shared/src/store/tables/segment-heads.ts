@@ -1,7 +1,7 @@
 import type { Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { openIndex, type SegmentIndex } from '../segments';
-import { type Damage, noteDamage, readable, segmentName, unlessDamaged } from './damage';
+import { type Damage, noteDamage, readable, segmentName, unlessDamaged } from '../damage';
 
 export const SEGMENT_KEY = 'segment key';
 

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '../../platform/database';
 import { messageHash } from '../segments';
-import { noteDamage, readable } from './damage';
+import { noteDamage, readable } from '../damage';
 
 /** Some of a session's message ids, as pairs of 32-bit words from `messageHash`. */
 export interface MessageList {

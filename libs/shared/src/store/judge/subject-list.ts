@@ -1,16 +1,18 @@
 import type { Subject } from '../../contracts/privacy';
 import { ownPlaceOf, type SegmentIndex, type StoredLink } from '../segments';
 import { inAskingOrder, mergeSorted } from './asking-order';
-import type { FactsBySession, SessionFacts } from './session-facts';
 import {
   drawnByMessage,
   drawnBySession,
+  type FactsBySession,
   isClosed,
+  linksOf,
   type Part,
   partKeyOf,
   senderToState,
-} from './session-parts';
-import { linksOf, subjectsOf } from './timeline';
+  type SessionFacts,
+  subjectsOf,
+} from '../sessions';
 
 export interface Sessions {
   facts: FactsBySession;

@@ -1,11 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Turns } from '../../platform/tasks';
 import type { Transaction } from '../../platform/database';
-import type { SegmentIndex } from '../segments';
-import type { SubjectList } from './subject-list';
-import type { Stamps } from './subject-lists';
-import type { StoredSegment } from './segment-heads';
-import type { SegmentPage } from './segment-reader';
+import type { SegmentPage, StoredSegment } from '../tables';
 
 /** Of sealed indexes, which take about four times as much once opened. */
 export const INDEX_CACHE_BYTES = 64 * 1024 * 1024;
@@ -38,11 +34,6 @@ export async function snapshotOf(tx: Transaction): Promise<string> {
 export class IndexCache {
   /** Under names that start with the workspace's id. */
   readonly pages: LRUCache<string, KeptPage>;
-  /** By the first index of a page, so that they go with it. */
-  readonly subjectLists = new WeakMap<
-    SegmentIndex,
-    { snapshot: string; stamps: Stamps; subjectList: SubjectList }
-  >();
   /** By workspace id, so that readers who come together open each thing once. */
   readonly turns = new Turns();
 

@@ -4,7 +4,7 @@ import { Problem } from '../../contracts/problems';
 import { DataKey } from '../../platform/sealing';
 import { openBody } from '../segments';
 import { partitionsOf, type Workspace } from '../../contracts/workspace';
-import { readable, unlessDamaged } from './damage';
+import { readable, unlessDamaged } from '../damage';
 import {
   type AbsentSegment,
   absentSegments,

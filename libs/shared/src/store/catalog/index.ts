@@ -1,0 +1,2 @@
+export * from './index-cache';
+export * from './segment-catalog';

@@ -1,0 +1,2 @@
+export * from './import-latch';
+export * from './open-imports';

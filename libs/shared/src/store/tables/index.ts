@@ -1,0 +1,3 @@
+export * from './segment-heads';
+export * from './segment-reader';
+export * from './table-log';

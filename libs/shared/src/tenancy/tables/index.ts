@@ -1,0 +1,2 @@
+export * from './count-derived';
+export * from './table-eraser';
