@@ -5,7 +5,7 @@ import { Bookmarks } from '../../services/capture/src/intake/files/bookmarks';
 import { readFile } from '../../services/capture/src/intake/files/read-file';
 import type { FileCursor } from '../../services/capture/src/intake/files/reading';
 import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
-import { openSummary } from '../../services/capture/src/read/usage/summary';
+import { openSummary } from '../../services/capture/src/rows/usage/summary';
 
 export const DIRECTORIES = { open: '/home/ada/shop', closed: '/home/ada/diary' };
 const MACHINE = { name: 'laptop', userHome: '/home/ada', weirHome: '/home/ada/.weir', transcriptRoots: [] };

@@ -4,9 +4,9 @@ import { DraftBuilder } from '../../services/capture/src/rows/drafts/draft-build
 import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
 import { addUp } from '../../services/capture/src/read/usage/add-up';
 import { Calendar } from '../../services/capture/src/read/usage/calendar';
-import { markOf } from '../../services/capture/src/read/usage/mark-of';
+import { markOf } from '../../services/capture/src/rows/usage/mark-of';
 import { placed } from '../../services/capture/src/read/usage/marked-segment';
-import { openSummary } from '../../services/capture/src/read/usage/summary';
+import { openSummary } from '../../services/capture/src/rows/usage/summary';
 import { at, claudeRows, outputs, progress, record, Thread, userLine } from './lines.fixture';
 
 /** Each list of rows is one append. */

@@ -17,7 +17,7 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { SegmentWriter } from '../../store/append/segment-writer';
 import { SegmentOpener } from '../../read/rows/segment-opener';
 import { Upgrades } from '../upgrade/upgrades';
-import { openSummary } from '../../read/usage/summary';
+import { openSummary } from '../../rows/usage/summary';
 import { DamageNotes } from './damage-notes';
 import { entryOf } from './mender';
 import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';

@@ -16,7 +16,7 @@ import { SegmentWriter } from '../../store/append/segment-writer';
 import { Senders } from '../../store/append/senders';
 import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
-import { keepMarks, openSummary } from '../../read/usage/summary';
+import { keepMarks, openSummary } from '../../rows/usage/summary';
 import { cutSegment } from './cut-segment';
 import { type Leaving, RemovalLog } from './removal-log';
 

@@ -2,9 +2,9 @@ import type { InputOf, UsageGrouping, UsageLine } from '@weir/shared/contracts/a
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { redact } from '../../rows/redaction/redact';
 import type { Calendar } from './calendar';
-import { claudeReplies } from './claude-replies';
-import { codexReplies } from './codex-replies';
-import { addTokens, allTokens, NO_TOKENS } from './mark';
+import { claudeReplies } from './replies-by-message';
+import { codexReplies } from './replies-by-thread';
+import { addTokens, allTokens, NO_TOKENS } from '../../rows/usage/mark';
 import { groupBy, type MarkedSegment, type Reply } from './marked-segment';
 
 export interface Asked extends Pick<InputOf<'usage'>, 'by' | 'since' | 'until'> {

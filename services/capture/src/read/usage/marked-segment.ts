@@ -1,6 +1,6 @@
 import type { UsageCounts } from '@weir/shared/contracts/api';
 import type { SegmentIndex } from '@weir/shared/store/segments';
-import type { RowMark } from './mark';
+import type { RowMark } from '../../rows/usage/mark';
 
 /** What is counted, and where it was recorded. */
 export interface Reply extends UsageCounts, Pick<RowMark, 'model' | 'timeMs'> {

@@ -1,4 +1,4 @@
-import { birthOf } from './mark-of';
+import { birthOf } from '../../rows/usage/mark-of';
 import type { PlacedMark } from './marked-segment';
 
 /** A replay is written in one burst, and a model takes longer than this to answer. */

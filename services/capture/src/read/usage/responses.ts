@@ -1,4 +1,4 @@
-import { tokensKey } from './mark';
+import { tokensKey } from '../../rows/usage/mark';
 import { groupBy, type Reply } from './marked-segment';
 
 interface Line {

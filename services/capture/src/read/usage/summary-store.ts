@@ -6,7 +6,7 @@ import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { scopeOfRows } from '../../rows/drafts/draft';
 import { groupBy, placed, type PlacedMark } from './marked-segment';
-import { openSummary, sealSummary, summarise } from './summary';
+import { openSummary, sealSummary, summarise } from '../../rows/usage/summary';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 16 * 1024 * 1024;

@@ -8,7 +8,7 @@ import { countsByDirectory, refuseRelative, RowQuery } from '../rows/row-query';
 import type { SeenSegment } from '../rows/seen-segment';
 import { addUp } from './add-up';
 import { Calendar } from './calendar';
-import { hasMarks } from './mark-of';
+import { hasMarks } from '../../rows/usage/mark-of';
 import type { MarkedSegment } from './marked-segment';
 import { SummaryStore } from './summary-store';
 

@@ -1,5 +1,5 @@
 import { messageHash, type SegmentIndex } from '@weir/shared/store/segments';
-import { SummaryBuilder } from '../../read/usage/summary';
+import { SummaryBuilder } from '../usage/summary';
 import { addToRuns, type Draft, sealRows } from './draft';
 import { LineBuffer } from './line-buffer';
 import type { Row } from './row';

@@ -8,8 +8,8 @@ import {
   sealBody,
   type SegmentIndex,
 } from '@weir/shared/store/segments';
-import type { RowMark } from '../../read/usage/mark';
-import { keepMarks, openSummary, sealSummary } from '../../read/usage/summary';
+import type { RowMark } from '../usage/mark';
+import { keepMarks, openSummary, sealSummary } from '../usage/summary';
 import { timesOf } from './row-head';
 import type { Moves } from './scope-list';
 

@@ -1,6 +1,6 @@
 import type { LineContext } from '@weir/agents/context';
 import type { Scope } from '@weir/shared/store/segments';
-import type { Marks } from '../../read/usage/mark';
+import type { Marks } from '../usage/mark';
 
 /** A row on its way into a segment. */
 export interface Row {

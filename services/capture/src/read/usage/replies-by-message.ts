@@ -1,5 +1,5 @@
 import { IdPlaces } from './id-places';
-import { isUserLine } from './mark';
+import { isUserLine } from '../../rows/usage/mark';
 import type { MarkedSegment, PlacedMark } from './marked-segment';
 import { later, repliesAmong } from './same-message-id';
 import { UserLines } from './user-lines';

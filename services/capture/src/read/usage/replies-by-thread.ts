@@ -1,5 +1,5 @@
 import type { UsageCounts } from '@weir/shared/contracts/api';
-import { addTokens, digestOf, NO_TOKENS } from './mark';
+import { addTokens, digestOf, NO_TOKENS } from '../../rows/usage/mark';
 import {
   groupBy,
   inTimeOrder,
