@@ -21,7 +21,7 @@ export interface Verdict {
   };
 }
 
-/** Holds a history to docs/guarantees.md. It knows nothing of how Weir works. */
+/** Holds a history to docs/internals/guarantees.md. It knows nothing of how Weir works. */
 export function check({ sinks, events, copies }: History): Verdict {
   const rules = new Rules(only('rule', events));
   const fates = fatesOf(events, rules);

@@ -59,7 +59,7 @@ const CASES: Record<string, Record<string, string>[]> = {
 it('has rules that Prometheus accepts, each with a runbook, a case here and a line in the docs', () => {
   expect(promtool(['check', 'rules', 'rules.yaml'])).toBe('passed');
   expect(alerts.map(({ alert }) => alert)).toEqual(Object.keys(CASES));
-  const docs = readFileSync(join(__dirname, '../../docs/monitoring.md'), 'utf8');
+  const docs = readFileSync(join(__dirname, '../../docs/reference/monitoring.md'), 'utf8');
   for (const { alert, annotations } of alerts) {
     expect(annotations).toEqual({ summary: expect.any(String), runbook: expect.any(String) });
     expect(docs).toContain(alert);

@@ -7,7 +7,7 @@ import { describeIngest } from './ingest.contract';
 import type { Mode } from './scene';
 import { describeTenancy } from './tenancy.contract';
 
-/** The promises of docs/guarantees.md, through the built command and the HTTP API. */
+/** The promises of docs/internals/guarantees.md, through the built command and the HTTP API. */
 export function describePromises(mode: Mode) {
   describeCrashWindows(mode);
   describeFailingClosed(mode);

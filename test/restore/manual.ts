@@ -5,7 +5,7 @@ import { promisify } from 'node:util';
 import { findPostgresPrograms } from '../../tools/cluster/installed-tools';
 import { WEIR } from '../support';
 
-const PAGE = readFileSync(join(__dirname, '../../docs/operating.md'), 'utf8');
+const PAGE = readFileSync(join(__dirname, '../../docs/reference/operating.md'), 'utf8');
 
 /** Runs the page's one block of commands that begins with `start`, in `dir`. Gives what it printed. */
 export async function follow(start: string, dir: string, env: Record<string, string>, program?: string) {

@@ -114,7 +114,7 @@ async function until(isDone: () => boolean): Promise<void> {
 
 async function main(node: string | undefined): Promise<number> {
   if (!node) {
-    console.error("Name Windows' node.exe: npm run wine -- PATH. See docs/developing.md.");
+    console.error("Name Windows' node.exe: npm run wine -- PATH. See docs/internals/developing.md.");
     return 2;
   }
   const scratch = mkdtempSync(join(tmpdir(), 'weir-wine-'));

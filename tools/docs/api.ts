@@ -1,7 +1,7 @@
 import { ROUTES, SERVICES } from '@weir/shared/contracts/routes';
 import { table } from './table';
 
-export const API_PAGE = 'docs/api.md';
+export const API_PAGE = 'docs/reference/api.md';
 
 const MARKER =
   '<!-- From here on, "npm run docs" writes this page from libs/shared/src/contracts/routes/routes.ts. -->';

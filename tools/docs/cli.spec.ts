@@ -1,15 +1,12 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { examplesOf, wordsOf } from '../../apps/cli/src/commands/define';
 import { REMARKS } from '../../apps/cli/src/commands/remarks';
 import { CLI_PAGE, cliPage, everyCommand, FURTHER_READING, newProgram } from './cli';
 import { commandLinesOf, commandsIn, faultIn } from './command-lines.fixture';
+import { DOCS, read } from './pages.fixture';
 
 // Each program has an output of its own, which listens to the streams of this one process.
 for (const stream of [process.stdout, process.stderr]) stream.setMaxListeners(0);
 
-const ROOT = join(__dirname, '../..');
-const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
 const commands = everyCommand(newProgram());
 const faultsOf = (markdown: string) =>
   commandLinesOf(markdown).flatMap(({ args, isWhole }) => faultIn(args, isWhole) ?? []);
@@ -33,8 +30,7 @@ it('gives every command an example of itself that parses', () => {
 });
 
 it('parses every command line in the README and the docs', () => {
-  const docs = readdirSync(join(ROOT, 'docs')).filter((name) => name.endsWith('.md'));
-  const pages = ['README.md', ...docs.map((name) => `docs/${name}`)];
+  const pages = ['README.md', ...DOCS];
 
   expect(pages.flatMap((page) => faultsOf(read(page)).map((fault) => `${page}: ${fault}`))).toEqual([]);
   expect(pages.flatMap((page) => commandLinesOf(read(page))).length).toBeGreaterThan(200);

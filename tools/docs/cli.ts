@@ -4,14 +4,14 @@ import { newCommandLine } from '../../apps/cli/src/run';
 import { Output } from '../../apps/cli/src/terminal/output';
 import { table } from './table';
 
-export const CLI_PAGE = 'docs/cli.md';
+export const CLI_PAGE = 'docs/reference/cli.md';
 
 const MARKER =
   '<!-- From here on, "npm run docs" writes this page from the commands in apps/cli/src/commands. -->';
 
 /** The pages that say more, by command. */
 export const FURTHER_READING: Record<string, string> = {
-  sync: '[watching](watching.md)',
+  sync: '[watching](../guides/keep-running.md)',
   import: '[importing](importing.md), [ATIF](atif.md)',
   open: '[the console](console.md)',
   sink: '[sinks](sinks.md)',

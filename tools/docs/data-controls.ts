@@ -1,6 +1,6 @@
 import { type ControlInfo, describeControls } from '@weir/shared/contracts/api';
 
-export const PAGE = 'docs/data-controls.md';
+export const PAGE = 'docs/reference/data-controls.md';
 
 const code = (text: string): string => `\`${text}\``;
 const line = (...cells: string[]): string => `| ${cells.join(' | ')} |`;

@@ -1,7 +1,7 @@
 const SHOWS_PRIVATE = 'need --include-local-only, or a private current directory.';
 const OPENS_DATABASE = 'It opens the database itself, as "weir migrate" does.';
 
-/** What a command's help, and its part of docs/cli.md, say beyond its options. */
+/** What a command's help, and its part of docs/reference/cli.md, say beyond its options. */
 export const REMARKS: Record<string, string> = {
   '': 'Exit status: 0 done, 1 not everything was done, 2 wrong usage.',
   sync:
