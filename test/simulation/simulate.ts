@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { dirKind } from '../../services/exporter/src/sinks/dir/dir-kind';
 import { s3Kind } from '../../services/exporter/src/sinks/s3/s3-kind';
 import { webhookKind } from '../../services/exporter/src/sinks/webhook/webhook-kind';
@@ -40,7 +40,9 @@ export async function simulate(seed: number, postgres: Postgres, bug?: Bug): Pro
     }),
     ...[dirKind, s3Kind, webhookKind].map((kind) => replace(kind, { batchBytes })),
     // A module's own variables are the one thing that the processes here would share.
-    wrap(Turns, 'take', (real, [name, ...rest]) => real(`${scheduler.current.name} ${name}`, ...rest)),
+    wrap(KeyedSemaphore, 'run', (real, [name, ...rest]) =>
+      real(`${scheduler.current.name} ${name}`, ...rest),
+    ),
     disk.mount(),
     ...spyOnRaces(world),
     ...(bug ? [bug.plant()] : []),

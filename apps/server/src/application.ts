@@ -7,7 +7,7 @@ import { ExporterModule } from '@weir/exporter';
 import { PolicyModule } from '@weir/policy';
 import { Connection, Database } from '@weir/shared/platform/database';
 import { Egress } from '@weir/shared/platform/egress';
-import { Residue } from '@weir/shared/platform/residue';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { AdmissionGuard, observeRequests, ProblemFilter } from '@weir/shared/tenancy/admission';
 import { OpenRoutesController, Readiness } from '@weir/shared/platform/http';
 import { IdempotencyInterceptor } from '@weir/shared/tenancy/idempotency';
@@ -17,7 +17,7 @@ import { Metrics } from '@weir/shared/platform/metrics';
 import { Notices } from '@weir/shared/platform/notices';
 import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
-import { Intake } from '@weir/shared/tenancy/quotas';
+import { QuotaLimiter } from '@weir/shared/tenancy/quotas';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import { ImportLatch } from '@weir/shared/store/imports';
 import { IndexCache } from '@weir/shared/store/catalog';
@@ -54,7 +54,7 @@ export interface Runtime extends Keys {
   log: RowLog;
   notices: Notices;
   switchboard: Switchboard;
-  residue: Residue;
+  cleanup: ErasureCleanup;
   readiness: Readiness;
   earlyReader?: EarlyReader;
   /** Only in embedded mode. */
@@ -160,8 +160,11 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     { provide: RowLog, useValue: log },
     { provide: Notices, useValue: runtime.notices },
     { provide: Switchboard, useValue: runtime.switchboard },
-    { provide: Residue, useValue: runtime.residue },
-    { provide: Intake, useValue: new Intake(new Database(connection, 'capture'), settings.quotas, metrics) },
+    { provide: ErasureCleanup, useValue: runtime.cleanup },
+    {
+      provide: QuotaLimiter,
+      useValue: new QuotaLimiter(new Database(connection, 'capture'), settings.quotas, metrics),
+    },
     { provide: Metrics, useValue: metrics },
     { provide: Readiness, useValue: runtime.readiness },
     { provide: ImportLatch, useValue: new ImportLatch() },

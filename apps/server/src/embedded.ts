@@ -13,7 +13,7 @@ import { Switchboard } from '@weir/shared/platform/switchboard';
 import { thisMachine, userName } from '@weir/shared/platform/home';
 import { Application, type RunningServer } from './application';
 import { Closers } from './closers';
-import { EmbeddedResidue } from './embedded-residue';
+import { EmbeddedCleanup } from './embedded-cleanup';
 import { setting } from './environment';
 import { explainHomeFailure } from './home/home-problems';
 import { checkHome, openHome, settleHome } from './home/open-home';
@@ -62,7 +62,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         notices: new Notices(),
         readiness: new Readiness({ database: () => connection.dataSource.query('SELECT 1') }),
         switchboard: new Switchboard(),
-        residue: new EmbeddedResidue(connection),
+        cleanup: new EmbeddedCleanup(connection),
       }),
     );
     settleHome(options.home);

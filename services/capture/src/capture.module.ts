@@ -54,7 +54,7 @@ import { Relay } from './store/relay/relay';
 import { ReleaseAudit } from './lifecycle/release/release-audit';
 import { ReleaseController } from './lifecycle/release/release.controller';
 import { Releases } from './lifecycle/release/releases';
-import { ReplayController } from './runs/replay/replay.controller';
+import { RunReplayController } from './runs/replay/replay.controller';
 import { RETENTION_PROVIDERS } from './lifecycle/retention/providers';
 import { RetentionController } from './lifecycle/retention/retention.controller';
 import { RUN_CONTROLLERS, RUN_PROVIDERS } from './runs/providers';
@@ -78,7 +78,7 @@ import { WarmUp } from './read/usage/warm-up';
     QuotasController,
     ...RUN_CONTROLLERS,
     RetentionController,
-    ReplayController,
+    RunReplayController,
     DamageController,
   ],
   providers: [

@@ -32,7 +32,7 @@ import { ReceiptList } from './receipts/receipt-list';
 import { Receipts } from './receipts/receipts';
 import { ReceiptsController } from './receipts/receipts.controller';
 import { ObjectWriter } from './repair/object-writer';
-import { Repairs } from './repair/repairs';
+import { ObjectRepairs } from './repair/object-repairs';
 import { RowRepair } from './repair/row-repair';
 import { RunRepair } from './repair/run-repair';
 import { ReplayController } from './replay/replay.controller';
@@ -111,7 +111,7 @@ import { SinksController } from './sinks/sinks.controller';
     ObjectWriter,
     RowRepair,
     RunRepair,
-    Repairs,
+    ObjectRepairs,
     Previews,
     HeldReport,
     Deliveries,

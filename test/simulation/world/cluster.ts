@@ -121,7 +121,7 @@ export class Cluster {
       log: isAlone ? new TableLog(databaseOf('exporter')) : this.log,
       notices: isAlone ? new Notices() : this.notices,
       switchboard: new Switchboard({ questions, seal: this.seal }),
-      residue: { purge: async () => undefined, removeTopics: async () => undefined },
+      cleanup: { purge: async () => undefined, removeTopics: async () => undefined },
     } satisfies Partial<Runtime>;
 
     const injectors: Node['services'] = {};

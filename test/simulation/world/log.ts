@@ -1,4 +1,4 @@
-import { type Follower, type Following, RowLog, type LogEntry } from '@weir/shared/platform/row-log';
+import { type LogListener, type LogSubscription, RowLog, type LogEntry } from '@weir/shared/platform/row-log';
 import { type Notice, Notices } from '@weir/shared/platform/notices';
 import { Problem } from '@weir/shared/contracts/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
@@ -7,7 +7,7 @@ import type { World } from './world';
 
 interface Member {
   process: Process;
-  follower: Follower;
+  listener: LogListener;
   /** For each partition that it believes it serves, the offset of the next entry. */
   offsets: Map<number, number>;
 }
@@ -40,10 +40,10 @@ export class SimulatedLog extends RowLog {
     if (world.strikes('reply to publishing lost')) throw unavailable();
   }
 
-  follow(workspace: Workspace, name: string, follower: Follower): Following {
+  follow(workspace: Workspace, name: string, listener: LogListener): LogSubscription {
     const group = this.groups.get(name) ?? { members: [], committed: [] };
     this.groups.set(name, group);
-    const member: Member = { process: this.world.scheduler.current, follower, offsets: new Map() };
+    const member: Member = { process: this.world.scheduler.current, listener, offsets: new Map() };
     const leave = (): void => {
       member.offsets.clear();
       group.members = group.members.filter((other) => other !== member);
@@ -79,14 +79,14 @@ export class SimulatedLog extends RowLog {
           (this.partitions[partition] ?? []).findLastIndex(({ seq }) => seq === group.committed[partition]) +
           1;
         member.offsets = new Map(own.map((partition) => [partition, startOf(partition)]));
-        member.follower.onAssigned(own);
+        member.listener.onAssigned(own);
         this.feed(member);
       };
       scheduler.after(random.between(10, 3000), assign, member.process);
     }
   }
 
-  private feed({ process, follower, offsets }: Member): void {
+  private feed({ process, listener, offsets }: Member): void {
     const { world } = this;
     for (const [partition, offset] of offsets) {
       const news = this.partitions[partition]?.slice(offset) ?? [];
@@ -95,7 +95,7 @@ export class SimulatedLog extends RowLog {
       const entries = news.filter(() => !world.strikes('log message lost'));
       if (entries.length === 0) continue;
       const handOver = (afterMs: number): unknown =>
-        world.scheduler.after(afterMs, () => void follower.onEntries(partition, entries), process);
+        world.scheduler.after(afterMs, () => void listener.onEntries(partition, entries), process);
       handOver(world.strikes('log message late') ? world.random.between(1000, 8000) : world.latencyMs());
       if (world.strikes('log message repeated')) handOver(world.random.between(1, 8000));
     }

@@ -28,7 +28,7 @@ const CHANGES: Partial<Record<RouteName, Effect['change']>> = {
 };
 
 /** How many things the caller was not shown, and how many of those are not known to be private. */
-export interface LeftOut {
+export interface LeftOutCounts {
   withheld: number;
   unplaced?: number;
 }
@@ -48,7 +48,7 @@ export class Client {
   view<Name extends RouteName>(
     name: Name,
     input: RequestOf<Name>,
-  ): Promise<{ reply: ReplyOf<Name> } & LeftOut> {
+  ): Promise<{ reply: ReplyOf<Name> } & LeftOutCounts> {
     return this.send(name, input, async (url, message, leftOut) => ({
       reply: (await readJson(url, message)) as ReplyOf<Name>,
       ...leftOut,
@@ -59,7 +59,7 @@ export class Client {
   stream<Name extends RouteName, T>(
     name: Name,
     input: RequestOf<Name>,
-    consume: (body: AsyncIterable<Buffer>, leftOut: LeftOut) => Promise<T>,
+    consume: (body: AsyncIterable<Buffer>, leftOut: LeftOutCounts) => Promise<T>,
   ): Promise<T> {
     return this.send(name, input, (url, message, leftOut) =>
       consume(readBody(url, message), leftOut).finally(() => message.destroy()),
@@ -69,7 +69,7 @@ export class Client {
   private send<Name extends RouteName, T>(
     name: Name,
     input: RequestOf<Name>,
-    read: (url: string, message: IncomingMessage, leftOut: LeftOut) => Promise<T>,
+    read: (url: string, message: IncomingMessage, leftOut: LeftOutCounts) => Promise<T>,
   ): Promise<T> {
     return this.host.use(async (endpoint) => {
       const message = await request(endpoint, ROUTES[name], input, this.workspace);

@@ -1,5 +1,5 @@
 import { wrongUsage } from '../failures';
-import type { Endpoint } from './request';
+import type { ApiEndpoint } from './request';
 
 /** What a request does, as far as its failure is concerned. */
 export interface Effect {
@@ -11,7 +11,7 @@ export interface Effect {
 /** Whatever answers a command's requests. */
 export interface Host {
   /** If the server goes away, `work` may be run again: always if it never arrived, else if it is repeatable. */
-  use<T>(work: (endpoint: Endpoint) => Promise<T>, effect: Effect): Promise<T>;
+  use<T>(work: (endpoint: ApiEndpoint) => Promise<T>, effect: Effect): Promise<T>;
   close(): Promise<void>;
 }
 

@@ -4,7 +4,7 @@ import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { encodeRequest, type Route, WORKSPACE_HEADER } from '@weir/shared/contracts/routes';
 import { Refusal } from '../failures';
 
-export interface Endpoint {
+export interface ApiEndpoint {
   url: string;
   token: string;
   /** Ends the request, and the reading of its reply. */
@@ -27,7 +27,7 @@ type Input = Record<string, unknown>;
 
 /** Resolves with a successful reply whose body is still to be read. Work may take hours, so nothing times out. */
 export async function request(
-  { url, token, signal }: Endpoint,
+  { url, token, signal }: ApiEndpoint,
   route: Route,
   input: Input,
   workspace: string | undefined,

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { signInLink } from '@weir/shared/contracts/routes';
 import { Client } from '../client/client';
 import { remoteHost } from '../client/host';
-import { findOrStartServer, whenWanted } from '../home/holding';
+import { findOrStartServer, whenWanted } from '../home/hosted-services';
 import { Home } from '../home/home';
 import { openBrowser } from '../terminal/open-browser';
 import { stopSignal } from '../waiting';

@@ -1,5 +1,5 @@
 import { wrongUsage } from '../failures';
-import { holdAlone } from '../home/holding';
+import { holdAlone } from '../home/hosted-services';
 import { Home } from '../home/home';
 import type { Context } from './context';
 

@@ -6,7 +6,7 @@ import { absolutePath } from '../arguments/paths';
 import { each } from '../arguments/values';
 import { Client } from '../client/client';
 import { wrongUsage } from '../failures';
-import { holdAlone } from '../home/holding';
+import { holdAlone } from '../home/hosted-services';
 import { Home } from '../home/home';
 import { DATABASE } from '@weir/shared/platform/home';
 import { withProgress } from '../terminal/progress';

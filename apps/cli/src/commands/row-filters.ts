@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UNPLACED } from '@weir/shared/contracts/wording';
 import { parsePast } from '../arguments/times';
-import type { LeftOut } from '../client/client';
+import type { LeftOutCounts } from '../client/client';
 import type { Output } from '../terminal/output';
 import { counted } from '../terminal/text';
 import type { Context } from './context';
@@ -24,7 +24,7 @@ export function addRowFilters(command: Command, context: Context, parseWhen = pa
 
 export function noteWithheld(
   output: Output,
-  { withheld, unplaced = 0 }: LeftOut,
+  { withheld, unplaced = 0 }: LeftOutCounts,
   includeLocalOnly: unknown,
   noun = 'row',
 ): void {

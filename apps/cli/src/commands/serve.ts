@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import { each, oneOf, wholeNumber } from '../arguments/values';
 import { wrongUsage } from '../failures';
-import { holdToDeliver, LOOPBACK, startHolding } from '../home/holding';
+import { holdToDeliver, LOOPBACK, startHolding } from '../home/hosted-services';
 import { Home } from '../home/home';
 import { stopSignal, whenAborted } from '../waiting';
 import type { Context } from './context';

@@ -3,7 +3,7 @@ import type { ListedSession, RequestOf } from '@weir/shared/contracts/api';
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { wholeNumber } from '../arguments/values';
-import type { LeftOut } from '../client/client';
+import type { LeftOutCounts } from '../client/client';
 import { describeHold } from '../reports/held-report';
 import { counted, moment, table } from '../terminal/text';
 import { cutEnd } from '../terminal/width';
@@ -38,7 +38,7 @@ export function addSessionsCommand(program: Command, context: Context): void {
 
 async function printSessions({ api, output }: Context, filters: Filters): Promise<void> {
   const sessions: ListedSession[] = [];
-  let leftOut: LeftOut = { withheld: 0 };
+  let leftOut: LeftOutCounts = { withheld: 0 };
   let cursor: string | null | undefined;
   while (cursor !== null && sessions.length < filters.limit) {
     const limit = Math.min(PAGE_SESSIONS, filters.limit - sessions.length);

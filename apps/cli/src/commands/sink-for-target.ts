@@ -11,7 +11,7 @@ const NAME_LENGTH = 56;
 const NAMING_ATTEMPTS = 50;
 
 /** Where a sync delivers: to one sink, to all (neither member), or nowhere because its target is unusable. */
-export interface Destination {
+export interface SyncTarget {
   sink?: string;
   failure?: SinkFailure;
 }
@@ -31,7 +31,7 @@ export async function destinationOf(
   context: Context,
   { to, ...options }: TargetOptions,
   importing?: () => Promise<unknown>,
-): Promise<Destination> {
+): Promise<SyncTarget> {
   const found = to === undefined ? undefined : await findOrAdd(context, to, options);
   await importing?.();
   if (!found || 'failure' in found) return { ...found };

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { Problem } from '@weir/shared/contracts/problems';
-import type { Placement } from '../kubernetes/tenant';
+import type { TenantOptions } from '../kubernetes/tenant';
 import type { Context } from './context';
 import { define } from './define';
 
@@ -14,7 +14,7 @@ export function addWorkspaceManifestCommand(workspace: Command, context: Context
   )
     .option('--namespace <name>', 'where Weir runs (default: weir)', parseNamespace)
     .option('--image <image>', 'the image, unless an overlay sets it (default: weir)', parseImage)
-    .action(async (name: string, placement: Placement) => {
+    .action(async (name: string, placement: TenantOptions) => {
       const tenant = (await context.api.call('listWorkspaces', {})).find((known) => known.name === name);
       if (!tenant) {
         const message = `There is no workspace "${name}". "weir workspace list" shows them.`;

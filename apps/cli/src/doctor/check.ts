@@ -8,7 +8,7 @@ export interface Fault {
   remedy: string;
 }
 
-export interface Findings {
+export interface CheckResult {
   /** What was looked at, as it follows the word "Checked". Nothing that was passed over belongs here. */
   checked: string;
   /** With `repair`, those that are left. */
@@ -31,5 +31,5 @@ export interface Check {
   subject: string;
   /** It is about this machine's own files, and so is left out under WEIR_URL. */
   isLocal?: true;
-  run(context: Context, options: CheckOptions): Promise<Findings>;
+  run(context: Context, options: CheckOptions): Promise<CheckResult>;
 }

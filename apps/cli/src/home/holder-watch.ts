@@ -10,7 +10,7 @@ const LOOK_EVERY_MS = 250;
 /** A tracer or a limit on processor time also suspends a process, but for moments. */
 const SUSPENDED_LOOKS = 8;
 
-export type Note = (text: string) => void;
+export type Notify = (text: string) => void;
 
 /** The process that holds the home will answer nothing until it is resumed. */
 export class HolderSuspended extends Problem {
@@ -33,7 +33,7 @@ export class HolderWatch {
 
   constructor(
     private readonly home: Home,
-    private readonly note: Note,
+    private readonly note: Notify,
   ) {}
 
   /** A short pause to repeat until the home can be used. */

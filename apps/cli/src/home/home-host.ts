@@ -1,10 +1,10 @@
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Sources } from '../arguments/transcript-folders';
 import type { Effect, Host } from '../client/host';
-import { Disconnected, type Endpoint } from '../client/request';
+import { Disconnected, type ApiEndpoint } from '../client/request';
 import { VERSION } from '../version';
 import { HolderSuspended, HolderWatch } from './holder-watch';
-import { type Holding, startHolding } from './holding';
+import { type HostedServices, startHolding } from './hosted-services';
 import { type Holder, type HolderRole, Home, type Lock } from './home';
 import { isSuspended } from './processes';
 
@@ -14,7 +14,7 @@ const DYING_MS = 5000;
 /** Sends requests to whichever process holds the home, and becomes that process when none does. */
 export class HomeHost implements Host {
   private home: Promise<Home> | undefined;
-  private holding: Promise<Holding> | undefined;
+  private holding: Promise<HostedServices> | undefined;
   private askedToDeliver: Lock | undefined;
   private isClosed = false;
   private notedHolderId: string | undefined;
@@ -25,7 +25,7 @@ export class HomeHost implements Host {
     private readonly expects?: Sources,
   ) {}
 
-  async use<T>(work: (endpoint: Endpoint) => Promise<T>, { isRepeatable, change }: Effect): Promise<T> {
+  async use<T>(work: (endpoint: ApiEndpoint) => Promise<T>, { isRepeatable, change }: Effect): Promise<T> {
     let isSent = false;
     try {
       return await this.send((endpoint) => ((isSent = true), work(endpoint)), isRepeatable);
@@ -37,7 +37,7 @@ export class HomeHost implements Host {
   }
 
   /** Starts the services here, unless another process holds the home. */
-  async holdIfFree(): Promise<Holding | undefined> {
+  async holdIfFree(): Promise<HostedServices | undefined> {
     const home = await (this.home ??= Home.open());
     if (this.isClosed) throw new Problem(503, 'stopping', 'Weir is stopping.');
     if (this.role === 'watch') this.askedToDeliver ??= home.tryAskToDeliver();
@@ -55,7 +55,7 @@ export class HomeHost implements Host {
     await holding?.close();
   }
 
-  private async send<T>(work: (endpoint: Endpoint) => Promise<T>, isRepeatable: boolean): Promise<T> {
+  private async send<T>(work: (endpoint: ApiEndpoint) => Promise<T>, isRepeatable: boolean): Promise<T> {
     const home = await (this.home ??= Home.open());
     const watch = new HolderWatch(home, this.note);
     let lost: { holderId: string; error: Disconnected; at: number } | undefined;

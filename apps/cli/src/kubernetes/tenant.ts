@@ -10,7 +10,7 @@ export interface Tenant {
   partitions: number;
 }
 
-export interface Placement {
+export interface TenantOptions {
   namespace?: string;
   image?: string;
 }
@@ -18,7 +18,7 @@ export interface Placement {
 /** A workspace's own exporters, and what scales them. */
 export function tenantResources(
   { id, name, partitions }: Tenant,
-  { namespace = NAMESPACE, image }: Placement,
+  { namespace = NAMESPACE, image }: TenantOptions,
 ): Resource[] {
   const metadata = {
     // With a workspace's 40 characters, and the 9 that KEDA puts before it, this comes to the limit of 63.

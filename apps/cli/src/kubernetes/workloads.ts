@@ -5,18 +5,18 @@ export const NAMESPACE = 'weir';
 /** An overlay's `images` replaces it. */
 const IMAGE = 'weir';
 
-export type Labels = Record<string, string>;
+export type ResourceLabels = Record<string, string>;
 
 export interface Resource {
   apiVersion: string;
   kind: string;
-  metadata: { name: string; namespace?: string; labels?: Labels; annotations?: Labels };
+  metadata: { name: string; namespace?: string; labels?: ResourceLabels; annotations?: ResourceLabels };
   [field: string]: unknown;
 }
 
 type Component = ServiceName | 'migrate';
 
-export const WEIR: Labels = { 'app.kubernetes.io/name': 'weir' };
+export const WEIR: ResourceLabels = { 'app.kubernetes.io/name': 'weir' };
 
 const NODE_USER = 1000;
 /** A service drains within 25, and goes on serving for the first few, so it needs no preStop hook. */
@@ -35,17 +35,17 @@ export function nameOf(component: Component): string {
   return `weir-${component}`;
 }
 
-export function labelsOf(component: Component): Labels {
+export function labelsOf(component: Component): ResourceLabels {
   return { ...WEIR, 'app.kubernetes.io/component': component };
 }
 
 /** The pods behind a service's Service, which a workspace's own exporters are not. */
-export function poolOf(service: ServiceName): Labels {
+export function poolOf(service: ServiceName): ResourceLabels {
   return { ...labelsOf(service), 'weir/pool': 'shared' };
 }
 
 export interface DeploymentOptions {
-  metadata: Resource['metadata'] & { labels: Labels };
+  metadata: Resource['metadata'] & { labels: ResourceLabels };
   /** Left out where an autoscaler decides. */
   replicas?: number;
   image?: string;

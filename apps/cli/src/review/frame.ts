@@ -1,11 +1,11 @@
 import { causeOf, classOf, describeCause, type Node, type TreeLine } from '../reports/directory-report';
 import { describeWithheld } from '../reports/export-report';
-import type { Span, Style } from '../terminal/full-screen';
+import type { StyledText, Style } from '../terminal/full-screen';
 import { grouped, printable } from '../terminal/text';
 import { cutStart, fill, padEnd, widthOf } from '../terminal/width';
 import type { TreeCursor } from './tree-cursor';
 
-export interface Scene {
+export interface FrameContent {
   cursor: TreeCursor;
   forecast: string[];
   message: string;
@@ -29,13 +29,13 @@ const WIDE_ENOUGH = { rows: 38, withheld: 56, cause: 76 };
 /** The whole screen, and how many lines of the tree it holds. */
 export function drawFrame(
   { width, height }: { width: number; height: number },
-  { cursor, forecast, message, keys }: Scene,
-): { lines: Span[][]; page: number } {
+  { cursor, forecast, message, keys }: FrameContent,
+): { lines: StyledText[][]; page: number } {
   const isTall = height >= TALL;
   const wrapped = (text: string): string[] => fill(printable(text).split(' '), width);
   const sinks = forecast.slice(0, isTall ? MOST_SINKS : 1).flatMap((line) => wrapped(line).slice(0, 2));
   if (isTall && forecast.length > MOST_SINKS) sinks.push('"weir sink preview" shows the other sinks.');
-  const head = sinks.map((line): Span[] => [[line, 'bold']]);
+  const head = sinks.map((line): StyledText[] => [[line, 'bold']]);
   const said = message ? wrapped(message) : [];
   const hints = fill(keys, width, '  ').slice(isTall ? 0 : -2);
   // Fixed heights, so that the tree does not jump as the cursor moves.
@@ -44,7 +44,7 @@ export function drawFrame(
       ? [[position(cursor, width)], ...block(detailsOf(cursor.node, width).flatMap(wrapped), 4)]
       : []),
     ...block(said, isTall ? 2 : Math.min(said.length, 2), 'bold'),
-    ...(isTall || !message ? hints : hints.slice(-1)).map((line): Span[] => [[line, 'dim']]),
+    ...(isTall || !message ? hints : hints.slice(-1)).map((line): StyledText[] => [[line, 'dim']]),
   ];
 
   const page = Math.max(1, height - head.length - foot.length - 1);
@@ -70,7 +70,7 @@ function headings({ name, rows, withheld, cause }: Widths): string {
   return '  DIRECTORY'.padEnd(name) + figures + '  CLASS'.padEnd(CLASS_WIDTH) + (cause ? '  SET BY' : '');
 }
 
-function treeLine({ node, depth }: TreeLine, cursor: TreeCursor, widths: Widths): Span[] {
+function treeLine({ node, depth }: TreeLine, cursor: TreeCursor, widths: Widths): StyledText[] {
   const isCurrent = node === cursor.node;
   const fold = node.children.length === 0 || cursor.search ? ' ' : cursor.isOpen(node) ? '▾' : '▸';
   const indent = ' '.repeat(Math.max(0, Math.min(2 * depth, Math.floor(widths.name / 3))));
@@ -94,7 +94,7 @@ function shortCause(cause: string, width: number): string {
   return widthOf(kind + rest) <= width ? kind + rest : `${kind} ${cutStart(rest, width - kind.length - 1)}`;
 }
 
-function position({ at, lines }: TreeCursor, width: number): Span {
+function position({ at, lines }: TreeCursor, width: number): StyledText {
   const place = `${grouped(Math.min(at + 1, lines.length))} of ${grouped(lines.length)}`;
   return [`── ${place} ── * has a rule `.padEnd(width, '─'), 'dim'];
 }
@@ -112,8 +112,8 @@ function detailsOf(node: Node | undefined, width: number): string[] {
   ];
 }
 
-function block(lines: string[], height: number, style?: Style): Span[][] {
-  return Array.from({ length: height }, (_, at): Span[] => {
+function block(lines: string[], height: number, style?: Style): StyledText[][] {
+  return Array.from({ length: height }, (_, at): StyledText[] => {
     const text = at === height - 1 ? lines.slice(at).join(' ') : lines[at];
     return text ? [[text, style]] : [];
   });

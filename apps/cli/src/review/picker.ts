@@ -1,9 +1,9 @@
 import type { Key } from 'node:readline';
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { describeCause, type Node } from '../reports/directory-report';
-import type { Span, View } from '../terminal/full-screen';
+import type { StyledText, View } from '../terminal/full-screen';
 import { drawFrame } from './frame';
-import type { Change, Review } from './review';
+import type { RuleChange, Review } from './review';
 import { TreeCursor } from './tree-cursor';
 
 const CLASS_KEYS: Record<string, PrivacyClass | null> = { f: 'full', l: 'local-only', i: 'ignore', u: null };
@@ -16,7 +16,7 @@ export class Picker implements View {
   private readonly cursor = new TreeCursor();
   private isSearching = false;
   /** A running Weir sends rows within seconds, so one stray key must not let any go. */
-  private unconfirmed: Change | undefined;
+  private unconfirmed: RuleChange | undefined;
   private remark = '';
   private page = 1;
 
@@ -26,7 +26,7 @@ export class Picker implements View {
     this.review.onChange = redraw;
   }
 
-  draw(size: { width: number; height: number }): Span[][] {
+  draw(size: { width: number; height: number }): StyledText[][] {
     const { cursor, review, isSearching, unconfirmed } = this;
     cursor.show(review.listing.directories);
     const { lines, page } = drawFrame(size, {

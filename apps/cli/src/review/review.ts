@@ -12,7 +12,7 @@ import {
 } from '../reports/directory-report';
 
 /** With no class, the directory's rule is removed. */
-export interface Change {
+export interface RuleChange {
   directory: string;
   class: PrivacyClass | null;
 }
@@ -29,7 +29,7 @@ export class Review {
   /** Sinks that have sent nothing because nobody has said yes to them. */
   unconsented: string[] = [];
   onChange: () => void = () => undefined;
-  private readonly saved = new Map<string, Change>();
+  private readonly saved = new Map<string, RuleChange>();
   private saving: Promise<unknown> = Promise.resolve();
   private loading: Promise<void> | undefined;
   private isStale = false;
@@ -40,7 +40,7 @@ export class Review {
     public listing: ReplyOf<'listDirectories'>,
   ) {}
 
-  change(change: Change): void {
+  change(change: RuleChange): void {
     const turn = ++this.changesAsked;
     this.news = 'Saving…';
     this.saving = this.saving.then(async () => {
@@ -105,7 +105,7 @@ export class Review {
   }
 
   /** Gives the words for the outcome, to be chosen once the listing shows it. */
-  private async save(change: Change): Promise<() => string> {
+  private async save(change: RuleChange): Promise<() => string> {
     const target = { kind: 'directory', target: change.directory } as const;
     try {
       const effects = await (change.class
@@ -123,7 +123,7 @@ export class Review {
     }
   }
 
-  private overruled({ directory, class: asked }: Change): string {
+  private overruled({ directory, class: asked }: RuleChange): string {
     const entry = this.entryOf(directory);
     if (!entry?.class) return '';
     if (entry.class !== (asked ?? 'full')) return `, but it is ${entry.class}, by ${describeCause(entry)}`;

@@ -1,13 +1,13 @@
 import { fill, hanging, padEnd, padStart, widthOf } from './width';
 
-export interface Column {
+export interface TextColumn {
   heading: string;
   cells: string[];
   /** Aligned to the right, and the last to leave its row. */
   isFigure: boolean;
 }
 
-type Sized = Column & { width: number };
+type Sized = TextColumn & { width: number };
 
 const GAP = '  ';
 /** A first column may claim this much before others leave the row: enough for a UUID. */
@@ -18,7 +18,7 @@ const BLANK = ['', '-'];
  * Lays a table out in `width` columns without cutting anything. Columns that do not fit go beneath their row
  * with a label, the widest first, and a first cell that is too long gets a line of its own.
  */
-export function layOut(columns: Column[], width: number): string[] {
+export function layOut(columns: TextColumn[], width: number): string[] {
   const [key, ...others] = columns.map((column) => ({
     ...column,
     width: column.cells.reduce((widest, cell) => Math.max(widest, widthOf(cell)), widthOf(column.heading)),

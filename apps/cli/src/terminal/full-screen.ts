@@ -25,10 +25,10 @@ const ENTER = `\x1b[?1049h\x1b[?25l${CLEAR}`;
 const LEAVE = '\x1b[?1049l\x1b[?25h';
 
 export type Style = keyof typeof STYLES;
-export type Span = [text: string, style?: Style];
+export type StyledText = [text: string, style?: Style];
 
 export interface View {
-  draw(size: { width: number; height: number }): Span[][];
+  draw(size: { width: number; height: number }): StyledText[][];
   press(key: Key): 'quit' | undefined;
   /** Takes what to call when the view has changed by itself. */
   watch(redraw: () => void): void;
@@ -82,7 +82,7 @@ const prompt = createPrompt<undefined, View>((view, done) => {
 });
 
 /** A view gives text and the names of styles, so that the only escapes on the screen are these. */
-function paint(spans: Span[], room: number): string {
+function paint(spans: StyledText[], room: number): string {
   let line = '';
   for (const [text, style] of spans) {
     const shown = cutEnd(printable(text), room);

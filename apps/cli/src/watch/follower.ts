@@ -3,7 +3,7 @@ import type { ExportPosition, SinkStatus } from '@weir/shared/contracts/api';
 import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
 import { messageOf } from '@weir/shared/contracts/problems';
 import type { Context } from '../commands/context';
-import { type Destination, destinationOf, type TargetOptions } from '../commands/sink-for-target';
+import { type SyncTarget, destinationOf, type TargetOptions } from '../commands/sink-for-target';
 import type { Sources } from '../arguments/transcript-folders';
 import { nothingExported, reportExport, runExport, runImport } from '../commands/transfer';
 import type { HomeHost } from '../home/home-host';
@@ -28,7 +28,7 @@ function isDue(at: number): boolean {
 /** Imports transcripts as they change, one import at a time. The host's background delivery exports them. */
 export class Follower {
   readonly journal: Journal;
-  destination: Destination = {};
+  destination: SyncTarget = {};
   startedAfter: ExportPosition | undefined;
   private readonly changes: Changes;
   private wake: (() => void) | undefined;

@@ -10,7 +10,7 @@ import type { Closers } from '../closers';
 import { openEmbeddedDatabase } from '../databases';
 import { homeKeys, type Keys, usableHomeKeys } from '../master-keys';
 import { databaseLost, databaseReplaced } from './home-problems';
-import { mendDataKey } from './mend-key';
+import { correctDataKey } from './correct-key';
 import { SafeguardFiles } from './safeguard-files';
 import { setAside } from './set-aside';
 
@@ -38,7 +38,8 @@ export function readHome(home: string): Omit<OpenHome, 'connection'> {
   };
   const found = usableHomeKeys(home, 'data') && read();
   if (found && !found.safeguards.isForeign) return found;
-  if (mendDataKey(home)) tell(`${join(home, 'data.key')} had one wrong character, which has been put right.`);
+  if (correctDataKey(home))
+    tell(`${join(home, 'data.key')} had one wrong character, which has been put right.`);
   return read();
 }
 

@@ -4,11 +4,11 @@ import { unlessDamaged } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Json } from './model/commands';
 import { objectOf } from './model/run-rows';
-import type { Change, Episode, EpisodeLabels, RunLabels } from './model/state';
+import type { RunChange, Episode, EpisodeLabels, RunLabels } from './model/state';
 
 const DETAILS = 'run details';
 
-type Changes<Type> = Extract<Change, { type: Type }>[];
+type Changes<Type> = Extract<RunChange, { type: Type }>[];
 
 const keyOf = (label: string | null): string | null => (label === null ? null : lookupKey(label));
 
@@ -42,8 +42,8 @@ export class RunDetails {
     return whole;
   }
 
-  async save(tx: Transaction, changes: Change[]): Promise<void> {
-    const of = <Type extends Change['type']>(type: Type): Changes<Type> =>
+  async save(tx: Transaction, changes: RunChange[]): Promise<void> {
+    const of = <Type extends RunChange['type']>(type: Type): Changes<Type> =>
       changes.filter((change) => change.type === type) as Changes<Type>;
     await this.addRuns(tx, of('run-started'));
     await this.addEpisodes(tx, of('episode-started'));

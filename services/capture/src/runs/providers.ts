@@ -7,7 +7,7 @@ import { RecordingController } from './http/recording.controller';
 import { RunQuery } from './reading/run-query';
 import { RunSummaries } from './reading/run-summaries';
 import { StepQuery } from './reading/step-query';
-import { HeldRows } from './recording/held-rows';
+import { PriorRows } from './recording/prior-rows';
 import { RunImports } from './recording/run-imports';
 import { RunRecorder } from './recording/run-recorder';
 import { StateLoader } from './recording/state-loader';
@@ -19,7 +19,7 @@ export const RUN_PROVIDERS = [
   RunDetails,
   StateLoader,
   RunRecorder,
-  HeldRows,
+  PriorRows,
   RunImports,
   RunSummaries,
   RunQuery,

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 
 /** A workspace is busy once it has sent this much, and until a whole window passes in which it sends less. */
@@ -14,7 +14,7 @@ const PAUSES = { share: 0.5, savedMs: 500 };
 /** Shares the process between workspaces, so that one's flood is not in the way of another's few rows. */
 @Injectable()
 export class Pacer {
-  private readonly reading = new Turns();
+  private readonly reading = new KeyedSemaphore();
   /** Bytes by workspace id. */
   private window = { endsAt: 0, sent: new Map<string, number>(), sentBefore: new Map<string, number>() };
   private readonly pause = { forId: '', until: 0, savedMs: PAUSES.savedMs, savedAt: 0 };
@@ -35,7 +35,7 @@ export class Pacer {
   async read(workspace: Workspace, bytes: number, work: () => unknown): Promise<void> {
     this.count(workspace.id, bytes);
     if (!this.isBusy(workspace.id)) return void (await work());
-    await this.reading.take(workspace.id, async () => {
+    await this.reading.run(workspace.id, async () => {
       await this.giveWay(workspace);
       await work();
       await nextTurn();

@@ -1,9 +1,9 @@
 import { BackgroundTask } from '@weir/shared/platform/tasks';
-import type { Following, RowLog } from '@weir/shared/platform/row-log';
+import type { LogSubscription, RowLog } from '@weir/shared/platform/row-log';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
 import type { SegmentReader } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import type { Drain, Drainer, Failure } from '../delivery/drainer';
+import type { DrainOptions, Drainer, LaneFailure } from '../delivery/drainer';
 import type { Heads } from '../delivery/heads';
 import { BATCH_BYTES } from '../gate/pager';
 import type { Claims } from '../ledger/claims';
@@ -39,7 +39,7 @@ export class SinkRunner {
   private readonly breaker = new SinkBreaker(() => this.task.wake());
   private readonly task: BackgroundTask;
   /** Undefined while it rests. */
-  private following: Following | undefined;
+  private subscription: LogSubscription | undefined;
   private leaving: Promise<unknown> = Promise.resolve();
   /** Joining can take seconds. Until then it reads every partition from the store, and claims settle who delivers. */
   private isJoining = false;
@@ -75,7 +75,7 @@ export class SinkRunner {
   }
 
   /** Someone else has tried. A success ends the wait, and a pause that the destination asked for holds here too. */
-  async tell(failure: Failure | undefined): Promise<void> {
+  async tell(failure: LaneFailure | undefined): Promise<void> {
     if (!failure) this.breaker.close();
     else if (failure.error instanceof RetryLater) {
       await this.breaker.trip(failure.error);
@@ -98,7 +98,7 @@ export class SinkRunner {
   private join(): void {
     this.isJoining = true;
     this.inbox.assign(partitionsOf(this.workspace));
-    this.following = this.parts.log.follow(this.workspace, this.group, {
+    this.subscription = this.parts.log.follow(this.workspace, this.group, {
       onAssigned: (partitions) => {
         this.isJoining = false;
         this.inbox.assign(partitions);
@@ -118,15 +118,15 @@ export class SinkRunner {
     this.breaker.close();
     this.breaker.shutdown();
     this.inbox.assign([]);
-    this.leaving = Promise.all([this.leaving, this.following?.close()]).then(() => undefined);
-    this.following = undefined;
+    this.leaving = Promise.all([this.leaving, this.subscription?.close()]).then(() => undefined);
+    this.subscription = undefined;
   }
 
   private async turn(): Promise<void> {
     let rests = false;
     try {
       await this.catchUp();
-      rests = !this.following;
+      rests = !this.subscription;
     } finally {
       if (!rests) this.task.wakeIn(this.parts.sweepMs);
     }
@@ -141,7 +141,7 @@ export class SinkRunner {
     const watermarks = await this.commitWatermarks();
     if (heads.some((head, partition) => head > watermarks[partition]!)) this.stayAlert();
     if (performance.now() >= this.alertUntil) return this.leave();
-    if (!this.following) this.join();
+    if (!this.subscription) this.join();
 
     if (this.stuck && watermarks[this.stuck.partition]! > this.stuck.watermark) {
       // An export through another replica got through.
@@ -178,13 +178,13 @@ export class SinkRunner {
       .toSorted((one, other) => turnOf(one) - turnOf(other))
       .map((partition) => ({ workspace, sink, partition }));
 
-    const drainOf = (partition: number): Drain => ({
+    const drainOf = (partition: number): DrainOptions => ({
       through: targets[partition]!,
       carried: this.inbox.bodies(partition),
       signal: this.stopping.signal,
       onBatch: (bytes) => (this.breaker.batchBytes = bytes),
     });
-    let failure: Failure | undefined;
+    let failure: LaneFailure | undefined;
     const attempt = async (): Promise<void> => {
       failure = await this.parts.drainer.drainEach(lanes, drainOf, this.stuck !== undefined);
       if (failure && !(failure.error instanceof SinkPaused)) throw failure.error;
@@ -204,7 +204,7 @@ export class SinkRunner {
     throw new Problem(status, code, `The sink is waiting (${code}). See "weir status".`);
   }
 
-  private async noteNextTry({ lane }: Failure): Promise<void> {
+  private async noteNextTry({ lane }: LaneFailure): Promise<void> {
     const { nextTryAt } = this.breaker;
     if (nextTryAt) await this.parts.claims.noteNextTry(lane, nextTryAt);
   }
@@ -216,7 +216,7 @@ export class SinkRunner {
       const watermark = watermarks[partition]!;
       this.inbox.drop(partition, (seq) => seq <= watermark);
       // The watermark is safe in the store, and the next turn commits it again.
-      await this.following?.commit(partition, watermark).catch(() => undefined);
+      await this.subscription?.commit(partition, watermark).catch(() => undefined);
     }
     return watermarks;
   }

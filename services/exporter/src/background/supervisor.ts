@@ -8,7 +8,7 @@ import { Settings } from '@weir/shared/platform/settings';
 import { countInEach } from '@weir/shared/tenancy/workspaces';
 import { type Workspace } from '@weir/shared/contracts/workspace';
 import { Assignments } from '../assignment/assignments';
-import { Drainer, type Failure } from '../delivery/drainer';
+import { Drainer, type LaneFailure } from '../delivery/drainer';
 import { Heads } from '../delivery/heads';
 import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
@@ -75,7 +75,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   }
 
   /** How a delivery that someone asked for has ended. */
-  async tell(workspace: Workspace, sink: Sink, failure: Failure | undefined): Promise<void> {
+  async tell(workspace: Workspace, sink: Sink, failure: LaneFailure | undefined): Promise<void> {
     await this.served.get(workspace.id)?.runners.get(sink.id)?.tell(failure);
   }
 

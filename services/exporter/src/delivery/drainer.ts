@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { asProblem } from '@weir/shared/contracts/problems';
 import { withDamage } from '../damage/with-damage';
 import { Gate } from '../gate/gate';
-import type { Span } from '../gate/pager';
+import type { ReadRange } from '../gate/pager';
 import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Watermark } from '../ledger/pass';
@@ -18,7 +18,7 @@ import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
 import { pack, type PackedBatch } from './pack';
 import { passOf } from './pass-of';
 import { readAhead } from './read-ahead';
-import { SpareHands } from './spare-hands';
+import { SharedConcurrency } from './shared-concurrency';
 
 /** Each holds two batches, so they are counted for the process and not for each sink. */
 const SPARE_LANES = 3;
@@ -31,35 +31,35 @@ const FAULTS_OF_A_LANE = [
   'row-too-large',
 ];
 
-export interface Failure {
+export interface LaneFailure {
   lane: Lane;
   error: unknown;
 }
 
-export interface Passed {
+export interface PassResult {
   receipt: Receipt | null | undefined;
   withheldBy: ReasonCounts;
   /** Its segments had been damaged. */
   isLate?: boolean;
 }
 
-export interface Drain {
+export interface DrainOptions {
   through: number;
-  backfill?: Span['backfill'];
+  backfill?: ReadRange['backfill'];
   /** Segment bodies that the log has brought, by sequence number. */
   carried?: ReadonlyMap<number, Buffer | undefined>;
   /** Stops it between two batches. */
   signal?: AbortSignal;
   /** Told the size of each batch's rows, before it is delivered. */
   onBatch?(bytes: number): void;
-  onPassed?(passed: Passed): void;
+  onPassed?(passed: PassResult): void;
 }
 
 /** Takes a lane from its watermark to a given point, for the background and for `weir export` alike. */
 @Injectable()
 export class Drainer {
-  private readonly turns = new Turns();
-  private readonly spareHands = new SpareHands(SPARE_LANES);
+  private readonly locks = new KeyedSemaphore();
+  private readonly concurrency = new SharedConcurrency(SPARE_LANES);
 
   constructor(
     private readonly gate: Gate,
@@ -77,28 +77,28 @@ export class Drainer {
    */
   async drainEach(
     lanes: Lane[],
-    drainOf: (partition: number) => Drain,
+    drainOf: (partition: number) => DrainOptions,
     hasFailed = false,
-  ): Promise<Failure | undefined> {
-    let failure: Failure | undefined;
+  ): Promise<LaneFailure | undefined> {
+    let failure: LaneFailure | undefined;
     const isStopped = (): boolean => !!failure && !FAULTS_OF_A_LANE.includes(asProblem(failure.error).code);
     const work = async (lane: Lane): Promise<void> => {
       if (isStopped()) return;
       try {
         const drain = drainOf(lane.partition);
-        await this.turns.take(nameOf(lane), () => this.drainInTurn(lane, drain));
+        await this.locks.run(nameOf(lane), () => this.drainLocked(lane, drain));
       } catch (error) {
         if (!isStopped()) failure = { lane, error };
       }
     };
     if (hasFailed || !lanes.every(isIndependent)) for (const lane of lanes) await work(lane);
-    else await this.spareHands.share(lanes, work);
+    else await this.concurrency.share(lanes, work);
     return failure;
   }
 
   /** Keeps deliveries off the lane, in this process and in others, while `work` runs. */
   holding<Result>(lane: Lane, work: (permit: Permit) => Promise<Result>): Promise<Result> {
-    return this.turns.take(nameOf(lane), async () => {
+    return this.locks.run(nameOf(lane), async () => {
       while (!(await this.claims.take(lane))) await sleep(CLAIM_POLL_MS);
       try {
         return await underLease(() => this.claims.renew(lane), work);
@@ -108,7 +108,7 @@ export class Drainer {
     });
   }
 
-  private async drainInTurn(lane: Lane, drain: Drain): Promise<void> {
+  private async drainLocked(lane: Lane, drain: DrainOptions): Promise<void> {
     const progress = { restarts: 0, backfilledThrough: 0 };
     while (!drain.signal?.aborted) {
       if (!drain.backfill && (await this.isSettled(lane, drain.through)))
@@ -135,7 +135,7 @@ export class Drainer {
 
   private async deliverAll(
     lane: Lane,
-    drain: Drain,
+    drain: DrainOptions,
     progress: { restarts: number; backfilledThrough: number },
   ): Promise<void> {
     await this.drives.check(lane.workspace, lane.sink);
@@ -168,7 +168,11 @@ export class Drainer {
     }
   }
 
-  private async *batchesOf(lane: Lane, spans: Span[], { carried }: Drain): AsyncGenerator<PackedBatch> {
+  private async *batchesOf(
+    lane: Lane,
+    spans: ReadRange[],
+    { carried }: DrainOptions,
+  ): AsyncGenerator<PackedBatch> {
     const { batchBytes, wantsOrigins } = kindOf(lane.sink);
     for (const span of spans) {
       const allowed = this.gate.readRowsSince(

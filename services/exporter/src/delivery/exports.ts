@@ -11,7 +11,7 @@ import { Passes } from '../receipts/passes';
 import { HeldReport } from '../reports/held-report';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { type Drain, Drainer, type Passed } from './drainer';
+import { type DrainOptions, Drainer, type PassResult } from './drainer';
 import { Heads } from './heads';
 
 /** Deliveries that someone asked for and waits for. */
@@ -37,8 +37,8 @@ export class Exports {
     const leftOut = all.filter(({ paused, heldSince }) => paused && !heldSince && name === undefined);
     const sinks = all.filter((sink) => !leftOut.includes(sink));
     const heads = await this.heads.deliverable(workspace);
-    const late: Passed[] = [];
-    const onPassed = (one: Passed): unknown => one.isLate && late.push(one);
+    const late: PassResult[] = [];
+    const onPassed = (one: PassResult): unknown => one.isLate && late.push(one);
     const failures = await Promise.all(
       sinks.map(async (sink) => {
         const failed = await this.drainAll(workspace, sink, (at) => ({ through: heads[at]!, onPassed }));
@@ -59,7 +59,7 @@ export class Exports {
   ): Promise<ExportResult> {
     const sink = await this.sinks.named(workspace, name);
     const watermarks = await this.ledger.watermarks(workspace, sink);
-    const passed: Passed[] = [];
+    const passed: PassResult[] = [];
     const failures = await this.drainAll(workspace, sink, (at) => ({
       through: watermarks[at]!.seq,
       backfill,
@@ -78,7 +78,7 @@ export class Exports {
   private async drainAll(
     workspace: Workspace,
     sink: Sink,
-    drainOf: (partition: number) => Drain,
+    drainOf: (partition: number) => DrainOptions,
   ): Promise<SinkFailure[]> {
     if (sink.paused) return [failureOf(sink, new SinkPaused(sink))];
     const lanes = partitionsOf(workspace).map((partition) => ({ workspace, sink, partition }));
@@ -93,7 +93,7 @@ function failureOf({ name }: Sink, error: unknown): SinkFailure {
   return { sink: name, code, reason: message };
 }
 
-function resultOf(passed: Passed[], failed: SinkFailure[], paused: Sink[]): ExportResult {
+function resultOf(passed: PassResult[], failed: SinkFailure[], paused: Sink[]): ExportResult {
   const receipts = passed.flatMap(({ receipt }) => receipt ?? []);
   const withheldBy = passed.reduce<ReasonCounts>((sum, one) => addReasons(sum, one.withheldBy), {});
   return {

@@ -4,7 +4,7 @@ import type { Pass } from '../ledger/pass';
 export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld' | 'repair'>;
 
 /** Some rows of a segment. */
-export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly' | 'isWhole'> {
+export interface SoughtRows<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly' | 'isWhole'> {
   /** Left out if it is not known which rows they are. */
   scopes?: number[];
   /** For rows that have gone: whether the store still had them when the pass read it. */
@@ -14,7 +14,7 @@ export interface Wanted<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'fo
 /** Those of a lane's passes and intents. Only the passes have a time. */
 export function deliveriesHolding<Passed extends Pass & { at?: string }>(
   lane: Passed[],
-  cuts: Wanted<Passed>[],
+  cuts: SoughtRows<Passed>[],
 ): NonNullable<Copies['unconfirmed']> {
   const [passes, intents] = [lane.filter(({ at }) => at), lane.filter(({ at }) => !at)];
   return [...holdersOf(passes, cuts), ...intentsHolding(intents, passes, cuts)].flatMap(({ receipt, at }) =>
@@ -27,7 +27,7 @@ export function deliveriesHolding<Passed extends Pass & { at?: string }>(
  * did not withhold, and a backfill what it took off the withheld list. A repair names what it sent.
  * `cuts` are in order too.
  */
-export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Wanted<Passed>[]): Passed[] {
+export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: SoughtRows<Passed>[]): Passed[] {
   const unsent = new Map<number, number[]>();
   return passes.filter((pass) => {
     const { backfill, from, through, withheld, repair } = pass;
@@ -64,7 +64,7 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Wante
 export function intentsHolding<Intent extends LanePass>(
   intents: Intent[],
   passes: Intent[],
-  cuts: Wanted<Intent>[],
+  cuts: SoughtRows<Intent>[],
 ): Intent[] {
   return intents.filter((intent) => {
     const before = passes.filter(({ backfill = 0 }) => backfill < (intent.backfill ?? 0));

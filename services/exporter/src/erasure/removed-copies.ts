@@ -4,7 +4,7 @@ import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/contracts/e
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { afterRepairs } from '../repair/repaired-copies';
 import { type LaneRecord, readLanes } from './lane-records';
-import { deliveriesHolding, type Wanted } from './holders';
+import { deliveriesHolding, type SoughtRows } from './holders';
 
 /** A run export names the run's last segment at that time. */
 const RUN_EXPORTS = `
@@ -48,7 +48,7 @@ async function deliveriesOf(
   return afterRepairs(tx, found);
 }
 
-function wantedOf({ id, seq, places }: RemovedRows): Wanted<LaneRecord> {
+function wantedOf({ id, seq, places }: RemovedRows): SoughtRows<LaneRecord> {
   return {
     seq,
     scopes: places?.map(([scope]) => scope!),

@@ -12,7 +12,7 @@ import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { lastRemovalIn } from '../erasure/lane-records';
 import type { Lane } from '../ledger/pass';
-import { type Page, Pager, type Reading, type Span, type Unread } from './pager';
+import { type Page, Pager, type PageRequest, type ReadRange, type Unread } from './pager';
 
 /** What happens to the rows of one scope of a segment. */
 export interface Decision {
@@ -61,7 +61,7 @@ export class Gate {
   /** Every batch of the span, wholly withheld ones too. Throws when some row has no verdict. */
   async *readRowsSince(
     lane: Lane,
-    span: Span,
+    span: ReadRange,
     carried?: ReadonlyMap<number, Buffer | undefined>,
   ): AsyncGenerator<Batch> {
     for await (const { segments, ...batch } of this.judged(lane, span)) {
@@ -90,13 +90,13 @@ export class Gate {
   }
 
   /** The decisions that `readRowsSince` would make now, without opening a row. */
-  async *preview(lane: Lane, span: Span): AsyncGenerator<Decision[]> {
+  async *preview(lane: Lane, span: ReadRange): AsyncGenerator<Decision[]> {
     const isRepeated = !span.backfill && !span.runs;
     for await (const { decisions } of this.judged(lane, { ...span, isRepeated })) yield decisions;
   }
 
   /** Goes no further than the start of an import that was interrupted. */
-  private async *judged(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
+  private async *judged(lane: Lane, span: PageRequest): AsyncGenerator<WithSegments, void> {
     // What an import has yet to store can change the class only of a transcript's rows.
     if (span.runs) return yield* this.judgedPages(lane, span);
     const [unfinished] = (await this.openImports.list(lane.workspace.id)).imports
@@ -110,7 +110,7 @@ export class Gate {
     throw new Problem(409, 'import-unfinished', message);
   }
 
-  private async *judgedPages(lane: Lane, span: Reading): AsyncGenerator<WithSegments, void> {
+  private async *judgedPages(lane: Lane, span: PageRequest): AsyncGenerator<WithSegments, void> {
     const { workspace, sink } = lane;
     for (let after = span.after; after < span.through;) {
       const lastRemoval = span.isRepeated ? undefined : await lastRemovalIn(this.database, lane);

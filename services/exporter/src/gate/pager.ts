@@ -11,7 +11,7 @@ import { runSegmentsAmong } from './run-segments';
 export const BATCH_BYTES = 16 * 1024 * 1024;
 const BACKFILL_PAGE = 1000;
 
-export interface Span {
+export interface ReadRange {
   after: number;
   through: number;
   /** Where the first batch must end. */
@@ -33,7 +33,7 @@ export interface Span {
 }
 
 /** `isRepeated` takes the segments from the catalog, in its own large pages. */
-export type Reading = Span & { isRepeated?: boolean };
+export type PageRequest = ReadRange & { isRepeated?: boolean };
 
 export interface Page extends SegmentPage {
   /** In a backfill: what the sink had withheld of each segment. */
@@ -63,7 +63,7 @@ export class Pager {
   /** Only a page of all segments shows, by its count, that some are absent. */
   async unreadIn(
     { workspace, partition }: Lane,
-    { after, owed, backfill, runs, isRepeated }: Reading,
+    { after, owed, backfill, runs, isRepeated }: PageRequest,
     page: SegmentPage,
   ): Promise<Unread> {
     const { through } = page;
@@ -80,7 +80,7 @@ export class Pager {
 
   async page(
     lane: Lane,
-    { after, through, backfill, runs, owed, isRepeated, batchBytes = BATCH_BYTES }: Reading,
+    { after, through, backfill, runs, owed, isRepeated, batchBytes = BATCH_BYTES }: PageRequest,
   ): Promise<Page> {
     const range = { partition: lane.partition, after, through };
     if (isRepeated) return this.catalog.page(lane.workspace.id, range);

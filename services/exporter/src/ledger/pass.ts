@@ -64,7 +64,7 @@ export interface SentScopes {
   has(seq: number, places: number[]): boolean;
 }
 
-export interface Totals {
+export interface SinkTotals {
   rows: number;
   bytes: number;
   withheldBy: ReasonCounts;
@@ -76,7 +76,7 @@ export interface Totals {
 export interface Watermark {
   seq: number;
   backfills: number;
-  totals: Totals;
+  totals: SinkTotals;
 }
 
 export function firstWatermark({ sink, partition }: Lane): Watermark {
@@ -111,13 +111,13 @@ export function advance({ seq, backfills, totals }: Watermark, pass: Pass, at: s
   };
 }
 
-function unsettled(owed: NonNullable<Pass['owed']>): Totals['owed'] {
+function unsettled(owed: NonNullable<Pass['owed']>): SinkTotals['owed'] {
   const left = Object.entries(owed).filter((entry): entry is [string, number] => entry[1] !== null);
   return left.length > 0 ? Object.fromEntries(left) : undefined;
 }
 
 /** Of all a sink's lanes. */
-export function totalsOf(watermarks: Watermark[]): Totals {
+export function totalsOf(watermarks: Watermark[]): SinkTotals {
   return watermarks
     .map(({ totals }) => totals)
     .reduce((sum, one) => ({

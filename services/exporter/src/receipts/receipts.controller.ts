@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { Repairs } from '../repair/repairs';
+import { ObjectRepairs } from '../repair/object-repairs';
 import { ReceiptList } from './receipt-list';
 import { Receipts } from './receipts';
 
@@ -11,7 +11,7 @@ export class ReceiptsController {
   constructor(
     private readonly receipts: Receipts,
     private readonly listing: ReceiptList,
-    private readonly repairs: Repairs,
+    private readonly repairs: ObjectRepairs,
   ) {}
 
   @Serves('listReceipts')

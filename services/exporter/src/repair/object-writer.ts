@@ -12,7 +12,7 @@ import { noteSetAside } from './set-aside';
 const DAMAGED = 'damaged';
 
 /** One sink's repair. */
-export interface Repair extends Caller {
+export interface SinkRepair extends Caller {
   sink: Sink;
   objects: ObjectStore;
   /** What has been done so far, for all sinks. */
@@ -37,7 +37,7 @@ export class ObjectWriter {
   ) {}
 
   async write(
-    repair: Repair,
+    repair: SinkRepair,
     receipt: Receipt,
     { content, version, ...digest }: Rewritten,
     renewClaim = async (): Promise<boolean> => true,
@@ -53,12 +53,15 @@ export class ObjectWriter {
     });
   }
 
-  async remove(repair: Repair, receipt: Receipt): Promise<void> {
+  async remove(repair: SinkRepair, receipt: Receipt): Promise<void> {
     if (await this.setAside(repair, receipt)) await repair.objects.remove(receipt.location);
   }
 
   /** Keeps what is at the location under another name. False if nothing is there. */
-  private async setAside({ workspace, actor, objects, result }: Repair, receipt: Receipt): Promise<boolean> {
+  private async setAside(
+    { workspace, actor, objects, result }: SinkRepair,
+    receipt: Receipt,
+  ): Promise<boolean> {
     const { sink, location } = receipt;
     const digest = await objects.digest(location);
     if (!digest) return false;

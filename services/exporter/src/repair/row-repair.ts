@@ -13,7 +13,7 @@ import { FoundRows } from '../restore/found-rows';
 import { digestOf } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import { LaneHistory } from './lane-history';
-import { ObjectWriter, type Repair } from './object-writer';
+import { ObjectWriter, type SinkRepair } from './object-writer';
 
 /** A pass whose object is to be written again. */
 export interface DamagedPass {
@@ -63,7 +63,7 @@ export class RowRepair {
     return [...passes.values()];
   }
 
-  async mend(repair: Repair, lane: Lane, damaged: DamagedPass): Promise<Receipt> {
+  async rewrite(repair: SinkRepair, lane: Lane, damaged: DamagedPass): Promise<Receipt> {
     const { workspace, sink, partition } = lane;
     const before = receiptOf(damaged.pass)!;
     const reading = await this.read(lane, damaged);

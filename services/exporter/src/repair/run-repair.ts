@@ -10,7 +10,7 @@ import { RunExports } from '../runs/run-exports';
 import { RunLedger } from '../runs/run-ledger';
 import { RunReader } from '../runs/run-reader';
 import { digestOf } from '../sinks/destination';
-import { ObjectWriter, type Repair } from './object-writer';
+import { ObjectWriter, type SinkRepair } from './object-writer';
 
 /** A run's object is whole or absent, and named by its hash. So it is written as it was, or its receipt ends. */
 @Injectable()
@@ -22,7 +22,7 @@ export class RunRepair {
     private readonly writer: ObjectWriter,
   ) {}
 
-  async mend(repair: Repair, receipt: Receipt): Promise<Receipt> {
+  async rewrite(repair: SinkRepair, receipt: Receipt): Promise<Receipt> {
     const { workspace, sink, result } = repair;
     const { rows } = receipt;
     let read: ReadRun;
@@ -48,15 +48,15 @@ export class RunRepair {
     return anew;
   }
 
-  private async read({ workspace, sink }: Repair, receipt: Receipt): Promise<ReadRun> {
-    const { end } = await this.ledger.standing(workspace, sink, receipt.run!);
+  private async read({ workspace, sink }: SinkRepair, receipt: Receipt): Promise<ReadRun> {
+    const { end } = await this.ledger.state(workspace, sink, receipt.run!);
     if (!end) throw noSuchRun();
     const through = (await this.ledger.throughOf(workspace, sink, receipt)) || end.through;
     return this.reader.read({ workspace, sink, partition: end.partition }, receipt.run!, through, null);
   }
 
   private async end(
-    repair: Repair,
+    repair: SinkRepair,
     before: Receipt,
     left: { withheld: number; gone: number },
   ): Promise<Receipt> {

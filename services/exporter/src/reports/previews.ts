@@ -5,7 +5,7 @@ import { INDEX_PAGE_BYTES } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Heads } from '../delivery/heads';
 import { type Decision, Gate } from '../gate/gate';
-import type { Span } from '../gate/pager';
+import type { ReadRange } from '../gate/pager';
 import { Ledger } from '../ledger/ledger';
 import { countOf } from '../ledger/pass';
 import { SinkStore } from '../sinks/sink-store';
@@ -23,7 +23,7 @@ export class Previews {
     private readonly heads: Heads,
   ) {}
 
-  async preview(workspace: Workspace, name: string, backfill?: Span['backfill']): Promise<Preview> {
+  async preview(workspace: Workspace, name: string, backfill?: ReadRange['backfill']): Promise<Preview> {
     const sink = await this.sinks.named(workspace, name);
     const heads = await this.heads.deliverable(workspace);
     const watermarks = await this.ledger.watermarks(workspace, sink);

@@ -11,7 +11,7 @@ import { rowsIn } from '../sinks/formats/formats';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { ROWS_OBJECT } from './reconciler';
-import { madeBy, type Maker, newSinkId, saltedHash } from './sink-id';
+import { madeBy, type SinkCreator, newSinkId, saltedHash } from './sink-id';
 
 /** Beside `rows/`. An empty object names a sink whose id does not tell its writer, and a hash of that writer. */
 const WRITERS = '.weir-writers';
@@ -56,13 +56,13 @@ export class FormerFolders {
       .flatMap(([, name, id]) => (id && !known.has(id) ? { id, name: name! } : []));
     if (folders.length === 0) return [];
 
-    const [maker, signatures] = [await this.makerIn(workspace), await listed(objects, WRITERS)];
+    const [creator, signatures] = [await this.makerIn(workspace), await listed(objects, WRITERS)];
     const former: FormerFolder[] = [];
     for (const { id, name } of folders) {
-      const made = madeBy(id, maker);
+      const made = madeBy(id, creator);
       const signed = signatures.filter((signature) => signature.startsWith(id));
-      if (made?.isSameStore || signed.some((one) => one.endsWith(saltedHash(id, maker.store)))) continue;
-      const isOwn = made?.isSameWriter || signed.some((one) => one.includes(saltedHash(id, maker.writer)));
+      if (made?.isSameStore || signed.some((one) => one.endsWith(saltedHash(id, creator.store)))) continue;
+      const isOwn = made?.isSameWriter || signed.some((one) => one.includes(saltedHash(id, creator.writer)));
       if (!isOwn && (made || signed.length > 0)) continue;
       const { format, locations } = await contentsOf(objects, `rows/${name}-${id}`);
       if (isOwn || (format && (await this.seemsOwn(objects, format, locations))))
@@ -101,7 +101,7 @@ export class FormerFolders {
     return hasOwnActor;
   }
 
-  private async makerIn(workspace: Workspace): Promise<Maker> {
+  private async makerIn(workspace: Workspace): Promise<SinkCreator> {
     const sql = 'SELECT id FROM tenancy.workspaces ORDER BY created_at, id LIMIT 1';
     const [first] = await this.database.query<{ id: string }>(NO_WORKSPACE, sql);
     return { writer: this.writerIn(workspace), store: first!.id };

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { CLAIM_POLL_MS } from '../delivery/lease';
 import { exportIdOf } from '../delivery/pass-of';
@@ -25,7 +25,7 @@ type Readable = Required<Pick<Destination, 'archive' | 'objects'>> & Pick<Destin
 /** Learns from a destination what a restored store has forgotten. It can be cut short, and run again. */
 @Injectable()
 export class Reconciler {
-  private readonly turns = new Turns();
+  private readonly locks = new KeyedSemaphore();
 
   constructor(
     private readonly destinations: Destinations,
@@ -42,7 +42,7 @@ export class Reconciler {
     const { archive, objects, mayLandLate } = this.destinations.open(workspace, sink);
     if (!archive || !objects) return false;
     await this.drives.check(workspace, sink);
-    await this.turns.take(sink.id, async () => {
+    await this.locks.run(sink.id, async () => {
       const folder = posix.dirname(`${folderOf(sink)}/${FORMATS[sink.format].fileName('name')}`);
       const names = await objects.list(folder);
       for (const partition of partitionsOf(workspace)) {

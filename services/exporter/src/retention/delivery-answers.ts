@@ -4,7 +4,7 @@ import {
   RUN_DELIVERIES,
   type RunDelivery,
   SINK_PLACES,
-  type SinkPlace,
+  type SinkWatermarks,
 } from '@weir/shared/contracts/retention';
 import { RUN_SOURCE } from '@weir/shared/store/segments';
 import { Switchboard } from '@weir/shared/platform/switchboard';
@@ -56,7 +56,7 @@ export class DeliveryAnswers {
     );
   }
 
-  private async places(workspace: Workspace): Promise<SinkPlace[]> {
+  private async places(workspace: Workspace): Promise<SinkWatermarks[]> {
     const { live } = await this.sinks.load(workspace);
     return Promise.all(
       live.map(async (sink) => ({

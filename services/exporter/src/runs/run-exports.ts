@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import type { InputOf, Receipt } from '@weir/shared/contracts/api';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { isUuid } from '@weir/shared/platform/database';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { RuleLeases } from '../delivery/rule-leases';
@@ -18,12 +18,12 @@ import { awaitsConsent, noSuchRun, runNotWhole } from './refusals';
 import type { RunExport } from './run-events';
 import { RunLedger } from './run-ledger';
 import { RunReader } from './run-reader';
-import type { Standing } from './run-statements';
+import type { RunSinkState } from './run-statements';
 
 /** Delivers one run as one object: gate, intent, fence, object, receipt. It moves no watermark. */
 @Injectable()
 export class RunExports {
-  private readonly turns = new Turns();
+  private readonly locks = new KeyedSemaphore();
 
   constructor(
     private readonly sinks: SinkStore,
@@ -35,7 +35,7 @@ export class RunExports {
   ) {}
 
   export(workspace: Workspace, { id, sink }: InputOf<'exportRun'>): Promise<Receipt> {
-    return this.turns.take(`${workspace.id} ${sink} ${id}`, async () => {
+    return this.locks.run(`${workspace.id} ${sink} ${id}`, async () => {
       for (let restarts = 1; ; restarts++) {
         try {
           return await this.attempt(workspace, await this.sinks.named(workspace, sink), id);
@@ -95,10 +95,10 @@ export class RunExports {
     if (!isCreated) throw new Superseded();
   }
 
-  private async whenUnclaimed(workspace: Workspace, sink: Sink, run: string): Promise<Standing> {
+  private async whenUnclaimed(workspace: Workspace, sink: Sink, run: string): Promise<RunSinkState> {
     for (; ; await sleep(CLAIM_POLL_MS)) {
-      const standing = await this.ledger.standing(workspace, sink, run);
-      if (!standing.isClaimed) return standing;
+      const state = await this.ledger.state(workspace, sink, run);
+      if (!state.isClaimed) return state;
     }
   }
 

@@ -16,11 +16,11 @@ import {
 } from './run-events';
 import {
   type Intended,
-  readStandings,
+  readStates,
   type RunAtSink,
   saveIntents,
   saveReceipts,
-  type Standing,
+  type RunSinkState,
 } from './run-statements';
 
 const GROUP_EXPORTS = 256;
@@ -33,8 +33,8 @@ function keyOf({ sinkId, receipt }: RunExport): [string, string] {
 /** The intents and receipts of run exports. An intent is also its exporter's claim on the object. */
 @Injectable()
 export class RunLedger {
-  private readonly readStanding = this.grouped((tx, all: RunAtSink[]) =>
-    readStandings(tx, this.settings.instanceId, all),
+  private readonly readState = this.grouped((tx, all: RunAtSink[]) =>
+    readStates(tx, this.settings.instanceId, all),
   );
   private readonly saveIntent = this.grouped((tx, all: Intended[]) =>
     saveIntents(tx, this.settings.instanceId, all),
@@ -46,8 +46,8 @@ export class RunLedger {
     private readonly settings: Settings,
   ) {}
 
-  standing(workspace: Workspace, sink: Sink, run: string): Promise<Standing> {
-    return this.readStanding(workspace, { sinkId: sink.id, run });
+  state(workspace: Workspace, sink: Sink, run: string): Promise<RunSinkState> {
+    return this.readState(workspace, { sinkId: sink.id, run });
   }
 
   /** False if another exporter holds the claim or, unless the object is written `again`, has delivered it. */

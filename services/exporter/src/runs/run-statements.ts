@@ -32,7 +32,7 @@ export interface RunAtSink {
 }
 
 /** Where one run stands with one sink. */
-export interface Standing {
+export interface RunSinkState {
   /** Its last segment, if it has any. */
   end: Pick<RunExport, 'partition' | 'through'> | null;
   /** Its segments in order, if it is small. */
@@ -50,7 +50,7 @@ export interface Intended extends RunExport {
   again: boolean;
 }
 
-export function readStandings(tx: Transaction, owner: string, all: RunAtSink[]): Promise<Standing[]> {
+export function readStates(tx: Transaction, owner: string, all: RunAtSink[]): Promise<RunSinkState[]> {
   const ofRun = `${MINE} AND session_key = key`;
   return tx.query(
     `SELECT open.*,

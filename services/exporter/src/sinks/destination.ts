@@ -29,7 +29,7 @@ export interface Delivered extends Digest {
 }
 
 /** One delivery's bytes, in the sink's format. */
-export interface Parcel<Bytes extends Content = Buffer[]> extends Delivered {
+export interface Payload<Bytes extends Content = Buffer[]> extends Delivered {
   content: Bytes;
 }
 
@@ -37,8 +37,8 @@ export interface Parcel<Bytes extends Content = Buffer[]> extends Delivered {
 export interface Destination<Bytes extends Content = Buffer[]> {
   /** Throws, naming the cause, if deliveries could not be made. It delivers no row. */
   probe(): Promise<void>;
-  /** Resolves once the parcel is safely there. Returns false, changing nothing, if its location is taken. */
-  deliver(parcel: Parcel<Bytes>, permit: Permit): Promise<boolean>;
+  /** Resolves once the payload is safely there. Returns false, changing nothing, if its location is taken. */
+  deliver(payload: Payload<Bytes>, permit: Permit): Promise<boolean>;
   /** Where deliveries can be read back, which makes them exactly once. Elsewhere a doubtful one is repeated. */
   readonly archive?: Archive;
   /** What lies under the archive, for repairs, and for finding the deliveries that a restored store has forgotten. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { BackgroundTask } from '@weir/shared/platform/tasks';
-import { Residue } from '@weir/shared/platform/residue';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
@@ -26,7 +26,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     private readonly erasures: ErasureStore,
     private readonly rows: RowsErasure,
     private readonly workspaces: WorkspaceErasure,
-    private readonly residue: Residue,
+    private readonly cleanup: ErasureCleanup,
     private readonly settings: Settings,
     private readonly keeper: SafeguardKeeper,
   ) {
@@ -87,7 +87,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     if ('target' in next) return this.rows.advance(erasure, { next, record });
     if ('workspace' in next) return this.workspaces.advance({ next, record });
     await this.keeper.keepAll();
-    await this.residue.purge();
+    await this.cleanup.purge();
     return { next: { stage: 'done' }, record };
   }
 }

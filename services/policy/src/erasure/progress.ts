@@ -1,5 +1,5 @@
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import type { LastSeqs, Matches, SearchPlace } from '@weir/shared/contracts/erasure';
+import type { LastSeqs, Matches, SearchCursor } from '@weir/shared/contracts/erasure';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { KeptRecord } from './record';
 
@@ -13,8 +13,8 @@ export interface Confirmed {
 export type RowsStage = { workspace: Workspace; target: ErasureTarget; confirmed?: Confirmed } & (
   | { stage: 'fence'; version: number }
   | { stage: 'recall'; after: number }
-  | { stage: 'find'; after?: SearchPlace }
-  | { stage: 'remove'; matches: Matches; after: SearchPlace }
+  | { stage: 'find'; after?: SearchCursor }
+  | { stage: 'remove'; matches: Matches; after: SearchCursor }
   | { stage: 'scrub'; after: string }
   | { stage: 'release' | 'forget' }
 );

@@ -7,9 +7,9 @@ import {
   FIND_REMOVED,
   FIND_REMOVED_COPIES,
   FIND_ROWS,
-  type Found,
+  type ErasureFindings,
   NAME_SESSIONS,
-  type Search,
+  type ErasureSearch,
 } from '@weir/shared/contracts/erasure';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { Switchboard } from '@weir/shared/platform/switchboard';
@@ -29,8 +29,8 @@ const QUESTION_SESSIONS = 200;
 
 interface Survey {
   record: KeptRecord;
-  directories: Found['directories'];
-  through: Found['through'];
+  directories: ErasureFindings['directories'];
+  through: ErasureFindings['through'];
   /** Differs if anything else would be erased. */
   shown: unknown;
 }
@@ -71,8 +71,8 @@ export class RowsSurvey {
   async find(
     workspace: Workspace,
     target: ErasureTarget,
-    search: Search,
-  ): Promise<[Found, Partial<KeptRecord>]> {
+    search: ErasureSearch,
+  ): Promise<[ErasureFindings, Partial<KeptRecord>]> {
     const found = await this.switchboard.ask('capture', FIND_ROWS, { workspace, target, ...search });
     const { cuts, runs, counts, rowsAfter, lateRows } = found;
     const left = { rowsAfter, late: { left: lateRows } };
@@ -125,11 +125,11 @@ export class RowsSurvey {
 
   private async survey(workspace: Workspace, target: ErasureTarget): Promise<Survey> {
     const rowsByDir = new Map<string | null, number>();
-    const through: Found['through'] = {};
+    const through: ErasureFindings['through'] = {};
     // Item by item, because unrelated rows move the ends of the pages.
     const digests = { cuts: createHash('sha256'), runs: createHash('sha256') };
     let record: KeptRecord = NOTHING_ERASED;
-    let after: Search['after'];
+    let after: ErasureSearch['after'];
     do {
       const [found, more] = await this.find(workspace, target, { after });
       for (const { dir, rows } of found.directories) rowsByDir.set(dir, (rowsByDir.get(dir) ?? 0) + rows);

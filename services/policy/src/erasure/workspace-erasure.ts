@@ -9,7 +9,7 @@ import {
   LIST_COPIES,
   STOP_SINKS,
 } from '@weir/shared/contracts/erasure';
-import { Residue } from '@weir/shared/platform/residue';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { RowLog } from '@weir/shared/platform/row-log';
 import { SERVICES } from '@weir/shared/contracts/routes';
 import { Switchboard } from '@weir/shared/platform/switchboard';
@@ -37,7 +37,7 @@ export class WorkspaceErasure {
     private readonly fence: Fence,
     private readonly switchboard: Switchboard,
     private readonly log: RowLog,
-    private readonly residue: Residue,
+    private readonly cleanup: ErasureCleanup,
   ) {}
 
   async preview(workspace: Workspace): Promise<ErasurePreview> {
@@ -116,7 +116,7 @@ export class WorkspaceErasure {
       }
       case 'retire':
         // Once its name is free, the topics of that name are another workspace's.
-        if (await this.workspaces.holdsName(workspace)) await this.residue.removeTopics(workspace);
+        if (await this.workspaces.holdsName(workspace)) await this.cleanup.removeTopics(workspace);
         await this.workspaces.retire(workspace, successorId);
         this.workspaces.announce();
         return { next: { stage: 'purge' }, record };

@@ -1,7 +1,7 @@
 import { Injectable, type OnModuleInit, Optional } from '@nestjs/common';
 import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
 import { FORGET_NOTES, TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
-import { Residue } from '@weir/shared/platform/residue';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import {
   KEEP_SINKS,
   type Kept,
@@ -38,7 +38,7 @@ export class SafeguardRestorer implements OnModuleInit {
     private readonly runner: ErasureRunner,
     private readonly keeper: SafeguardKeeper,
     private readonly switchboard: Switchboard,
-    private readonly residue: Residue,
+    private readonly cleanup: ErasureCleanup,
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
@@ -79,7 +79,7 @@ export class SafeguardRestorer implements OnModuleInit {
       await this.restoreRules(workspace, safeguards.get<KeptRules>('rules', workspace.id));
       removed += await this.restoreErasures(safeguards, workspace);
     }
-    if (removed > 0) await this.residue.purge();
+    if (removed > 0) await this.cleanup.purge();
     await this.eraseWorkspaces((id) => kept[id]?.isClosed === true);
     safeguards.setRestoring(false);
   }

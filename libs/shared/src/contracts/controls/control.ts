@@ -3,7 +3,7 @@ import type { ServiceName } from '../routes';
 export const OWNERSHIPS = ['workspace_scoped', 'global_immutable_content', 'customer_storage'] as const;
 export const EXPORTS = ['never_secret', 'not_exported', 'trajectory_jsonl', 'sink_stream'] as const;
 
-export interface Table {
+export interface ControlledTable {
   /** With its schema. */
   name: string;
   /** The service whose role deletes from it. */
@@ -25,7 +25,7 @@ export interface Control {
   /** Its main table, with no schema. Null when Weir does not hold it. */
   storage: string | null;
   /** In an order that is safe to delete in. */
-  tables: readonly Table[];
+  tables: readonly ControlledTable[];
   ownership: (typeof OWNERSHIPS)[number];
   retention: string;
   deletion: string;
@@ -36,11 +36,11 @@ export interface Control {
 }
 
 /** Policy looks after the tables that every service reads. */
-export function table(name: `${ServiceName | 'tenancy'}.${string}`): Table {
+export function table(name: `${ServiceName | 'tenancy'}.${string}`): ControlledTable {
   const schema = name.split('.')[0] as ServiceName | 'tenancy';
   return { name, service: schema === 'tenancy' ? 'policy' : schema, isDerived: false };
 }
 
-export function derived(name: `${ServiceName}.${string}`): Table {
+export function derived(name: `${ServiceName}.${string}`): ControlledTable {
   return { ...table(name), isDerived: true };
 }

@@ -1,8 +1,8 @@
 import type { ServiceName } from '../routes';
-import type { Table } from './control';
+import type { ControlledTable } from './control';
 import { CONTROLS, DATA_CLASSES, type DataClass } from './registry';
 
-export interface ClaimedTable extends Table {
+export interface ClaimedTable extends ControlledTable {
   class: DataClass;
   /** Whether it has a `workspace_id` column, and row-level security on it. */
   isTenant: boolean;

@@ -46,20 +46,20 @@ export interface FoundRemoved {
 }
 
 /** Segments are searched session by session. */
-export type SearchPlace = [sessionKey: string, seq: number];
+export type SearchCursor = [sessionKey: string, seq: number];
 
 /** A sequence number for each partition that has one. */
 export type LastSeqs = Record<string, number>;
 
-export interface Search {
-  after?: SearchPlace;
+export interface ErasureSearch {
+  after?: SearchCursor;
   /** A time as PostgreSQL spells it. Later rows are new work. */
   until?: string;
   /** So are the rows of later segments. */
   through?: LastSeqs;
 }
 
-export interface Found extends Matches {
+export interface ErasureFindings extends Matches {
   /** Those of the counted rows that go only because damage hides whether they match. */
   damagedRows?: number;
   counts: Counts;
@@ -71,14 +71,14 @@ export interface Found extends Matches {
   /** How many rows would have matched, but for the search's `through`. */
   lateRows: number;
   /** Left out at the end of the store. */
-  next?: SearchPlace;
+  next?: SearchCursor;
 }
 
 type In<More = unknown> = { workspace: Workspace } & More;
 type Of<More = unknown> = In<{ target: ErasureTarget } & More>;
 
 /** Capture. */
-export const FIND_ROWS = step<Of<Search>, Found>('find rows');
+export const FIND_ROWS = step<Of<ErasureSearch>, ErasureFindings>('find rows');
 export const FIND_REMOVED = step<Of<{ after: number }>, FoundRemoved>('find removed');
 export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
 /** Capture. Null for a session that has been erased. */

@@ -4,7 +4,7 @@ import type { Workspace } from '../workspace';
 
 // What retention, in capture, asks of the exporter.
 
-export interface SinkPlace {
+export interface SinkWatermarks {
   sink: string;
   /** Its watermark in each partition. */
   passed: number[];
@@ -21,7 +21,7 @@ export interface RunDelivery {
   faultyAt?: string;
 }
 
-export const SINK_PLACES = step<Workspace, SinkPlace[]>('sink-places');
+export const SINK_PLACES = step<Workspace, SinkWatermarks[]>('sink-places');
 /** There is an answer for each run. */
 export const RUN_DELIVERIES = step<
   { workspace: Workspace; sessionKeys: string[]; readsCopies: boolean },

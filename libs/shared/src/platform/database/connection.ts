@@ -1,6 +1,6 @@
 import pg from 'pg';
 import { DataSource, type MigrationInterface } from 'typeorm';
-import { Turns } from '../tasks';
+import { KeyedSemaphore } from '../tasks';
 import { Problem } from '../../contracts/problems';
 
 /** Its name ends in the time that orders it among the others. */
@@ -33,7 +33,7 @@ class ListenedClient extends pg.Client {
 /** The one pool of a process, and its schema. Services reach it through a `Database`. */
 export class Connection {
   /** By workspace id. One that waits for its own locks, or floods, leaves the rest of the pool to the others. */
-  readonly shares = new Turns(CONNECTIONS_A_WORKSPACE);
+  readonly shares = new KeyedSemaphore(CONNECTIONS_A_WORKSPACE);
 
   constructor(
     readonly dataSource: DataSource,

@@ -32,7 +32,7 @@ export class Database {
 
   /** Embedded mode has one connection, so `work` must not call another service or open a second transaction. */
   transaction<Result>(workspaceId: string, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
-    return this.connection.shares.take(workspaceId, () => this.run(workspaceId, work));
+    return this.connection.shares.run(workspaceId, () => this.run(workspaceId, work));
   }
 
   /** One statement in a transaction of its own. */

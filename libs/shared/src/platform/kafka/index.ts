@@ -1,5 +1,5 @@
 export * from './kafka-settings';
-export { KafkaResidue } from './kafka-residue';
+export { KafkaCleanup } from './kafka-cleanup';
 export { KafkaLog } from './log/kafka-log';
 export { KafkaNotices } from './notices/kafka-notices';
 export { KafkaRowTopics } from './rows/kafka-row-topics';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { Connection } from './connection/connection';
+import { KafkaConnection } from './connection/connection';
 import { kafkaSettingsFrom } from './kafka-settings';
 
 /** With a prefix of its own, so that tests share the broker and nothing else. */
@@ -7,7 +7,7 @@ export function testSettings(brokers = process.env.WEIR_TEST_KAFKA_BROKERS) {
   return kafkaSettingsFrom({ WEIR_KAFKA_BROKERS: brokers, WEIR_KAFKA_PREFIX: `test-${randomUUID()}` });
 }
 
-export const withAdmin = (settings, work) => new Connection(settings).withAdmin(work);
+export const withAdmin = (settings, work) => new KafkaConnection(settings).withAdmin(work);
 
 /** Closes what it is given after each test. */
 export function closedAfterEach() {

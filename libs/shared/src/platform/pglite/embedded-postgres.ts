@@ -8,7 +8,7 @@ import { Engine } from './engine';
 import { EngineKeeper } from './engine-keeper';
 import { EngineSocket } from './engine-socket';
 import { explainFailure } from './failure';
-import { makeEmptyFolders, mendSmallFiles } from './mend-directory';
+import { makeEmptyFolders, restoreSmallFiles } from './restore-files';
 
 export interface EmbeddedPostgres {
   /** For one `pg` pool at a time, or TypeORM's `extra`. */
@@ -56,7 +56,7 @@ async function start(dataDir: string): Promise<Engine> {
   } catch (error) {
     if (codeOf(error) !== 'database-damaged') throw error;
   }
-  mendSmallFiles(dataDir);
+  restoreSmallFiles(dataDir);
   if (!hasVersion()) throw new Error('PG_VERSION is missing');
   return Engine.start(dataDir);
 }

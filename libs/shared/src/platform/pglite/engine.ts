@@ -161,7 +161,7 @@ export class Engine {
       if (statement === '') throw new Error(describeDamage(damage));
       if (statement) this.run(statement);
     }
-    this.pages.mended();
+    this.pages.markRepaired();
   }
 
   private sealedFiles(): string[] {

@@ -12,7 +12,7 @@ export interface FileSums {
 }
 
 /** A file that should have this size, or a page that should have this CRC. */
-export type Damage = { path: string; bytes: number } | { path: string; page: number; crc: number };
+export type FileDamage = { path: string; bytes: number } | { path: string; page: number; crc: number };
 
 export interface KeptSums {
   /** By path within the data directory. */
@@ -22,7 +22,7 @@ export interface KeptSums {
   /** The files of the table whose values are sealed. */
   sealed: { rows?: string; values?: string };
   /** It counts whatever the control file says, because finding it ends in a halt. */
-  damaged: Damage[];
+  damaged: FileDamage[];
 }
 
 type Listing = Omit<KeptSums, 'files'> & { files: [path: string, bytes: number, sums: number][] };

@@ -5,7 +5,7 @@ import { PGlite } from '@electric-sql/pglite';
 import fc from 'fast-check';
 import { Pool } from 'pg';
 import { openEmbeddedPostgres } from './embedded-postgres';
-import { mendPage, PAGE_BYTES, sumOf } from './page-sum';
+import { correctPage, PAGE_BYTES, sumOf } from './page-sum';
 
 const root = mkdtempSync(join(tmpdir(), 'weir-guard-'));
 const [template, dataDir] = [join(root, 'template'), join(root, 'database')];
@@ -55,7 +55,7 @@ it('puts right any one byte of a page, and takes two for more than it can mend',
     fc.property(fc.uniqueArray(change, { minLength: 1, maxLength: 2, selector: ([at]) => at }), (changes) => {
       const damaged = Buffer.from(page);
       for (const [at, bits] of changes) damaged[at] ^= bits;
-      expect(mendPage(damaged, sumOf(page))).toBe(changes.length === 1);
+      expect(correctPage(damaged, sumOf(page))).toBe(changes.length === 1);
       expect(damaged.equals(page)).toBe(changes.length === 1);
     }),
     { seed: 1, numRuns: 200 },

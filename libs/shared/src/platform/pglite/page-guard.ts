@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type Damage, type FileSums, type KeptSums, readSums, writeSums } from './file-sums';
-import { mendPage, PAGE_BYTES, sumOf } from './page-sum';
+import { type FileDamage, type FileSums, type KeptSums, readSums, writeSums } from './file-sums';
+import { correctPage, PAGE_BYTES, sumOf } from './page-sum';
 
 /** Tables and indexes with their maps, and the record of which transactions have committed. */
 const GUARDED = /(?:^|\/)((?:base\/\d+|global)\/\d[\w.]*|pg_xact\/\w+)$/;
@@ -27,8 +27,8 @@ const MOST_PAGES_SUMMED = 8192;
  * for a shorter one, and its own checksums would double what an import writes to the log.
  */
 export class PageGuard {
-  /** What was found on opening. Until it is `mended`, every later opening finds it too. */
-  readonly damaged: Damage[];
+  /** What was found on opening. Until `markRepaired`, every later opening finds it too. */
+  readonly damaged: FileDamage[];
   private readonly kept: KeptSums;
   private readonly changed = new Set<string>();
 
@@ -48,12 +48,12 @@ export class PageGuard {
     if (this.damaged.length + (found?.damaged.length ?? 0) > 0) this.remember(this.damaged);
   }
 
-  mended(): void {
+  markRepaired(): void {
     this.remember([]);
   }
 
   /** Puts right a page with one wrong byte, here and on the disk. Gives the damage if there is more. */
-  afterRead(file: string, bytes: Buffer, position: number): Damage | undefined {
+  afterRead(file: string, bytes: Buffer, position: number): FileDamage | undefined {
     const path = GUARDED.exec(file)?.[1];
     const sums = path === undefined ? undefined : this.kept.files.get(path)?.sums;
     if (path === undefined || !sums || position % PAGE_BYTES !== 0) return undefined;
@@ -62,7 +62,7 @@ export class PageGuard {
       const content = bytes.subarray(start, start + PAGE_BYTES);
       const crc = sums[2 * page];
       if (!crc || crc === crc32(content)) continue;
-      if (mendPage(content, { crc, total: sums[2 * page + 1]! })) this.rewrite(path, page, content);
+      if (correctPage(content, { crc, total: sums[2 * page + 1]! })) this.rewrite(path, page, content);
       else if (MAP.test(path)) this.rewrite(path, page, content.fill(0));
       else if (!isPartOf(this.kept.sealed.rows, path)) {
         this.remember([{ path, page, crc }]);
@@ -94,7 +94,7 @@ export class PageGuard {
     writeSums(this.dataDir, { files, control: this.controlCrc(), sealed, damaged: [] });
   }
 
-  private checkSize(path: string, bytes: number): Damage | undefined {
+  private checkSize(path: string, bytes: number): FileDamage | undefined {
     const found = this.sizeOf(path);
     if (found === bytes) return undefined;
     if (MAP.test(path)) this.beforeChange(path, 0);
@@ -103,7 +103,7 @@ export class PageGuard {
     return undefined;
   }
 
-  private isStillThere(damage: Damage): boolean {
+  private isStillThere(damage: FileDamage): boolean {
     const size = this.sizeOf(damage.path);
     if ('bytes' in damage) return size !== damage.bytes;
     if (size === undefined) return true;
@@ -114,7 +114,7 @@ export class PageGuard {
     return crc32(content) !== damage.crc;
   }
 
-  private remember(damaged: Damage[]): void {
+  private remember(damaged: FileDamage[]): void {
     writeSums(this.dataDir, { ...this.kept, damaged });
   }
 
@@ -176,7 +176,7 @@ export class PageGuard {
   }
 }
 
-export function describeDamage(damage: Damage): string {
+export function describeDamage(damage: FileDamage): string {
   return 'bytes' in damage
     ? `its file ${damage.path} is missing, or no longer has ${damage.bytes} bytes`
     : `page ${damage.page} of its file ${damage.path} has changed`;

@@ -17,7 +17,7 @@ export function sumOf(page: Buffer): PageSum {
 }
 
 /** Whether the page has this sum, if need be once one byte has been put right in place. */
-export function mendPage(page: Buffer, { crc, total }: PageSum): boolean {
+export function correctPage(page: Buffer, { crc, total }: PageSum): boolean {
   // A CRC is linear, so the difference is the CRC of the change alone. Run backwards, it shrinks to the changed bits.
   let change = (crc32(page) ^ crc) >>> 0;
   if (change === 0) return true;

@@ -39,25 +39,25 @@ export function describeLogContract(name: string, open: () => Promise<LogHarness
     }
 
     async function seqsUpTo(last: number, as = group) {
-      const follower = follow(as);
-      await follower.reaches(0, last);
-      return follower.seqs(0);
+      const listener = follow(as);
+      await listener.reaches(0, last);
+      return listener.seqs(0);
     }
 
     it('assigns every partition to a lone member, with nothing published yet', async () => {
-      const follower = follow();
+      const listener = follow();
       const all = Array.from({ length: harness.workspace.partitions }, (_, partition) => partition);
-      await eventually(() => expect(follower.assigned).toEqual(all));
+      await eventually(() => expect(listener.assigned).toEqual(all));
     });
 
     it('hands over old entries and then new ones, in order within each partition', async () => {
       await append([...pointers(0, 1, 2), ...pointers(1, 1)]);
-      const follower = follow();
-      await follower.reaches(0, 2);
+      const listener = follow();
+      await listener.reaches(0, 2);
       await append([...pointers(1, 2), ...pointers(0, 3)]);
-      await follower.reaches(0, 3);
-      await follower.reaches(1, 2);
-      expect([follower.seqs(0), follower.seqs(1)]).toEqual([
+      await listener.reaches(0, 3);
+      await listener.reaches(1, 2);
+      expect([listener.seqs(0), listener.seqs(1)]).toEqual([
         [1, 2, 3],
         [1, 2],
       ]);
@@ -77,10 +77,10 @@ export function describeLogContract(name: string, open: () => Promise<LogHarness
           : entry,
       );
       await append(entries);
-      const follower = follow();
-      await follower.reaches(0, 4);
+      const listener = follow();
+      await listener.reaches(0, 4);
       const comparable = ({ seq, sessionKey, body }: LogEntry) => [seq, sessionKey, body?.toString('base64')];
-      expect(follower.entries.map(comparable)).toEqual(entries.map(comparable));
+      expect(listener.entries.map(comparable)).toEqual(entries.map(comparable));
     });
 
     it('resumes after the last commit', async () => {

@@ -23,7 +23,7 @@ export function pointers(partition: number, ...seqs: number[]): LogEntry[] {
 export function record(log: RowLog, workspace: Workspace, group: string, whileOpen = async () => {}) {
   const entries: LogEntry[] = [];
   const seen = { calls: 0, assigned: [] as number[] };
-  const following = log.follow(workspace, group, {
+  const subscription = log.follow(workspace, group, {
     onAssigned: (partitions) => (seen.assigned = partitions),
     async onEntries(partition, handed) {
       seen.calls++;
@@ -35,8 +35,8 @@ export function record(log: RowLog, workspace: Workspace, group: string, whileOp
   return Object.assign(seen, {
     entries,
     seqs,
-    commit: (partition: number, seq: number) => following.commit(partition, seq),
-    close: () => following.close(),
+    commit: (partition: number, seq: number) => subscription.commit(partition, seq),
+    close: () => subscription.close(),
     reaches: (partition: number, seq: number) => eventually(() => expect(seqs(partition)).toContain(seq)),
   });
 }

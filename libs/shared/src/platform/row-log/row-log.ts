@@ -11,7 +11,7 @@ export interface LogEntry {
   body?: Buffer;
 }
 
-export interface Follower {
+export interface LogListener {
   /**
    * One partition's next entries. The log may repeat or skip some: the store's sequence numbers tell.
    * Nothing more is fetched until this settles, however long it takes. It never rejects.
@@ -21,7 +21,7 @@ export interface Follower {
   onAssigned(partitions: number[]): void;
 }
 
-export interface Following {
+export interface LogSubscription {
   /**
    * Marks the partition's entries up to `seq` as done. This is the only way the group's position moves.
    * Entries that have not been handed over yet, and partitions served by others, are left alone.
@@ -39,7 +39,7 @@ export abstract class RowLog {
   abstract publish(workspace: Workspace, entries: LogEntry[]): Promise<void>;
 
   /** Starts after the group's last commit, or at the oldest entry, and reconnects by itself until closed. */
-  abstract follow(workspace: Workspace, group: string, follower: Follower): Following;
+  abstract follow(workspace: Workspace, group: string, listener: LogListener): LogSubscription;
 
   /** Drops the position of a group that will never follow again. */
   abstract forget(group: string): Promise<void>;

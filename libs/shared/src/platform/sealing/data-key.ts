@@ -1,6 +1,6 @@
 import { createHmac, hash, hkdfSync } from 'node:crypto';
 import { Problem } from '../../contracts/problems';
-import { mendSeal } from './mend';
+import { correctSeal } from './correct-seal';
 import { damagedData, KEY_BYTES, seal, unseal } from './seal';
 
 const KEY_ID_BYTES = 4;
@@ -53,14 +53,14 @@ export class DataKey {
   }
 
   /** What `seal` gave, if only a few neighbouring bytes have changed since. */
-  mend(workspaceId: string, purpose: string, sealed: Buffer): Buffer | undefined {
+  correct(workspaceId: string, purpose: string, sealed: Buffer): Buffer | undefined {
     for (const master of this.masters) {
-      const mended = mendSeal(
+      const corrected = correctSeal(
         master.derive(`workspace ${workspaceId}`),
         sealed.subarray(KEY_ID_BYTES),
         purpose,
       );
-      if (mended) return Buffer.concat([master.id, mended]);
+      if (corrected) return Buffer.concat([master.id, corrected]);
     }
     return undefined;
   }

@@ -1,4 +1,4 @@
 export * from './data-key';
 export * from './lookup-key';
-export * from './mend';
+export * from './correct-seal';
 export * from './seal';

@@ -3,7 +3,7 @@ import { asProblem } from '../../contracts/problems';
 
 export * from './batcher';
 export * from './within';
-export * from './turns';
+export * from './keyed-semaphore';
 
 /** Background work that never overlaps itself. A wake-up during a run causes one more run. */
 export class BackgroundTask {

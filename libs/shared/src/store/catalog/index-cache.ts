@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { Turns } from '../../platform/tasks';
+import { KeyedSemaphore } from '../../platform/tasks';
 import type { Transaction } from '../../platform/database';
 import type { SegmentPage, StoredSegment } from '../tables';
 
@@ -35,7 +35,7 @@ export class IndexCache {
   /** Under names that start with the workspace's id. */
   readonly pages: LRUCache<string, KeptPage>;
   /** By workspace id, so that readers who come together open each thing once. */
-  readonly turns = new Turns();
+  readonly locks = new KeyedSemaphore();
 
   /** Unless it stays warm, a page goes when it has not been used for a while. */
   constructor(staysWarm = false) {

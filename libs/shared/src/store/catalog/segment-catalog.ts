@@ -37,7 +37,7 @@ export class SegmentCatalog {
 
   /** The range's first segments. What has not changed is the same object each time, and must be left as it is. */
   page(workspaceId: string, { partition, after, through }: SegmentRange): Promise<SegmentPage> {
-    return this.indexCache.turns.take(workspaceId, async () => {
+    return this.indexCache.locks.run(workspaceId, async () => {
       const name = `${workspaceId} ${partition} ${after}`;
       const snapshot = await this.database.transaction(workspaceId, snapshotOf);
       const kept = this.indexCache.pages.get(name);

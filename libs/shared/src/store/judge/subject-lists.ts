@@ -67,7 +67,7 @@ export class SubjectLists {
 
   /** For a page of the catalog, which is not empty. Only what has changed since the last time is read. */
   kept(workspaceId: string, indexes: SegmentIndex[]): Promise<SubjectList> {
-    return this.indexCache.turns.take(workspaceId, () =>
+    return this.indexCache.locks.run(workspaceId, () =>
       this.database.transaction(workspaceId, (tx) => this.refreshed(tx, indexes)),
     );
   }

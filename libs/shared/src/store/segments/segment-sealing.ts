@@ -6,7 +6,7 @@ import {
   brotliDecompressSync,
   constants,
 } from 'node:zlib';
-import { mendSeal, seal, unseal } from '../../platform/sealing';
+import { correctSeal, seal, unseal } from '../../platform/sealing';
 import { DamagedSegment, isSoundIndex, ROWS_VERSION, type SegmentIndex } from './segment-index';
 
 const compress = promisify(brotliCompress);
@@ -51,10 +51,10 @@ export function openIndex(key: Uint8Array, sealed: Uint8Array): SegmentIndex {
   return index;
 }
 
-export function mendBody(key: Uint8Array, body: Buffer): Buffer | undefined {
-  return mendSeal(key, body, BODY);
+export function correctBody(key: Uint8Array, body: Buffer): Buffer | undefined {
+  return correctSeal(key, body, BODY);
 }
 
-export function mendIndex(key: Uint8Array, sealed: Buffer): Buffer | undefined {
-  return mendSeal(key, sealed, INDEX);
+export function correctIndex(key: Uint8Array, sealed: Buffer): Buffer | undefined {
+  return correctSeal(key, sealed, INDEX);
 }

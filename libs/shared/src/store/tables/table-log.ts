@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../../platform/database';
-import { type Follower, type Following, RowLog, type LogEntry } from '../../platform/row-log';
+import { type LogListener, type LogSubscription, RowLog, type LogEntry } from '../../platform/row-log';
 import { partitionsOf, type Workspace } from '../../contracts/workspace';
 
 const PAGE_ENTRIES = 1000;
@@ -26,12 +26,12 @@ export class TableLog extends RowLog {
     return Promise.resolve();
   }
 
-  follow(workspace: Workspace, group: string, follower: Follower): Following {
+  follow(workspace: Workspace, group: string, listener: LogListener): LogSubscription {
     const committed = this.committed.get(group) ?? partitionsOf(workspace).map(() => 0);
     this.committed.set(group, committed);
     const cursors = [...committed];
     const stop = new AbortController();
-    void this.feed(workspace, cursors, follower, AbortSignal.any([stop.signal, this.closing.signal]));
+    void this.feed(workspace, cursors, listener, AbortSignal.any([stop.signal, this.closing.signal]));
     return {
       commit: (partition, seq) => {
         committed[partition] = Math.max(committed[partition]!, Math.min(seq, cursors[partition]!));
@@ -53,16 +53,16 @@ export class TableLog extends RowLog {
   private async feed(
     workspace: Workspace,
     cursors: number[],
-    follower: Follower,
+    listener: LogListener,
     signal: AbortSignal,
   ): Promise<void> {
     await Promise.resolve();
-    follower.onAssigned(partitionsOf(workspace));
+    listener.onAssigned(partitionsOf(workspace));
     while (!signal.aborted) {
       // Listening starts before the read, so that nothing published in between is slept through.
       const news = once(this.published, workspace.id, { signal }).catch(() => undefined);
       try {
-        while (await this.handOver(workspace, cursors, follower, signal));
+        while (await this.handOver(workspace, cursors, listener, signal));
         await news;
       } catch {
         // The follower reads the same database, and reports what is wrong with it.
@@ -75,7 +75,7 @@ export class TableLog extends RowLog {
   private async handOver(
     workspace: Workspace,
     cursors: number[],
-    follower: Follower,
+    listener: LogListener,
     signal: AbortSignal,
   ): Promise<boolean> {
     let hasMore = false;
@@ -90,7 +90,7 @@ export class TableLog extends RowLog {
       if (entries.length === 0) continue;
       cursors[partition] = entries.at(-1)!.seq;
       hasMore ||= entries.length === PAGE_ENTRIES;
-      await follower.onEntries(partition, entries);
+      await listener.onEntries(partition, entries);
     }
     return hasMore && !signal.aborted;
   }

@@ -4,7 +4,7 @@ import { describeIssues, SCHEMAS } from '../../contracts/api';
 import { Batcher } from '../../platform/tasks';
 import { Connection, Database } from '../../platform/database';
 import { Problem } from '../../contracts/problems';
-import { Intake } from '../quotas';
+import { QuotaLimiter } from '../quotas';
 import { describeAccess, type RouteName, ROUTES, WORKSPACE_HEADER } from '../../contracts/routes';
 import { Settings } from '../../platform/settings';
 import { authenticate, type Caller, checkExporterAnswersFor, mayAccess } from '../workspaces';
@@ -26,7 +26,7 @@ export class AdmissionGuard implements CanActivate {
     private readonly reflector: Reflector,
     private readonly connection: Connection,
     private readonly settings: Settings,
-    private readonly intake: Intake,
+    private readonly limiter: QuotaLimiter,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -53,7 +53,7 @@ export class AdmissionGuard implements CanActivate {
     }
     if (route.service === 'exporter') checkExporterAnswersFor(this.settings, request.caller.workspace);
 
-    await meter(this.intake, name, request.caller.workspace, request.raw);
+    await meter(this.limiter, name, request.caller.workspace, request.raw);
 
     const hasJsonBody = (route.method === 'POST' || route.method === 'PUT') && !route.readsOwnBody;
     const query = route.method === 'ANY' ? {} : (request.query as object);

@@ -20,8 +20,8 @@ it('admits no more than the rate, the burst, one request and the credit of each 
         excess = Math.max(excess - rate * seconds, 0);
         if (credits[replica] >= bytes) credits[replica] -= bytes;
         else {
-          const standing = { rate, size: Infinity, storedBytes: 0, level, idleSeconds };
-          const drawn = draw(standing, credits[replica], [{ bytes, needsRoom: true }]);
+          const bucket = { rate, size: Infinity, storedBytes: 0, level, idleSeconds };
+          const drawn = draw(bucket, credits[replica], [{ bytes, needsRoom: true }]);
           [level, idleSeconds, credits[replica]] = [drawn.level, 0, drawn.credit];
           if (drawn.refusals[0]) continue;
         }
@@ -39,11 +39,11 @@ it('admits a request of any size once the wait that it named has passed', () => 
     fc.nat(2e9),
     fc.nat(2 ** 27),
     (rate, owed, bytes) => {
-      const standing = { rate, size: 1, storedBytes: 0, level: rate * BURST_SECONDS + owed, idleSeconds: 0 };
-      const asks = [{ bytes, needsRoom: true }];
-      const { refusals, level } = draw(standing, 0, asks);
+      const bucket = { rate, size: 1, storedBytes: 0, level: rate * BURST_SECONDS + owed, idleSeconds: 0 };
+      const requests = [{ bytes, needsRoom: true }];
+      const { refusals, level } = draw(bucket, 0, requests);
       const idleSeconds = (refusals[0]!.details.retryAfter as number) + 0.001;
-      expect(draw({ ...standing, level, idleSeconds }, 0, asks).refusals).toEqual([undefined]);
+      expect(draw({ ...bucket, level, idleSeconds }, 0, requests).refusals).toEqual([undefined]);
     },
   );
   fc.assert(property, { seed: 1 });

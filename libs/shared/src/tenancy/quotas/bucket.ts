@@ -5,13 +5,13 @@ const CREDIT_SECONDS = 0.1;
 /** A stored row is larger than the line that was sent, and other replicas hold credit too. */
 const CREDIT_OF_ROOM = 1 / 32;
 
-export interface Ask {
+export interface QuotaRequest {
   bytes: number;
   /** False for what only finishes something, such as the end of a run. */
   needsRoom: boolean;
 }
 
-export interface Standing {
+export interface BucketState {
   rate: number;
   size: number;
   storedBytes: number;
@@ -32,15 +32,15 @@ export interface Draw {
  * A leaky bucket that may be overdrawn: while there is any allowance, a request of any size is let in, and
  * later ones wait until it is paid off. `credit` is the replica's, and negative for bytes that it owes.
  */
-export function draw(standing: Standing, credit: number, asks: Ask[]): Draw {
-  const { rate, size } = standing;
+export function draw(bucket: BucketState, credit: number, requests: QuotaRequest[]): Draw {
+  const { rate, size } = bucket;
   const capacity = rate * BURST_SECONDS;
-  const drained = rate === Infinity ? 0 : standing.level - rate * Math.max(standing.idleSeconds, 0);
+  const drained = rate === Infinity ? 0 : bucket.level - rate * Math.max(bucket.idleSeconds, 0);
   let level = Math.max(Math.max(drained, 0) - credit, 0);
-  let room = size - standing.storedBytes;
+  let room = size - bucket.storedBytes;
 
-  const refusals = asks.map(({ bytes, needsRoom }) => {
-    if (needsRoom && standing.storedBytes >= size) return overSize(size);
+  const refusals = requests.map(({ bytes, needsRoom }) => {
+    if (needsRoom && bucket.storedBytes >= size) return overSize(size);
     if (level >= capacity) return overRate(rate, (level - capacity) / rate);
     level += bytes;
     room -= bytes;

@@ -1,2 +1,2 @@
-export * from './intake';
+export * from './quota-limiter';
 export * from './limits';

@@ -4,7 +4,7 @@ import { asObject, asText } from '@weir/agents/json';
 import type { FileNote } from '@weir/shared/contracts/api';
 import { isoTime } from '../../rows/readers/iso-time';
 import { redact } from '../../rows/redaction/redact';
-import { type FinishedEpisode, type Json, jsonOf, type Step } from '../../runs/model/commands';
+import { type FinishedEpisode, type Json, jsonOf, type StepInput } from '../../runs/model/commands';
 import { objectOf } from '../../runs/model/run-rows';
 import { MAX_PAYLOAD_BYTES } from '../../runs/recording/clean-command';
 import { BadFile } from './json-file';
@@ -152,7 +152,7 @@ function evaluatedModel({ documents, steps }: Thread, ofResult: string | undefin
   return commonest && stated?.endsWith(`/${commonest}`) ? stated : commonest;
 }
 
-function stepOf(step: ThreadStep, thread: Thread): Step {
+function stepOf(step: ThreadStep, thread: Thread): StepInput {
   const { value, json, document } = step;
   const stated = statedModel(document);
   // With none, the row has the episode's.

@@ -9,7 +9,7 @@ import { Database } from '@weir/shared/platform/database';
 import { Notices, SAFETY_POLL_MS } from '@weir/shared/platform/notices';
 import { report } from '@weir/shared/platform/logging';
 import { asProblem } from '@weir/shared/contracts/problems';
-import { Intake } from '@weir/shared/tenancy/quotas';
+import { QuotaLimiter } from '@weir/shared/tenancy/quotas';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { type InBatch, type Ingress, type InMessage, RowTopics } from '@weir/shared/platform/topics';
@@ -47,7 +47,7 @@ export class IngressReader implements OnApplicationBootstrap, BeforeApplicationS
     private readonly ingester: Ingester,
     private readonly deadLetters: DeadLetters,
     private readonly gaps: IngressGaps,
-    private readonly intake: Intake,
+    private readonly limiter: QuotaLimiter,
     private readonly notices: Notices,
     @Optional() private readonly topics?: RowTopics,
   ) {}
@@ -91,7 +91,7 @@ export class IngressReader implements OnApplicationBootstrap, BeforeApplicationS
 
   private async record({ workspace, topic, partition, messages }: InBatch): Promise<void> {
     // A batch that is refused stays on its topic, and comes again.
-    await this.intake.admit(
+    await this.limiter.admit(
       workspace,
       messages.reduce((bytes, { value }) => bytes + value.length, 0),
     );

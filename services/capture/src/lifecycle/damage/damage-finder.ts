@@ -1,7 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
-import type { Found, MatchedRows, Search, SearchPlace } from '@weir/shared/contracts/erasure';
+import type {
+  ErasureFindings,
+  MatchedRows,
+  ErasureSearch,
+  SearchCursor,
+} from '@weir/shared/contracts/erasure';
 import { partsOf, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
 import { segmentAt } from '@weir/shared/store/damage';
 import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
@@ -11,11 +16,11 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { partitionOf } from '../../store/append/appender';
 import { RowFinder } from '../erasure/row-finder';
 import { Upgrades } from '../upgrade/upgrades';
-import { DamageNotes, type Note } from './damage-notes';
-import { Mender } from './mender';
+import { DamageNotes, type DamageNote } from './damage-notes';
+import { ErrorCorrector } from './error-corrector';
 
 /** After every session's key. */
-const PAST_DAMAGE: SearchPlace = ['~', 0];
+const PAST_DAMAGE: SearchCursor = ['~', 0];
 
 /**
  * Finds what an erasure covers in a store that may be damaged. What cannot be shown to be of something else goes,
@@ -29,15 +34,15 @@ export class DamageFinder {
     private readonly segments: SegmentReader,
     private readonly dataKey: DataKey,
     private readonly notes: DamageNotes,
-    private readonly mender: Mender,
+    private readonly corrector: ErrorCorrector,
     private readonly upgrades: Upgrades,
   ) {}
 
   /** The finder's pages, and then one for what it could not read. */
-  async find(workspace: Workspace, target: ErasureTarget, search: Search): Promise<Found> {
+  async find(workspace: Workspace, target: ErasureTarget, search: ErasureSearch): Promise<ErasureFindings> {
     const found = await this.finder.find(workspace.id, target, search);
     await this.widenUncuttable(workspace, found);
-    if ((await this.mender.mendAll(workspace.id)).length > 0) {
+    if ((await this.corrector.correctAll(workspace.id)).length > 0) {
       await this.upgrades.resume(workspace);
       return this.find(workspace, target, search);
     }
@@ -57,7 +62,7 @@ export class DamageFinder {
   }
 
   /** A segment whose body does not open can only go whole. */
-  private async widenUncuttable({ id }: Workspace, found: Found): Promise<void> {
+  private async widenUncuttable({ id }: Workspace, found: ErasureFindings): Promise<void> {
     for (const partition of new Set(found.cuts.map((cut) => cut.partition))) {
       const cuts = new Map(
         found.cuts.filter((cut) => cut.partition === partition).map((cut) => [cut.seq, cut]),
@@ -79,7 +84,7 @@ export class DamageFinder {
   private async cutsFor(
     workspace: Workspace,
     target: ErasureTarget,
-    note: Note,
+    note: DamageNote,
   ): Promise<[MatchedRows, number][]> {
     const { part, place, sessionKey, rows } = note;
     if (part === 'facts' && target.kind === 'directory')
@@ -130,7 +135,7 @@ export class DamageFinder {
   }
 }
 
-function count(found: Found, rows: number, isUnsure: boolean): void {
+function count(found: ErasureFindings, rows: number, isUnsure: boolean): void {
   found.counts.rows = (found.counts.rows ?? 0) + rows;
   if (isUnsure) found.damagedRows = (found.damagedRows ?? 0) + rows;
 }

@@ -18,7 +18,7 @@ const NOTES = `
       WHERE ${MINE} AND stream = 'rows-' || split_part(place, '/', 1) AND seq = split_part(place, '/', 2)::bigint) END AS rows
   FROM capture.damage WHERE ${MINE} ORDER BY length(place), place, part`;
 
-export interface Note {
+export interface DamageNote {
   part: DamagedPart;
   place: string;
   sessionKey: string | null;
@@ -28,7 +28,7 @@ export interface Note {
   isLost: boolean;
 }
 
-export function isVital({ part }: Note): boolean {
+export function isVital({ part }: DamageNote): boolean {
   return VITAL_PARTS.some((vital) => vital === part);
 }
 
@@ -40,12 +40,12 @@ export class DamageNotes {
     private readonly dataKey: DataKey,
   ) {}
 
-  list(workspaceId: string): Promise<Note[]> {
+  list(workspaceId: string): Promise<DamageNote[]> {
     return this.database.query(workspaceId, NOTES);
   }
 
   /** A damaged session cannot be judged, so any may be private, and only an admin is told which it is. */
-  async describe(workspaceId: string, notes: Note[], isForAdmin: boolean): Promise<DamageInfo[]> {
+  async describe(workspaceId: string, notes: DamageNote[], isForAdmin: boolean): Promise<DamageInfo[]> {
     const keys = new Set(isForAdmin ? notes.flatMap(({ sessionKey }) => sessionKey ?? []) : []);
     const names = new Map<string | null, string | undefined>();
     for (const key of keys)
@@ -64,12 +64,16 @@ export class DamageNotes {
   }
 
   /** Says whether the note was still there. */
-  async clear(tx: Transaction, { part, place }: Note): Promise<boolean> {
+  async clear(tx: Transaction, { part, place }: DamageNote): Promise<boolean> {
     const sql = `DELETE FROM capture.damage WHERE ${MINE} AND part = $1 AND place = $2 RETURNING 1`;
     return (await tx.query(sql, [part, place])).length > 0;
   }
 
-  async mark(tx: Transaction, { part, place }: Note, as: 'beyond_mending' | 'beyond_repair'): Promise<void> {
+  async mark(
+    tx: Transaction,
+    { part, place }: DamageNote,
+    as: 'beyond_mending' | 'beyond_repair',
+  ): Promise<void> {
     const sql = `UPDATE capture.damage SET is_${as} = true WHERE ${MINE} AND part = $1 AND place = $2`;
     await tx.query(sql, [part, place]);
   }

@@ -1,7 +1,7 @@
 import { DamageFinder } from './damage-finder';
 import { DamageNotes } from './damage-notes';
 import { DamagedRemover } from './damaged-remover';
-import { Mender } from './mender';
+import { ErrorCorrector } from './error-corrector';
 import { Repairs } from './repairs';
 import { RescanCheck } from './rescan-check';
 import { RowSources } from './row-sources';
@@ -13,7 +13,7 @@ export const DAMAGE_PROVIDERS = [
   DamageNotes,
   DamageFinder,
   StoreChecker,
-  Mender,
+  ErrorCorrector,
   RowSources,
   SegmentRestorer,
   SessionRebuilder,

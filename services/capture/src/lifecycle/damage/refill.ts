@@ -5,7 +5,7 @@ import { rewritingOf } from '../../rows/drafts/likeness';
 import { headOf, timesOf, typeOf } from '../../rows/drafts/row-head';
 
 /** A segment whose rows cannot be read. */
-export interface Hole {
+export interface UnreadableSegment {
   seq: number;
   rows: number;
   bytes: number;
@@ -13,7 +13,7 @@ export interface Hole {
 }
 
 /** The first stretch of `lines` that is, to the byte, as long as the hole's rows were, and agrees with its index. */
-export function stretchFor({ rows, bytes, index }: Hole, lines: Buffer[]): Buffer[] | undefined {
+export function stretchFor({ rows, bytes, index }: UnreadableSegment, lines: Buffer[]): Buffer[] | undefined {
   const ends = [0];
   for (const line of lines) ends.push(ends.at(-1)! + line.length);
   const runs: RowSpan[] = index?.runs ?? [[0, rows, bytes]];

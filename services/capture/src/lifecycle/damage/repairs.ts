@@ -11,9 +11,9 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { partitionOf } from '../../store/append/appender';
 import { KnownRows } from '../../store/append/known-rows';
 import { SegmentWriter } from '../../store/append/segment-writer';
-import { DamageNotes, isVital, type Note } from './damage-notes';
+import { DamageNotes, isVital, type DamageNote } from './damage-notes';
 import { DamagedRemover } from './damaged-remover';
-import { Mender } from './mender';
+import { ErrorCorrector } from './error-corrector';
 import { RowSources } from './row-sources';
 import { type Restored, SegmentRestorer } from './segment-restorer';
 import { SessionRebuilder } from './session-rebuilder';
@@ -36,7 +36,7 @@ export class Repairs {
   constructor(
     private readonly database: Database,
     private readonly notes: DamageNotes,
-    private readonly mender: Mender,
+    private readonly corrector: ErrorCorrector,
     private readonly sources: RowSources,
     private readonly restorer: SegmentRestorer,
     private readonly rebuilder: SessionRebuilder,
@@ -49,8 +49,8 @@ export class Repairs {
   repair(caller: Caller, paths: string[]): Promise<Repair[]> {
     const { workspace, actor } = caller;
     return this.latch.runExclusive(async () => {
-      const mended = await this.mender.mendAll(workspace.id);
-      const done = mended.map((note): Restored => ({ note, how: 'corrected', isStricter: false }));
+      const corrected = await this.corrector.correctAll(workspace.id);
+      const done = corrected.map((note): Restored => ({ note, how: 'corrected', isStricter: false }));
       // The rows before the rest, which is rebuilt from them.
       done.push(...(await this.restoreSegments(caller, paths)));
       for (const note of await this.notes.list(workspace.id)) {
@@ -112,7 +112,7 @@ export class Repairs {
 
     const restored: Restored[] = [];
     for (const [sessionKey, drafts] of await this.sources.transcripts(caller, paths, [...sessionKeys])) {
-      const mayBeOwn = (note: Note): boolean =>
+      const mayBeOwn = (note: DamageNote): boolean =>
         (note.sessionKey ?? sessionKey) === sessionKey &&
         segmentAt(note.place).partition === partitionOf(sessionKey, workspace);
       const notes = [...left.values()].filter(mayBeOwn);
@@ -144,7 +144,7 @@ export class Repairs {
   private async rebuild(
     tx: Transaction,
     workspace: Workspace,
-    { part, place, sessionKey }: Note,
+    { part, place, sessionKey }: DamageNote,
   ): Promise<boolean | undefined> {
     if (sessionKey) await this.writer.lock(tx, [partitionOf(sessionKeyIn(sessionKey), workspace)]);
     switch (part) {

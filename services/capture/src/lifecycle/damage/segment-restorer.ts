@@ -11,9 +11,9 @@ import { partitionOf } from '../../store/append/appender';
 import { KnownRows } from '../../store/append/known-rows';
 import { SegmentWriter } from '../../store/append/segment-writer';
 import { type Draft, sealRows } from '../../rows/drafts/draft';
-import { DamageNotes, type Note } from './damage-notes';
+import { DamageNotes, type DamageNote } from './damage-notes';
 import { MissingRows } from './missing-rows';
-import { type Hole, stretchFor, strictIndexOf } from './refill';
+import { type UnreadableSegment, stretchFor, strictIndexOf } from './refill';
 import { formsOf, RowSources } from './row-sources';
 import { segmentsOfSession } from './session-segments';
 
@@ -28,10 +28,10 @@ const PUT_BACK = `
   ON CONFLICT (workspace_id, partition, seq) DO UPDATE SET rows = excluded.rows, bytes = excluded.bytes,
     wrapped_key = excluded.wrapped_key, sealed_index = excluded.sealed_index, body = excluded.body, sealed_usage = NULL`;
 
-export type Restored = Pick<Repair, 'how' | 'isStricter'> & { note: Note };
+export type Restored = Pick<Repair, 'how' | 'isStricter'> & { note: DamageNote };
 
-interface NotedHole extends Hole {
-  note: Note;
+interface NotedHole extends UnreadableSegment {
+  note: DamageNote;
   /** When it was first stored. */
   appendedRows: number;
   /** If only its index is damaged. */
@@ -60,7 +60,7 @@ export class SegmentRestorer {
   async restore(
     workspace: Workspace,
     sessionKey: string,
-    notes: Note[],
+    notes: DamageNote[],
     drafts: Draft[],
   ): Promise<Restored[]> {
     const partition = partitionOf(sessionKey, workspace);
@@ -102,9 +102,9 @@ export class SegmentRestorer {
       yield ['sink', copy];
   }
 
-  private async holeOf(tx: Transaction, note: Note): Promise<NotedHole> {
+  private async holeOf(tx: Transaction, note: DamageNote): Promise<NotedHole> {
     const { partition, seq } = segmentAt(note.place);
-    const [appended] = await tx.query<{ event: Pick<Hole, 'rows' | 'bytes'> }>(APPENDED, [
+    const [appended] = await tx.query<{ event: Pick<UnreadableSegment, 'rows' | 'bytes'> }>(APPENDED, [
       rowsStream(partition),
       seq,
     ]);
@@ -179,7 +179,7 @@ export class SegmentRestorer {
 
 function stretchesIn(
   part: SessionPart,
-  hole: Hole,
+  hole: UnreadableSegment,
   lines: Buffer[],
   twins: number,
 ): { part: SessionPart; lines: Buffer[] }[] {

@@ -19,7 +19,7 @@ import { SegmentOpener } from '../../read/rows/segment-opener';
 import { Upgrades } from '../upgrade/upgrades';
 import { openSummary } from '../../rows/usage/summary';
 import { DamageNotes } from './damage-notes';
-import { entryOf } from './mender';
+import { entryOf } from './error-corrector';
 import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';
 
 const PAGE_BYTES = 128 * 1024 * 1024;

@@ -20,7 +20,7 @@ const NEXT_PAGE = `
   FROM capture.removals WHERE ${MINE} AND id > $3 ORDER BY id LIMIT ${PAGE_REMOVALS}`;
 
 /** Rows that are leaving a segment. */
-export interface Leaving {
+export interface RowsToRemove {
   partition: number;
   seq: number;
   /** Left out if it cannot be read. */
@@ -44,10 +44,10 @@ export class RemovalLog {
   constructor(private readonly dataKey: DataKey) {}
 
   /** Their partitions must be locked. */
-  async add(tx: Transaction, leaving: Leaving[]): Promise<void> {
-    if (leaving.length === 0) return;
+  async add(tx: Transaction, toRemove: RowsToRemove[]): Promise<void> {
+    if (toRemove.length === 0) return;
     const mark = this.marker(tx.workspaceId);
-    const removals = leaving.map(({ partition, seq, index, goes = (): boolean => true }) => {
+    const removals = toRemove.map(({ partition, seq, index, goes = (): boolean => true }) => {
       if (!index) return { partition, seq };
       const scopes = rowsByScope(index).flatMap((rows, scope) => (rows > 0 && goes(scope) ? scope : []));
       return {

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
-import type { Counts, Found, MatchedRows, Search } from '@weir/shared/contracts/erasure';
+import type { Counts, ErasureFindings, MatchedRows, ErasureSearch } from '@weir/shared/contracts/erasure';
 import { ERASED_CAUSE, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
 import { type HeadRow, openHead } from '@weir/shared/store/tables';
 import { partsOf, readSessionFacts, RUNS_SENDER } from '@weir/shared/store/sessions';
@@ -57,7 +57,7 @@ export class RowFinder {
     private readonly judge: Judge,
   ) {}
 
-  async find(workspaceId: string, target: ErasureTarget, search: Search): Promise<Found> {
+  async find(workspaceId: string, target: ErasureTarget, search: ErasureSearch): Promise<ErasureFindings> {
     const { after = ['', 0], until = 'infinity' } = search;
     const onlySession = target.kind === 'run' ? lookupKey(target.target) : null;
     const page: Listed[] = [];
@@ -83,8 +83,8 @@ export class RowFinder {
     const starter = target.kind === 'actor' ? lookupKey(target.target) : undefined;
 
     const cuts: MatchedRows[] = [];
-    const rowsAfter: Found['rowsAfter'] = {};
-    const through: Found['through'] = {};
+    const rowsAfter: ErasureFindings['rowsAfter'] = {};
+    const through: ErasureFindings['through'] = {};
     let lateRows = 0;
     const cwdByRun = new Map<string, string | null>();
     const rowsByCwd = new Map<string | null, number>();

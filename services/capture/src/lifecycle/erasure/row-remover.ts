@@ -18,7 +18,7 @@ import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
 import { keepMarks, openSummary } from '../../rows/usage/summary';
 import { cutSegment } from './cut-segment';
-import { type Leaving, RemovalLog } from './removal-log';
+import { type RowsToRemove, RemovalLog } from './removal-log';
 
 /** Some of a segment's rows. */
 export interface Cut {
@@ -145,7 +145,7 @@ export class RowRemover {
     const named = new Map(cuts.map((cut) => [cut.seq, cut]));
     const removed: Removed[] = [];
     const replacements: Replacement[] = [];
-    const leaving: Leaving[] = [];
+    const toRemove: RowsToRemove[] = [];
     for await (const [before, body] of this.rewriter.open(tx, partition, [...named.keys()])) {
       const cut = named.get(before.seq)!;
       unread.delete(cut);
@@ -163,13 +163,13 @@ export class RowRemover {
         anchors,
         digests,
       });
-      leaving.push({ ...before, partition, goes });
+      toRemove.push({ ...before, partition, goes });
       const keeps = scopeOfRows(before.index).map((scope) => !goes(scope));
       const marks = keepMarks(openSummary(before.key, before.usage), keeps);
       replacements.push([before, rows === 0 ? undefined : await sealRows(index, rows, lines, marks)]);
     }
     await this.rewriter.replace(tx, partition, replacements);
-    await this.log.add(tx, leaving);
+    await this.log.add(tx, toRemove);
     return removed;
   }
 }

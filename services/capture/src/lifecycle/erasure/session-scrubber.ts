@@ -24,7 +24,7 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { SegmentRewriter } from '../../store/append/segment-rewriter';
 import { SegmentWriter } from '../../store/append/segment-writer';
-import { Mender } from '../damage/mender';
+import { ErrorCorrector } from '../damage/error-corrector';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
 import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
@@ -53,7 +53,7 @@ export class SessionScrubber {
     private readonly rewriter: SegmentRewriter,
     private readonly knownRows: KnownRows,
     private readonly policy: PolicyQuestions,
-    private readonly mender: Mender,
+    private readonly corrector: ErrorCorrector,
   ) {}
 
   /** Only after all the rows are gone, because titles and summaries are found by these facts. */
@@ -63,7 +63,7 @@ export class SessionScrubber {
     after: string,
     isRun = false,
   ): Promise<string | undefined> {
-    const page = await this.mendedPageAfter(workspace.id, after);
+    const page = await this.correctedPageAfter(workspace.id, after);
     const covered = await this.coveredIn(workspace.id, target, page);
     const marked = [...page.keys()].filter((key) => page.get(key)!.isStale);
     const cut = target.kind === 'session' ? [] : [...new Set([...covered, ...marked])];
@@ -182,11 +182,12 @@ export class SessionScrubber {
   }
 
   /** Facts that stay damaged may name what is being erased, so their bytes go. */
-  private async mendedPageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
+  private async correctedPageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
     const page = await this.pageAfter(workspaceId, after);
     const damaged = [...page.keys()].filter((key) => page.get(key)!.isDamaged);
     if (damaged.length === 0) return page;
-    if ((await this.mender.mendAll(workspaceId)).length > 0) return this.mendedPageAfter(workspaceId, after);
+    if ((await this.corrector.correctAll(workspaceId)).length > 0)
+      return this.correctedPageAfter(workspaceId, after);
     await this.database.query(
       workspaceId,
       `UPDATE capture.sessions SET sealed_session = '' WHERE ${MINE} AND session_key = ANY($1) AND session_key IN (

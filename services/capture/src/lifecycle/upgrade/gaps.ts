@@ -1,10 +1,10 @@
 import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { asObject, asText } from '@weir/agents/json';
 import { messageHash } from '@weir/shared/store/segments';
-import type { StoredRow } from './stored-row';
+import type { ParsedRow } from './stored-row';
 
 /** Where an agent's rows may be missing. */
-export interface Gap {
+export interface RowGap {
   /** How many of the session's stored rows come before it. */
   at: number;
   agent: string | undefined;
@@ -40,7 +40,7 @@ export class GapFinder {
   private readonly messages = new Set<string>();
   private rows = 0;
 
-  add({ index, scope, head, data }: StoredRow): void {
+  add({ index, scope, head, data }: ParsedRow): void {
     const client = CLIENT_CONTEXTS.get(index.source.toLowerCase());
     const line = (client && asObject(JSON.parse(data.toString()))) ?? {};
     const { agent, isPrompt, calls, answers, continuesTurn } = client?.contextOf(line, '') ?? {};
@@ -65,7 +65,7 @@ export class GapFinder {
   }
 
   /** In order. `lists` hold the hashes of the messages that each append had, its ignored ones among them. */
-  find(lists: Uint32Array[]): Gap[] {
+  find(lists: Uint32Array[]): RowGap[] {
     if (this.rows === 0)
       return [{ at: 0, agent: undefined, time: null, cwds: [null], hasTurns: false, kind: 'before-turn' }];
     const { followsLoss, hasLostEnd } = this.lossesIn(lists);
@@ -107,7 +107,7 @@ export class GapFinder {
   }
 }
 
-function gapAt(place: number, chain: Mark[], first: Mark, agent: string | undefined): Gap {
+function gapAt(place: number, chain: Mark[], first: Mark, agent: string | undefined): RowGap {
   const [before, after] = [chain[place - 1], chain[place]];
   let next = place;
   while (chain[next] && !chain[next]!.speaker) next++;

@@ -2,7 +2,7 @@ import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import type { Step } from '@weir/shared/store/sessions';
 import { isAtOrUnder } from '../../rows/readers/paths/absolute-path';
 import type { ScopedRow } from '../../rows/drafts/scope-list';
-import type { Gap } from './gaps';
+import type { RowGap } from './gaps';
 
 /** Stands for the names that an erasure has taken. No path holds a NUL. */
 const ERASED = '\0erased';
@@ -27,7 +27,7 @@ export class Losses {
 
   constructor(
     private readonly lost: Lost,
-    private readonly gaps: Gap[],
+    private readonly gaps: RowGap[],
   ) {
     const places = lost.places.map((subject) => [subject, ...splitSubject(subject)] as const);
     for (const [, kind, cwd] of places) if (kind === 'cwd') this.visits.set(cwd, []);
@@ -58,7 +58,7 @@ export class Losses {
    * A gap may be a visit to another directory, whose paths expose nothing if that is private. It may also be a
    * reading from the agent's own directory, unless a prompt follows, for the model's answer would have been stored.
    */
-  private *rowsIn({ agent, time, cwds, hasTurns, kind }: Gap): Generator<ScopedRow> {
+  private *rowsIn({ agent, time, cwds, hasTurns, kind }: RowGap): Generator<ScopedRow> {
     const context = { agent, shows: true, continuesTurn: hasTurns || undefined };
     const row = (cwd: string | null, paths: Subject[]): ScopedRow => ({
       scope: { cwd, paths },

@@ -1,18 +1,18 @@
 import type { LineContext } from '@weir/agents/context';
 import { asObject, type JsonObject } from '@weir/agents/json';
-import type { StoredRow } from './stored-row';
+import type { ParsedRow } from './stored-row';
 
 /** Far more than a model makes at once. */
 const MAX_CALLS = 256;
 
-export type CallPlaces = Pick<StoredRow, 'scope' | 'head'>;
+export type CallPlaces = Pick<ParsedRow, 'scope' | 'head'>;
 
 /** One transcript's calls that have no result yet. A result that was damaged is not stored, but the model saw it. */
 export class OpenCalls {
   private readonly calls = new Map<string, CallPlaces & { reply: unknown }>();
 
   /** Gives the calls whose results should have come before this line. */
-  follow({ scope, head, data }: StoredRow, line: JsonObject, { calls, answers }: LineContext): CallPlaces[] {
+  follow({ scope, head, data }: ParsedRow, line: JsonObject, { calls, answers }: LineContext): CallPlaces[] {
     const { id: reply, role } = asObject(line.message ?? line.payload) ?? {};
     const missed: CallPlaces[] = [];
     for (const [id, call] of this.calls) {

@@ -5,7 +5,7 @@ import { LineWaits } from '../../intake/files/line-waits';
 import type { Reach } from '../../rows/readers/paths/places';
 import { shownBy } from '../../rows/drafts/row-context';
 import { Rereading, type RereadingOptions, type RereadRow } from './rereading';
-import type { StoredRow } from './stored-row';
+import type { ParsedRow } from './stored-row';
 
 /** Of one report: the agent, and those that have reported to it. */
 const MAX_AGENTS = 256;
@@ -25,13 +25,13 @@ export class ReportingRereading {
 
   constructor(
     private readonly session: string,
-    private readonly rowsOf: (sessionKey: string) => AsyncIterable<StoredRow>,
+    private readonly rowsOf: (sessionKey: string) => AsyncIterable<ParsedRow>,
     private readonly options: RereadingOptions,
   ) {
     this.rereading = new Rereading({ ...options, agentPlaces: (link, time) => this.placesOf(link, time) });
   }
 
-  async read(row: StoredRow): Promise<RereadRow> {
+  async read(row: ParsedRow): Promise<RereadRow> {
     for (;;) {
       try {
         return this.rereading.read(row);

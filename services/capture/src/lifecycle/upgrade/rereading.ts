@@ -17,7 +17,7 @@ import { aboutSentRow, pathsOfRow } from '../../rows/drafts/sent-scope';
 import { neverLooser, type Settled, unsettledPaths } from './never-looser';
 import { OpenCalls } from './open-calls';
 import { sideFilesOf } from './side-files';
-import { redactedData, type StoredRow } from './stored-row';
+import { redactedData, type ParsedRow } from './stored-row';
 
 const REMEMBERED_LISTINGS = 64;
 const NOTHING_SETTLED: Settled = { trees: [], retelling: false };
@@ -50,7 +50,7 @@ export class Rereading {
   constructor(private readonly options: RereadingOptions) {}
 
   /** It may throw what `agentPlaces` throws, and can then be given the row again. */
-  read(row: StoredRow): RereadRow {
+  read(row: ParsedRow): RereadRow {
     const { index, head, data } = row;
     const dialect = DIALECTS.find(({ source }) => source === index.source.toLowerCase());
     // Also when another Weir has forwarded it, whose reader was no better.
@@ -73,7 +73,7 @@ export class Rereading {
     return this.options.redacts ? redactedData(data) : data;
   }
 
-  private readSent(row: StoredRow, isOfClient: boolean): RereadRow {
+  private readSent(row: ParsedRow, isOfClient: boolean): RereadRow {
     const { source, session } = row.index;
     const { type, paths } = row.head;
     const data = this.redacted(row.data);
@@ -83,7 +83,7 @@ export class Rereading {
     return { scope: neverLooser(row.scope, scope, NOTHING_SETTLED), context, origins, paths, data };
   }
 
-  private readLine(row: StoredRow, dialect: Dialect): RereadRow {
+  private readLine(row: ParsedRow, dialect: Dialect): RereadRow {
     const line = { number: 0, bytes: row.data, isOversized: false, isTerminated: true };
     const parsed = parseLine(line, this.options.redacts);
     const { value } = parsed;
@@ -118,7 +118,7 @@ export class Rereading {
     };
   }
 
-  private transcriptOf({ index, scope, head }: StoredRow, dialect: Dialect, line: JsonObject): Transcript {
+  private transcriptOf({ index, scope, head }: ParsedRow, dialect: Dialect, line: JsonObject): Transcript {
     const agent = line.isSidechain === false ? undefined : asText(line.agentId);
     const name = JSON.stringify([index.source, index.actor, agent]);
     const known = this.transcripts.get(name);
@@ -144,7 +144,7 @@ export class Rereading {
 
 /** The trees that a line's own call, or the call whose output it carries, searches while naming each file. */
 function listedFor(
-  { scope, data }: StoredRow,
+  { scope, data }: ParsedRow,
   { facts, context }: ScopedLine,
   { listings }: Transcript,
 ): string[] {

@@ -9,8 +9,8 @@ import { ScopeList } from '../../rows/drafts/scope-list';
 import type { Losses } from './losses';
 import type { ReportingRereading } from './reporting-rereading';
 import type { RereadRow } from './rereading';
-import { type Placement, splitScopes } from './split-scopes';
-import { partsOfLine, redactedHead, rowsOf, type StoredRow } from './stored-row';
+import { type RowScopes, splitScopes } from './split-scopes';
+import { partsOfLine, redactedHead, rowsOf, type ParsedRow } from './stored-row';
 
 /** Whose rows a segment holds. */
 export type Writer = Pick<SegmentIndex, 'source' | 'actor'>;
@@ -51,7 +51,7 @@ export class SessionReplay {
     const { rereading, losses, redacts, facts } = this.parts;
     const found: SegmentIndex = { ...segment.index, scopes: [], runs: [] };
     const list = new ScopeList(found);
-    const placements: Placement[] = [];
+    const placements: RowScopes[] = [];
     const lines: Buffer[] = [];
     for await (const row of rowsOf(segment)) {
       for (const lost of losses.rowsBefore(this.rows)) list.placeOf(lost);
@@ -120,7 +120,7 @@ export class SessionReplay {
   }
 
   /** A hash of the line would confirm a guess at its secret. Where it can, the row gets the id that an import gives it. */
-  private idOf({ index: { source, session }, head, data }: StoredRow, reread: RereadRow): string {
+  private idOf({ index: { source, session }, head, data }: ParsedRow, reread: RereadRow): string {
     if (reread.data === data || !isContentId(head.id, source, session, data)) return head.id;
     const renamed = this.renamed.get(source) ?? new Map<string, string>();
     this.renamed.set(source, renamed);

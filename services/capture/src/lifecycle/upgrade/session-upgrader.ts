@@ -27,11 +27,11 @@ import { type Replacement, SegmentRewriter } from '../../store/append/segment-re
 import { SegmentWriter } from '../../store/append/segment-writer';
 import { Senders } from '../../store/append/senders';
 import type { SessionRows } from '../../store/append/session-rows';
-import { type Gap, GapFinder } from './gaps';
+import { type RowGap, GapFinder } from './gaps';
 import { Losses } from './losses';
 import { ReportingRereading } from './reporting-rereading';
 import { SessionReplay, type Writer } from './session-replay';
-import { rowsOf, type StoredRow } from './stored-row';
+import { rowsOf, type ParsedRow } from './stored-row';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -166,7 +166,7 @@ export class SessionUpgrader {
       : this.senders.of(index);
   }
 
-  private async gapsIn(job: Job, sessionKey: string): Promise<Gap[]> {
+  private async gapsIn(job: Job, sessionKey: string): Promise<RowGap[]> {
     const finder = new GapFinder();
     for await (const row of this.rowsIn(job, sessionKey)) finder.add(row);
     const lists = await job.tx.query<{ hashes: Buffer }>(
@@ -176,7 +176,7 @@ export class SessionUpgrader {
     return finder.find(lists.map(({ hashes }) => new Uint32Array(Uint8Array.from(hashes).buffer)));
   }
 
-  private async *rowsIn({ tx, workspace }: Job, sessionKey: string): AsyncGenerator<StoredRow> {
+  private async *rowsIn({ tx, workspace }: Job, sessionKey: string): AsyncGenerator<ParsedRow> {
     for (const seqs of (await this.outlineOf(tx, sessionKey)).pages) {
       const page = await this.rewriter.read(tx, partitionOf(sessionKey, workspace), seqs);
       for (const segment of page) yield* rowsOf(segment);

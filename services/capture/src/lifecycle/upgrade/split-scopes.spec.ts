@@ -1,7 +1,7 @@
 import { placesHeld, type Scope, type SegmentIndex } from '@weir/shared/store/segments';
 import fc from 'fast-check';
 import { addToRuns, scopeOfRows } from '../../rows/drafts/draft';
-import { type Placement, splitScopes } from './split-scopes';
+import { type RowScopes, splitScopes } from './split-scopes';
 
 const PLACES = [0, 1, 2, 3];
 const place = fc.constantFrom(...PLACES);
@@ -19,7 +19,7 @@ it('gives each row the scope that was found for it, and lets no place ever name 
 
       for (const upgrade of [1, 2]) {
         const found = PLACES.map((at): Scope => ({ cwd: `/${upgrade}/${at}` }));
-        const placements = records.at(-1)!.map((stored, row): Placement => [stored, rows[row][upgrade], 1]);
+        const placements = records.at(-1)!.map((stored, row): RowScopes => [stored, rows[row][upgrade], 1]);
         index = { ...index, ...splitScopes(index.scopes, found, placements) };
         const now = scopeOfRows(index);
         records.push(now);

@@ -2,7 +2,7 @@ import type { RowSpan, Scope, SegmentIndex } from '@weir/shared/store/segments';
 import { addToRuns } from '../../rows/drafts/draft';
 
 /** A row's scope among the stored ones and among those that were found for it, and its size. */
-export type Placement = [stored: number, found: number, bytes: number];
+export type RowScopes = [stored: number, found: number, bytes: number];
 
 /**
  * Sinks' ledgers and erasures name scopes by their places, so no place may come to mean other rows. Where a scope is
@@ -11,7 +11,7 @@ export type Placement = [stored: number, found: number, bytes: number];
 export function splitScopes(
   stored: Scope[],
   found: Scope[],
-  rows: Placement[],
+  rows: RowScopes[],
 ): Pick<SegmentIndex, 'scopes' | 'runs'> {
   const foundFor = new Map(rows.map(([from, to]) => [from, to]));
   const runs: RowSpan[] = [];

@@ -17,7 +17,7 @@ export interface RowHead {
   paths: readonly string[];
 }
 
-export interface StoredRow {
+export interface ParsedRow {
   index: SegmentIndex;
   /** Of its scope, in the index. */
   place: number;
@@ -26,7 +26,7 @@ export interface StoredRow {
   data: Buffer;
 }
 
-export async function* rowsOf({ index, key, body, bytes }: SealedRows): AsyncGenerator<StoredRow> {
+export async function* rowsOf({ index, key, body, bytes }: SealedRows): AsyncGenerator<ParsedRow> {
   const places = scopeOfRows(index).values();
   for (const line of eachLine(await openBody(key, body, bytes))) {
     const [place, data] = [places.next().value!, dataOf(line)];

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@nestjs/common';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { Database } from '@weir/shared/platform/database';
 import { report } from '@weir/shared/platform/logging';
 import { PolicyQuestions } from '@weir/shared/contracts/privacy';
@@ -30,7 +30,7 @@ const NOTICE =
 /** Upgrades every outdated session: on a laptop before anything else runs, and in a cluster in the background. */
 @Injectable()
 export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
-  private readonly turns = new Turns(AT_ONCE);
+  private readonly semaphore = new KeyedSemaphore(AT_ONCE);
   private readonly stopping = new AbortController();
   private running: Promise<void> | undefined;
   private noticeAt = Infinity;
@@ -128,7 +128,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     const onProgress = (): void => this.noticeIfLong();
     for (let most = keys.length; keys.length > 0 && !this.stopping.signal.aborted;) {
       try {
-        const done = await this.turns.take('', () =>
+        const done = await this.semaphore.run('', () =>
           this.database.transaction(workspace.id, (tx) =>
             this.sessions.upgrade({ tx, workspace, redacts, onProgress }, keys.slice(0, most)),
           ),

@@ -13,12 +13,18 @@ import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { partitionOf } from '../../store/append/appender';
 import type { LeftOut } from './left-out';
 import { LineFilter } from './line-filter';
-import { hasShownRows, isWhollyShown, type SeenSegment, type Showing, shownStretches } from './seen-segment';
+import {
+  hasShownRows,
+  isWhollyShown,
+  type SeenSegment,
+  type ShownRows,
+  shownStretches,
+} from './seen-segment';
 import { SegmentOpener } from './segment-opener';
 
 type Query = InputOf<'queryRows'>;
 export type Viewer = Pick<Query, 'includeLocalOnly' | 'from'>;
-export type Survey = Viewer &
+export type RowSelection = Viewer &
   Pick<Query, 'session' | 'source' | 'actor' | 'dir'> & {
     /** Only these of the session's segments. */
     seqs?: number[];
@@ -44,7 +50,7 @@ export class RowQuery {
 
   async run(caller: Caller, query: Query): Promise<QueryResult> {
     const filter = new LineFilter(query);
-    const showings: Showing[] = [];
+    const showings: ShownRows[] = [];
     let [withheld, unplaced] = [0, 0];
     for await (const page of this.survey(caller, query)) {
       for (const seen of page) {
@@ -61,7 +67,7 @@ export class RowQuery {
   }
 
   /** Decides what the caller may see, without opening a row. Each partition's segments come in order. */
-  async *survey(caller: Caller, query: Survey): AsyncGenerator<SeenSegment[]> {
+  async *survey(caller: Caller, query: RowSelection): AsyncGenerator<SeenSegment[]> {
     refuseRelative(query.dir);
     const { source, actor, dir } = query;
     const classes = await this.classesShownTo(caller, query);
@@ -103,7 +109,10 @@ export class RowQuery {
     return verdicts[0]?.class === 'local-only' || verdicts[0]?.class === 'ignore';
   }
 
-  private async *pages(workspace: Workspace, { session, seqs }: Survey): AsyncGenerator<StoredSegment[]> {
+  private async *pages(
+    workspace: Workspace,
+    { session, seqs }: RowSelection,
+  ): AsyncGenerator<StoredSegment[]> {
     const sessionKey = session === undefined ? undefined : lookupKey(session);
     const heads = await this.segments.heads(workspace);
     for (const partition of sessionKey ? [partitionOf(sessionKey, workspace)] : partitionsOf(workspace)) {
@@ -116,7 +125,7 @@ export class RowQuery {
 
   private async *lines(
     workspace: Workspace,
-    showings: Showing[],
+    showings: ShownRows[],
     filter: LineFilter,
     limit: number,
   ): AsyncGenerator<Buffer> {
@@ -159,7 +168,7 @@ function seenOf(
 }
 
 /** A query holds one for every segment of the store, so it keeps no more of the index than it must. */
-function slimmed(seen: SeenSegment): Showing {
+function slimmed(seen: SeenSegment): ShownRows {
   const { segment, shown } = seen;
   return { segment: { ...segment, index: { runs: isWhollyShown(seen) ? [] : segment.index.runs } }, shown };
 }

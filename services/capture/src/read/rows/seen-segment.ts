@@ -3,7 +3,7 @@ import type { SealedSegment, StoredSegment } from '@weir/shared/store/tables';
 import { cutRows, eachLine, type RowSpan } from '@weir/shared/store/segments';
 
 /** Enough to read the rows of a segment that may be shown. */
-export interface Showing {
+export interface ShownRows {
   /** The runs may be left empty when every scope is shown. */
   segment: SealedSegment & { index: { runs: RowSpan[] } };
   /** By scope: its rows were asked for, and the viewer may see them. */
@@ -11,7 +11,7 @@ export interface Showing {
 }
 
 /** A segment as one viewer sees it now. */
-export interface SeenSegment extends Showing {
+export interface SeenSegment extends ShownRows {
   segment: StoredSegment;
   rulings: Ruling[];
   /** How many rows were asked for that the viewer may not see. */
@@ -22,7 +22,7 @@ export interface SeenSegment extends Showing {
   isWanted: (cwd: string | null) => boolean;
 }
 
-export interface Opened<Item extends Showing = Showing> {
+export interface OpenedSegment<Item extends ShownRows = ShownRows> {
   item: Item;
   /** As they are now: an erasure may have cut the segment since it was judged. */
   runs: RowSpan[];
@@ -30,7 +30,7 @@ export interface Opened<Item extends Showing = Showing> {
   body: Buffer;
 }
 
-export function isWhollyShown({ shown }: Showing): boolean {
+export function isWhollyShown({ shown }: ShownRows): boolean {
   return !shown.includes(false);
 }
 
@@ -39,7 +39,7 @@ export function hasShownRows({ segment, shown }: SeenSegment): boolean {
   return segment.index.runs.some(([scope]) => shown[scope]);
 }
 
-export function shownStretches({ item, runs, body }: Opened): Buffer[] {
+export function shownStretches({ item, runs, body }: OpenedSegment): Buffer[] {
   return isWhollyShown(item) ? [body] : cutRows(body, { runs }, (scope) => item.shown[scope]!);
 }
 
@@ -47,7 +47,7 @@ export function shownStretches({ item, runs, body }: Opened): Buffer[] {
 export function* scopedLines({
   runs,
   body,
-}: Opened<SeenSegment>): Generator<{ scope: number; line: Buffer }> {
+}: OpenedSegment<SeenSegment>): Generator<{ scope: number; line: Buffer }> {
   let start = 0;
   for (const [scope, , bytes] of runs) {
     for (const line of eachLine(body.subarray(start, (start += bytes)))) yield { scope, line };

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
-import type { Opened, Showing } from './seen-segment';
+import type { OpenedSegment, ShownRows } from './seen-segment';
 
 /** Enough to keep two cores busy. With more in flight, buffers outlive the young heap and cost full collections. */
 const BATCH_BYTES = 2 * 1024 * 1024;
@@ -15,11 +15,11 @@ export class SegmentOpener {
    * In order, less those that have been erased or are damaged. Later ones are read, and decompressed on the thread pool,
    * while the caller works.
    */
-  async *open<Item extends Showing>(
+  async *open<Item extends ShownRows>(
     workspaceId: string,
     items: Iterable<Item> | AsyncIterable<Item>,
-  ): AsyncGenerator<Opened<Item>> {
-    const ahead: Promise<Opened<Item>[]>[] = [];
+  ): AsyncGenerator<OpenedSegment<Item>> {
+    const ahead: Promise<OpenedSegment<Item>[]>[] = [];
     for await (const batch of batchesOf(items)) {
       const opening = this.openAll(workspaceId, batch);
       // Its failure is for the caller's later turn, which may never come.
@@ -29,7 +29,10 @@ export class SegmentOpener {
     while (ahead.length > 0) yield* await ahead.shift()!;
   }
 
-  private async openAll<Item extends Showing>(workspaceId: string, items: Item[]): Promise<Opened<Item>[]> {
+  private async openAll<Item extends ShownRows>(
+    workspaceId: string,
+    items: Item[],
+  ): Promise<OpenedSegment<Item>[]> {
     const partitions = [...new Set(items.map(({ segment }) => segment.partition))];
     const groups = partitions.map((partition) =>
       items.filter(({ segment }) => segment.partition === partition),
@@ -39,10 +42,10 @@ export class SegmentOpener {
     return items.flatMap((item) => byItem.get(item) ?? []);
   }
 
-  private async openInPartition<Item extends Showing>(
+  private async openInPartition<Item extends ShownRows>(
     workspaceId: string,
     items: Item[],
-  ): Promise<Opened<Item>[]> {
+  ): Promise<OpenedSegment<Item>[]> {
     const segments = items.map(({ segment }) => segment);
     try {
       const bodies = await this.reader.open(workspaceId, segments);
@@ -67,7 +70,7 @@ export class SegmentOpener {
   }
 }
 
-async function* batchesOf<Item extends Showing>(
+async function* batchesOf<Item extends ShownRows>(
   items: Iterable<Item> | AsyncIterable<Item>,
 ): AsyncGenerator<Item[]> {
   let batch: Item[] = [];

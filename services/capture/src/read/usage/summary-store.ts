@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { byteaArray, Database } from '@weir/shared/platform/database';
 import { readable } from '@weir/shared/store/damage';
 import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
@@ -18,7 +18,7 @@ type Segment = Pick<StoredSegment, 'partition' | 'seq' | 'bytes' | 'key' | 'inde
 export class SummaryStore {
   /** Kept as long as the query read keeps the index, which it replaces when rows are erased. */
   private readonly opened = new WeakMap<SegmentIndex, PlacedMark[]>();
-  private readonly turns = new Turns();
+  private readonly locks = new KeyedSemaphore();
 
   constructor(
     private readonly database: Database,
@@ -27,7 +27,7 @@ export class SummaryStore {
 
   /** One for each segment, or none for a segment that is damaged or has gone meanwhile. */
   of(workspaceId: string, segments: Segment[]): Promise<(PlacedMark[] | undefined)[]> {
-    return this.turns.take(workspaceId, async () => {
+    return this.locks.run(workspaceId, async () => {
       const wanted = segments.filter(({ index }) => !this.opened.has(index));
       for (const those of groupBy(wanted, ({ partition }) => partition).values()) {
         while (those.length > 0) {

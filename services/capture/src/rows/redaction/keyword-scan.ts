@@ -1,4 +1,4 @@
-import type { Detector, Span } from './detector';
+import type { Detector, SecretSpan } from './detector';
 
 /** Four characters in and around a keyword. */
 interface Sample {
@@ -11,7 +11,7 @@ interface Sample {
   detector: Detector;
 }
 
-export type Findings = Map<Detector, Span[]>;
+export type SpansByDetector = Map<Detector, SecretSpan[]>;
 
 const CASE_BIT = 0x20;
 /** The commonest first, in prose and code. */
@@ -68,17 +68,17 @@ function occursAt(text: string, at: number, folded: number[]): boolean {
 }
 
 function withFindings(
-  found: Findings | undefined,
+  found: SpansByDetector | undefined,
   detector: Detector,
   text: string,
   at: number,
-): Findings | undefined {
+): SpansByDetector | undefined {
   const spans = found?.get(detector);
   // No detector reads what it has already passed.
   if (spans && at < spans.at(-1)!.end) return found;
   const more = detector.read(text, at);
   if (!more?.length) return found;
-  if (!spans) return (found ?? new Map<Detector, Span[]>()).set(detector, more);
+  if (!spans) return (found ?? new Map<Detector, SecretSpan[]>()).set(detector, more);
   for (const span of more) spans.push(span);
   return found;
 }
@@ -117,9 +117,9 @@ export class KeywordScan {
   }
 
   /** What each detector found, for those that found anything. */
-  find(text: string): Findings | undefined {
+  find(text: string): SpansByDetector | undefined {
     const { chunk, view, followers, places, bucketOf, buckets } = this;
-    let found: Findings | undefined;
+    let found: SpansByDetector | undefined;
     for (let base = 0; base < text.length; base += CHUNK_BYTES) {
       // Three more, so that what starts in this chunk is whole in it.
       const written = chunk.write(text.slice(base, base + CHUNK_BYTES + 3), 0, 'latin1');

@@ -1,4 +1,4 @@
-import { MARKER, type Span, markerFor } from './detector';
+import { MARKER, type SecretSpan, markerFor } from './detector';
 import { authorizationHeaders } from './detectors/authorization-headers';
 import { callArguments } from './detectors/call-arguments';
 import { cloudSecrets } from './detectors/cloud-secrets';
@@ -68,7 +68,7 @@ export function hidesWords(json: string): boolean {
   );
 }
 
-function findSecrets(text: string): Span[] {
+function findSecrets(text: string): SecretSpan[] {
   const found = SCAN.find(text);
   if (!found) return [];
   const spans = [...found]
@@ -80,8 +80,8 @@ function findSecrets(text: string): Span[] {
 }
 
 /** Secrets that overlap become one. */
-function merged(spans: Span[]): Span[] {
-  const result: Span[] = [];
+function merged(spans: SecretSpan[]): SecretSpan[] {
+  const result: SecretSpan[] = [];
   for (const span of spans) {
     const last = result.at(-1);
     if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
@@ -90,7 +90,7 @@ function merged(spans: Span[]): Span[] {
   return result;
 }
 
-function* outsideMarkers(text: string, spans: Span[]): Generator<Span> {
+function* outsideMarkers(text: string, spans: SecretSpan[]): Generator<SecretSpan> {
   const markers = text.matchAll(MARKERS);
   let marker = markers.next().value;
   for (const span of spans) {
@@ -106,7 +106,7 @@ function* outsideMarkers(text: string, spans: Span[]): Generator<Span> {
   }
 }
 
-function replace(text: string, secrets: Span[]): string {
+function replace(text: string, secrets: SecretSpan[]): string {
   const parts: string[] = [];
   let copied = 0;
   for (const { start, end, kind, quote = '' } of secrets) {

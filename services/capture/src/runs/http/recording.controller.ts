@@ -7,7 +7,7 @@ import { bodyHash, keyOf, SavesOwnKey } from '@weir/shared/tenancy/idempotency';
 import { AUTHORITY_HEADER } from '@weir/shared/contracts/routes';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { MemoryBudget } from '../../store/memory-budget';
-import type { Command } from '../model/commands';
+import type { RunCommand } from '../model/commands';
 import { RunRecorder, type Submission } from '../recording/run-recorder';
 import type { Decided } from '../recording/store-changes';
 import { closing, episodeOpening, runOpening, stepsIn } from './sent-parts';
@@ -49,7 +49,7 @@ export class RecordingController {
     const authorityOf = (episode: string): string =>
       `weir_${this.dataKey.fingerprinter(request.caller.workspace.id, 'episode authority')(episode)}`;
     const id = randomUUID();
-    const command: Command = {
+    const command: RunCommand = {
       type: 'start-episode',
       run: input.id,
       episode: id,
@@ -81,7 +81,7 @@ export class RecordingController {
     @Req() request: AdmittedRequest,
     @Input() input: InputOf<'endEpisode'>,
   ): Promise<ReplyOf<'endEpisode'>> {
-    const command: Command = {
+    const command: RunCommand = {
       type: 'end-episode',
       episode: input.id,
       closing: closing(input, request.json!),
@@ -92,7 +92,7 @@ export class RecordingController {
   @Serves('endRun')
   @SavesOwnKey()
   endRun(@Req() request: AdmittedRequest, @Input() input: InputOf<'endRun'>): Promise<ReplyOf<'endRun'>> {
-    const command: Command = { type: 'end-run', run: input.id, closing: closing(input, request.json!) };
+    const command: RunCommand = { type: 'end-run', run: input.id, closing: closing(input, request.json!) };
     return this.submit(request, command, (_, [end]) => ended(input.id, end!));
   }
 
@@ -132,7 +132,7 @@ export class RecordingController {
 
   private submit<Reply>(
     request: AdmittedRequest,
-    command: Command,
+    command: RunCommand,
     reply: Submission<Reply>['reply'],
   ): Promise<Reply> {
     const { workspace, actor } = request.caller;

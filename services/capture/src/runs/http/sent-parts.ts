@@ -3,7 +3,7 @@ import { parseJson } from '@weir/shared/platform/http';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
 import { Problem } from '@weir/shared/contracts/problems';
 import { elementsOf, membersOf } from '../../rows/lines/member-bytes';
-import type { EpisodeClosing, EpisodeOpening, RunOpening, Step } from '../model/commands';
+import type { EpisodeClosing, EpisodeOpening, RunOpening, StepInput } from '../model/commands';
 
 const MAX_NAME_LENGTH = 512;
 
@@ -41,7 +41,7 @@ export function closing({ reward, tokens }: InputOf<'endEpisode'>, body: Buffer)
   };
 }
 
-export function stepsIn(body: Buffer): { steps: (Step & { executionId: string })[]; isArray: boolean } {
+export function stepsIn(body: Buffer): { steps: (StepInput & { executionId: string })[]; isArray: boolean } {
   const value = parseJson(body);
   const isArray = Array.isArray(value);
   const result = (isArray ? sentSteps : sentStep).safeParse(value);

@@ -36,7 +36,7 @@ export interface EpisodeOpening extends Timed, Player {
   metadata?: Json;
 }
 
-export interface Step extends Timed {
+export interface StepInput extends Timed {
   executionId?: string;
   observation: Json;
   action?: Json;
@@ -48,7 +48,7 @@ export interface Step extends Timed {
 }
 
 /** `executionKey` stands in for the execution id, which is the tenant's text. */
-export type KeyedStep = Step & { executionKey?: string };
+export type KeyedStep = StepInput & { executionKey?: string };
 
 export interface RunClosing extends Timed {
   outcome?: Json;
@@ -63,7 +63,7 @@ export interface EpisodeClosing extends RunClosing {
 export interface FinishedEpisode {
   id: string;
   opening: EpisodeOpening;
-  steps: Step[];
+  steps: StepInput[];
   closing: EpisodeClosing;
 }
 
@@ -74,7 +74,7 @@ export interface FinishedRun {
   closing: RunClosing;
 }
 
-export type Command =
+export type RunCommand =
   | { type: 'start-run'; run: string; opening: RunOpening }
   | {
       type: 'start-episode';

@@ -1,8 +1,8 @@
-import type { Command, EpisodeOpening, RunOpening } from './commands';
+import type { RunCommand, EpisodeOpening, RunOpening } from './commands';
 import * as refusals from './refusals';
-import type { Change, Episode, Run, RunState } from './state';
+import type { RunChange, Episode, Run, RunState } from './state';
 
-export interface Context {
+export interface DecisionContext {
   actor: string;
   now: string;
   /** Unique to this command. */
@@ -11,13 +11,17 @@ export interface Context {
   isIgnored: boolean;
 }
 
-type CommandOf<Type> = Extract<Command, { type: Type }>;
+type CommandOf<Type> = Extract<RunCommand, { type: Type }>;
 
 /**
  * The changes that a command makes. Each must be applied with `evolve` before the next is asked for.
  * A refusal comes before the first.
  */
-export function* decide(state: RunState, command: Command, context: Context): Generator<Change, void, void> {
+export function* decide(
+  state: RunState,
+  command: RunCommand,
+  context: DecisionContext,
+): Generator<RunChange, void, void> {
   const { now, isIgnored } = context;
   switch (command.type) {
     case 'start-run':
@@ -70,7 +74,7 @@ function openEpisode(state: RunState, id: string): { run: Run; episode: Episode 
   return { run: openRun(state, episode.run), episode };
 }
 
-function startRun(id: string, opening: RunOpening, { actor, now, incarnation }: Context): Change {
+function startRun(id: string, opening: RunOpening, { actor, now, incarnation }: DecisionContext): RunChange {
   const { manifest, cwd, machine = null, name = null, agent = null, model = null, time = now } = opening;
   const labels = { actor, cwd, machine, name, agent, model };
   const run = {
@@ -92,7 +96,7 @@ function startEpisode(
   opening: EpisodeOpening,
   now: string,
   authority?: CommandOf<'start-episode'>['authority'],
-): Change {
+): RunChange {
   const episode: Episode = {
     id,
     run: run.id,
@@ -115,8 +119,8 @@ function startEpisode(
 function* recordSteps(
   state: RunState,
   command: CommandOf<'record-steps'>,
-  { now, isIgnored }: Context,
-): Generator<Change, void, void> {
+  { now, isIgnored }: DecisionContext,
+): Generator<RunChange, void, void> {
   const { run, episode } = openEpisode(state, command.episode);
   if (episode.expiresAt !== null && now >= episode.expiresAt) throw refusals.authorityExpired();
   if (command.authorityHash !== episode.authorityHash) throw refusals.invalidAuthority();
@@ -134,8 +138,8 @@ function* recordSteps(
 function* importRun(
   state: RunState,
   command: CommandOf<'import-run'>,
-  context: Context,
-): Generator<Change, void, void> {
+  context: DecisionContext,
+): Generator<RunChange, void, void> {
   const { now } = context;
   const known = state.runs.get(command.run);
   const isOld = (id: string): boolean => state.episodes.has(id) || state.expiredEpisodes.has(id);

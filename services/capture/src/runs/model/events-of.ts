@@ -1,6 +1,6 @@
 import type { RowPosition, RunEvent, RunFact } from './events';
 import type { RunRow } from './run-rows';
-import type { Change } from './state';
+import type { RunChange } from './state';
 
 export interface PlacedRow {
   type: RunRow['type'];
@@ -8,12 +8,12 @@ export interface PlacedRow {
 }
 
 /** The events of a change whose rows have been stored. Members are picked one by one, to keep text out. */
-export function eventsOf(change: Change, rows: PlacedRow[], partition: number, at: string): RunEvent[] {
+export function eventsOf(change: RunChange, rows: PlacedRow[], partition: number, at: string): RunEvent[] {
   const { id: run, incarnation } = change.run;
   return factsOf(change, rows, partition).map((fact) => ({ ...fact, run, incarnation, at }));
 }
 
-function factsOf(change: Change, rows: PlacedRow[], partition: number): RunFact[] {
+function factsOf(change: RunChange, rows: PlacedRow[], partition: number): RunFact[] {
   const { type, time } = change;
   const place = rows.at(-1)?.place;
   switch (type) {

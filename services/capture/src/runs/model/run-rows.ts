@@ -1,7 +1,7 @@
 import { RUN_SOURCE, type Scope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Row } from '../../rows/drafts/row';
 import type { Json } from './commands';
-import type { Change, Episode, RunLabels } from './state';
+import type { RunChange, Episode, RunLabels } from './state';
 
 export type RunRow = Row & { type: 'run' | 'episode' | 'observation' | 'reward' };
 
@@ -26,7 +26,7 @@ export function objectOf(plain: object, spelt: Members): Json {
 }
 
 /** The rows of a change that has just been applied. `redacted` holds the parts of it that had a secret. */
-export function rowsOf(change: Change, redacted: WeakSet<object>): RunRow[] {
+export function rowsOf(change: RunChange, redacted: WeakSet<object>): RunRow[] {
   const { id: run, labels, manifest } = change.run;
   const paths = (change.type === 'episode-started' && change.opening.folders) || [];
   // A run is withheld, exported and erased whole, so a rule on one trial's folder covers all its rows.

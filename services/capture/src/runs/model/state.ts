@@ -52,7 +52,7 @@ export interface RunState {
 }
 
 /** A decision. It is stored in three parts: rows, an event, and the sealed details that events leave out. */
-export type Change = { run: Run; time: string } & (
+export type RunChange = { run: Run; time: string } & (
   | { type: 'run-started'; opening: RunOpening }
   | { type: 'episode-started'; episode: Episode; opening: EpisodeOpening }
   | { type: 'steps-recorded'; episode: Episode; firstStep: number; steps: KeyedStep[] }
@@ -63,7 +63,7 @@ export type Change = { run: Run; time: string } & (
 );
 
 /** Changes the state in place, which is loaded for one transaction and dropped with it. */
-export function evolve(state: RunState, change: Change): void {
+export function evolve(state: RunState, change: RunChange): void {
   switch (change.type) {
     case 'run-started':
       state.runs.set(change.run.id, change.run);

@@ -1,7 +1,7 @@
 import { Problem } from '@weir/shared/contracts/problems';
 import { MAX_LINE_BYTES } from '../../rows/lines/line-splitter';
 import { redact } from '../../rows/redaction/redact';
-import type { Command } from '../model/commands';
+import type { RunCommand } from '../model/commands';
 
 /** Leaves room for the ids and names that a row's data repeats, so that another Weir will take the row. */
 export const MAX_PAYLOAD_BYTES = MAX_LINE_BYTES - 16 * 1024;
@@ -11,7 +11,7 @@ const TEXT_MEMBERS = new Set(['cwd', 'name', 'agent', 'model', 'task', 'executio
 const LINE_BREAKS = /[\r\n][ \t\r\n]*/g;
 
 /** Fits a command's payloads for a row: on one line, within the limit, and without secrets. */
-export function cleanCommand(command: Command, redacts: boolean, redacted: WeakSet<object>): Command {
+export function cleanCommand(command: RunCommand, redacts: boolean, redacted: WeakSet<object>): RunCommand {
   const clean = <Part extends object>(part: Part): Part => cleanPart(part, redacts, redacted);
   switch (command.type) {
     case 'start-run':

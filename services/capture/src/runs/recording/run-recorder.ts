@@ -15,12 +15,12 @@ import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Appender } from '../../store/append/appender';
 import { RunDetails } from '../details';
-import type { Command } from '../model/commands';
+import type { RunCommand } from '../model/commands';
 import { decide } from '../model/decide';
 import { indexOfRun, rowsOf } from '../model/run-rows';
 import { evolve, type RunState } from '../model/state';
 import { cleanCommand } from './clean-command';
-import { HeldRows } from './held-rows';
+import { PriorRows } from './prior-rows';
 import { areFewSteps, emptyState, opensRun, StateLoader, targetOf } from './state-loader';
 import { type Decided, storeChanges } from './store-changes';
 
@@ -31,7 +31,7 @@ const REQUEST_BYTES = 4096;
 export interface Submission<Reply> {
   workspace: Workspace;
   actor: string;
-  command: Command;
+  command: RunCommand;
   keyed?: KeyedRequest;
   /** Called once the command has been applied. With a key the reply is stored, so it may hold no tenant text. */
   reply(state: RunState, decided: Decided[]): Reply;
@@ -61,7 +61,7 @@ export class RunRecorder {
     private readonly policy: PolicyQuestions,
     private readonly loader: StateLoader,
     private readonly details: RunDetails,
-    private readonly held: HeldRows,
+    private readonly held: PriorRows,
     private readonly idempotency: IdempotencyRecords,
   ) {}
 

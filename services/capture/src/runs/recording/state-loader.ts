@@ -3,7 +3,7 @@ import { Database, isUuid, type Transaction } from '@weir/shared/platform/databa
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { holdContent } from '../content/global-content';
 import { RunDetails } from '../details';
-import type { Command } from '../model/commands';
+import type { RunCommand } from '../model/commands';
 import { indexOfRun } from '../model/run-rows';
 import type { Episode, Run, RunLabels, RunState } from '../model/state';
 
@@ -54,7 +54,7 @@ export class StateLoader {
   ) {}
 
   /** The stored runs that the commands name, by the id that names them. A run's place never changes. */
-  async homesOf(workspaceId: string, commands: Command[]): Promise<Map<string, SegmentIndex>> {
+  async homesOf(workspaceId: string, commands: RunCommand[]): Promise<Map<string, SegmentIndex>> {
     const ids = commands.flatMap((command) => (opensRun(command) ? [] : targetOf(command))).filter(isUuid);
     if (ids.length === 0) return new Map();
     type Home = { wanted: string; id: string; sealed_labels: Buffer };
@@ -71,7 +71,7 @@ export class StateLoader {
   }
 
   /** Call it with the runs' partitions locked. */
-  async load(tx: Transaction, runIds: string[], commands: Command[]): Promise<RunState> {
+  async load(tx: Transaction, runIds: string[], commands: RunCommand[]): Promise<RunState> {
     const state = emptyState();
     const manifests = commands.flatMap((command) =>
       command.type === 'start-run' ? command.opening.manifest! : [],
@@ -112,7 +112,7 @@ export class StateLoader {
 }
 
 /** A harness that records each step as it happens sends these by the thousand. */
-export function areFewSteps(commands: Command[]): boolean {
+export function areFewSteps(commands: RunCommand[]): boolean {
   const steps = commands.map((command) =>
     command.type === 'record-steps' ? command.steps.length : Infinity,
   );
@@ -120,16 +120,16 @@ export function areFewSteps(commands: Command[]): boolean {
 }
 
 export function opensRun(
-  command: Command,
-): command is Extract<Command, { type: 'start-run' | 'import-run' }> {
+  command: RunCommand,
+): command is Extract<RunCommand, { type: 'start-run' | 'import-run' }> {
   return command.type === 'start-run' || command.type === 'import-run';
 }
 
-export function targetOf(command: Command): string {
+export function targetOf(command: RunCommand): string {
   return 'run' in command ? command.run : command.episode;
 }
 
-function episodesOf(command: Command): string[] {
+function episodesOf(command: RunCommand): string[] {
   if (command.type === 'import-run') return command.episodes.map(({ id }) => id);
   return 'run' in command ? [] : [command.episode];
 }

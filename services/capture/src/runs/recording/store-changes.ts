@@ -8,12 +8,12 @@ import { DraftBuilder } from '../../rows/drafts/draft-builder';
 import { type RowPosition, runsStream } from '../model/events';
 import { eventsOf } from '../model/events-of';
 import type { RunRow } from '../model/run-rows';
-import type { Change } from '../model/state';
+import type { RunChange } from '../model/state';
 import { project, runEvents } from '../project';
 
 export interface Decided {
   actor: string;
-  change: Change;
+  change: RunChange;
   rows: RunRow[];
   /** Those of `rows` that were not in the store. It is set when they are stored. */
   added?: RunRow[];

@@ -9,7 +9,7 @@ import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { replayRuns } from '../project';
 
 @Controller()
-export class ReplayController {
+export class RunReplayController {
   private readonly events = new EventStore<{ type: 'runs-replayed'; actor: string }>('capture');
 
   constructor(private readonly database: Database) {}

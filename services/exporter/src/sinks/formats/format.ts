@@ -17,7 +17,7 @@ export interface Format {
 export function plainObjects(store: ObjectStore): Destination<Content> {
   return {
     probe: () => store.probe(),
-    deliver: (parcel, permit) => store.create(parcel.location, parcel.content, permit, parcel),
+    deliver: (payload, permit) => store.create(payload.location, payload.content, permit, payload),
     archive: store,
     objects: store,
     mayLandLate: store.mayLandLate,

@@ -76,14 +76,14 @@ describe('Parquet', () => {
     ));
 
   it('lets other work run between row groups, and keeps their order', async () => {
-    let turns = 0;
+    let locks = 0;
     let ticker = setImmediate(function tick() {
-      turns++;
+      locks++;
       ticker = setImmediate(tick);
     });
     const file = await parquet(manyLines).finally(() => clearImmediate(ticker));
     expect(parquetMetadata(file).row_groups).toHaveLength(3);
-    expect(turns).toBeGreaterThanOrEqual(3);
+    expect(locks).toBeGreaterThanOrEqual(3);
     const rows = await parquetReadObjects({ file, columns: ['id'] });
     expect(rows.map(({ id }) => id)).toEqual(manyLines.map((_, at) => `r${at}`));
   });

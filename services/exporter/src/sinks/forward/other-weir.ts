@@ -2,7 +2,7 @@ import { SCHEMAS } from '@weir/shared/contracts/api';
 import type { OutboundRequest, Sender } from '@weir/shared/platform/egress';
 import { Problem } from '@weir/shared/contracts/problems';
 import { ROUTES } from '@weir/shared/contracts/routes';
-import type { Destination, Parcel, Permit } from '../destination';
+import type { Destination, Payload, Permit } from '../destination';
 import { isSuccess, rejectionOf, startOf } from '../replies';
 
 const PROBE_MS = 30_000;
@@ -24,7 +24,7 @@ export class OtherWeir implements Destination {
     return this.post(0, { body: [], timeoutMs: PROBE_MS });
   }
 
-  async deliver({ rows, content }: Parcel, permit: Permit): Promise<boolean> {
+  async deliver({ rows, content }: Payload, permit: Permit): Promise<boolean> {
     await this.post(rows, {
       body: content,
       timeoutMs: DELIVERY_MS,

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { buffer } from 'node:stream/consumers';
 import type { OutboundReply } from '@weir/shared/platform/egress';
-import { type Content, type Destination, type Parcel, type Permit, runTooLarge } from '../destination';
+import { type Content, type Destination, type Payload, type Permit, runTooLarge } from '../destination';
 import { expectSuccess, rejectionOf, startOf } from '../replies';
 import { sendContent } from '../send-content';
 import type { SinkContext } from '../sink-kind';
@@ -39,8 +39,8 @@ export class Webhook implements Destination<Content> {
     if ([...FAULTS, ...DOUBTS].includes(reply.status)) throw rejectionOf(reply, this.what, text);
   }
 
-  async deliver(parcel: Parcel<Content>, permit: Permit): Promise<boolean> {
-    const { exportId, contentHash } = parcel;
+  async deliver(payload: Payload<Content>, permit: Permit): Promise<boolean> {
+    const { exportId, contentHash } = payload;
     const sha256 = Buffer.from(contentHash.slice('sha256:'.length), 'hex');
     const request = {
       method: 'POST',
@@ -54,15 +54,15 @@ export class Webhook implements Destination<Content> {
       signal: permit.signal,
       beforeSend: () => permit.check(),
     };
-    const content = await this.signable(parcel);
-    await expectSuccess(await sendContent(this.context.sender, request, { ...parcel, content }), this.what);
+    const content = await this.signable(payload);
+    await expectSuccess(await sendContent(this.context.sender, request, { ...payload, content }), this.what);
     return true;
   }
 
-  private async signable(parcel: Parcel<Content>): Promise<Content> {
-    const { content, byteCount } = parcel;
+  private async signable(payload: Payload<Content>): Promise<Content> {
+    const { content, byteCount } = payload;
     if (Array.isArray(content) || (await this.context.credential())?.kind !== 'hmac') return content;
-    if (byteCount > MAX_SIGNED_BYTES) throw runTooLarge(parcel, 'an hmac credential signs 128 MiB at most');
+    if (byteCount > MAX_SIGNED_BYTES) throw runTooLarge(payload, 'an hmac credential signs 128 MiB at most');
     return [await buffer(content())];
   }
 

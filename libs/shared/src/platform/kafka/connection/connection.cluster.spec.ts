@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import metadata from 'kafkajs/src/protocol/requests/metadata';
 import { testSettings } from '../kafka.fixture';
-import { Connection } from './connection';
+import { KafkaConnection } from './connection';
 import { failureEvent } from './failure-event';
 import { ensureTopic } from './topics';
 
@@ -12,7 +12,7 @@ it('starts with another broker once the first in the list has kept silent', asyn
   const settings = testSettings(`127.0.0.1:${silent.address().port},${process.env.WEIR_TEST_KAFKA_BROKERS}`);
   const describeCluster = (connection) => connection.withAdmin((admin) => admin.describeCluster());
 
-  const first = new Connection(settings);
+  const first = new KafkaConnection(settings);
   const givenUp = describeCluster(first).catch(() => undefined);
   await once(silent, 'connection');
   first.sever();
@@ -20,7 +20,7 @@ it('starts with another broker once the first in the list has kept silent', asyn
   const again = jest.fn();
   silent.on('connection', again);
 
-  expect((await describeCluster(new Connection(settings))).brokers).toHaveLength(1);
+  expect((await describeCluster(new KafkaConnection(settings))).brokers).toHaveLength(1);
   silent.close();
   expect(again).not.toHaveBeenCalled();
 });
@@ -31,7 +31,7 @@ it.each([
 ])('says why Kafka refused the topic %s', async (name, config, why) => {
   const settings = testSettings();
   const ensure = (name, config) =>
-    ensureTopic(new Connection(settings), { name: `${settings.prefix}.${name}`, partitions: 1, config });
+    ensureTopic(new KafkaConnection(settings), { name: `${settings.prefix}.${name}`, partitions: 1, config });
   await ensure('a.b', {});
   const error = await ensure(name, config).catch((error) => error);
   expect([error.message, failureEvent(error)]).toEqual([expect.stringMatching(why), 'topic-refused']);

@@ -45,7 +45,7 @@ export const PRODUCER_OPTIONS = {
  * A kafkajs client that is thrown away whole at its first failure, sockets and all. kafkajs cannot be
  * trusted to recover: one deleted topic fails all its later metadata requests, for example.
  */
-export class Connection {
+export class KafkaConnection {
   readonly config: KafkaConfig;
   readonly kafka: Kafka;
   /** Whether its client id is this process's alone. */

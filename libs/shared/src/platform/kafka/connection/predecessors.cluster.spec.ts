@@ -1,5 +1,5 @@
 import { testSettings, withAdmin } from '../kafka.fixture';
-import { Connection, CONSUMER_OPTIONS } from './connection';
+import { KafkaConnection, CONSUMER_OPTIONS } from './connection';
 import { untilJoinable } from './readiness';
 import { ensureTopic } from './topics';
 
@@ -10,7 +10,7 @@ it("clears a group of its own seat's dead member before it joins, and of no othe
   const members = async () =>
     (await withAdmin(settings, (admin) => admin.describeGroups([groupId]))).groups[0].members;
 
-  const killed = new Connection({ ...settings, seat: 'one' });
+  const killed = new KafkaConnection({ ...settings, seat: 'one' });
   await ensureTopic(killed, topic);
   await untilJoinable(killed, groupId);
   // Its session outlasts the test, so only a dismissal can end it.
@@ -23,8 +23,9 @@ it("clears a group of its own seat's dead member before it joins, and of no othe
   killed.sever();
   await crashed;
 
-  for (const seat of ['two', undefined]) await untilJoinable(new Connection({ ...settings, seat }), groupId);
+  for (const seat of ['two', undefined])
+    await untilJoinable(new KafkaConnection({ ...settings, seat }), groupId);
   expect(await members()).toHaveLength(1);
-  await untilJoinable(new Connection({ ...settings, seat: 'one' }), groupId);
+  await untilJoinable(new KafkaConnection({ ...settings, seat: 'one' }), groupId);
   expect(await members()).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import type { Broker, Cluster, Kafka, MemberDescription } from 'kafkajs';
-import type { Connection } from './connection';
+import type { KafkaConnection } from './connection';
 
 type Coordinator = Broker & { leaveGroup(member: { groupId: string; memberId: string }): Promise<unknown> };
 
@@ -8,7 +8,7 @@ type Coordinator = Broker & { leaveGroup(member: { groupId: string; memberId: st
  * The broker would hold up every other member, and this one's join, until their sessions had run out.
  */
 export async function dismissPredecessors(
-  connection: Connection,
+  connection: KafkaConnection,
   groupId: string,
   members: MemberDescription[],
 ): Promise<void> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection } from './connection';
+import type { KafkaConnection } from './connection';
 import { dismissPredecessors } from './predecessors';
 
 const POLL_MS = 50;
@@ -33,7 +33,7 @@ export async function onceReady<T>(request: () => Promise<T>): Promise<T> {
 }
 
 /** kafkajs crashes a consumer that joins while its coordinator is still loading. */
-export async function untilJoinable(connection: Connection, group: string): Promise<void> {
+export async function untilJoinable(connection: KafkaConnection, group: string): Promise<void> {
   const { groups } = await connection.withAdmin((admin) => onceReady(() => admin.describeGroups([group])));
   await dismissPredecessors(connection, group, groups[0]?.members ?? []);
   connection.ended.throwIfAborted();

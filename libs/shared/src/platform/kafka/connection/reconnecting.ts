@@ -1,14 +1,14 @@
 import { report } from '../../logging';
 import { messageOf } from '../../../contracts/problems';
 import type { KafkaSettings } from '../kafka-settings';
-import { Connection } from './connection';
+import { KafkaConnection } from './connection';
 import { failureEvent } from './failure-event';
 
 const RECONNECT_DELAY_MS = 500;
 const WARNING_INTERVAL_MS = 60_000;
 
 interface Attempt<T> {
-  connection: Connection;
+  connection: KafkaConnection;
   opened: Promise<T>;
 }
 
@@ -25,11 +25,11 @@ export class Reconnecting<T> {
     private readonly settings: KafkaSettings,
     /** Completes "Kafka failed while ...". */
     private readonly activity: string,
-    private readonly open: (connection: Connection) => Promise<T>,
+    private readonly open: (connection: KafkaConnection) => Promise<T>,
   ) {}
 
   /** Connects if need be. */
-  async use<R>(work: (opened: T, connection: Connection) => Promise<R>): Promise<R> {
+  async use<R>(work: (opened: T, connection: KafkaConnection) => Promise<R>): Promise<R> {
     if (this.closed) throw new Error('The connection to Kafka is closed.');
     const { connection, opened } = (this.attempt ??= this.connect());
     return work(await opened, connection);
@@ -49,7 +49,7 @@ export class Reconnecting<T> {
   }
 
   private connect(): Attempt<T> {
-    const connection = new Connection(this.settings);
+    const connection = new KafkaConnection(this.settings);
     const opening = this.open(connection);
     const opened = new Promise<T>((resolve, reject) => {
       opening.then(resolve, (error: unknown) => connection.end(error));
@@ -61,7 +61,7 @@ export class Reconnecting<T> {
     return { connection, opened };
   }
 
-  private discard(connection: Connection, opening: Promise<T>): void {
+  private discard(connection: KafkaConnection, opening: Promise<T>): void {
     this.attempt = undefined;
     if (!this.closed) this.warn(connection.ended.reason);
     const disposal = connection.dispose(opening).then(() => {

@@ -1,6 +1,6 @@
 import type { Admin, KafkaJSAggregateError, PartitionOffset } from 'kafkajs';
 import { messageOf } from '../../../contracts/problems';
-import type { Connection } from './connection';
+import type { KafkaConnection } from './connection';
 import { TOPIC_REFUSED } from './failure-event';
 import { errorTypeOf, onceReady } from './readiness';
 
@@ -25,7 +25,7 @@ const REMEDIES: Record<string, string> = {
  * Creates the topic if it is missing, with the brokers' default replication, and waits until every
  * partition's leader serves it. Gives the partitions' end offsets.
  */
-export function ensureTopic(connection: Connection, topic: Topic): Promise<PartitionOffset[]> {
+export function ensureTopic(connection: KafkaConnection, topic: Topic): Promise<PartitionOffset[]> {
   return connection.withAdmin(async (admin) => {
     await admin.fetchTopicMetadata({ topics: [topic.name] }).catch(async (error: unknown) => {
       if (errorTypeOf(error) === 'UNKNOWN_TOPIC_OR_PARTITION') await create(admin, topic);

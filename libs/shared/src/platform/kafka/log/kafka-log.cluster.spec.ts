@@ -1,6 +1,6 @@
 import { describeLogContract } from '../../row-log/log.contract';
 import { eventually, hold, pointers, record } from '../../row-log/log.fixture';
-import { Connection, PRODUCER_OPTIONS } from '../connection/connection';
+import { KafkaConnection, PRODUCER_OPTIONS } from '../connection/connection';
 import { capturedWarnings, closedAfterEach, testSettings, withAdmin } from '../kafka.fixture';
 import { KafkaLog } from './kafka-log';
 
@@ -23,7 +23,7 @@ describe('the log on Kafka', () => {
     });
 
   async function sendForeign(...messages) {
-    const producer = new Connection(settings).kafka.producer(PRODUCER_OPTIONS);
+    const producer = new KafkaConnection(settings).kafka.producer(PRODUCER_OPTIONS);
     await producer.connect();
     await producer.send({ topic, messages: messages.map((message) => ({ partition: 0, ...message })) });
     await producer.disconnect();
@@ -38,12 +38,12 @@ describe('the log on Kafka', () => {
 
   it('commits only a prefix that is wholly done, and the end offset once all is', async () => {
     await log.publish(workspace, pointers(0, 1, 1, 3, 2, 4));
-    const follower = follow();
-    await follower.reaches(0, 4);
+    const listener = follow();
+    await listener.reaches(0, 4);
     expect(await committed()).toBe(-1);
-    await follower.commit(0, 2);
+    await listener.commit(0, 2);
     expect(await committed()).toBe(2);
-    await follower.commit(0, 4);
+    await listener.commit(0, 4);
     expect(await committed()).toBe(5);
     expect(warnings()).toBe('');
   });
@@ -52,12 +52,12 @@ describe('the log on Kafka', () => {
     await log.publish(workspace, pointers(0, 1));
     await sendForeign({ value: 'no key' }, { key: 'k', value: null, headers: { seq: '-1' } });
     await log.publish(workspace, pointers(0, 2));
-    const follower = follow();
-    await follower.reaches(0, 2);
-    await follower.commit(0, 2);
+    const listener = follow();
+    await listener.reaches(0, 2);
+    await listener.commit(0, 2);
     await sendForeign({ key: 'k', value: 'no seq' });
     await eventually(async () => expect(await committed()).toBe(5));
-    expect(follower.seqs(0)).toEqual([1, 2]);
+    expect(listener.seqs(0)).toEqual([1, 2]);
   });
 
   it('shares partitions while a call is open, and hands what a member left undone to the other', async () => {
@@ -79,13 +79,13 @@ describe('the log on Kafka', () => {
 
   it('creates a deleted topic again', async () => {
     await log.publish(workspace, pointers(0, 1, 2, 3));
-    const follower = follow();
-    await follower.reaches(0, 3);
-    await follower.commit(0, 3);
+    const listener = follow();
+    await listener.reaches(0, 3);
+    await listener.commit(0, 3);
     await withAdmin(settings, (admin) => admin.deleteTopics({ topics: [topic] }));
     await log.publish(workspace, pointers(0, 4));
-    await follower.reaches(0, 4);
-    await follower.commit(0, 4);
+    await listener.reaches(0, 4);
+    await listener.commit(0, 4);
     expect(await committed()).toBe(1);
   });
 

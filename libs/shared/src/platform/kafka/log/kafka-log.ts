@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { KafkaJSDeleteGroupsError, Message } from 'kafkajs';
-import { type Follower, type Following, RowLog, type LogEntry } from '../../row-log';
+import { type LogListener, type LogSubscription, RowLog, type LogEntry } from '../../row-log';
 import { messageOf, Problem } from '../../../contracts/problems';
 import type { Workspace } from '../../../contracts/workspace';
 import { openProducer, type Send } from '../connection/clients';
-import { type Connection, SESSION_TIMEOUT_MS } from '../connection/connection';
+import { type KafkaConnection, SESSION_TIMEOUT_MS } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { inRequests } from '../connection/requests';
 import { ensureTopic, type Topic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
-import { KafkaFollowing } from './kafka-following';
+import { KafkaSubscription } from './kafka-subscription';
 import { bytesOf, MAX_BODY_BYTES, rowsTopic, toMessage } from './row-messages';
 
 const NON_EMPTY_GROUP = 68;
@@ -25,7 +25,7 @@ interface Publisher {
 export class KafkaLog extends RowLog {
   readonly maxBodyBytes = MAX_BODY_BYTES;
   private readonly publisher: Reconnecting<Publisher>;
-  private readonly followings = new Set<Following>();
+  private readonly subscriptions = new Set<LogSubscription>();
 
   constructor(private readonly settings: KafkaSettings) {
     super();
@@ -44,13 +44,13 @@ export class KafkaLog extends RowLog {
     }
   }
 
-  follow(workspace: Workspace, group: string, follower: Follower): Following {
+  follow(workspace: Workspace, group: string, listener: LogListener): LogSubscription {
     const topic = rowsTopic(this.settings.prefix, workspace);
-    const following: Following = new KafkaFollowing(this.settings, topic, group, follower, () =>
-      this.followings.delete(following),
+    const subscription: LogSubscription = new KafkaSubscription(this.settings, topic, group, listener, () =>
+      this.subscriptions.delete(subscription),
     );
-    this.followings.add(following);
-    return following;
+    this.subscriptions.add(subscription);
+    return subscription;
   }
 
   /** Gives members that are leaving, or were killed, time to go. Rejects if one stays. */
@@ -65,7 +65,7 @@ export class KafkaLog extends RowLog {
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.publisher, ...this.followings].map((part) => part.close()));
+    await Promise.all([this.publisher, ...this.subscriptions].map((part) => part.close()));
   }
 
   private send(topic: Topic, messages: Message[]): Promise<void> {
@@ -91,7 +91,7 @@ export class KafkaLog extends RowLog {
   }
 }
 
-async function openPublisher(connection: Connection): Promise<Publisher> {
+async function openPublisher(connection: KafkaConnection): Promise<Publisher> {
   return { send: await openProducer(connection), knownTopics: new Set() };
 }
 

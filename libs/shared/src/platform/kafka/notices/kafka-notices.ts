@@ -3,7 +3,7 @@ import type { KafkaMessage } from 'kafkajs';
 import { z } from 'zod';
 import { type Notice, Notices } from '../../notices';
 import { openConsumer, openProducer, type Send } from '../connection/clients';
-import type { Connection } from '../connection/connection';
+import type { KafkaConnection } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic, type Topic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
@@ -55,13 +55,13 @@ export class KafkaNotices extends Notices {
     return this.producer.use((send) => send(this.topic.name, messages));
   }
 
-  private async open(connection: Connection): Promise<Send> {
+  private async open(connection: KafkaConnection): Promise<Send> {
     await ensureTopic(connection, this.topic);
     return openProducer(connection);
   }
 
   /** Alone in a group that commits nothing, so the broker removes it once the process has gone. */
-  private async join(connection: Connection): Promise<void> {
+  private async join(connection: KafkaConnection): Promise<void> {
     const topic = this.topic.name;
     const ends = await ensureTopic(connection, this.topic);
     // One part longer than a sink's group, so that no tenant's names can match it.

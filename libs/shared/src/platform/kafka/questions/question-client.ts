@@ -1,7 +1,7 @@
 import { randomInt, randomUUID } from 'node:crypto';
 import { ClientKafka } from '@nestjs/microservices';
 import { type Assigner, AssignerProtocol } from 'kafkajs';
-import { type Connection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
+import { type KafkaConnection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
 import { untilJoinable } from '../connection/readiness';
 import { ensureTopic, type Topic } from '../connection/topics';
 
@@ -12,7 +12,7 @@ import { ensureTopic, type Topic } from '../connection/topics';
  */
 export class QuestionClient extends ClientKafka {
   private constructor(
-    private readonly connection: Connection,
+    private readonly connection: KafkaConnection,
     private readonly start: { topic: string; partition: number; offset: string },
   ) {
     super({
@@ -28,7 +28,7 @@ export class QuestionClient extends ClientKafka {
     });
   }
 
-  static async open(connection: Connection, questions: Topic, replies: Topic): Promise<QuestionClient> {
+  static async open(connection: KafkaConnection, questions: Topic, replies: Topic): Promise<QuestionClient> {
     await ensureTopic(connection, questions);
     // Found before the first question is sent. Left to kafkajs, a quick reply could precede "latest".
     const ends = await ensureTopic(connection, replies);

@@ -3,7 +3,7 @@ import { ServerKafka } from '@nestjs/microservices';
 import type { EachMessagePayload } from 'kafkajs';
 import { report } from '../../logging';
 import { asProblem, codeOf, Problem } from '../../../contracts/problems';
-import { type Connection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
+import { type KafkaConnection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../connection/connection';
 import { untilJoinable } from '../connection/readiness';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic } from '../connection/topics';
@@ -38,7 +38,7 @@ export async function serveQuestions(
   // One part longer than a sink's group, `<prefix>.<workspace>.<sink>`, so that no tenant's names can match it.
   const groupId = `${questions.name}.answers`;
   let openQuestions = 0;
-  let serving: Connection | undefined;
+  let serving: KafkaConnection | undefined;
 
   async function handle(question: Partial<Question>): Promise<unknown> {
     const busy = ++openQuestions > MAX_OPEN_QUESTIONS;
@@ -87,7 +87,7 @@ class QuestionServer extends ServerKafka {
   private readonly underWay = new Set<Promise<unknown>>();
 
   constructor(
-    private readonly connection: Connection,
+    private readonly connection: KafkaConnection,
     groupId: string,
     private readonly replyTopic: string,
   ) {

@@ -7,7 +7,7 @@ import { messageOf } from '../../../contracts/problems';
 import type { Workspace } from '../../../contracts/workspace';
 import type { Ingress, InMessage, InStart, TakeBatch } from '../../topics';
 import { openConsumer } from '../connection/clients';
-import { Connection } from '../connection/connection';
+import { KafkaConnection } from '../connection/connection';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
@@ -55,7 +55,7 @@ export class KafkaIngress implements Ingress {
       [...this.served.keys()].some(isNew) || this.subscribed.some((topic) => !this.served.has(topic));
     if (!hasChanged) return true;
 
-    const usable = await this.createTopics(new Connection(this.settings));
+    const usable = await this.createTopics(new KafkaConnection(this.settings));
     if (usable.join() === this.subscribed.join()) return true;
     if (performance.now() < this.steadyAt) return false;
     await this.member?.close();
@@ -70,7 +70,7 @@ export class KafkaIngress implements Ingress {
   }
 
   starts(only?: string): Promise<InStart[]> {
-    return new Connection(this.settings).withAdmin(async (admin) => {
+    return new KafkaConnection(this.settings).withAdmin(async (admin) => {
       const groupId = `${this.settings.prefix}.in`;
       const existing = new Set(await admin.listTopics());
       const starts: InStart[] = [];
@@ -97,7 +97,7 @@ export class KafkaIngress implements Ingress {
   }
 
   /** Gives the topics that exist. One that Kafka refuses is left out, so that it stops no other. */
-  private async createTopics(connection: Connection): Promise<string[]> {
+  private async createTopics(connection: KafkaConnection): Promise<string[]> {
     const existing = new Set(await connection.withAdmin((admin) => admin.listTopics()));
     const usable: string[] = [];
     for (const [name, { workspace }] of [...this.served]) {
@@ -118,7 +118,7 @@ export class KafkaIngress implements Ingress {
     return usable;
   }
 
-  private async join(connection: Connection): Promise<void> {
+  private async join(connection: KafkaConnection): Promise<void> {
     // Again, because a lost topic is one reason for a new connection.
     const topics = (this.subscribed = await this.createTopics(connection));
     if (topics.length === 0) return;

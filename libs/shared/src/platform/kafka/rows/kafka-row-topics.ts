@@ -1,7 +1,7 @@
 import { messageOf, Problem } from '../../../contracts/problems';
 import type { Workspace } from '../../../contracts/workspace';
 import { type PublishRight, type Ingress, type OutMessage, RowTopics, type TakeBatch } from '../../topics';
-import { ALL_REPLICAS, Connection, PRODUCER_OPTIONS } from '../connection/connection';
+import { ALL_REPLICAS, KafkaConnection, PRODUCER_OPTIONS } from '../connection/connection';
 import { errorTypeOf } from '../connection/readiness';
 import { inRequests } from '../connection/requests';
 import { ensureTopic, type Topic } from '../connection/topics';
@@ -18,7 +18,7 @@ type Outage = Awaited<ReturnType<RowTopics['outage']>>;
 /** The customer's topics on Weir's own cluster. */
 export class KafkaRowTopics extends RowTopics {
   private readonly closing = new AbortController();
-  private readonly connections = new Set<Connection>();
+  private readonly connections = new Set<KafkaConnection>();
   private asking?: Promise<Outage>;
   private down?: { since: string; seenAt: number };
 
@@ -95,10 +95,13 @@ export class KafkaRowTopics extends RowTopics {
   }
 
   /** On a connection of its own, so that `signal` can cut it in the middle of a request, and no other. */
-  private async connected<T>(signal: AbortSignal, work: (connection: Connection) => Promise<T>): Promise<T> {
+  private async connected<T>(
+    signal: AbortSignal,
+    work: (connection: KafkaConnection) => Promise<T>,
+  ): Promise<T> {
     this.closing.signal.throwIfAborted();
     signal.throwIfAborted();
-    const connection = new Connection(this.settings);
+    const connection = new KafkaConnection(this.settings);
     const done = new AbortController();
     this.connections.add(connection);
     try {

@@ -1,6 +1,6 @@
 import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { eventually } from '../../row-log/log.fixture';
-import { Connection, PRODUCER_OPTIONS } from '../connection/connection';
+import { KafkaConnection, PRODUCER_OPTIONS } from '../connection/connection';
 import { ensureTopic } from '../connection/topics';
 import { capturedWarnings, closedAfterEach, testSettings, withAdmin } from '../kafka.fixture';
 import { inTopic } from './customer-topics';
@@ -44,12 +44,12 @@ it('reads on for one workspace while others hang, fail or have no topic, and com
   const taken = { hangs: [], fails: [], works: [] };
   const names = Object.keys(taken);
   let mend;
-  let isMended = false;
-  const mended = new Promise((resolve) => (mend = () => resolve((isMended = true))));
+  let isCorrected = false;
+  const mended = new Promise((resolve) => (mend = () => resolve((isCorrected = true))));
   const ingress = closed(
     topics.readIn(async ({ workspace: { name }, messages }) => {
       if (name === 'hangs') await mended;
-      if (name === 'fails' && !isMended) throw new Error('The database is down.');
+      if (name === 'fails' && !isCorrected) throw new Error('The database is down.');
       taken[name].push(...messages.map(({ value }) => String(value)));
     }),
   );
@@ -88,7 +88,7 @@ it('takes no message of an aborted transaction, however transactions overlap', a
   const settings = testSettings();
   const topics = closed(new KafkaRowTopics(settings));
   const topic = topics.inName(workspace('w'));
-  await ensureTopic(new Connection(settings), inTopic(settings.prefix, workspace('w')));
+  await ensureTopic(new KafkaConnection(settings), inTopic(settings.prefix, workspace('w')));
   const kafka = new Kafka({ brokers: settings.brokers, logLevel: logLevel.NOTHING });
   const [long, short] = ['long', 'short'].map((name) =>
     kafka.producer({

@@ -1,4 +1,4 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import { EQUALS, MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
 import { valueAfter } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
@@ -38,7 +38,7 @@ const MOST_ARGUMENTS = 4;
 const keyArguments: Detector = {
   keywords: ['id, ', ...[...TAKES_KEYS].map((name) => `${name}(`)],
   read(text, from) {
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     let at = skip(text, from, KEY_CALL);
     for (let count = 0; at > from && count < MOST_ARGUMENTS; count++) {
       const match = matchAt(text, at, NEXT_ARGUMENT);

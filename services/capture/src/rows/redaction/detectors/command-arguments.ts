@@ -13,7 +13,7 @@ import {
   skip,
 } from '../escaped-text';
 import { isUnquoted, spanOf, valueAfter, valueAt } from '../values/read-value';
-import { type Look, looksSecret } from '../values/secret-look';
+import { type ValueShape, looksSecret } from '../values/secret-look';
 
 /** One character of a command. A backslash continues it on the next line, and the next JSON member ends it. */
 const IN_COMMAND = String.raw`(?:[^\\\n|;&"]|"(?!:)|&(?!&)|\\+[^\\nr]|(?:\\{3}|\\{6}|\\{12})(?:r\\+)?n)`;
@@ -30,7 +30,7 @@ function flag(names: string): string {
 function program(
   names: string[],
   place: string,
-  look: Look = 'words',
+  look: ValueShape = 'words',
   accepts?: (next: Character) => boolean,
 ): Detector {
   const name = `(?:${names.join('|')})`;

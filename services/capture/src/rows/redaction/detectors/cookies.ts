@@ -1,4 +1,4 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import { BLANK, type Character, EQUALS, QUOTE, WORD_START, matchAt, skip } from '../escaped-text';
 import { isUnquoted, runAt, valueAfter } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
@@ -22,7 +22,7 @@ function isInCookie(character: Character): boolean {
 const headers: Detector = {
   keywords: ['cookie', ' -b '],
   read(text, from) {
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     let at = skip(text, from, HEADER);
     for (let count = 0; at > from && count < MOST_COOKIES; count++) {
       const name = matchAt(text, at, NAME);

@@ -1,4 +1,4 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import { LINE_BREAK, MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
 import { valueAt } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
@@ -38,7 +38,7 @@ export const kubernetesSecrets: Detector = {
     let at = skip(text, from, DATA);
     if (at === from || !isInSecret(text, at)) return undefined;
     const isEncoded = text[from] === 'd';
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     for (let count = 0; count < MOST_ENTRIES; count++) {
       const start = skip(text, at, ENTRY);
       const value = start > at ? valueAt(text, start) : undefined;

@@ -1,9 +1,9 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import { AMPERSAND, MARGIN, NEWLINE, QUOTE, matchAt, skip } from '../escaped-text';
 import { isCode } from '../named/code';
-import { type Context, contextAt, isShellAssignment } from '../named/context';
+import { type ValueContext, contextAt, isShellAssignment } from '../named/context';
 import { ENDS_LINE, TAKES_A_SENTENCE, suitsContext } from '../named/expected-look';
-import { OR_ELSE, joinAt } from '../named/joints';
+import { OR_ELSE, joinAt } from '../named/separators';
 import { looksRandom } from '../values/randomness';
 import { type Value, spanOf, valueAt } from '../values/read-value';
 import { looksSecret } from '../values/secret-look';
@@ -38,13 +38,13 @@ const NEXT_COMMAND = new RegExp(
   'y',
 );
 
-function stopFor({ isEnvironmentName, joint, lead }: Context): RegExp {
-  if (joint === 'tight' && (lead === '?' || lead === '&')) return IN_QUERY;
-  return joint === 'element' || (isEnvironmentName && lead !== ';') ? IN_ELEMENT : NEXT_SETTING;
+function stopFor({ isEnvironmentName, separator, lead }: ValueContext): RegExp {
+  if (separator === 'tight' && (lead === '?' || lead === '&')) return IN_QUERY;
+  return separator === 'element' || (isEnvironmentName && lead !== ';') ? IN_ELEMENT : NEXT_SETTING;
 }
 
-function readWrapped(text: string, from: number, context: Context): Span[] {
-  const spans: Span[] = [];
+function readWrapped(text: string, from: number, context: ValueContext): SecretSpan[] {
+  const spans: SecretSpan[] = [];
   const isPassword = context.nameClass !== 'unclear' && CONVERSION.test(text.slice(from - 8, from));
   for (let at = from; ;) {
     const value = valueAt(text, at);
@@ -58,8 +58,8 @@ function readWrapped(text: string, from: number, context: Context): Span[] {
 }
 
 /** Where a bare value of several words ends: a passphrase, or one of Google's app passwords. */
-function endOfPhrase(text: string, at: number, { name, nameClass, joint }: Context): number {
-  if (nameClass !== 'password' || (joint !== 'tight' && joint !== 'spaced')) return at;
+function endOfPhrase(text: string, at: number, { name, nameClass, separator }: ValueContext): number {
+  if (nameClass !== 'password' || (separator !== 'tight' && separator !== 'spaced')) return at;
   const appPassword = skip(text, at, APP_PASSWORD);
   if (looksRandom(text.slice(at, appPassword))) return appPassword;
   const end = TAKES_A_SENTENCE.test(name) ? skip(text, at, PHRASE) : at;
@@ -67,16 +67,16 @@ function endOfPhrase(text: string, at: number, { name, nameClass, joint }: Conte
 }
 
 /** `BASIC_AUTH=ada:…` */
-function readLogin(text: string, at: number, context: Context, kind: string): Span[] | undefined {
+function readLogin(text: string, at: number, context: ValueContext, kind: string): SecretSpan[] | undefined {
   const isLogin =
-    /(?:auth|ident|credentials?|creds|userpwd|login)$/i.test(context.name) && context.joint !== 'below';
+    /(?:auth|ident|credentials?|creds|userpwd|login)$/i.test(context.name) && context.separator !== 'below';
   const start = isLogin ? skip(text, at, USER) : at;
   const password = start > at ? valueAt(text, start, stopFor(context)) : undefined;
   if (!password || password.isQuoted || !looksSecret(password.head, 'phrase')) return undefined;
   return isCode(text, password, context) ? undefined : spanOf(password, kind);
 }
 
-function isSecret(text: string, value: Value, context: Context): boolean {
+function isSecret(text: string, value: Value, context: ValueContext): boolean {
   // Elsewhere, words with dots between them are a member or a message's key.
   const isDotted =
     isShellAssignment(context) &&
@@ -86,17 +86,17 @@ function isSecret(text: string, value: Value, context: Context): boolean {
 }
 
 /** In a shell an operator ends a bare value, but in a `.env` file it is part of it. */
-function readShellWord(text: string, whole: Value, context: Context): Value | undefined {
-  if (context.joint !== 'tight' || whole.isQuoted || !/.[;&|<>#]/.test(whole.head)) return undefined;
+function readShellWord(text: string, whole: Value, context: ValueContext): Value | undefined {
+  if (context.separator !== 'tight' || whole.isQuoted || !/.[;&|<>#]/.test(whole.head)) return undefined;
   const word = valueAt(text, whole.start, SHELL_OPERATOR);
   if (!word || !isSecret(text, word, context)) return undefined;
   if (matchAt(text, word.end(), NEXT_COMMAND)) return word;
   return isShellAssignment(context) ? whole : undefined;
 }
 
-function readValue(text: string, at: number, context: Context): Span[] | undefined {
+function readValue(text: string, at: number, context: ValueContext): SecretSpan[] | undefined {
   const wrapped = skip(text, at, WRAPPER);
-  if (wrapped > at) return context.joint === 'prose' ? undefined : readWrapped(text, wrapped, context);
+  if (wrapped > at) return context.separator === 'prose' ? undefined : readWrapped(text, wrapped, context);
 
   const kind = context.isEnvironmentName && context.joiner.includes('=') ? 'env-secret' : 'secret';
   const phraseEnd = endOfPhrase(text, at, context);

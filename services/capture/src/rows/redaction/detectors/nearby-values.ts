@@ -49,7 +49,7 @@ export const nearbyValues: Detector = {
       matchAt(text, start, HAS_OTHER_NAME)
     )
       return undefined;
-    const context = contextAt(text, at, { joint: 'prose', nameEnd, valueStart: start });
+    const context = contextAt(text, at, { separator: 'prose', nameEnd, valueStart: start });
     if (!context || /^(?:AAAA|GHSA-)/.test(value)) return undefined;
     return [{ start, end, kind: 'secret' }];
   },

@@ -1,4 +1,4 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import {
   COLOUR,
   characterAt,
@@ -59,7 +59,7 @@ function endOfBlock(text: string, body: number, nextBegin: number): number | und
 }
 
 /** A block that is spread over several strings is replaced in each, and what joins them stays. */
-function* piecesBetweenQuotes(text: string, from: number, to: number): Generator<Span> {
+function* piecesBetweenQuotes(text: string, from: number, to: number): Generator<SecretSpan> {
   for (let start = from; start < to;) {
     const end = Math.min(
       to,

@@ -1,6 +1,6 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import { LINE_BREAK, QUOTE, matchAt, skip } from '../escaped-text';
-import { type Look, looksSecret } from '../values/secret-look';
+import { type ValueShape, looksSecret } from '../values/secret-look';
 
 const DELIMITER = String.raw`(?:[,|]|\\+t)`;
 const PADDING = String.raw`(?:[ *\x60]|${QUOTE}){0,60}`;
@@ -23,7 +23,12 @@ const CLOSING = /\)/y;
 const MOST_ROWS_WITHOUT = 3;
 
 /** The secret in a row, if it has one. Cells are counted from the right, since a margin may come first. */
-function secretIn(row: string, delimiter: string, cellsAfter: number, look: Look): Span | undefined {
+function secretIn(
+  row: string,
+  delimiter: string,
+  cellsAfter: number,
+  look: ValueShape,
+): SecretSpan | undefined {
   const cells = row.replace(/\| *$/, '').split(delimiter);
   const index = cells.length - 1 - cellsAfter;
   const [, padding = '', value = ''] = (cells.length > 1 && PADDED.exec(cells[index] ?? '')) || [];
@@ -45,7 +50,7 @@ export const tableColumns: Detector = {
       return undefined;
     const cellsAfter = after.split(delimiter).length - 1;
     const look = /^p/i.test(whole) ? 'phrase' : 'random';
-    const spans: Span[] = [];
+    const spans: SecretSpan[] = [];
     for (let at = from + whole.length, without = 0; without <= MOST_ROWS_WITHOUT; without++) {
       const row = matchAt(text, at, isInsert ? TUPLE : LINE);
       const cells = row?.[1];

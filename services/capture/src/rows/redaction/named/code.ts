@@ -1,7 +1,7 @@
 import { matchAt } from '../escaped-text';
 import { looksRandom } from '../values/randomness';
 import type { Value } from '../values/read-value';
-import { type Context, isShellAssignment } from './context';
+import { type ValueContext, isShellAssignment } from './context';
 
 const EXPRESSION =
   /^[!&*(@$-]{0,2}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[#A-Za-z_$][\w$]*)*(?:[([<]|!?$|[,;)}|&?:=+](?=.*[(.=]))/;
@@ -21,17 +21,17 @@ const WELL_KNOWN_OBJECT = /^(?:this|self|process|os|env|config|var|local|module|
 const USUAL_DIGITS = /[Bb](?:ase)?(?:32|64)|[Ii]nt\d\d|256|512|[Uu]tf8|[Aa]uth[02]/g;
 
 /** A single name is a variable only if punctuation or an operator follows it. */
-function isVariable(text: string, { start, head }: Value, context: Context): boolean {
-  if (context.joint === 'flag' || isShellAssignment(context)) return false;
-  if (context.joint === 'tight' && /^[a-z]{9,}$/.test(head)) return false;
+function isVariable(text: string, { start, head }: Value, context: ValueContext): boolean {
+  if (context.separator === 'flag' || isShellAssignment(context)) return false;
+  if (context.separator === 'tight' && /^[a-z]{9,}$/.test(head)) return false;
   if (!NUMBERED_VARIABLE.test(head) || (head.length >= 12 && looksRandom(head))) return false;
   return matchAt(text, start + head.length, AFTER_VARIABLE) !== null;
 }
 
 /** Whether a bare value is code that gives the secret, such as `config.password` or `load(key)`. */
-export function isCode(text: string, value: Value, context: Context): boolean {
+export function isCode(text: string, value: Value, context: ValueContext): boolean {
   const { head } = value;
-  const { joint, joiner, nameClass, isEnvironmentName } = context;
+  const { separator, joiner, nameClass, isEnvironmentName } = context;
   if (head.startsWith('[redacted:')) return false;
   if (
     isShellAssignment(context) &&
@@ -43,7 +43,7 @@ export function isCode(text: string, value: Value, context: Context): boolean {
     return false;
   if ([MINIFIED, LITERAL_OF_CODE, DEREFERENCE].some((pattern) => pattern.test(head))) return true;
   if (!isEnvironmentName && (/:=|=>/.test(joiner) || NAMES_A_SECRET.test(head))) return true;
-  if (ASSIGNMENT.test(head) && (joint === 'flag' || joint === 'prose' || nameClass === 'unclear'))
+  if (ASSIGNMENT.test(head) && (separator === 'flag' || separator === 'prose' || nameClass === 'unclear'))
     return true;
 
   const expression = EXPRESSION.exec(head)?.[0];

@@ -1,6 +1,6 @@
 import { QUOTE, characterAt, decoded, matchAt, skip } from '../escaped-text';
 import { type NameClass, classOf } from '../values/secret-names';
-import type { Join, Joint } from './joints';
+import type { SeparatorMatch, Separator } from './separators';
 
 const START_OF_NAME = /(?<=([\w.-]{0,64}))/y;
 const END_OF_COLOUR = /(?<=u001[bB]\[[\d;]{0,24})\d{0,3}[mK]/y;
@@ -9,7 +9,7 @@ const WORD_BEFORE = /(?<=(?:\\[nt]|\b(?<!\\))([A-Za-z]{1,16} ))/y;
 const NOT_A_NAME = new RegExp(String.raw`(?<=\[redacted:|arn:aws[\w:*{}$.-]{1,100}:|\? ${QUOTE})`, 'y');
 
 /** What comes before a value. */
-export interface Context {
+export interface ValueContext {
   name: string;
   nameClass: NameClass;
   /** In capitals, as an environment variable is. */
@@ -17,22 +17,22 @@ export interface Context {
   /** Where the name starts, and the character before it. */
   from: number;
   lead: string;
-  joint: Joint;
+  separator: Separator;
   /** The text between the name and the value. */
   joiner: string;
 }
 
 /** `NAME=value`, where nothing but a literal can follow. */
-export function isShellAssignment({ joint, isEnvironmentName }: Context): boolean {
-  return joint === 'tight' && isEnvironmentName;
+export function isShellAssignment({ separator, isEnvironmentName }: ValueContext): boolean {
+  return separator === 'tight' && isEnvironmentName;
 }
 
 /** Reads the name around the keyword at `at`. Nothing, unless it is the name of a secret. */
 export function contextAt(
   text: string,
   at: number,
-  { joint, nameEnd, valueStart }: Join,
-): Context | undefined {
+  { separator, nameEnd, valueStart }: SeparatorMatch,
+): ValueContext | undefined {
   let from = at - matchAt(text, at, START_OF_NAME)![1]!.length;
   // The letters of an escape or a colour code may run into the name.
   if (text[from - 1] === '\\') from = characterAt(text, from - 1).end;
@@ -51,5 +51,5 @@ export function contextAt(
 
   const name = (nameClass === 'unclear' ? own : label + own).replace(/^(?:[\w.]*\.)?env\./, '');
   const joiner = decoded(text, nameEnd, valueStart);
-  return { name, nameClass, isEnvironmentName: !/[a-z.]/.test(name), from, lead, joint, joiner };
+  return { name, nameClass, isEnvironmentName: !/[a-z.]/.test(name), from, lead, separator, joiner };
 }

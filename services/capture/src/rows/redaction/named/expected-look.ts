@@ -1,8 +1,8 @@
 import { BLANK, NEWLINE, QUOTE, matchAt } from '../escaped-text';
 import { looksRandom } from '../values/randomness';
 import type { Value } from '../values/read-value';
-import { type Look, looksSecret } from '../values/secret-look';
-import { type Context, isShellAssignment } from './context';
+import { type ValueShape, looksSecret } from '../values/secret-look';
+import { type ValueContext, isShellAssignment } from './context';
 
 export const ENDS_LINE = new RegExp(String.raw`${BLANK}{0,8}(?:${NEWLINE}|\\*"|$| #)`, 'y');
 /** Another flag or setting follows, as on a command line or in `host=db password=… port=1`. */
@@ -25,13 +25,13 @@ const GENERATED = /^(?=\S{16})(?!.*[a-z]{3}[_:/.-]).*\d[A-Za-z]/;
 const NOT_IN_A_BARE_KEY = /^[0-9a-f-]{36}$|^[0-9a-f]{40}$|[_:/.-][a-z]{3,}[_:/.-]|^[a-z]+[_:/-]|[(){}[\]<>]/;
 
 /** In these, a name stands near a value more often than it names it. */
-function isLoose({ joint }: Context): boolean {
-  return ['prose', 'below', 'fallback', 'call', 'comparison'].includes(joint);
+function isLoose({ separator }: ValueContext): boolean {
+  return ['prose', 'below', 'fallback', 'call', 'comparison'].includes(separator);
 }
 
 /** Whether the syntax leaves no doubt that plain words are the value itself. */
-function isLiteral(text: string, { start, head, isQuoted }: Value, context: Context): boolean {
-  const { name, isEnvironmentName, from, lead, joint, joiner } = context;
+function isLiteral(text: string, { start, head, isQuoted }: Value, context: ValueContext): boolean {
+  const { name, isEnvironmentName, from, lead, separator, joiner } = context;
   const isFollowedBy = (pattern: RegExp): boolean => matchAt(text, start + head.length, pattern) !== null;
   const isBareWord = /^[a-z\d-]+$/.test(head);
   const endsSetting = isBareWord && (isFollowedBy(ENDS_LINE) || isFollowedBy(BEFORE_NEXT_OPTION));
@@ -40,7 +40,7 @@ function isLiteral(text: string, { start, head, isQuoted }: Value, context: Cont
   if (isLabel && !isShellAssignment(context) && !(TAKES_A_SENTENCE.test(name) && joiner.includes('=')))
     return false;
   const isString = isQuoted && text[start - 1] !== '`';
-  switch (joint) {
+  switch (separator) {
     case 'pair':
     case 'element':
     case 'block':
@@ -69,10 +69,10 @@ function isLiteral(text: string, { start, head, isQuoted }: Value, context: Cont
 }
 
 /** The looks, of which the value must have one. */
-function expectedLooks(text: string, value: Value, context: Context): Look[] {
-  const { name, nameClass, isEnvironmentName, from, joint, joiner } = context;
+function expectedLooks(text: string, value: Value, context: ValueContext): ValueShape[] {
+  const { name, nameClass, isEnvironmentName, from, separator, joiner } = context;
   // In a log, a commit's id may follow any word.
-  if (joint === 'below' && !/^.*:/.test(joiner) && !matchAt(text, from, AFTER_PRINTING))
+  if (separator === 'below' && !/^.*:/.test(joiner) && !matchAt(text, from, AFTER_PRINTING))
     return /^[\da-f]{40}$/.test(value.head) ? [] : ['random'];
   if (nameClass === 'unclear') {
     // `DB_PASSWORD_REPLICA`
@@ -90,30 +90,30 @@ function expectedLooks(text: string, value: Value, context: Context): Look[] {
   // `pass` is also a verb and a verdict, and `secret` an adjective.
   if (/^(?:-|t\.)?pass$/i.test(name) && (isLoose(context) || value.head.includes(' '))) return ['random'];
   if (/^(?:[Xx]?-)?(?:[Pp]ass|PASS|[Ss]ecret)$/.test(name) && value.head.length < 10) return ['password'];
-  if (/^secret$/i.test(name) && joint === 'prose') return ['password'];
+  if (/^secret$/i.test(name) && separator === 'prose') return ['password'];
   if (isLiteral(text, value, context)) return ['words'];
   // After a colon, a word is as likely to be a name in code.
-  return /^"?:$|^: ?\n/.test(joiner) || (joint === 'spaced' && !value.head.includes('-'))
+  return /^"?:$|^: ?\n/.test(joiner) || (separator === 'spaced' && !value.head.includes('-'))
     ? ['password']
     : ['phrase'];
 }
 
 /** A random value under a name like `key` is often an id or a digest. */
-function isIdentifier({ head, isQuoted }: Value, context: Context): boolean {
-  const { name, isEnvironmentName, lead, joint } = context;
+function isIdentifier({ head, isQuoted }: Value, context: ValueContext): boolean {
+  const { name, isEnvironmentName, lead, separator } = context;
   if (/^(?:sha\d+[:-]|ssh-|pk_)|abcdefghij/i.test(head)) return true;
   if (isShellAssignment(context)) return false;
   if (!isQuoted && /[(){}[\],;<>]/.test(head)) return true;
   // `wandb login …`
-  if (/^(?:login|auth)$/.test(name) && joint === 'prose') return !/^[\w-]+$/.test(head);
-  if (isLoose(context) && joint !== 'below') return !(isEnvironmentName && name.includes('_'));
+  if (/^(?:login|auth)$/.test(name) && separator === 'prose') return !/^[\w-]+$/.test(head);
+  if (isLoose(context) && separator !== 'below') return !(isEnvironmentName && name.includes('_'));
   if (/primary|storage|project/i.test(name)) return !/^[\w+/]{32,}=*$/.test(head);
   const isBare = /(?:^-?|\.)keys?$/i.test(name) && !isEnvironmentName && lead !== '?' && lead !== '&';
   return isBare && (head.length < 20 || NOT_IN_A_BARE_KEY.test(head));
 }
 
 /** Words and numbers that would pass for a password, where the syntax more often means something else. */
-function isOtherText({ head, isQuoted }: Value, { name, lead, joint, joiner }: Context): boolean {
+function isOtherText({ head, isQuoted }: Value, { name, lead, separator, joiner }: ValueContext): boolean {
   // `--- PASS: TestParse/utf8`
   if (/^(?:PASS|Pass)$/.test(name) && !isQuoted && !joiner.includes('=')) return true;
   // `git config user.signingkey` takes the id of a public key.
@@ -126,14 +126,14 @@ function isOtherText({ head, isQuoted }: Value, { name, lead, joint, joiner }: C
   // `debug("pw:mcp:file")`
   if (joiner === ':' && !/\d/.test(head)) return true;
   // A path, a style sheet's selector or a YAML tag.
-  if (joint !== 'tight' && joint !== 'below' && (lead === '/' || lead === '!' || /^-?\./.test(name)))
+  if (separator !== 'tight' && separator !== 'below' && (lead === '/' || lead === '!' || /^-?\./.test(name)))
     return true;
   // `fix password reset2`
-  return joint === 'prose' && joiner.trim() === '' && /^(?:[a-z-]{1,14}\d|v\d[a-z]+)$/.test(head);
+  return separator === 'prose' && joiner.trim() === '' && /^(?:[a-z-]{1,14}\d|v\d[a-z]+)$/.test(head);
 }
 
 /** Whether a value looks as its name and syntax ask of a secret, or else as `look` does. */
-export function suitsContext(text: string, value: Value, context: Context, look?: Look): boolean {
+export function suitsContext(text: string, value: Value, context: ValueContext, look?: ValueShape): boolean {
   const { name, nameClass, isEnvironmentName } = context;
   if (isOtherText(value, context)) return false;
   const looks = look ? [look] : expectedLooks(text, value, context);

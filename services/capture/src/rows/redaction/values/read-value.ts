@@ -1,4 +1,4 @@
-import type { Detector, Span } from '../detector';
+import type { Detector, SecretSpan } from '../detector';
 import {
   type Character,
   QUOTE,
@@ -11,7 +11,7 @@ import {
   mayEndString,
   skip,
 } from '../escaped-text';
-import { type Look, looksSecret } from './secret-look';
+import { type ValueShape, looksSecret } from './secret-look';
 
 /** A value is judged by its start alone, which bounds the work spent on one that is left. */
 const HEAD_CHARACTERS = 160;
@@ -101,7 +101,7 @@ export function valueAt(text: string, at: number, stop?: RegExp): Value | undefi
     : unquotedAt(text, at, stop);
 }
 
-export function spanOf(value: Value, kind: string): Span[] {
+export function spanOf(value: Value, kind: string): SecretSpan[] {
   return [{ start: value.start, end: value.end(), kind }];
 }
 
@@ -109,7 +109,7 @@ interface Place {
   keywords: string[];
   /** Matches from a keyword up to the value. */
   before: RegExp;
-  look: Look;
+  look: ValueShape;
   kind?: string;
   /** Where given, the value has no quotes of its own, and runs as far as this accepts. */
   accepts?: Accepts;

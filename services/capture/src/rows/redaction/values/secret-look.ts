@@ -12,7 +12,7 @@ import { wordList, wordsOf } from './word-list';
  * - `random`: sixteen or more, and random
  * - `unmistakable`: no id, digest or name in code, as `Maple2005!`
  */
-export type Look = 'words' | 'phrase' | 'password' | 'token' | 'random' | 'unmistakable';
+export type ValueShape = 'words' | 'phrase' | 'password' | 'token' | 'random' | 'unmistakable';
 
 const ANY_MARKER = new RegExp(MARKER);
 const GLUED_TO_MARKER = new RegExp(`^${MARKER}[A-Za-z0-9]`);
@@ -137,7 +137,7 @@ function isPhrase(value: string): boolean {
   return words.length <= 4 && /^[A-Za-z ]{8,}\d{2,4}\W?$/.test(value) && !ABOUT_SECRETS.test(value);
 }
 
-function hasLook(value: string, look: Look): boolean {
+function hasLook(value: string, look: ValueShape): boolean {
   if (isNoise(value) || isAppPassword(value)) return true;
   if (look === 'phrase' && areUnusualWords(value)) return true;
   if (value.includes(' ')) return look === 'words' && isPhrase(value);
@@ -157,7 +157,7 @@ function hasLook(value: string, look: Look): boolean {
 }
 
 /** Judges the decoded start of a value. */
-export function looksSecret(value: string, look: Look): boolean {
+export function looksSecret(value: string, look: ValueShape): boolean {
   if (value.includes('[redacted:') && ANY_MARKER.test(value)) return GLUED_TO_MARKER.test(value);
   // A key block runs over many lines, and has its own detector.
   if (!hasLook(value, look) || value.startsWith('-----BEGIN')) return false;

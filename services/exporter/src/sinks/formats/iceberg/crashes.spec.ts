@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import type { Parcel } from '../../destination';
+import type { Payload } from '../../destination';
 import { KEPT } from './metadata';
-import { filesOf, filesRead, type Objects, openTable, parcelOf, PERMIT, tableOf } from './table.fixture';
+import { filesOf, filesRead, type Objects, openTable, payloadOf, PERMIT, tableOf } from './table.fixture';
 
 /** The process dies before the call, after it, or with it on its way; or it freezes, and wakes without its lane. */
 const FAULTS = ['before', 'after', 'late', 'frozen'] as const;
@@ -10,7 +10,7 @@ type Fault = { kind: (typeof FAULTS)[number]; delay: number };
 /** Lanes that deliver as the deliverer does, over a store whose calls fail by their number. */
 class Simulation {
   calls = 0;
-  readonly receipted: Parcel[] = [];
+  readonly receipted: Payload[] = [];
   private delayed: { at: number; run(): unknown }[] = [];
   private readonly processes: Promise<unknown>[] = [];
 
@@ -21,7 +21,7 @@ class Simulation {
 
   /** Each attempt has other rows, as after a change of rules. With `withholds`, a second attempt has none. */
   async deliver(name: string, withholds: boolean) {
-    const intents: Parcel[] = [];
+    const intents: Payload[] = [];
     for (let isDone = false; !isDone;) {
       const outcome = await this.inProcess(async (table, permit) => {
         for (const location of new Set(intents.map((intent) => intent.location))) {
@@ -33,10 +33,10 @@ class Simulation {
             ];
         }
         if (withholds && intents.length > 0) return [];
-        const parcel = await table.located(await parcelOf(name, 'x'.repeat(intents.length)));
+        const payload = await table.located(await payloadOf(name, 'x'.repeat(intents.length)));
         permit.check();
-        intents.push(parcel);
-        return (await table.deliver(parcel, permit)) ? [parcel] : undefined;
+        intents.push(payload);
+        return (await table.deliver(payload, permit)) ? [payload] : undefined;
       });
       this.receipted.push(...(outcome ?? []));
       isDone = outcome !== undefined;
@@ -50,9 +50,9 @@ class Simulation {
   }
 
   private inProcess(
-    work: (table: ReturnType<typeof openTable>, permit: typeof PERMIT) => Promise<Parcel[] | undefined>,
+    work: (table: ReturnType<typeof openTable>, permit: typeof PERMIT) => Promise<Payload[] | undefined>,
   ) {
-    return new Promise<Parcel[] | undefined>((resolve, reject) => {
+    return new Promise<Payload[] | undefined>((resolve, reject) => {
       let fate: Fault['kind'] | undefined;
       const check = () => {
         if (fate) throw new Error('The lease has ended.');
@@ -93,7 +93,7 @@ it.each([
     for (const kind of ['before', 'after'] as const) {
       const run = new Simulation(new Map(table.objects), new Map([[call, { kind, delay: 0 }]]));
       await run.deliver('a', true);
-      const expected = [...table.parcels, ...run.receipted];
+      const expected = [...table.payloads, ...run.receipted];
       expect(await filesRead(run.objects)).toEqual(filesOf(expected));
       expect([...run.objects.keys()].filter((key) => key.includes('/data/'))).toHaveLength(expected.length);
       outcomes.add(run.receipted.length);

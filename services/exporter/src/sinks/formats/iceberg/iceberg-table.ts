@@ -8,7 +8,7 @@ export function icebergTable(store: ObjectStore, folder: string): Destination {
     (loading ??= import('./table').then(({ Table }) => new Table(store, folder)));
   return {
     probe: () => store.probe(),
-    deliver: async (parcel, permit) => (await table()).deliver(parcel, permit),
+    deliver: async (payload, permit) => (await table()).deliver(payload, permit),
     objects: store,
     fileList: {
       check: async (files) => (await table()).check(files),

@@ -1,5 +1,5 @@
 import { parquetMetadata } from 'hyparquet';
-import type { Parcel } from '../../destination';
+import type { Payload } from '../../destination';
 import { COLUMNS } from '../parquet/columns';
 import { encodeAvro } from './avro';
 import { type Snapshot, TABLE_SCHEMA } from './metadata';
@@ -24,7 +24,7 @@ export interface DataFile {
 }
 
 /** A manifest's record of one data file. */
-export interface Entry {
+export interface ManifestEntry {
   status: number;
   snapshot_id: number;
   sequence_number: number;
@@ -33,7 +33,7 @@ export interface Entry {
 }
 
 /** A manifest list's record of one manifest. */
-export interface Listed {
+export interface ManifestListEntry {
   manifest_path: string;
   added_files_count: number;
   existing_files_count: number;
@@ -89,7 +89,7 @@ const LISTED = record('manifest_file', [
 ]);
 
 /** With the bounds of `time`, so that a query for a period opens only that period's files. */
-export function describeFile(uri: string, { rows, byteCount, content }: Omit<Parcel, 'exportId'>): DataFile {
+export function describeFile(uri: string, { rows, byteCount, content }: Omit<Payload, 'exportId'>): DataFile {
   const { id } = COLUMNS.find(({ name }) => name === 'time')!;
   const times = timeLimits(content.at(-1)!).sort((one, other) => Number(one - other));
   const bound = (micros: bigint | undefined): Bounds => {
@@ -121,7 +121,7 @@ function timeLimits(file: Buffer): bigint[] {
     .filter((limit) => typeof limit === 'bigint');
 }
 
-export function filesIn(manifest: Listed): number {
+export function filesIn(manifest: ManifestListEntry): number {
   return manifest.added_files_count + manifest.existing_files_count;
 }
 
@@ -129,8 +129,8 @@ export function filesIn(manifest: Listed): number {
  * The newest manifests, which the next one takes in. They merge as the digits of a binary counter carry, so
  * a list has few of them and a file's entry is rewritten at most 12 times.
  */
-export function dueForMerging(newestFirst: Listed[]): Listed[] {
-  const due: Listed[] = [];
+export function dueForMerging(newestFirst: ManifestListEntry[]): ManifestListEntry[] {
+  const due: ManifestListEntry[] = [];
   let files = 1;
   for (const manifest of newestFirst) {
     const more = filesIn(manifest);
@@ -144,12 +144,12 @@ export function dueForMerging(newestFirst: Listed[]): Listed[] {
 /** The manifest in which `snapshot` adds files, and the list that has it before the `others`. */
 export async function encodeManifests(
   snapshot: Snapshot,
-  manifest: { uri: string; added: DataFile[]; merged: Entry[] },
-  others: Listed[],
+  manifest: { uri: string; added: DataFile[]; merged: ManifestEntry[] },
+  others: ManifestListEntry[],
 ): Promise<{ manifest: Buffer; list: Buffer }> {
   const { uri, added, merged } = manifest;
   const { 'snapshot-id': id, 'sequence-number': sequence } = snapshot;
-  const entries: Entry[] = [
+  const entries: ManifestEntry[] = [
     ...added.map((data_file) => ({
       status: ADDED,
       snapshot_id: id,

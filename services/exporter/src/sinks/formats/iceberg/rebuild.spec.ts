@@ -1,8 +1,8 @@
-import { filesOf, filesRead, HINT, metadataOf, openTable, parcelOf, PERMIT, tableOf } from './table.fixture';
+import { filesOf, filesRead, HINT, metadataOf, openTable, payloadOf, PERMIT, tableOf } from './table.fixture';
 
 it('notices any damage to the metadata that readers use, and is whole again after a rebuild', async () => {
-  const { objects: sound, parcels } = await tableOf(3);
-  const later = await parcelOf('p0-later');
+  const { objects: sound, payloads } = await tableOf(3);
+  const later = await payloadOf('p0-later');
   let seed = 14;
   const random = (below: number) => (seed = (seed * 48_271) % 0x7fffffff) % below;
   const damages = [
@@ -26,29 +26,29 @@ it('notices any damage to the metadata that readers use, and is whole again afte
     else objects.delete(location);
 
     const error = await openTable(objects)
-      .check(parcels)
+      .check(payloads)
       .catch((error) => error);
     if (error) {
       expect([location, error.code]).toEqual([location, 'table-damaged']);
       noticed.add(location);
-      await openTable(objects).rebuild(parcels, ['p0'], PERMIT);
+      await openTable(objects).rebuild(payloads, ['p0'], PERMIT);
     } else expect(noticed).not.toContain(location);
     const table = openTable(objects);
     expect(await table.deliver(await table.located(later))).toBe(true);
     const delivered = { ...later, location: metadataOf(objects).snapshots.at(-1).summary['weir.location'] };
-    expect(await filesRead(objects)).toEqual(filesOf([...parcels, delivered]));
-    await openTable(objects).check([...parcels, delivered]);
+    expect(await filesRead(objects)).toEqual(filesOf([...payloads, delivered]));
+    await openTable(objects).check([...payloads, delivered]);
   }
   // The hint, the last version, its list and that one's two manifests.
   expect([noticed.size, noticed.has(HINT)]).toEqual([5, true]);
 });
 
 it('leaves out a data file that has no receipt, which is then delivered again', async () => {
-  const { objects, parcels } = await tableOf(2);
-  await openTable(objects).rebuild([parcels[0]], ['old'], PERMIT);
+  const { objects, payloads } = await tableOf(2);
+  await openTable(objects).rebuild([payloads[0]], ['old'], PERMIT);
   const table = openTable(objects);
-  await table.recover(parcels[1].location);
-  const again = await table.located(parcels[1]);
+  await table.recover(payloads[1].location);
+  const again = await table.located(payloads[1]);
   expect(await table.deliver(again)).toBe(true);
-  expect(await filesRead(objects)).toEqual(filesOf([parcels[0], again]));
+  expect(await filesRead(objects)).toEqual(filesOf([payloads[0], again]));
 });

@@ -1,15 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { win32 } from 'node:path';
-import { type Delivered, digestOf, NO_ROWS, type ObjectStore, type Parcel } from '../../destination';
+import { type Delivered, digestOf, NO_ROWS, type ObjectStore, type Payload } from '../../destination';
 import { decodeAvro } from './avro';
 import {
   type DataFile,
   describeFile,
   dueForMerging,
   encodeManifests,
-  type Entry,
+  type ManifestEntry,
   filesIn,
-  type Listed,
+  type ManifestListEntry,
 } from './manifests';
 import { lastSequence, type Snapshot, type TableState, withFiles } from './metadata';
 import { tableBusy, tableDamaged } from './versions';
@@ -31,10 +31,10 @@ export class SnapshotFiles {
     private readonly folder: string,
   ) {}
 
-  /** Writes the files of a snapshot that appends the parcel. No reader finds them until it is committed. */
-  stage(state: TableState, parcel: Parcel): Promise<TableState> {
-    const added = describeFile(this.store.uriOf(parcel.location), parcel);
-    return this.stageFiles(state, [parcel], [added], lastSequence(state) + 1);
+  /** Writes the files of a snapshot that appends the payload. No reader finds them until it is committed. */
+  stage(state: TableState, payload: Payload): Promise<TableState> {
+    const added = describeFile(this.store.uriOf(payload.location), payload);
+    return this.stageFiles(state, [payload], [added], lastSequence(state) + 1);
   }
 
   /** The same, for a first snapshot of data files that are there already. */
@@ -112,13 +112,13 @@ export class SnapshotFiles {
     return staged;
   }
 
-  private async listOf(snapshot: Snapshot | undefined): Promise<Listed[]> {
+  private async listOf(snapshot: Snapshot | undefined): Promise<ManifestListEntry[]> {
     if (!snapshot) return [];
     return this.read(snapshot['manifest-list'], Number(snapshot.summary['total-data-files']), filesIn);
   }
 
-  private entriesOf(manifest: Listed): Promise<Entry[]> {
-    return this.read<Entry>(manifest.manifest_path, filesIn(manifest), () => 1);
+  private entriesOf(manifest: ManifestListEntry): Promise<ManifestEntry[]> {
+    return this.read<ManifestEntry>(manifest.manifest_path, filesIn(manifest), () => 1);
   }
 
   /** Counts the data files, because building on a file that was cut short would drop some from the table. */

@@ -1,10 +1,10 @@
 import { basename, dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { digestOf, type ObjectStore, type Parcel } from '../../destination';
+import { digestOf, type ObjectStore, type Payload } from '../../destination';
 import { FORMATS } from '../formats';
 import { lineOf } from '../lines.fixture';
 import { decodeAvro } from './avro';
-import type { Entry, Listed } from './manifests';
+import type { ManifestEntry, ManifestListEntry } from './manifests';
 
 export const HINT = 'table/metadata/version-hint.text';
 export const PERMIT = { signal: new AbortController().signal, check() {} };
@@ -46,15 +46,15 @@ export function openTable(objects: Objects, carry = (call: Call): unknown => cal
     ...destination.archive!,
     ...destination.fileList!,
     /** Under the name that its next attempt must have. */
-    located: async (parcel: Parcel) => ({
-      ...parcel,
-      location: await destination.archive!.locate!(parcel.location),
+    located: async (payload: Payload) => ({
+      ...payload,
+      location: await destination.archive!.locate!(payload.location),
     }),
-    deliver: (parcel: Parcel, permit = PERMIT) => destination.deliver(parcel, permit),
+    deliver: (payload: Payload, permit = PERMIT) => destination.deliver(payload, permit),
   };
 }
 
-export async function parcelOf(name: string, text = ''): Promise<Parcel> {
+export async function payloadOf(name: string, text = ''): Promise<Payload> {
   const content = await FORMATS.iceberg.encode([lineOf({ id: name }, JSON.stringify(text))]);
   const location = `table/${FORMATS.iceberg.fileName(name)}`;
   return { ...digestOf(content), content, location, rows: 1, exportId: `${name} ${text}` };
@@ -62,12 +62,12 @@ export async function parcelOf(name: string, text = ''): Promise<Parcel> {
 
 export async function tableOf(deliveries: number) {
   const objects: Objects = new Map();
-  const parcels: Parcel[] = [];
+  const payloads: Payload[] = [];
   for (let at = 0; at < deliveries; at++) {
-    parcels.push(await parcelOf(`old-${at}`));
-    await openTable(objects).deliver(parcels[at]);
+    payloads.push(await payloadOf(`old-${at}`));
+    await openTable(objects).deliver(payloads[at]);
   }
-  return { objects, parcels };
+  return { objects, payloads };
 }
 
 export function metadataOf(objects: Objects, version = String(objects.get(HINT))) {
@@ -78,8 +78,8 @@ export function metadataOf(objects: Objects, version = String(objects.get(HINT))
 export async function filesRead(objects: Objects, snapshot = metadataOf(objects).snapshots.at(-1)) {
   const read = <Item>(uri: string) => decodeAvro<Item>(objects.get(`table/metadata/${basename(uri)}`)!);
   const files: string[] = [];
-  for (const { manifest_path } of snapshot ? await read<Listed>(snapshot['manifest-list']) : []) {
-    for (const { data_file } of await read<Entry>(manifest_path)) {
+  for (const { manifest_path } of snapshot ? await read<ManifestListEntry>(snapshot['manifest-list']) : []) {
+    for (const { data_file } of await read<ManifestEntry>(manifest_path)) {
       const location = `table/data/${basename(data_file.file_path)}`;
       expect(objects.get(location)?.length).toBe(data_file.file_size_in_bytes);
       files.push(`${location} ${digestOf([objects.get(location)!]).contentHash}`);
@@ -88,8 +88,8 @@ export async function filesRead(objects: Objects, snapshot = metadataOf(objects)
   return files.sort();
 }
 
-export const filesOf = (parcels: Parcel[]) =>
-  parcels.map(({ location, contentHash }) => `${location} ${contentHash}`).sort();
+export const filesOf = (payloads: Payload[]) =>
+  payloads.map(({ location, contentHash }) => `${location} ${contentHash}`).sort();
 
 /** Holds the first call that matches, before it has any effect. */
 export function holdAt(name: string, pattern: RegExp) {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { Problem } from '@weir/shared/contracts/problems';
 import {
   type Archive,
@@ -8,7 +8,7 @@ import {
   type FileList,
   NO_ROWS,
   type ObjectStore,
-  type Parcel,
+  type Payload,
   type Permit,
 } from '../../destination';
 import { generationOf, inGeneration, laneOf } from './data-names';
@@ -19,7 +19,7 @@ import { MAX_RACES, tableBusy, Versions } from './versions';
 const BACKOFF_STEP_MS = 5;
 
 /** By table. It only spares one process's partitions from racing: exclusive creation keeps commits apart. */
-const turns = new Turns();
+const locks = new KeyedSemaphore();
 
 interface Change {
   /** Given the latest state under the next version's number. Undefined gives up. */
@@ -61,19 +61,19 @@ export class Table implements Archive, FileList {
     return inGeneration(range, generationFor(this.located, range));
   }
 
-  async deliver(parcel: Parcel, permit: Permit): Promise<boolean> {
-    const { location, exportId, content } = parcel;
+  async deliver(payload: Payload, permit: Permit): Promise<boolean> {
+    const { location, exportId, content } = payload;
     const start = await this.versions.latest(this.located);
     // A repeat commits nothing, but puts back a file that someone has deleted.
     if (!mayCommit(start, location) && recentFiles(start).get(location) !== exportId) return false;
-    if (!(await this.store.create(location, content, permit, parcel))) return false;
+    if (!(await this.store.create(location, content, permit, payload))) return false;
 
     const committed = await this.commit(start, permit, {
       make: async (state) => {
         if (!mayCommit(state, location)) return undefined;
         const hasMissedSome = lastSequence(state) - lastSequence(start) > KEPT;
         if (hasMissedSome && (await this.files.holds(state, location))) return undefined;
-        return this.files.stage(state, parcel);
+        return this.files.stage(state, payload);
       },
       discard: (state) => this.files.discard(state),
     });
@@ -167,6 +167,6 @@ export class Table implements Archive, FileList {
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    return turns.take(this.store.uriOf(this.folder), work);
+    return locks.run(this.store.uriOf(this.folder), work);
   }
 }

@@ -14,7 +14,7 @@ export const COLUMNS = [
   { id: 13, name: 'line', type: 'long', required: false },
 ] as const;
 
-export type Column = (typeof COLUMNS)[number];
+export type ParquetColumn = (typeof COLUMNS)[number];
 
 export const LAST_COLUMN_ID = Math.max(
   ...COLUMNS.map((column) => (column.type === 'list' ? column.elementId : column.id)),

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { SchemaElement } from 'hyparquet';
 import { ByteWriter, type ColumnSource, ParquetWriter } from 'hyparquet-writer';
-import { type Column, COLUMNS } from './columns';
+import { type ParquetColumn, COLUMNS } from './columns';
 import { type Cells, rowGroups } from './row-groups';
 
 const STATISTIC_BYTES = 64;
@@ -39,7 +39,7 @@ export async function encodeParquet(lines: Buffer[]): Promise<Buffer[]> {
   return [Buffer.from(writer.buffer, 0, writer.offset)];
 }
 
-function sourceOf({ name }: Column, rows: Cells[]): ColumnSource {
+function sourceOf({ name }: ParquetColumn, rows: Cells[]): ColumnSource {
   const data = rows.map((row) => row[name] ?? null);
   // Trying a dictionary would hash every byte, and the least and greatest of these tell a reader nothing.
   return name === 'data' || name === 'id'
@@ -47,7 +47,7 @@ function sourceOf({ name }: Column, rows: Cells[]): ColumnSource {
     : { name, data };
 }
 
-function elementsOf(column: Column): SchemaElement[] {
+function elementsOf(column: ParquetColumn): SchemaElement[] {
   const { id, name, required } = column;
   const field = { name, field_id: id, repetition_type: required ? 'REQUIRED' : 'OPTIONAL' } as const;
   if (column.type !== 'list') return [{ ...field, ...TYPES[column.type] }];

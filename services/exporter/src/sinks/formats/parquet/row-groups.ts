@@ -1,4 +1,4 @@
-import type { Column } from './columns';
+import type { ParquetColumn } from './columns';
 
 /** A group is encoded in one turn of the event loop. */
 const GROUP_BYTES = 4 * 1024 * 1024;
@@ -7,7 +7,7 @@ const GROUP_ROWS = 5000;
 const BEFORE_DATA = Buffer.from('],"data":');
 const LINE_END = 0x0a;
 
-export type Cells = Record<Column['name'], unknown>;
+export type Cells = Record<ParquetColumn['name'], unknown>;
 
 /** Takes lines apart, a bounded group at a time. No line may span two buffers. */
 export function* rowGroups(lines: Buffer[]): Generator<Cells[]> {

@@ -4,7 +4,7 @@ import { Batcher } from '../../platform/tasks';
 import type { Database, Transaction } from '../../platform/database';
 import type { Metrics } from '../../platform/metrics';
 import type { Workspace } from '../../contracts/workspace';
-import { type Ask, draw, type Standing } from './bucket';
+import { type QuotaRequest, draw, type BucketState } from './bucket';
 import { amountOf, limitsOf, type QuotaExceeded } from './limits';
 
 /** So that a flood of tiny requests is limited too. */
@@ -30,13 +30,13 @@ interface Account {
   credit: number;
 }
 
-type Job = Ask & { account: Account };
+type Job = QuotaRequest & { account: Account };
 
 /**
  * Holds each workspace to its quotas. The bucket is in the database, so all replicas share it. Each replica
  * draws a little in advance, so that small requests cost no statement.
  */
-export class Intake {
+export class QuotaLimiter {
   private readonly accounts = new LRUCache<string, Account>({ max: KEPT_ACCOUNTS });
   /** A flooding workspace takes one connection, however many requests it has open. */
   private readonly draws = new Batcher<Job, QuotaExceeded | undefined>((jobs) => this.draw(jobs), Infinity);
@@ -70,7 +70,7 @@ export class Intake {
     this.draws.submit(workspace.id, { bytes: 0, needsRoom: false, account }, 1).catch(() => undefined);
   }
 
-  async standingOf(workspace: Workspace): Promise<Limits & { storedBytes: number }> {
+  async limitsAndUsage(workspace: Workspace): Promise<Limits & { storedBytes: number }> {
     const [usage] = await this.database.query<{ storedBytes: number }>(workspace.id, STORED_BYTES);
     return { ...limitsOf(workspace, this.defaults), ...usage! };
   }
@@ -107,11 +107,11 @@ export class Intake {
 async function drawIn(
   tx: Transaction,
   { rate, size, credit }: Account,
-  asks: Ask[],
+  requests: QuotaRequest[],
 ): Promise<ReturnType<typeof draw>> {
   const name = `ingest at ${rate}`;
-  const [bucket] = await tx.query<Omit<Standing, 'rate' | 'size'>>(OPEN_BUCKET, [name]);
-  const drawn = draw({ ...bucket!, rate, size }, credit, asks);
+  const [bucket] = await tx.query<Omit<BucketState, 'rate' | 'size'>>(OPEN_BUCKET, [name]);
+  const drawn = draw({ ...bucket!, rate, size }, credit, requests);
   await tx.query(
     "UPDATE capture.buckets SET level = $1, at = at + $2 * interval '1 s' WHERE workspace_id = tenancy.tenant() AND name = $3",
     [drawn.level, bucket!.idleSeconds, name],

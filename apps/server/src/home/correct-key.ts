@@ -10,7 +10,7 @@ const BASE64 = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 const KEY_DIGITS = 43;
 
 /** Puts right one wrong character of `data.key`, if the key that results opens the safeguards. Says whether it has. */
-export function mendDataKey(home: string): boolean {
+export function correctDataKey(home: string): boolean {
   const path = join(home, 'data.key');
   const sample = SAFEGUARD_PARTS.map((part) => join(home, SAFEGUARDS, part)).find(existsSync);
   if (setting('WEIR_DATA_KEY') || !existsSync(path) || !sample) return false;

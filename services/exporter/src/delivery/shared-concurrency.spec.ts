@@ -1,7 +1,7 @@
-import { SpareHands } from './spare-hands';
+import { SharedConcurrency } from './shared-concurrency';
 
 it('lends its hands to one job, leaves the next its own, and lends them again when they are back', async () => {
-  const hands = new SpareHands(2);
+  const hands = new SharedConcurrency(2);
   const started: string[] = [];
   let finish = () => {};
   const finished = new Promise<void>((resolve) => (finish = resolve));

@@ -3,9 +3,9 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { readable, segmentAt } from '@weir/shared/store/damage';
 import { SEGMENT_KEY } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
-import { mendBody, mendIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
+import { correctBody, correctIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
 import { SegmentWriter } from '../../store/append/segment-writer';
-import { DamageNotes, isVital, type Note } from './damage-notes';
+import { DamageNotes, isVital, type DamageNote } from './damage-notes';
 import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';
 
 const MINE = 'workspace_id = tenancy.tenant()';
@@ -19,7 +19,7 @@ export function entryOf(index: SegmentIndex): [sessionKey: string, rows: number,
 
 /** Puts back the very bytes that were stored, where the damage is so slight that their seal shows it. */
 @Injectable()
-export class Mender {
+export class ErrorCorrector {
   constructor(
     private readonly database: Database,
     private readonly dataKey: DataKey,
@@ -28,30 +28,30 @@ export class Mender {
   ) {}
 
   /** Tries each note once, and gives those that it has cleared. */
-  async mendAll(workspaceId: string): Promise<Note[]> {
-    const mended: Note[] = [];
+  async correctAll(workspaceId: string): Promise<DamageNote[]> {
+    const corrected: DamageNote[] = [];
     for (const note of await this.notes.list(workspaceId)) {
       if (note.isBeyondMending) continue;
-      const isMended = await this.database.transaction(workspaceId, async (tx) => {
-        const isWhole = await this.mend(tx, note);
+      const isCorrected = await this.database.transaction(workspaceId, async (tx) => {
+        const isWhole = await this.correct(tx, note);
         await (isWhole ? this.notes.clear(tx, note) : this.notes.mark(tx, note, 'beyond_mending'));
         return isWhole;
       });
-      if (isMended) mended.push(note);
+      if (isCorrected) corrected.push(note);
     }
-    return mended;
+    return corrected;
   }
 
-  private async mend(tx: Transaction, note: Note): Promise<boolean> {
-    if (isVital(note) || note.part === 'entry') return this.mendSegment(tx, note.place);
+  private async correct(tx: Transaction, note: DamageNote): Promise<boolean> {
+    if (isVital(note) || note.part === 'entry') return this.correctSegment(tx, note.place);
     const outcomes: boolean[] = [];
     for (const table of SEALED_TABLES.filter(({ part }) => part === note.part))
-      outcomes.push(...(await this.mendValues(tx, table, note.place)));
+      outcomes.push(...(await this.correctValues(tx, table, note.place)));
     return outcomes.length > 0 && !outcomes.includes(false);
   }
 
   /** Each part that can be mended is, since a repair of the others needs it. */
-  private async mendSegment(tx: Transaction, name: string): Promise<boolean> {
+  private async correctSegment(tx: Transaction, name: string): Promise<boolean> {
     const { partition, seq } = segmentAt(name);
     await this.writer.lock(tx, [partition]);
     const [stored] = await tx.query<Record<'key' | 'index' | 'body', Buffer>>(
@@ -59,10 +59,10 @@ export class Mender {
        FROM capture.segments WHERE ${THE_SEGMENT}`,
       [partition, seq],
     );
-    const wrappedKey = stored && this.dataKey.mend(tx.workspaceId, SEGMENT_KEY, stored.key);
+    const wrappedKey = stored && this.dataKey.correct(tx.workspaceId, SEGMENT_KEY, stored.key);
     if (!wrappedKey) return false;
     const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey);
-    const [index, body] = [mendIndex(key, stored.index), mendBody(key, stored.body)];
+    const [index, body] = [correctIndex(key, stored.index), correctBody(key, stored.body)];
     await tx.query(
       `UPDATE capture.segments SET wrapped_key = $3, sealed_index = coalesce($4, sealed_index), body = coalesce($5, body),
          session_key = coalesce($6, session_key), rows = coalesce($7, rows), bytes = coalesce($8, bytes) WHERE ${THE_SEGMENT}`,
@@ -79,7 +79,7 @@ export class Mender {
   }
 
   /** Says of each value whether it is whole now. */
-  private async mendValues(tx: Transaction, sealed: SealedTable, place: string): Promise<boolean[]> {
+  private async correctValues(tx: Transaction, sealed: SealedTable, place: string): Promise<boolean[]> {
     const outcomes: boolean[] = [];
     for (const { column, purpose } of sealedColumnsOf(sealed)) {
       const found = await tx.query<{ at: string; value: Buffer }>(
@@ -88,10 +88,13 @@ export class Mender {
         [place],
       );
       for (const { at, value } of found) {
-        const mended = this.dataKey.mend(tx.workspaceId, purpose, value);
-        outcomes.push(mended !== undefined);
-        if (mended?.equals(value) === false)
-          await tx.query(`UPDATE capture.${sealed.table} SET ${column} = $2 WHERE ctid = $1`, [at, mended]);
+        const corrected = this.dataKey.correct(tx.workspaceId, purpose, value);
+        outcomes.push(corrected !== undefined);
+        if (corrected?.equals(value) === false)
+          await tx.query(`UPDATE capture.${sealed.table} SET ${column} = $2 WHERE ctid = $1`, [
+            at,
+            corrected,
+          ]);
       }
     }
     return outcomes;

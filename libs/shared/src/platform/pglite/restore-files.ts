@@ -25,7 +25,7 @@ export function makeEmptyFolders(dataDir: string): void {
 }
 
 /** Puts right the files that hold no data, in a database that would not start. */
-export function mendSmallFiles(dataDir: string): void {
+export function restoreSmallFiles(dataDir: string): void {
   for (const name of DISPOSABLE) rmSync(join(dataDir, name), { force: true });
   for (const { path: name, content } of templateFiles().filter(({ path }) => NEVER_CHANGED.test(path))) {
     const path = join(dataDir, name);

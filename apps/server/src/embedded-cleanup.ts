@@ -1,6 +1,6 @@
 import { TABLES } from '@weir/shared/contracts/controls';
 import type { Connection } from '@weir/shared/platform/database';
-import { Residue } from '@weir/shared/platform/residue';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { codeOf } from '@weir/shared/contracts/problems';
 
 /** Rewriting even an empty table syncs several files. One with no page but its indexes' first holds no old byte. */
@@ -18,7 +18,7 @@ const EMPTY_UNREADABLE = `
 const DATA_CORRUPTED = 'XX001';
 
 /** The data key lies beside the embedded database, so a deleted row left in its files could still be read. */
-export class EmbeddedResidue extends Residue {
+export class EmbeddedCleanup extends ErasureCleanup {
   constructor(private readonly connection: Connection) {
     super();
   }

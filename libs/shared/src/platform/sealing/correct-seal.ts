@@ -14,7 +14,7 @@ const REDUCTION = 0xe1n << 120n;
  * What was sealed, if only its IV or a few bytes of one block have changed since. GCM's tag is a polynomial in the
  * ciphertext's blocks, so the difference between the stored tag and the present one says which block changed, and how.
  */
-export function mendSeal(key: Uint8Array, sealed: Buffer, context: string): Buffer | undefined {
+export function correctSeal(key: Uint8Array, sealed: Buffer, context: string): Buffer | undefined {
   if (sealed.length < IV_BYTES + TAG_BYTES || sealed.length > MOST_BYTES) return undefined;
   const iv = sealed.subarray(0, IV_BYTES);
   const text = sealed.subarray(IV_BYTES, -TAG_BYTES);
@@ -47,9 +47,9 @@ function isSlight(change: bigint): boolean {
 }
 
 function flipped(sealed: Buffer, start: number, change: bigint): Buffer {
-  const mended = Buffer.from(sealed);
-  bytesOf(change).forEach((bits, at) => (mended[start + at]! ^= bits));
-  return mended;
+  const corrected = Buffer.from(sealed);
+  bytesOf(change).forEach((bits, at) => (corrected[start + at]! ^= bits));
+  return corrected;
 }
 
 function multiply(one: bigint, other: bigint): bigint {

@@ -1,8 +1,8 @@
 import { Mutex } from 'async-mutex';
 import type { Consumer, EachBatchPayload } from 'kafkajs';
-import type { Follower, Following, LogEntry } from '../../row-log';
+import type { LogListener, LogSubscription, LogEntry } from '../../row-log';
 import { openConsumer } from '../connection/clients';
-import { type Connection, HEARTBEAT_MS } from '../connection/connection';
+import { type KafkaConnection, HEARTBEAT_MS } from '../connection/connection';
 import { errorTypeOf } from '../connection/readiness';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic, type Topic } from '../connection/topics';
@@ -15,13 +15,13 @@ const REBALANCE_ERRORS = ['REBALANCE_IN_PROGRESS', 'ILLEGAL_GENERATION', 'UNKNOW
 
 /** One generation of the group. The next starts from the committed offsets again. */
 interface Assignment {
-  connection: Connection;
+  connection: KafkaConnection;
   consumer: Consumer;
   partitions: Map<number, Uncommitted>;
 }
 
 /** One member of a consumer group. */
-export class KafkaFollowing implements Following {
+export class KafkaSubscription implements LogSubscription {
   private readonly member: Reconnecting<void>;
   private readonly commitOrder = new Mutex();
   private assignment?: Assignment;
@@ -34,7 +34,7 @@ export class KafkaFollowing implements Following {
     settings: KafkaSettings,
     private readonly topic: Topic,
     private readonly group: string,
-    private readonly follower: Follower,
+    private readonly listener: LogListener,
     private readonly onClosed: () => void,
   ) {
     this.member = new Reconnecting(settings, `following as ${group}`, (connection) => this.join(connection));
@@ -62,7 +62,7 @@ export class KafkaFollowing implements Following {
     this.onClosed();
   }
 
-  private async join(connection: Connection): Promise<void> {
+  private async join(connection: KafkaConnection): Promise<void> {
     await ensureTopic(connection, this.topic);
     const consumer = await openConsumer(connection, { ...FETCH_BYTES, groupId: this.group });
     this.trackAssignments(connection, consumer);
@@ -70,25 +70,25 @@ export class KafkaFollowing implements Following {
     await consumer.run({ autoCommit: false, eachBatch: (payload) => this.handOver(payload, connection) });
   }
 
-  private trackAssignments(connection: Connection, consumer: Consumer): void {
+  private trackAssignments(connection: KafkaConnection, consumer: Consumer): void {
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       if (connection.ended.aborted) return;
       const assigned = payload.memberAssignment[this.topic.name] ?? [];
       const served = assigned.filter((partition) => partition < this.topic.partitions).sort((a, b) => a - b);
       const partitions = new Map(served.map((partition) => [partition, new Uncommitted()]));
       this.assignment = { connection, consumer, partitions };
-      this.follower.onAssigned(served);
+      this.listener.onAssigned(served);
     });
     consumer.on(consumer.events.REBALANCING, () => {
       if (!connection.ended.aborted) this.assignment = undefined;
     });
     connection.ended.addEventListener('abort', () => {
       this.assignment = undefined;
-      if (!this.closed) this.follower.onAssigned([]);
+      if (!this.closed) this.listener.onAssigned([]);
     });
   }
 
-  private async handOver(payload: EachBatchPayload, connection: Connection): Promise<void> {
+  private async handOver(payload: EachBatchPayload, connection: KafkaConnection): Promise<void> {
     const { partition, messages } = payload.batch;
     const heartbeat = (): Promise<void> => payload.heartbeat();
     await this.untilFollowerIdle(heartbeat, connection.ended);
@@ -104,7 +104,7 @@ export class KafkaFollowing implements Following {
     // The follower never hears of foreign messages, so it would never commit past a tail of them.
     if (entries.length === 0) return this.commit(partition, 0);
 
-    const call = this.follower.onEntries(partition, entries);
+    const call = this.listener.onEntries(partition, entries);
     this.followerBusy = true;
     void call.finally(() => {
       this.followerBusy = false;

@@ -1,14 +1,14 @@
 import { Semaphore } from 'async-mutex';
 
 /** Runs work of one name up to a `width` at a time, in order, and remembers no name that is idle. */
-export class Turns {
+export class KeyedSemaphore {
   private readonly byName = new Map<string, { places: Semaphore; takers: number }>();
 
   /** Keep it small: the semaphore's cost grows with it. */
   constructor(private readonly width = 1) {}
 
   /** Work that weighs `width` or more runs alone. */
-  async take<Result>(name: string, work: () => Promise<Result>, weight = 1): Promise<Result> {
+  async run<Result>(name: string, work: () => Promise<Result>, weight = 1): Promise<Result> {
     const line = this.byName.get(name) ?? { places: new Semaphore(this.width), takers: 0 };
     this.byName.set(name, line);
     line.takers++;

@@ -1,5 +1,5 @@
 /** Lets jobs do several things at once, within one bound for them all. No job waits for another. */
-export class SpareHands {
+export class SharedConcurrency {
   constructor(private spare: number) {}
 
   /** Starts on the items in order, with a hand of its own and any that are spare. `work` must not reject. */

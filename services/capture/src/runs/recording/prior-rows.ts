@@ -17,7 +17,7 @@ type Segment = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_
 
 /** An imported run's ids come from its content, so an export of it may have brought its rows before its files. */
 @Injectable()
-export class HeldRows {
+export class PriorRows {
   constructor(
     private readonly knownRows: KnownRows,
     private readonly dataKey: DataKey,

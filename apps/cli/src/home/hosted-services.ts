@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { EarlyReader } from '@weir/early-reader';
 import { Problem } from '@weir/shared/contracts/problems';
 import { type Sources, transcriptRoots } from '../arguments/transcript-folders';
-import type { Endpoint } from '../client/request';
+import type { ApiEndpoint } from '../client/request';
 import { VERSION } from '../version';
 import { pause } from '../waiting';
-import { HolderWatch, type Note, POLL_MS } from './holder-watch';
+import { HolderWatch, type Notify, POLL_MS } from './holder-watch';
 import type { Holder, HolderRole, Home, Lock } from './home';
 import { isSuspended } from './processes';
 import { thisMachine, userName } from '@weir/shared/platform/home';
@@ -18,7 +18,7 @@ const POLLS_PER_LOOK = 50;
 const YIELD_POLL_MS = 200;
 
 /** The services, running in this process on a home that it holds. */
-export interface Holding extends Endpoint {
+export interface HostedServices extends ApiEndpoint {
   /** A one-shot command lets other commands' requests finish. The others were told to stop, and soon do. */
   close(): Promise<void>;
 }
@@ -34,7 +34,7 @@ export async function startHolding(
   lock: Lock,
   role: HolderRole,
   { expects, ...address }: HoldingOptions = {},
-): Promise<Holding> {
+): Promise<HostedServices> {
   const roots = transcriptRoots();
   const settings = { actor: userName(), machine: thisMachine(home.path, roots), redacts: true };
   // Loading the services takes a third of a second, on one core.
@@ -89,7 +89,7 @@ async function visitorsLeave(home: Home, deadline: number): Promise<boolean> {
 /** Waits for one-shot commands to leave the home, and refuses to wait for a process that stays. */
 export async function holdAlone(
   home: Home,
-  note: Note,
+  note: Notify,
   signal?: AbortSignal,
   leaving: HolderRole[] = ['command'],
 ): Promise<Lock | undefined> {
@@ -105,7 +105,11 @@ export async function holdAlone(
 }
 
 /** The same, but `weir open` is asked to leave. The request stands until this process ends. */
-export async function holdToDeliver(home: Home, note: Note, signal: AbortSignal): Promise<Lock | undefined> {
+export async function holdToDeliver(
+  home: Home,
+  note: Notify,
+  signal: AbortSignal,
+): Promise<Lock | undefined> {
   while (!home.tryAskToDeliver()) await pause(POLL_MS);
   return holdAlone(home, note, signal, ['command', 'open']);
 }
@@ -118,9 +122,9 @@ export async function whenWanted(home: Home, signal: AbortSignal): Promise<void>
 /** A server that will stay: another process's, or else one in this process that delivers nothing by itself. */
 export async function findOrStartServer(
   home: Home,
-  note: Note,
+  note: Notify,
   signal: AbortSignal,
-): Promise<Holder | Holding | undefined> {
+): Promise<Holder | HostedServices | undefined> {
   const found = await lockOrLastingHolder(home, note, signal, ['command']);
   if (!found) return undefined;
   return 'release' in found ? startHolding(home, found, 'open') : found;
@@ -128,7 +132,7 @@ export async function findOrStartServer(
 
 async function lockOrLastingHolder(
   home: Home,
-  note: Note,
+  note: Notify,
   signal: AbortSignal | undefined,
   leaving: HolderRole[],
 ): Promise<Lock | Holder | undefined> {

@@ -30,7 +30,7 @@ const NOT_A_PLAIN_WORD = String.raw`(?:(?![A-Za-z][a-z]{0,15}(?:[ ,;:(]|\.(?!\w)
 const NOT_A_VARIABLE = String.raw`(?![a-z]{1,14}(?:[A-Z._][a-z]{2,14}){0,4}(?:[,(]|;\\+n))`;
 
 /** The ways to join a name to its value. Each is one group, and the first that fits is taken. */
-const JOINTS = {
+const SEPARATORS = {
   /** `name: DB_PASSWORD` and then `value: …`, in YAML, JSON, XML, Terraform or flags. */
   pair: String.raw`(?:${QUOTE}?:(?: ?\{|${LINE_BREAK}${MARGIN}(?=Type:|Description:|NoEcho:|Default:))|(?=[\\"',<\n]| [-v{])(?<=${PAIR_LABEL}))(?:(?!(?<!/|u003[cC])(?:[Nn]ame|[Kk]ey)\b|\}|variable)[^]){1,200}?${PAIR_VALUE}${GAP}`,
   comparison: `${CLOSING} ?[!=]==? ?${OPENS_STRING}`,
@@ -47,10 +47,10 @@ const JOINTS = {
   flag: String.raw`(?= |${QUOTE},)(?<=(?:[ "']|\\[nt])--?[\w.-]{2,60})(?: {1,4}(?! )|${QUOTE}, ?${OPENS_STRING})`,
   prose: String.raw`${CLOSING}(?: \d(?=:))?(?:(?: is generated)? for(?: [\w@.-]{1,30}){1,4}?)?(?: (?:is|was|to|is now|set to):? |: |${BLANK}{1,40}(?:(?<=\| [\w *\x60-]{3,80})\| {1,40})?)(?:\*\*)?${NOT_A_PLAIN_WORD}(?![%<-]|\x60-)(?=[^ \\]{6}|${QUOTE})`,
 };
-export type Joint = keyof typeof JOINTS;
+export type Separator = keyof typeof SEPARATORS;
 
-const JOINT_NAMES = Object.keys(JOINTS) as Joint[];
-const ANY_JOINT = Object.values(JOINTS).map((joint) => `(${joint})`);
+const SEPARATOR_NAMES = Object.keys(SEPARATORS) as Separator[];
+const ANY_SEPARATOR = Object.values(SEPARATORS).map((separator) => `(${separator})`);
 /** Most keywords start another word, or stand in prose or code where no value can follow, so a small pattern rules these out first. */
 const NO_VALUE =
   /[Aa]uthor|[Kk]ey[bfw]|[Pp]ass(?:e[ds]|ing|th)|tokens[>_]|token_(?:count|usage)|(?<= )[Pp]ass \x60|\w{3,32}(?:":[\d{n]|[;/]|\.(?!txt)\w|\([\w)]|\)[;,.{]|\) =>|\]\)|\[\w+\] ?[,;)}]|\(\(| = (?:[\w.]{1,40}\(\w+[,)]|''|\x60\\n)|,(?:\\n| \w)| [!=]==? \w| = (?:await |new [A-Z]\w{2,40}\([\w)])|\.? (?!(?:is|was|to|for|or|string|text) )[a-z]{1,15}(?:[ ,:]|\.\W|\\n))/y;
@@ -58,10 +58,10 @@ const ANY_NAME = `(?:password|pw|${NAME_KEYWORDS.filter((keyword) => /^\w+$/.tes
 const NEXT_NAME = String.raw`(?:[^ \\"'&;,]{0,16}?|[^]{0,3}?)${ANY_NAME}${QUOTE}?[=:>]`;
 /** Names with no room for a value between them. Reading on from each would make such text slow. */
 const CROWDED = new RegExp(String.raw`\w{2,8}${QUOTE}?[=:>]${NEXT_NAME.repeat(3)}`, 'iy');
-const NAMED = new RegExp(`(${REST_OF_NAME})(?:${ANY_JOINT.join('|')})`, 'y');
+const NAMED = new RegExp(`(${REST_OF_NAME})(?:${ANY_SEPARATOR.join('|')})`, 'y');
 
-export interface Join {
-  joint: Joint;
+export interface SeparatorMatch {
+  separator: Separator;
   nameEnd: number;
   valueStart: number;
 }
@@ -76,10 +76,10 @@ function isTokenCount(text: string, at: number): boolean {
 }
 
 /** How the name that holds the keyword at `at` is joined to a value, if it is. */
-export function joinAt(text: string, at: number): Join | undefined {
+export function joinAt(text: string, at: number): SeparatorMatch | undefined {
   if (isTokenCount(text, at) || skip(text, at, NO_VALUE) > at) return undefined;
   const match = matchAt(text, at, NAMED);
   if (!match || matchAt(text, at, CROWDED)) return undefined;
-  const joint = JOINT_NAMES.find((_, index) => match[index + 2] !== undefined)!;
-  return { joint, nameEnd: at + match[1]!.length, valueStart: at + match[0].length };
+  const separator = SEPARATOR_NAMES.find((_, index) => match[index + 2] !== undefined)!;
+  return { separator, nameEnd: at + match[1]!.length, valueStart: at + match[0].length };
 }

@@ -13,7 +13,7 @@ it.each([0, 1, 16, 45])('corrects any one byte of a sealed value of %d bytes', (
     const damaged = Buffer.from(sealed);
     damaged[at] ^= changes[at] || 1;
     expect(() => dataKey.unseal('w', 'test', damaged)).toThrow();
-    expect(dataKey.mend('w', 'test', damaged)).toEqual(sealed);
+    expect(dataKey.correct('w', 'test', damaged)).toEqual(sealed);
   }
 });
 
@@ -23,9 +23,9 @@ it('makes nothing up for wider damage, another purpose or another key', () => {
   twice[20] ^= 1;
   twice[120] ^= 1;
 
-  expect(dataKey.mend('w', 'test', sealed)).toEqual(sealed);
+  expect(dataKey.correct('w', 'test', sealed)).toEqual(sealed);
   for (const damaged of [twice, sealed.subarray(0, -1), Buffer.from(sealed).fill(0, 32, 40), Buffer.alloc(0)])
-    expect(dataKey.mend('w', 'test', damaged)).toBeUndefined();
-  expect(dataKey.mend('w', 'tests', sealed)).toBeUndefined();
-  expect(new DataKey(bytesOf('other', 32)).mend('w', 'test', sealed)).toBeUndefined();
+    expect(dataKey.correct('w', 'test', damaged)).toBeUndefined();
+  expect(dataKey.correct('w', 'tests', sealed)).toBeUndefined();
+  expect(new DataKey(bytesOf('other', 32)).correct('w', 'test', sealed)).toBeUndefined();
 });

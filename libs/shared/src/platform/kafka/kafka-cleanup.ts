@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Admin } from 'kafkajs';
-import { Residue } from '../residue';
+import { ErasureCleanup } from '../erasure-cleanup';
 import { messageOf, Problem } from '../../contracts/problems';
 import type { Workspace } from '../../contracts/workspace';
-import { Connection } from './connection/connection';
+import { KafkaConnection } from './connection/connection';
 import { onceReady } from './connection/readiness';
 import type { KafkaSettings } from './kafka-settings';
 import { rowsTopic } from './log/row-messages';
@@ -15,7 +15,7 @@ const IN_FLIGHT_MS = 750;
 const SETTLE_MS = 1500;
 const MAX_DELETIONS = 10;
 
-export class KafkaResidue extends Residue {
+export class KafkaCleanup extends ErasureCleanup {
   constructor(private readonly settings: KafkaSettings) {
     super();
   }
@@ -53,7 +53,7 @@ export class KafkaResidue extends Residue {
 
   private async withAdmin(work: (admin: Admin) => Promise<void>): Promise<void> {
     try {
-      await new Connection(this.settings).withAdmin(work);
+      await new KafkaConnection(this.settings).withAdmin(work);
     } catch (error) {
       throw new Problem(503, 'kafka-unavailable', `Kafka did not delete what it holds: ${messageOf(error)}`);
     }

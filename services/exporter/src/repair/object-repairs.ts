@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf, Receipt, RepairResult } from '@weir/shared/contracts/api';
-import { Turns } from '@weir/shared/platform/tasks';
+import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { asProblem, codeOf, Problem } from '@weir/shared/contracts/problems';
 import { type Caller } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf } from '@weir/shared/contracts/workspace';
@@ -20,7 +20,7 @@ import { Destinations } from '../sinks/destinations';
 import { Drives, isAway } from '../sinks/drives';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import type { Repair } from './object-writer';
+import type { SinkRepair } from './object-writer';
 import { RowRepair } from './row-repair';
 import { RunRepair } from './run-repair';
 
@@ -36,8 +36,8 @@ const FAULTS_OF_AN_OBJECT = [
 
 /** Finds the objects that are missing or changed, and has them written again. It can be cut short, and run again. */
 @Injectable()
-export class Repairs {
-  private readonly turns = new Turns();
+export class ObjectRepairs {
+  private readonly locks = new KeyedSemaphore();
 
   constructor(
     private readonly sinks: SinkStore,
@@ -60,8 +60,8 @@ export class Repairs {
       ...{ checked: 0, gone: 0, setAside: [], rebuilt: [], unread: [] },
     };
     for (const sink of await this.sinks.namedOrAll(caller.workspace, name)) {
-      await this.turns
-        .take(sink.id, () => this.repairSink(caller, sink, newFolder, result))
+      await this.locks
+        .run(sink.id, () => this.repairSink(caller, sink, newFolder, result))
         .catch((error: unknown) => noteFailure(result, sink, error));
     }
     for (const { rows, byteCount } of result.receipts) {
@@ -88,18 +88,18 @@ export class Repairs {
     );
     if (sink.heldSince) throw sinkHeld(sink);
     const { objects, fileList } = this.destinations.open(workspace, sink);
-    const repair: Repair = { ...caller, sink, objects: objects!, result };
+    const repair: SinkRepair = { ...caller, sink, objects: objects!, result };
     const lanes = partitionsOf(workspace).map((partition) => ({ workspace, sink, partition }));
 
     for (const lane of lanes) await this.repairLane(repair, lane);
     const ofRuns = (await this.runLedger.receiptsTo(workspace, sink)).filter((one) => !hasNoObject(one));
     for (const receipt of await this.damaged(repair, ofRuns))
-      await this.mend(repair, () => this.runs.mend(repair, receipt));
+      await this.attempt(repair, () => this.runs.rewrite(repair, receipt));
     if (fileList) await this.repairTable(repair, lanes, fileList);
     await this.supervisor.tell(workspace, sink, undefined);
   }
 
-  private async repairLane(repair: Repair, lane: Lane): Promise<void> {
+  private async repairLane(repair: SinkRepair, lane: Lane): Promise<void> {
     const damaged = await this.damaged(repair, await this.receiptsOf([lane]));
     if (damaged.length === 0) return;
     await this.drainer.holding(lane, async () => {
@@ -109,17 +109,17 @@ export class Repairs {
         if (codeOf(error) !== 'table-damaged') passOver(repair, error);
       });
       for (const pass of await this.rows.passesOf(lane, damaged)) {
-        await this.mend(repair, async () => {
+        await this.attempt(repair, async () => {
           // As for a delivery: a pause stops rows from leaving.
           const sink = await this.sinks.named(lane.workspace, lane.sink.name);
           if (sink.paused) throw sinkPaused(sink);
-          return this.rows.mend(repair, lane, pass);
+          return this.rows.rewrite(repair, lane, pass);
         });
       }
     });
   }
 
-  private async repairTable({ sink, result }: Repair, lanes: Lane[], fileList: FileList): Promise<void> {
+  private async repairTable({ sink, result }: SinkRepair, lanes: Lane[], fileList: FileList): Promise<void> {
     try {
       return await fileList.check(await this.receiptsOf(lanes));
     } catch (error) {
@@ -145,7 +145,7 @@ export class Repairs {
     return passes.flat().flatMap(({ receipt }) => receipt ?? []);
   }
 
-  private async damaged(repair: Repair, receipts: Receipt[]): Promise<Receipt[]> {
+  private async damaged(repair: SinkRepair, receipts: Receipt[]): Promise<Receipt[]> {
     const damaged: Receipt[] = [];
     for (const receipt of receipts) {
       const fault = await faultIn(repair.objects, receipt).catch((error: unknown) => passOver(repair, error));
@@ -155,7 +155,7 @@ export class Repairs {
     return damaged;
   }
 
-  private async mend(repair: Repair, work: () => Promise<Receipt>): Promise<void> {
+  private async attempt(repair: SinkRepair, work: () => Promise<Receipt>): Promise<void> {
     for (let restarts = 1; ; restarts++) {
       try {
         return void repair.result.receipts.push(await work());
@@ -172,7 +172,7 @@ function sinkPaused(sink: Sink): Problem {
   return new Problem(409, 'sink-paused', `The sink is paused. ${advice}`);
 }
 
-function passOver({ sink, result }: Repair, error: unknown): void {
+function passOver({ sink, result }: SinkRepair, error: unknown): void {
   if (!FAULTS_OF_AN_OBJECT.includes(asProblem(error).code)) throw error;
   noteFailure(result, sink, error);
 }
