@@ -1,5 +1,5 @@
-import { claudeCodeContext } from './claude-code/context';
-import { codexContext } from './codex/context';
+import { claudeCodeContext } from './claude-code/reader/context';
+import { codexContext } from './codex/reader/context';
 import type { ClientContext } from './context';
 
 /** By source. */

@@ -27,5 +27,4 @@ export function splitSubject(subject: Subject): [kind: SubjectKind, value: strin
   return [subject.slice(0, colon) as SubjectKind, subject.slice(colon + 1)];
 }
 
-/** Starts a touched path of which only the end is known. */
-export const ANYWHERE = '**/';
+export { ANYWHERE } from '@weir/agents/parse-path';

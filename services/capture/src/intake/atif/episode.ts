@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { relative } from 'node:path';
 import { asObject, asText } from '@weir/agents/json';
 import type { FileNote } from '@weir/shared/contracts/api';
-import { isoTime } from '../../rows/readers/iso-time';
+import { isoTime } from '@weir/agents/iso-time';
 import { redact } from '../../rows/redaction/redact';
 import { type FinishedEpisode, type Json, jsonOf, type StepInput } from '../../runs/model/commands';
 import { objectOf } from '../../runs/model/run-rows';

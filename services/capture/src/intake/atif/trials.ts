@@ -4,7 +4,7 @@ import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agent
 import type { FoundTrial } from '../files/find-files';
 import { IDLE_MS, msSinceChange } from '../files/open-file';
 import { memberBytes } from '../../rows/lines/member-bytes';
-import { isoTime } from '../../rows/readers/iso-time';
+import { isoTime } from '@weir/agents/iso-time';
 import type { Json } from '../../runs/model/commands';
 import { objectOf } from '../../runs/model/run-rows';
 import { episodeOf } from './episode';

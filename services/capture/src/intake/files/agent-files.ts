@@ -4,7 +4,7 @@ import type { FilePlace } from '@weir/agents/context';
 import { asObject, asText, type JsonObject } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
-import type { Reach } from '../../rows/readers/paths/places';
+import type { Reach } from '@weir/agents/reading/paths/places';
 import { OpenFile, stampOf } from './open-file';
 
 const CHUNK_BYTES = 256 * 1024;

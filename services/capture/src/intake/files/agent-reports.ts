@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { ClientContext, LineContext, Link } from '@weir/agents/context';
 import type { Line } from '../../rows/lines/line-splitter';
-import type { LineFacts } from '../../rows/readers/dialect';
-import { isoTime } from '../../rows/readers/iso-time';
-import type { Reach } from '../../rows/readers/paths/places';
+import type { LineFacts } from '@weir/agents/reading/dialect';
+import { isoTime } from '@weir/agents/iso-time';
+import type { Reach } from '@weir/agents/reading/paths/places';
 import { addCopies } from '../../rows/drafts/row-context';
 import { type AgentLine, findNear, workUntil } from './agent-files';
 import type { LineSource } from './line-source';

@@ -1,4 +1,4 @@
-import type { LineFacts } from '../../rows/readers/dialect';
+import type { LineFacts } from '@weir/agents/reading/dialect';
 
 const GOES_UP = /[\\/]\.\.[\\/]$/;
 

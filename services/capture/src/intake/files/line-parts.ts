@@ -2,7 +2,7 @@ import type { JsonObject } from '@weir/agents/json';
 import { hasTooManyContainers } from '@weir/shared/contracts/json-bulk';
 import { piecesOf } from '../../rows/lines/joined-records';
 import type { Line } from '../../rows/lines/line-splitter';
-import { DIALECTS } from '../../rows/readers/dialects';
+import { DIALECTS } from '@weir/agents/reading/dialects';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
 
 /** For a line that does not parse: its records and its damage, each as a line. Undefined if no record is whole. */

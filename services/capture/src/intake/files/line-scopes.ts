@@ -5,7 +5,7 @@ import type { Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
 import { endsOf, type Line } from '../../rows/lines/line-splitter';
 import { BadLine, type ParsedLine, parsedOrFault, parseLine } from '../../rows/lines/parse-line';
-import type { LineFacts, LineReader } from '../../rows/readers/dialect';
+import type { LineFacts, LineReader } from '@weir/agents/reading/dialect';
 import { hidesWords, redact } from '../../rows/redaction/redact';
 import { CopiedAnswers, type SavedAnswers } from '../../rows/drafts/copied-answers';
 import { addLinks, contextOf, withSlashes } from '../../rows/drafts/row-context';

@@ -1,7 +1,7 @@
 import type { Link } from '@weir/agents/context';
 import type { Machine } from '@weir/shared/platform/settings';
-import type { Dialect, ReaderContext } from '../../rows/readers/dialect';
-import type { Reach } from '../../rows/readers/paths/places';
+import type { Dialect, ReaderContext } from '@weir/agents/reading/dialect';
+import type { Reach } from '@weir/agents/reading/paths/places';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';
 

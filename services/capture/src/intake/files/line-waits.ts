@@ -1,7 +1,7 @@
 import type { ClientContext } from '@weir/agents/context';
 import type { Line } from '../../rows/lines/line-splitter';
 import type { ParsedLine } from '../../rows/lines/parse-line';
-import { isoTime } from '../../rows/readers/iso-time';
+import { isoTime } from '@weir/agents/iso-time';
 import { findNear, hasReached } from './agent-files';
 import type { LineSource } from './line-source';
 import { IDLE_MS, msSinceChange } from './open-file';

@@ -2,7 +2,7 @@ import { asList } from '@weir/agents/json';
 import { NAME_INDEX, NAME_TYPE, threadNamedBy } from '@weir/agents/codex/titles';
 import type { Line } from '../../rows/lines/line-splitter';
 import { BadLine, mayStillGrow, type ParsedLine, parsedOrFault } from '../../rows/lines/parse-line';
-import { isoTime } from '../../rows/readers/iso-time';
+import { isoTime } from '@weir/agents/iso-time';
 import type { Row } from '../../rows/drafts/row';
 import { type LineIdentity, RowIds } from '../../rows/drafts/row-id';
 import { LineHistory } from './line-history';

@@ -21,7 +21,7 @@ import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { SegmentWriter } from '../../store/append/segment-writer';
 import { KeptTombstones } from '../erasure/kept-tombstones';
-import { DIALECTS } from '../../rows/readers/dialects';
+import { DIALECTS } from '@weir/agents/reading/dialects';
 import { dataOf, headOf } from '../../rows/drafts/row-head';
 import { markStuck, segmentsOfSession } from './session-segments';
 

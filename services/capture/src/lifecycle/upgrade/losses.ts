@@ -1,6 +1,6 @@
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import type { Step } from '@weir/shared/store/sessions';
-import { isAtOrUnder } from '../../rows/readers/paths/absolute-path';
+import { isAtOrUnder } from '@weir/agents/reading/paths/absolute-path';
 import type { ScopedRow } from '../../rows/drafts/scope-list';
 import type { RowGap } from './gaps';
 

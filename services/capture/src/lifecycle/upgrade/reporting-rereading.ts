@@ -2,7 +2,7 @@ import type { Link } from '@weir/agents/context';
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { LineWaits } from '../../intake/files/line-waits';
-import type { Reach } from '../../rows/readers/paths/places';
+import type { Reach } from '@weir/agents/reading/paths/places';
 import { shownBy } from '../../rows/drafts/row-context';
 import { Rereading, type RereadingOptions, type RereadRow } from './rereading';
 import type { ParsedRow } from './stored-row';

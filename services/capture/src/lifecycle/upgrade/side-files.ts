@@ -3,7 +3,7 @@ import { basename, join } from 'node:path';
 import type { Machine } from '@weir/shared/platform/settings';
 import { namesIn } from '../../intake/files/side-files/list-side-files';
 import { SideRows } from '../../intake/files/side-files/side-rows';
-import type { ReaderContext } from '../../rows/readers/dialect';
+import type { ReaderContext } from '@weir/agents/reading/dialect';
 
 /** The long outputs that Claude Code still keeps for a session. A stored row does not say where its file was. */
 export function sideFilesOf(session: string, machine: Machine, redacts: boolean): ReaderContext['sideFile'] {

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { claudeCodeRewriting } from '@weir/agents/claude-code/rewriting';
-import { codexRewriting } from '@weir/agents/codex/rewriting';
+import { claudeCodeRewriting } from '@weir/agents/claude-code/reader/rewriting';
+import { codexRewriting } from '@weir/agents/codex/reader/rewriting';
 import { asObject, type JsonObject } from '@weir/agents/json';
 import { type Rewriting, withoutPaths } from '@weir/agents/rewriting';
 

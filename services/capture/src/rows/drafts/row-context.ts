@@ -2,7 +2,7 @@ import { clientGroup, type LineContext, type Link, plainContext, type Toucher } 
 import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
-import { impliedHome } from '../readers/paths/absolute-path';
+import { impliedHome } from '@weir/agents/reading/paths/absolute-path';
 
 /** Nearly every path is passed over at once. */
 const SESSION_FILE_HINT = new RegExp(

@@ -5,7 +5,7 @@ import type { Machine } from '@weir/shared/platform/settings';
 import { type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { memberBytes } from '../lines/member-bytes';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
-import { isoTime } from '../readers/iso-time';
+import { isoTime } from '@weir/agents/iso-time';
 import { markOf } from '../usage/mark-of';
 import type { Row } from './row';
 import { aboutSentRow } from './sent-scope';

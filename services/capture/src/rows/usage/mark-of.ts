@@ -1,6 +1,6 @@
 import { asText, isObject, type JsonObject } from '@weir/agents/json';
 import type { UsageCounts } from '@weir/shared/contracts/api';
-import { threadsIn } from '../readers/codex/codex';
+import { threadsIn } from '@weir/agents/codex/reader/line-reader';
 import { claudeMarks } from './claude-marks';
 import { asModel, asTokens, digestOf, type Mark, type Marks, plainMark, tokensKey } from './mark';
 

@@ -1,0 +1,72 @@
+import type { JsonObject } from '../json';
+import type { Reach } from './paths/places';
+
+/** What one transcript line says about itself, given the lines before it. */
+export interface LineFacts {
+  /** The session in force at this line, if the file has named one. */
+  session: string | undefined;
+  /** The absolute cwd in force at this line; undefined before the first, and while it is a relative one. */
+  cwd: string | undefined;
+  /** ISO 8601 in UTC, with milliseconds. */
+  time: string | null;
+  type: string;
+  /** Absolute paths that the line touches. */
+  touched: readonly string[];
+  /** Those of them that only a prompt's words name, so that the model is shown nothing of them. */
+  spelt?: readonly string[];
+  /** Absolute directories whose contents it searched. */
+  searched: readonly string[];
+  /** Those that its call searches while naming each file, so that only the result can touch what is in them. */
+  listed?: readonly string[];
+  /** The line may retell anything in its session: a title, a snapshot, a compaction. */
+  retells: boolean;
+  /** The id by which a summary may name this line. */
+  messageId?: string;
+  /** The message whose session this line summarises. */
+  summarises?: string;
+  /** Sessions that this one was forked or spawned from. */
+  origins?: readonly string[];
+  /** Base names of the files in the session's `tool-results/` that hold this result's output. */
+  sideFiles?: readonly string[];
+  /** The line carries the report of a sub-agent whose places nothing has told. */
+  isReportUnknown?: true;
+}
+
+/** What a line says of other sessions, with no lines before it. */
+export type Kinship = Pick<LineFacts, 'retells' | 'messageId' | 'summarises' | 'origins'>;
+
+/** Reads one file's lines, in order. */
+export interface LineReader {
+  /** The line, and any call that it makes, counts as a search of `alsoSearched` too. */
+  read(line: JsonObject, alsoSearched?: readonly string[]): LineFacts;
+  /** Takes what it can from a line that was rejected, so that the lines after it are not judged too loosely. */
+  salvage(text: string): void;
+  /** Plain JSON of bounded size, from which `Dialect.open` carries on at the next line. */
+  save(): unknown;
+}
+
+export interface ReaderContext {
+  /** What `~` and `$HOME` mean on this machine. */
+  home: string;
+  /** The text of one of `LineFacts.sideFiles`. Without it, the output is not whole. */
+  sideFile?(name: string): string | undefined;
+  /**
+   * The places of the sub-agent or thread whose report a line carries. `isTold` says that this file's own lines gave
+   * them. It may throw to make the line wait: the reader is then as it was, and can be given the line again.
+   */
+  agentPlaces?(id: string, report: string, isTold: boolean): Reach | undefined;
+  /** The top of the git checkout that holds a directory, from which a diff's headers start. */
+  repositoryRoot?(directory: string): string | undefined;
+}
+
+/** One client's transcript format. */
+export interface Dialect {
+  source: string;
+  /** True only for a line that no other format, and no other file of this client, would hold. */
+  recognises(line: JsonObject): boolean;
+  /** For a line that arrives on its own, as another Weir's row. */
+  kinship(line: JsonObject): Kinship;
+  /** For such a line too: what the reader makes of it alone, if it is a prompt. */
+  readPrompt(line: JsonObject, cwd: string, home: string): LineFacts | undefined;
+  open(context: ReaderContext, saved?: unknown): LineReader;
+}
