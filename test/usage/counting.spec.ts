@@ -4,7 +4,7 @@ import { DraftBuilder } from '../../services/capture/src/rows/drafts/draft-build
 import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
 import { addUp } from '../../services/capture/src/read/usage/add-up';
 import { Calendar } from '../../services/capture/src/read/usage/calendar';
-import { markOf } from '../../services/capture/src/rows/usage/mark-of';
+import { markOf } from '../../services/capture/src/rows/usage/mark';
 import { placed } from '../../services/capture/src/read/usage/marked-segment';
 import { openSummary } from '../../services/capture/src/rows/usage/summary';
 import { at, claudeRows, outputs, progress, record, Thread, userLine } from './lines.fixture';

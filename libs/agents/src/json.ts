@@ -14,6 +14,19 @@ export function asText(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+export function asString(value: unknown): string {
+  return typeof value === 'string' ? value : '';
+}
+
+/** A string as it is, and anything else as JSON. */
+export function textOf(value: unknown): string {
+  try {
+    return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+  } catch {
+    return '(nested too deeply to show)';
+  }
+}
+
 export function asList(value: unknown): readonly unknown[] {
   return Array.isArray(value) ? value : NONE;
 }

@@ -1,8 +1,11 @@
+import { clientOf } from '@weir/agents/clients';
+import type { ConversationEvent } from '@weir/agents/events';
+import { asObject } from '@weir/agents/json';
 import type { ReplyOf } from '@weir/shared/contracts/api';
 import { moment, printable } from '../terminal/text';
 import { cutEnd, padEnd } from '../terminal/width';
 
-/** Where transcripts keep their words, the likeliest first. */
+/** Where other data, and a call's input, usually keep their words, the likeliest first. */
 const TEXT_KEYS = [
   'text',
   'summary',
@@ -23,7 +26,8 @@ const ROOMY_WIDTH = 100;
 export function describeRow(line: string, columns: number): string {
   const { time, source, session, type, data } = JSON.parse(line) as ReplyOf<'queryRows'>;
   const width = Math.max(columns, MIN_WIDTH);
-  const gist = (wordsIn(data, 0) ?? JSON.stringify(data))
+  const events = clientOf(source)?.conversation.eventsOf(asObject(data) ?? {}) ?? [];
+  const gist = (wordsIn(events.map(contentOf), 0) ?? wordsIn(data, 0) ?? JSON.stringify(data))
     .slice(0, 2 * width)
     .replace(/\s+/g, ' ')
     .trim();
@@ -38,6 +42,11 @@ export function describeRow(line: string, columns: number): string {
 
 function cell(text: string, width: number): string {
   return padEnd(cutEnd(printable(text), width), width);
+}
+
+function contentOf(event: ConversationEvent): unknown {
+  if (event.kind === 'call') return event.input;
+  return event.kind === 'result' ? event.content : 'text' in event && event.text;
 }
 
 function wordsIn(value: unknown, depth: number): string | undefined {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
-import { indentJson, textOf } from './json';
+import { textOf } from '@weir/agents/json';
+import { indentJson } from './json';
 
 it('indents as JSON.stringify does', () => {
   const property = fc.property(fc.jsonValue({ maxDepth: 5 }), (value) => {

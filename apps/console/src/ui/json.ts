@@ -3,31 +3,12 @@ const LONGEST_INDENTED = 2 ** 20;
 const DEEPEST_INDENT = 16;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]|\s+/g;
 
-export type Members = Record<string, unknown>;
-
 /** Undefined for what is not JSON, or is so long that parsing it would hold up the page. */
 export function parseJson(text: string): unknown {
   try {
     return text.length > LONGEST_PARSED ? undefined : JSON.parse(text);
   } catch {
     return undefined;
-  }
-}
-
-export function membersOf(value: unknown): Members {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) ? (value as Members) : {};
-}
-
-export function stringOf(value: unknown): string {
-  return typeof value === 'string' ? value : '';
-}
-
-/** A string as it is, and anything else as JSON. */
-export function textOf(value: unknown): string {
-  try {
-    return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
-  } catch {
-    return '(nested too deeply to show)';
   }
 }
 

@@ -1,8 +1,11 @@
 import './first-steps.css';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
+import { CLIENTS } from '@weir/agents/clients';
 import { useMe } from '../../api';
 import { Badge, Card } from '../../ui';
+
+const CLIENT_NAMES = new Intl.ListFormat('en').format(CLIENTS.map(({ name }) => name));
 
 /** Shown until a first row has left. */
 export function FirstSteps({ hasRows, hasSink }: { hasRows: boolean; hasSink: boolean }): ReactNode {
@@ -15,7 +18,7 @@ export function FirstSteps({ hasRows, hasSink }: { hasRows: boolean; hasSink: bo
           <h3>Record {hasRows && done}</h3>
           {embedded ? (
             <p>
-              <code>weir import</code> reads this machine's Claude Code and Codex transcripts.
+              <code>weir import</code> reads this machine's {CLIENT_NAMES} transcripts.
             </p>
           ) : (
             <p>

@@ -1,5 +1,6 @@
 import { memo, type ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
+import { asObject, textOf } from '@weir/agents/json';
 import type { EpisodeStep, RequestOf } from '@weir/shared/contracts/api';
 import { useApi, useMe, usePages } from '../../api';
 import {
@@ -20,7 +21,7 @@ import {
   Text,
   Time,
 } from '../../ui';
-import { membersOf, parseJson, textOf } from '../../ui/json';
+import { parseJson } from '../../ui/json';
 import { gist } from '../../ui/marks';
 import { Extras, formatReward, Label, LocalOnlyNotice, nameOf, State } from './facts';
 import './runs.css';
@@ -130,9 +131,9 @@ function Steps({ episode }: { episode: Episode }): ReactNode {
 }
 
 const Step = memo(function Step({ line }: { line: string }): ReactNode {
-  const { action, observation = 'A very long step' } = membersOf(membersOf(parseJson(line)).data);
+  const { action, observation = 'A very long step' } = asObject(asObject(parseJson(line))?.data) ?? {};
   // An imported trajectory's step has its words in `message`.
-  const seen = membersOf(observation).message || observation;
+  const seen = asObject(observation)?.message || observation;
   const summary = (
     <>
       {action !== undefined && (

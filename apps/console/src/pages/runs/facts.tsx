@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
+import { textOf } from '@weir/agents/json';
 import type { EpisodeSummary, RunSummary } from '@weir/shared/contracts/api';
 import { Badge, ClassBadge, Fold, formatNumber, JsonPassage, Notice, Text, type Tone } from '../../ui';
-import { textOf } from '../../ui/json';
 import { gist } from '../../ui/marks';
 
 const LONGEST_UNBROKEN = 20;

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { conversationOf } from './conversation';
-import { argumentsOf, subjectOf } from './parts';
+import { argumentsOf, subjectOf } from './call-arguments';
 
 const PRIVATE = { class: 'local-only', reason: 'touched-path', path: '/diary' };
 
@@ -18,9 +18,9 @@ const call = (id) => claude('assistant', [{ type: 'tool_use', id, name: 'Read', 
 const result = (id, content, withheld = null) =>
   claude('user', [{ type: 'tool_result', tool_use_id: id, content }], {}, withheld);
 
-const itemsOf = (entries) => conversationOf(entries).flatMap((stretch) => stretch.items ?? []);
-const partsOf = (entries) => itemsOf(entries).flatMap(({ part }) => part ?? []);
-const said = (entries) => partsOf(entries).map(({ kind, text }) => `${kind}: ${text}`);
+const itemsOf = (entries) => conversationOf(entries).flatMap((group) => group.items ?? []);
+const eventsOf = (entries) => itemsOf(entries).flatMap(({ event }) => event ?? []);
+const said = (entries) => eventsOf(entries).map(({ kind, text }) => `${kind}: ${text}`);
 
 describe('Claude Code', () => {
   it('tells prompts, thinking and replies from what the client adds', () => {
@@ -58,7 +58,7 @@ describe('Claude Code', () => {
 
   it('puts each result with its call, in whatever order they come', () => {
     const items = itemsOf([call('a'), call('b'), result('b', 'B'), result('a', 'A'), result('a', 'again')]);
-    expect(items.map(({ part, answer }) => [part.kind, answer?.result.content])).toEqual([
+    expect(items.map(({ event, answer }) => [event.kind, answer?.result.content])).toEqual([
       ['call', ['A']],
       ['call', ['B']],
       ['result', undefined],
@@ -68,7 +68,7 @@ describe('Claude Code', () => {
   it('keeps a withheld result apart from a call that is sent', () => {
     const [sent, withheld] = conversationOf([call('a'), result('a', 'secret', PRIVATE)]);
     expect(JSON.stringify(sent)).not.toContain('secret');
-    expect(withheld).toMatchObject({ withheld: PRIVATE, items: [{ part: { content: ['secret'] } }] });
+    expect(withheld).toMatchObject({ withheld: PRIVATE, items: [{ event: { content: ['secret'] } }] });
   });
 
   it.each([
@@ -76,7 +76,7 @@ describe('Claude Code', () => {
     ['note', { type: 'base64', media_type: 'image/svg+xml', data: 'AAAA' }],
     ['note', { type: 'url', media_type: 'image/png', url: 'https://example.test/a.png' }],
   ])('makes an %s of %j', (kind, source) => {
-    expect(partsOf([claude('user', [{ type: 'image', source }])])).toMatchObject([{ kind }]);
+    expect(eventsOf([claude('user', [{ type: 'image', source }])])).toMatchObject([{ kind }]);
   });
 });
 
@@ -109,7 +109,7 @@ describe('Codex', () => {
   });
 
   it('reads the bare items of the legacy format', () => {
-    const [thinking, { part, answer }] = itemsOf([
+    const [thinking, { event, answer }] = itemsOf([
       entry('codex', { type: 'reasoning', summary: [{ type: 'summary_text', text: 'Plan' }], content: null }),
       entry('codex', {
         type: 'function_call',
@@ -119,8 +119,8 @@ describe('Codex', () => {
       }),
       entry('codex', { type: 'function_call_output', call_id: 'c', output: 'a.txt' }),
     ]);
-    expect(thinking.part).toMatchObject({ kind: 'thinking', text: 'Plan' });
-    expect([subjectOf(part), argumentsOf(part), answer.result.content]).toEqual([
+    expect(thinking.event).toMatchObject({ kind: 'thinking', text: 'Plan' });
+    expect([subjectOf(event), argumentsOf(event), answer.result.content]).toEqual([
       'ls',
       [
         ['workdir', '/a'],
@@ -136,7 +136,7 @@ describe('Codex', () => {
     ['note', 'https://example.test/a.png'],
   ])('makes an %s of %s', (kind, image_url) => {
     const content = [{ type: 'input_image', image_url }];
-    expect(partsOf([codex('response_item', { type: 'message', role: 'user', content })])).toMatchObject([
+    expect(eventsOf([codex('response_item', { type: 'message', role: 'user', content })])).toMatchObject([
       { kind },
     ]);
   });

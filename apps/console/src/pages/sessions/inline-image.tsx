@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Image } from '@weir/agents/events';
 import { Fold, formatBytes } from '../../ui';
-import type { Image } from './parts';
 
 const LONGEST_SIDE_PX = 2000;
 

@@ -1,58 +1,64 @@
 import { memo, type ReactNode, use } from 'react';
+import type { ToolCall, ToolResult } from '@weir/agents/events';
+import { textOf } from '@weir/agents/json';
 import { Badge, counted, Fold, formatBytes, JsonPassage, Passage, Sought, Text, Time } from '../../ui';
-import { textOf } from '../../ui/json';
 import { gist, patternFor, REDACTED } from '../../ui/marks';
 import { InlineImage } from './inline-image';
-import { argumentsOf, type Call, type Part, type Result, subjectOf } from './parts';
-import type { Row } from './read-row';
+import { argumentsOf, subjectOf } from './call-arguments';
+import type { Row, ShownEvent } from './read-row';
 
 const MOST_ARGUMENTS = 50;
 const MOST_TYPES_NAMED = 6;
 
-/** A part keeps its identity when a further page is read, and is then not drawn again. */
-export const PartView = memo(function PartView(props: { part: Part; row: Row; result?: Result }): ReactNode {
-  const { part, row, result } = props;
-  switch (part.kind) {
+/** An event keeps its identity when a further page is read, and is then not drawn again. */
+export const EventView = memo(function EventView(props: {
+  event: ShownEvent;
+  row: Row;
+  result?: ToolResult;
+}): ReactNode {
+  const { event, row, result } = props;
+  switch (event.kind) {
     case 'prompt':
     case 'reply': {
-      const [user, agent] = row.isSubAgent ? ['Prompt to a sub-agent', 'Sub-agent'] : ['Prompt', 'Reply'];
+      const [user, agent] =
+        event.agent !== undefined ? ['Prompt to a sub-agent', 'Sub-agent'] : ['Prompt', 'Reply'];
       return (
-        <div className={`said said-${part.kind}`}>
+        <div className={`said said-${event.kind}`}>
           <p className="row small">
-            <b>{part.kind === 'prompt' ? user : agent}</b>
+            <b>{event.kind === 'prompt' ? user : agent}</b>
             {row.time && (
               <span className="muted">
                 <Time at={gist(row.time, 40)} />
               </span>
             )}
           </p>
-          <Passage>{part.text}</Passage>
+          <Passage>{event.text}</Passage>
         </div>
       );
     }
     case 'thinking':
       return (
-        <Folded label="Thinking" texts={[part.text]}>
-          {() => <Passage>{part.text}</Passage>}
+        <Folded label="Thinking" texts={[event.text]}>
+          {() => <Passage>{event.text}</Passage>}
         </Folded>
       );
     case 'note':
       return (
         <div className="raw">
-          <Folded label={part.label} texts={[part.text]}>
-            {() => <Passage>{part.text}</Passage>}
+          <Folded label={event.label} texts={[event.text]}>
+            {() => <Passage>{event.text}</Passage>}
           </Folded>
         </div>
       );
     case 'image':
-      return <InlineImage image={part} />;
+      return <InlineImage image={event} />;
     case 'compaction':
       return (
         <div>
           <p className="divider">The conversation was compacted</p>
-          {part.text && (
-            <Folded label="Summary so far" texts={[part.text]}>
-              {() => <Passage>{part.text}</Passage>}
+          {event.text && (
+            <Folded label="Summary so far" texts={[event.text]}>
+              {() => <Passage>{event.text}</Passage>}
             </Folded>
           )}
         </div>
@@ -60,15 +66,15 @@ export const PartView = memo(function PartView(props: { part: Part; row: Row; re
     case 'call':
       return (
         <Folded
-          label={part.name || 'Tool call'}
-          about={subjectOf(part)}
-          texts={[textOf(part.input), ...textsOf(result)]}
-          isError={result?.isError}
+          label={event.name || 'Tool call'}
+          about={subjectOf(event)}
+          texts={[textOf(event.input), ...textsOf(result)]}
+          failed={result?.failed}
           mono
         >
           {() => (
             <>
-              <Arguments call={part} />
+              <Arguments call={event} />
               {result && <Output result={result} />}
             </>
           )}
@@ -76,8 +82,8 @@ export const PartView = memo(function PartView(props: { part: Part; row: Row; re
       );
     case 'result':
       return (
-        <Folded label="Tool result" texts={textsOf(part)} isError={part.isError} mono>
-          {() => <Output result={part} />}
+        <Folded label="Tool result" texts={textsOf(event)} failed={event.failed} mono>
+          {() => <Output result={event} />}
         </Folded>
       );
   }
@@ -111,12 +117,12 @@ interface FoldedProps {
   about?: string;
   /** All that is inside, so that the summary can say what it hides. */
   texts: string[];
-  isError?: boolean;
+  failed?: boolean;
   mono?: boolean;
   children: () => ReactNode;
 }
 
-function Folded({ label, about, texts, isError, mono, children }: FoldedProps): ReactNode {
+function Folded({ label, about, texts, failed, mono, children }: FoldedProps): ReactNode {
   const sought = use(Sought);
   const holds = (pattern: RegExp): boolean => texts.some((text) => pattern.test(text));
   const summary = (
@@ -124,7 +130,7 @@ function Folded({ label, about, texts, isError, mono, children }: FoldedProps): 
       <b>
         <Text>{gist(label, 60)}</Text>
       </b>
-      {isError && <Badge tone="danger">failed</Badge>}
+      {failed && <Badge tone="danger">failed</Badge>}
       {holds(REDACTED) && <Badge tone="danger">redacted</Badge>}
       {sought && holds(patternFor(sought)) && <Badge tone="warning">match</Badge>}{' '}
       <span className="muted">
@@ -135,7 +141,7 @@ function Folded({ label, about, texts, isError, mono, children }: FoldedProps): 
   return <Fold summary={summary}>{children}</Fold>;
 }
 
-function Arguments({ call }: { call: Call }): ReactNode {
+function Arguments({ call }: { call: ToolCall }): ReactNode {
   const named = argumentsOf(call);
   if (named.length > MOST_ARGUMENTS) return <JsonPassage>{textOf(call.input)}</JsonPassage>;
   return named.map(([name, value]) => (
@@ -148,7 +154,7 @@ function Arguments({ call }: { call: Call }): ReactNode {
   ));
 }
 
-function Output({ result: { content } }: { result: Result }): ReactNode {
+function Output({ result: { content } }: { result: ToolResult }): ReactNode {
   const blocks = content.filter((block) => block !== '');
   return (
     <div>
@@ -168,6 +174,6 @@ function Output({ result: { content } }: { result: Result }): ReactNode {
   );
 }
 
-function textsOf(result: Result | undefined): string[] {
+function textsOf(result: ToolResult | undefined): string[] {
   return result?.content.filter((block) => typeof block === 'string') ?? [];
 }

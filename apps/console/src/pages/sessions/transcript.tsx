@@ -3,23 +3,22 @@ import type { SessionEntry } from '@weir/shared/contracts/api';
 import { REASONS } from '@weir/shared/contracts/wording';
 import { ClassBadge, counted, Text } from '../../ui';
 import { conversationOf, type Item, type Withheld } from './conversation';
-import { PartView, RawRows } from './items';
+import { EventView, RawRows } from './items';
 
 export function Transcript({ entries, isRaw }: { entries: SessionEntry[]; isRaw: boolean }): ReactNode {
-  const stretches = useMemo(() => conversationOf(entries, isRaw), [entries, isRaw]);
+  const groups = useMemo(() => conversationOf(entries, isRaw), [entries, isRaw]);
   return (
     <section className="card transcript" aria-label="Transcript">
-      {stretches.map((stretch, at) => {
-        if ('hidden' in stretch) {
+      {groups.map((group, at) => {
+        if ('hidden' in group) {
           return (
             <p key={at} className="gap tone-private">
-              {counted(stretch.hidden, 'withheld row')} not shown here
+              {counted(group.hidden, 'withheld row')} not shown here
             </p>
           );
         }
-        if (stretch.withheld)
-          return <WithheldItems key={at} withheld={stretch.withheld} items={stretch.items} />;
-        return <Items key={at} items={stretch.items} />;
+        if (group.withheld) return <WithheldItems key={at} withheld={group.withheld} items={group.items} />;
+        return <Items key={at} items={group.items} />;
       })}
     </section>
   );
@@ -44,7 +43,7 @@ function Items({ items }: { items: Item[] }): ReactNode {
         item.kind === 'raw' ? (
           <RawRows key={at} rows={item.rows} />
         ) : (
-          <PartView key={at} part={item.part} row={item.row} result={item.answer?.result} />
+          <EventView key={at} event={item.event} row={item.row} result={item.answer?.result} />
         ),
       )}
     </div>

@@ -10,7 +10,7 @@ import { isSentRow } from '../../rows/drafts/is-sent-row';
 import type { Row } from '../../rows/drafts/row';
 import { type LineIdentity, RowIds } from '../../rows/drafts/row-id';
 import { pathsOfRow } from '../../rows/drafts/sent-scope';
-import { markOf } from '../../rows/usage/mark-of';
+import { markOf } from '../../rows/usage/mark';
 import { LineScopes } from './line-scopes';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';

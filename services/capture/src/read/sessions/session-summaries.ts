@@ -59,7 +59,8 @@ export class SessionSummaries {
       const { segment, shown } = opened.item;
       const title = titles.get(listedAs(segment.index))!;
       for (const { scope, line } of scopedLines(opened))
-        if (shown[scope]) title.read(line, segment.index.scopes[scope]!.retells === true);
+        if (shown[scope])
+          title.read(segment.index.source, line, segment.index.scopes[scope]!.retells === true);
     }
   }
 }
@@ -71,7 +72,7 @@ function titleSegmentsOf({ segments }: Pick<Spanned, 'segments'>): SeenSegment[]
     );
     return firstFew(those.reverse()).reverse();
   };
-  // Codex writes a name only once, so any number of compactions may follow it.
+  // A client may write a name only once, and any number of compactions may follow it.
   return [...new Set([...firstFew(segments), ...lastFew('isName'), ...lastFew('retells')])];
 }
 

@@ -2,18 +2,24 @@ import { Title } from './titles';
 
 function titleOf(...rows) {
   const title = new Title();
-  for (const [type, data] of rows)
+  for (const [type, data, source = 'mine'] of rows)
     title.read(
+      source,
       Buffer.from(`${JSON.stringify({ id: 'a', type, paths: [], data })}\n`),
       type.endsWith('title'),
     );
   return title.text;
 }
 
-const claude = (content, more = {}) => ['user', { message: { role: 'user', content }, ...more }];
+const claude = (content, more = {}) => [
+  'user',
+  { message: { role: 'user', content }, ...more },
+  'claude-code',
+];
 const codex = (text) => [
   'response_item',
-  { payload: { role: 'user', content: [{ type: 'input_text', text }] } },
+  { payload: { type: 'message', role: 'user', content: [{ type: 'input_text', text }] } },
+  'codex',
 ];
 
 it('takes the first thing that the user typed', () => {
@@ -54,6 +60,13 @@ it("prefers the user's own name for it to the agent's latest", () => {
   const suggested = [claude('prompt'), ['ai-title', { aiTitle: 'old' }], ['ai-title', { aiTitle: 'new' }]];
   expect(titleOf(...suggested)).toBe('new');
   expect(titleOf(['custom-title', { customTitle: 'mine' }], ...suggested)).toBe('mine');
+});
+
+it("reads a sender's own source as any client's, or as chat messages", () => {
+  const [note, prompt] = [claude('a note', { isMeta: true }), claude('Mend')].map((row) => row.slice(0, 2));
+  expect(titleOf(note, prompt)).toBe('Mend');
+  const chat = (role) => ['message', { role, content: `From the ${role}` }];
+  expect(titleOf(chat('system'), chat('user'))).toBe('From the user');
 });
 
 it('cuts a long one between characters', () =>

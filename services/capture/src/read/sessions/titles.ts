@@ -1,12 +1,18 @@
-import { claudeCodeTitle } from '@weir/agents/claude-code/titles';
-import { codexTitle, NAME_TYPE } from '@weir/agents/codex/titles';
-import { asObject, isObject } from '@weir/agents/json';
+import { clientOf, CLIENTS } from '@weir/agents/clients';
+import { contentEvents } from '@weir/agents/content';
+import type { ConversationEvent, ConversationFormat } from '@weir/agents/events';
+import { asObject, type JsonObject } from '@weir/agents/json';
 import { dataOf, timeOf, typeOf } from '../../rows/drafts/row-head';
 
 const TITLE_CHARACTERS = 120;
-const CLAUDE_NAME_TYPES: (string | null)[] = ['custom-title', 'ai-title'];
-const NAME_TYPES = [...CLAUDE_NAME_TYPES, NAME_TYPE];
-const PROMPT_TYPES: (string | null)[] = ['user', 'response_item', 'message'];
+
+/** A sender with a source of its own may write any client's lines, or plain chat messages. */
+const ANY_FORMAT: ConversationFormat = {
+  eventsOf: (line) =>
+    CLIENTS.map(({ conversation }) => conversation.eventsOf(line)).find((events) => events.length > 0) ??
+    chatEvents(line),
+  titleRowTypes: CLIENTS.flatMap(({ conversation }) => conversation.titleRowTypes),
+};
 
 /** Of some of a session's rows, in order: the last name that it was given, else its first prompt. */
 export class Title {
@@ -31,18 +37,33 @@ export class Title {
   }
 
   /** `retells` is its scope's: a name is never in any other row. */
-  read(line: Buffer, retells: boolean): void {
+  read(source: string, line: Buffer, retells: boolean): void {
     if (!retells && this.prompt !== undefined) return;
+    const format = clientOf(source)?.conversation ?? ANY_FORMAT;
     const type = typeOf(line);
-    if (!PROMPT_TYPES.includes(type) && !(type === 'event_msg' ? retells : NAME_TYPES.includes(type))) return;
-    const data = asObject(JSON.parse(dataOf(line).toString())) ?? {};
-    const isClaudes = CLAUDE_NAME_TYPES.includes(type) || isObject(data.message);
-    const { chosen, suggested, prompt } = isClaudes ? claudeCodeTitle({ ...data, type }) : codexTitle(data);
-    if (data.isSidechain) this.subagentLines++;
-    this.suggested = suggested ?? this.suggested;
-    this.prompt ??= prompt;
-    // A backfill brings older names after newer ones.
-    const time = timeOf(line) ?? this.chosenAt;
-    if (chosen !== undefined && time >= this.chosenAt) [this.chosen, this.chosenAt] = [chosen, time];
+    if (type === null || !format.titleRowTypes.includes(type)) return;
+    const events = format.eventsOf({ type, ...asObject(JSON.parse(dataOf(line).toString())) });
+    if (events.some(({ agent }) => agent !== undefined)) this.subagentLines++;
+    for (const event of events) {
+      if (event.kind !== 'title') this.prompt ??= typedIn(event);
+      else if (event.by === 'model') this.suggested = event.text;
+      else this.choose(event.text, timeOf(line) ?? this.chosenAt);
+    }
   }
+
+  /** A backfill brings older names after newer ones. */
+  private choose(name: string, time: string): void {
+    if (time >= this.chosenAt) [this.chosen, this.chosenAt] = [name, time];
+  }
+}
+
+/** No person wrote a sub-agent's prompt, and a fork may replay the screen's copy of its parent's. */
+function typedIn(event: ConversationEvent): string | undefined {
+  if (event.kind !== 'prompt' || event.agent !== undefined || event.copy === 'screen') return undefined;
+  return (event.typed ?? event.text).trim() || undefined;
+}
+
+function chatEvents(line: JsonObject): ConversationEvent[] {
+  const { role, content } = asObject(line.message) ?? asObject(line.payload) ?? line;
+  return role === 'user' ? contentEvents(content, 'prompt') : [];
 }

@@ -1,17 +1,23 @@
+import type { Tokens, UsageFormat } from '@weir/agents/usage';
 import type { InputOf, UsageGrouping, UsageLine } from '@weir/shared/contracts/api';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { redact } from '../../rows/redaction/redact';
 import type { Calendar } from './calendar';
-import { claudeReplies } from './replies-by-message';
-import { codexReplies } from './replies-by-thread';
-import { addTokens, allTokens, NO_TOKENS } from '../../rows/usage/mark';
-import { groupBy, type MarkedSegment, type Reply } from './marked-segment';
+import { repliesByMessage } from './replies-by-message';
+import { repliesByThread } from './replies-by-thread';
+import { NO_TOKENS, usageFormatOf } from '../../rows/usage/mark';
+import { addTokens, groupBy, type MarkedSegment, type Reply } from './marked-segment';
 
 export interface Asked extends Pick<InputOf<'usage'>, 'by' | 'since' | 'until'> {
   calendar: Calendar;
   /** Whether the other filters let these rows through. */
   isWanted(index: SegmentIndex, scope: number): boolean;
 }
+
+const COUNTINGS: Record<UsageFormat['counting'], (segments: MarkedSegment[]) => Reply[]> = {
+  'by-message': repliesByMessage,
+  'by-thread': repliesByThread,
+};
 
 const KEYS: Record<UsageGrouping, (reply: Reply, calendar: Calendar) => string | null> = {
   day: ({ timeMs }, calendar) => calendar.dayOf(timeMs),
@@ -29,7 +35,7 @@ export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
   // Copies are settled within each sender's rows, or one could take over another's replies.
   const replies = [...groupBy(segments, ({ index }) => index.sender).values()].flatMap((ofSender) => {
     const bySource = groupBy(ofSender, ({ index }) => index.source.toLowerCase());
-    return [claudeReplies(bySource.get('claude-code') ?? []), codexReplies(bySource.get('codex') ?? [])];
+    return Array.from(bySource, ([source, ofSource]) => COUNTINGS[usageFormatOf(source)!.counting](ofSource));
   });
 
   const lines = new Map<string | null, UsageLine>();
@@ -48,6 +54,10 @@ export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
   return [...lines.values()].sort(
     (one, other) => (by === 'day' ? 0 : allTokens(other) - allTokens(one)) || byKey(one, other),
   );
+}
+
+function allTokens({ input, output, cacheRead, cacheWrite }: Tokens): number {
+  return input + output + cacheRead + cacheWrite;
 }
 
 function byKey(one: UsageLine, other: UsageLine): number {

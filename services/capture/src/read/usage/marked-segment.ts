@@ -38,6 +38,13 @@ export function placed(marks: RowMark[], index: SegmentIndex, scopes: number[]):
   });
 }
 
+export function addTokens(sum: UsageCounts, more: UsageCounts): void {
+  sum.input += more.input;
+  sum.output += more.output;
+  sum.cacheRead += more.cacheRead;
+  sum.cacheWrite += more.cacheWrite;
+}
+
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
   const groups = new Map<Key, Item[]>();
   for (const item of items) {

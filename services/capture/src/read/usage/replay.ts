@@ -1,4 +1,4 @@
-import { birthOf } from '../../rows/usage/mark-of';
+import { timeInId } from '@weir/agents/usage';
 import type { PlacedMark } from './marked-segment';
 
 /** A replay is written in one burst, and a model takes longer than this to answer. */
@@ -6,11 +6,11 @@ const PAUSE_MS = 500;
 /** In a turn that is known to be the thread's own, only what comes at once is taken for a replay. */
 const PAUSE_IN_OWN_TURN_MS = 100;
 
-/** Follows a Codex thread, to find where its parent's history ends. No line says so, and times are rewritten. */
+/** Follows a thread, to find where its parent's history ends. No line says so, and times are rewritten. */
 export class Replay {
   private isOpen: boolean;
-  private threadBornMs: number;
-  private turnBornMs = 0;
+  private threadBeganMs: number;
+  private turnBeganMs = 0;
   private burstEndMs: number;
 
   /** Without the thread's header, which may have expired or been withheld, it may be a fork. */
@@ -20,18 +20,18 @@ export class Replay {
     private readonly parentTotals: ReadonlySet<number>,
   ) {
     this.isOpen = header?.kind !== 'start';
-    this.threadBornMs = birthOf(thread);
+    this.threadBeganMs = timeInId(thread);
     this.burstEndMs = header?.kind === 'fork' ? header.timeMs : -Infinity;
   }
 
   observe({ kind, id, timeMs }: PlacedMark): void {
     if (kind === 'header') {
       this.isOpen = true;
-      this.threadBornMs = Math.max(this.threadBornMs, id);
-      this.turnBornMs = 0;
+      this.threadBeganMs = Math.max(this.threadBeganMs, id);
+      this.turnBeganMs = 0;
       this.burstEndMs = Math.max(this.burstEndMs, timeMs);
     } else if (kind === 'turn') {
-      this.turnBornMs = id || this.turnBornMs;
+      this.turnBeganMs = id || this.turnBeganMs;
       this.joinsBurst(timeMs, PAUSE_MS);
     }
   }
@@ -39,8 +39,8 @@ export class Replay {
   /** Whether a token event is the parent's. The first that is not ends the replay. */
   holds({ id, timeMs }: PlacedMark): boolean {
     if (!this.isOpen) return false;
-    const isDated = this.turnBornMs > 0 && this.threadBornMs > 0;
-    const isOldTurn = isDated && this.turnBornMs < this.threadBornMs;
+    const isDated = this.turnBeganMs > 0 && this.threadBeganMs > 0;
+    const isOldTurn = isDated && this.turnBeganMs < this.threadBeganMs;
     const isInBurst = this.joinsBurst(timeMs, isDated && !isOldTurn ? PAUSE_IN_OWN_TURN_MS : PAUSE_MS);
     this.isOpen = isOldTurn || isInBurst || this.parentTotals.has(id);
     return this.isOpen;

@@ -5,7 +5,7 @@ import { later, repliesAmong } from './same-message-id';
 import { UserLines } from './user-lines';
 
 /** Each reply once, by its last record. Hidden rows add nothing, so a copy that is shown stands in for them. */
-export function claudeReplies(segments: MarkedSegment[]): PlacedMark[] {
+export function repliesByMessage(segments: MarkedSegment[]): PlacedMark[] {
   const places = new IdPlaces(segments.reduce((sum, { marks }) => sum + marks.length, 0));
   // Nearly every message has one request and one session, and then only its last record need be kept.
   const lasts: PlacedMark[] = [];
@@ -14,7 +14,7 @@ export function claudeReplies(segments: MarkedSegment[]): PlacedMark[] {
   for (const { marks, shown } of segments) {
     let record: PlacedMark | undefined;
     for (const mark of marks) {
-      if (!shown[mark.scope] || isUserLine(mark)) continue;
+      if (!shown[mark.scope] || isUserLine(mark.kind)) continue;
       if (mark.kind === 'advice') {
         if (!advice.get(record!)?.push(mark)) advice.set(record!, [mark]);
         continue;

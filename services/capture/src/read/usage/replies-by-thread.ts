@@ -1,6 +1,7 @@
 import type { UsageCounts } from '@weir/shared/contracts/api';
-import { addTokens, digestOf, NO_TOKENS } from '../../rows/usage/mark';
+import { digestOf, NO_TOKENS } from '../../rows/usage/mark';
 import {
+  addTokens,
   groupBy,
   inTimeOrder,
   type MarkedSegment,
@@ -13,9 +14,9 @@ import { Responses } from './responses';
 
 /**
  * Each thread's own replies. Hidden rows help to tell repeats and replays, or a private reply would count
- * where Codex repeats it. They add no token and no name.
+ * where its client repeats it. They add no token and no name.
  */
-export function codexReplies(segments: MarkedSegment[]): Reply[] {
+export function repliesByThread(segments: MarkedSegment[]): Reply[] {
   const threads = groupBy(segments, ({ index }) => digestOf(index.session));
   const shown = new Map(segments.map((segment) => [segment.index, segment.shown]));
   const isShown = ({ index, scope }: PlacedMark): boolean => shown.get(index)![scope]!;

@@ -1,4 +1,4 @@
-import { tokensKey } from '../../rows/usage/mark';
+import { tokensKey } from '@weir/agents/usage';
 import { groupBy, type Reply } from './marked-segment';
 
 interface Line {
@@ -7,8 +7,7 @@ interface Line {
 }
 
 /**
- * A Codex thread's responses, each once. Newer clients write a record of each, and a token event with the same
- * counts. A compaction may have only the record, and an older client writes only the event.
+ * A thread's responses, each once. A client may write a record of one, a token event with the same counts, or both.
  */
 export class Responses {
   private readonly events: Line[] = [];

@@ -5,7 +5,7 @@ import type { UserLines } from './user-lines';
 type Records = PlacedMark[];
 
 /**
- * The replies among Claude records that share a message id, each by its last record. As a rule they are one reply and
+ * The replies among records that share a message id, each by its last record. As a rule they are one reply and
  * its copies, but a relay may give all its replies one id.
  */
 export function repliesAmong(records: PlacedMark[], userLines: UserLines): PlacedMark[] {
@@ -64,14 +64,14 @@ function signsOf(records: Records, isIdReused: boolean): { offered: string[]; so
   const sought = link ? [`request ${link}`] : [...offered];
   if (link) offered.push(`request ${link}`);
 
-  // A side chain repeats a reply under a new request id, and not always with all its counts.
+  // A sub-agent may repeat a reply under a new request id, and not always with all its counts.
   const repeats = isIdReused ? [] : [`output ${last.output}`, `context ${contextOf(last)}`];
   if (!Number.isNaN(last.timeMs)) repeats.push(`repeat ${last.timeMs} ${isIdReused ? last.output : ''}`);
   offered.push(...repeats);
   const rank = rankOf(last);
   if (rank > 0) sought.push(...repeats);
 
-  // A progress line has a time of its own.
+  // A parent's copy of its sub-agent's record has a time of its own.
   const wrapped = `agent ${last.agent} ${contextOf(last)} ${last.index.session}`;
   if (rank === 1) offered.push(wrapped);
   if (rank === 2 && !link) sought.push(wrapped);

@@ -8,7 +8,7 @@ import { countsByDirectory, refuseRelative, RowQuery } from '../rows/row-query';
 import type { SeenSegment } from '../rows/seen-segment';
 import { addUp } from './add-up';
 import { Calendar } from './calendar';
-import { hasMarks } from '../../rows/usage/mark-of';
+import { usageFormatOf } from '../../rows/usage/mark';
 import type { MarkedSegment } from './marked-segment';
 import { SummaryStore } from './summary-store';
 
@@ -28,7 +28,7 @@ export class UsageQuery {
     // All of them, whatever the filters, because any may hold the original of a copy.
     const seen: SeenSegment[] = [];
     for await (const page of this.rows.survey(caller, { includeLocalOnly, from }))
-      seen.push(...page.filter(({ segment }) => hasMarks(segment.index.source)));
+      seen.push(...page.filter(({ segment }) => usageFormatOf(segment.index.source)));
 
     const isNamed = (index: SegmentIndex): boolean =>
       index.session === (session ?? index.session) &&

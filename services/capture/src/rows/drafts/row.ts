@@ -1,6 +1,6 @@
 import type { LineContext } from '@weir/agents/context';
 import type { Scope } from '@weir/shared/store/segments';
-import type { Marks } from '../usage/mark';
+import type { Mark } from '../usage/mark';
 
 /** A row on its way into a segment. */
 export interface Row {
@@ -35,5 +35,5 @@ export interface Row {
   partOf?: string;
   messageId?: string;
   origins?: readonly string[];
-  usage?: Marks;
+  usage?: Mark[];
 }

@@ -6,7 +6,7 @@ import { type Line, MAX_LINE_BYTES } from '../lines/line-splitter';
 import { memberBytes } from '../lines/member-bytes';
 import { BadLine, type ParsedLine, parseLine } from '../lines/parse-line';
 import { isoTime } from '@weir/agents/iso-time';
-import { markOf } from '../usage/mark-of';
+import { markOf } from '../usage/mark';
 import type { Row } from './row';
 import { aboutSentRow } from './sent-scope';
 

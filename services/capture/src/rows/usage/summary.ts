@@ -1,24 +1,24 @@
+import { USAGE_KINDS } from '@weir/agents/usage';
 import { seal, unseal } from '@weir/shared/platform/sealing';
 import { eachLine, type SegmentIndex } from '@weir/shared/store/segments';
-import { isUserLine, KINDS, type Mark, type Marks, type RowMark } from './mark';
-import { hasMarks, markOf } from './mark-of';
+import { isReplyRecord, isUserLine, type Mark, markOf, type RowMark, usageFormatOf } from './mark';
 
 /** Under another name here, every stored summary is made anew from its rows. */
 const SUMMARY = 'usage/2';
 const MARK_BYTES = 11 * 8;
-/** A row with a mark spells one of these, unless its writer escapes plain letters. */
-const MAY_HAVE_MARK = /"usage"|"user"|token_count|session_meta|turn_context|_started|\\u00[5-7]/;
+const KINDS = Object.values(USAGE_KINDS).flat();
 
 /** Gathers the marks of one segment's rows. */
 export class SummaryBuilder {
   private readonly added: { mark: Mark; row: number; scope: number; time: string | null }[] = [];
   private namesRequests = false;
 
-  add(marks: Marks, row: number, scope: number, time: string | null): void {
+  add(marks: Mark[], row: number, scope: number, time: string | null): void {
     const [mark] = marks;
-    if (mark.kind === 'reply' || mark.kind === 'copy') this.namesRequests = mark.link !== 0;
+    if (!mark) return;
+    if (isReplyRecord(mark.kind)) this.namesRequests = mark.link !== 0;
     // User lines serve only to part replies that no request id tells apart.
-    else if (this.namesRequests && isUserLine(mark)) return;
+    else if (this.namesRequests && isUserLine(mark.kind)) return;
     const before = this.added.at(-1);
     // Rows of one scope are shown, hidden and erased together, so of a reply's records there the last will do.
     const follows = before?.scope === scope && (time ?? '') >= (before.time ?? '');
@@ -50,7 +50,6 @@ function replaces(mark: Mark, before: Mark): boolean {
 export function summarise(index: SegmentIndex, lines: Buffer, scopes: number[]): RowMark[] {
   const builder = new SummaryBuilder();
   [...eachLine(lines)].forEach((line, row) => {
-    if (!MAY_HAVE_MARK.test(line.toString('latin1'))) return;
     const { id, time, data } = JSON.parse(line.toString()) as {
       id: string;
       time: string | null;
@@ -64,7 +63,7 @@ export function summarise(index: SegmentIndex, lines: Buffer, scopes: number[]):
 
 /** Under the segment's own key, so it goes with the rows. A count of marks, the marks, then the models' names. */
 export function sealSummary(key: Uint8Array, { source }: SegmentIndex, marks: RowMark[]): Buffer | undefined {
-  if (!hasMarks(source)) return undefined;
+  if (!usageFormatOf(source)) return undefined;
   const models = new Map([...new Set(marks.map(({ model }) => model))].map((model, at) => [model, at]));
   const names = Buffer.from(JSON.stringify([...models.keys()]));
   const plain = Buffer.allocUnsafe(4 + marks.length * MARK_BYTES + names.length);
@@ -91,7 +90,7 @@ export function sealSummary(key: Uint8Array, { source }: SegmentIndex, marks: Ro
   return seal(key, plain, SUMMARY);
 }
 
-/** Undefined if there is none, if it is of another version, or if it is not of these rows: an older Weir reseals rows and leaves it. */
+/** Undefined if there is none, if it is of another version, or if its rows have been sealed again without it. */
 export function openSummary(key: Uint8Array, sealed: Uint8Array | null | undefined): RowMark[] | undefined {
   if (!sealed?.length) return undefined;
   let plain: Buffer;
