@@ -1,7 +1,7 @@
 import type { Verdict } from '@weir/shared/contracts/privacy';
 import { GrowingTimeline } from '../../services/capture/src/store/append/growing-timeline';
 import { KnownRows } from '../../services/capture/src/store/append/known-rows';
-import { SegmentWriter } from '../../services/capture/src/store/append/segment-writer';
+import { SegmentWriter } from '@weir/shared/store/tables';
 import { Deliverer } from '../../services/exporter/src/delivery/deliverer';
 import { RuleLeases as ExportersFence } from '../../services/exporter/src/delivery/rule-leases';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';

@@ -49,6 +49,8 @@ export class Injector {
   }
 }
 
+/** With those of the modules that it imports. */
 export function providersOf(module: Type): Provider[] {
-  return Reflect.getMetadata('providers', module);
+  const imports: Type[] = Reflect.getMetadata('imports', module) ?? [];
+  return [...imports.flatMap(providersOf), ...(Reflect.getMetadata('providers', module) ?? [])];
 }

@@ -19,6 +19,17 @@ const INDEX = 'index/json';
 /** Below this, a trip to the thread pool costs more than the work. */
 const SMALL_BYTES = 96 * 1024;
 
+/** Rows sealed under a key of their own. */
+export interface SealedRows {
+  index: SegmentIndex;
+  rows: number;
+  bytes: number;
+  key: Uint8Array;
+  body: Uint8Array;
+  /** A summary of what the rows say about tokens. */
+  usage?: Uint8Array;
+}
+
 /** An output buffer that fits the whole result makes it one trip to the thread pool. */
 function fitting(bytes: number): number {
   return Math.ceil(bytes) + 1024;

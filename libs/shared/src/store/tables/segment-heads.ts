@@ -2,6 +2,7 @@ import type { Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { openIndex, type SegmentIndex } from '../segments';
 import { type Damage, noteDamage, readable, segmentName, unlessDamaged } from '../damage';
+import type { Workspace } from '../../contracts/workspace';
 
 export const SEGMENT_KEY = 'segment key';
 
@@ -51,6 +52,10 @@ export interface SegmentRange {
 export interface AbsentSegment {
   seq: number;
   lostRows: number | null;
+}
+
+export function partitionOf(sessionKey: string, workspace: Workspace): number {
+  return parseInt(sessionKey.slice(0, 8), 16) % workspace.partitions;
 }
 
 export function rowsStream(partition: number): string {

@@ -8,7 +8,7 @@ import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Appender } from '../../store/append/appender';
 import { TrajectoryImporter } from '../atif/trajectory-importer';
-import { RescanCheck } from '../../lifecycle/damage/rescan-check';
+import { RescanCheck } from './rescan-check';
 import type { Draft } from '../../rows/drafts/draft';
 import { FilePlaces } from './file-places';
 import { findFiles } from './find-files';

@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import { partKeyOf, partsOf, readSessionParts } from '@weir/shared/store/sessions';
-import { rowsStream } from '@weir/shared/store/tables';
+import { rowsStream, segmentsOfSession } from '@weir/shared/store/tables';
 import { segmentName } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { KnownRows } from '../../store/append/known-rows';
 import { headOf } from '../../rows/drafts/row-head';
-import { segmentsOfSession } from './session-segments';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;

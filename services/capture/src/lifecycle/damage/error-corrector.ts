@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { readable, segmentAt } from '@weir/shared/store/damage';
-import { SEGMENT_KEY } from '@weir/shared/store/tables';
+import { SEGMENT_KEY, SegmentWriter } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { correctBody, correctIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
-import { SegmentWriter } from '../../store/append/segment-writer';
 import { DamageNotes, isVital, type DamageNote } from './damage-notes';
 import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';
 

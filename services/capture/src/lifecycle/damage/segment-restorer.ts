@@ -1,21 +1,27 @@
 import { Injectable } from '@nestjs/common';
 import type { Repair } from '@weir/shared/contracts/api';
 import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
-import { type HeadRow, openHead, rowsStream, SEGMENT_HEAD, SEGMENT_KEY } from '@weir/shared/store/tables';
+import {
+  type HeadRow,
+  openHead,
+  partitionOf,
+  rowsStream,
+  SEGMENT_HEAD,
+  SEGMENT_KEY,
+  segmentsOfSession,
+  SegmentWriter,
+} from '@weir/shared/store/tables';
 import { partKeyOf, partsOf, readSessionParts, type SessionFacts } from '@weir/shared/store/sessions';
 import { readable, segmentAt } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody, sealIndex, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
 import { KnownRows } from '../../store/append/known-rows';
-import { SegmentWriter } from '../../store/append/segment-writer';
 import { type Draft, sealRows } from '../../rows/drafts/draft';
 import { DamageNotes, type DamageNote } from './damage-notes';
-import { MissingRows } from './missing-rows';
+import { MissingRows } from '../../store/append/missing-rows';
 import { type UnreadableSegment, stretchFor, strictIndexOf } from './refill';
 import { formsOf, RowSources } from './row-sources';
-import { segmentsOfSession } from './session-segments';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 const STORED = `SELECT ${SEGMENT_HEAD}, bytes, ${readable('body')} AS body FROM capture.segments WHERE ${MINE} AND partition = $1 AND seq = $2`;

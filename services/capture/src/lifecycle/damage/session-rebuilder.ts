@@ -1,4 +1,4 @@
-import { Injectable } from '@nestjs/common';
+import { Injectable, Optional } from '@nestjs/common';
 import { asObject } from '@weir/agents/json';
 import type { Transaction } from '@weir/shared/platform/database';
 import {
@@ -19,11 +19,11 @@ import {
 } from '@weir/shared/store/segments';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
-import { SegmentWriter } from '../../store/append/segment-writer';
-import { KeptTombstones } from '../erasure/kept-tombstones';
+import { markStuck, segmentsOfSession, SegmentWriter } from '@weir/shared/store/tables';
 import { DIALECTS } from '@weir/agents/reading/dialects';
 import { dataOf, headOf } from '../../rows/drafts/row-head';
-import { markStuck, segmentsOfSession } from './session-segments';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import { keptLossesOf } from './tombstones';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
@@ -45,13 +45,13 @@ export class SessionRebuilder {
     private readonly dataKey: DataKey,
     private readonly writer: SegmentWriter,
     private readonly knownRows: KnownRows,
-    private readonly tombstones: KeptTombstones,
+    @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
   async rowKeys(tx: Transaction, partKey: string): Promise<void> {
     const { idsBySource } = await this.remainsOf(tx, partKey);
     const facts = (await this.writer.readFacts(tx, [partKey])).get(partKey);
-    const losses = this.tombstones.lossesOf(tx.workspaceId, partKey) ?? (facts?.erased ? undefined : []);
+    const losses = keptLossesOf(this.safeguards, tx.workspaceId, partKey) ?? (facts?.erased ? undefined : []);
     await this.knownRows.rebuild(tx, partKey, idsBySource, losses);
   }
 

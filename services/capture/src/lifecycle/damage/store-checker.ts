@@ -7,6 +7,7 @@ import {
   type HeadRow,
   SEGMENT_KEY,
   SegmentReader,
+  SegmentWriter,
   type StoredSegment,
 } from '@weir/shared/store/tables';
 import { MESSAGE_LISTS, openMessages, type StoredMessages } from '@weir/shared/store/sessions';
@@ -14,7 +15,6 @@ import { noteDamage, readable, unlessDamaged } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { isOutdated } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { SegmentWriter } from '../../store/append/segment-writer';
 import { SegmentOpener } from '../../read/rows/segment-opener';
 import { Upgrades } from '../upgrade/upgrades';
 import { openSummary } from '../../rows/usage/summary';

@@ -19,7 +19,7 @@ import { lookupKey } from '@weir/shared/platform/sealing';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { TrajectoryMemory } from '../../intake/atif/trajectory-memory';
-import { DamageFinder } from '../damage/damage-finder';
+import { DamageFinder } from './damage-finder';
 import { Upgrades } from '../upgrade/upgrades';
 import { RemovalFinder } from './removal-finder';
 import { RowRemover } from './row-remover';

@@ -15,25 +15,14 @@ import { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody } from '@weir/shared/store/segments';
 import { Switchboard } from '@weir/shared/platform/switchboard';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
 import { KnownRows } from '../../store/append/known-rows';
-import { SegmentRewriter } from '../../store/append/segment-rewriter';
-import { SegmentWriter } from '../../store/append/segment-writer';
-import type { KeyList } from '../../store/append/session-rows';
+import { partitionOf, SegmentRewriter, SegmentWriter } from '@weir/shared/store/tables';
 import { scopeOfRows } from '../../rows/drafts/draft';
 import { headOf } from '../../rows/drafts/row-head';
 import { keptFactsOf } from './kept-facts';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';
-
-interface Tombstone {
-  facts: SessionFacts;
-  /** Only fingerprints. */
-  lists: KeyList[];
-}
-
-/** By the key of a session's part. */
-type Tombstones = Record<string, Tombstone>;
+import type { Tombstone, Tombstones } from '../damage/tombstones';
 
 /** Capture's part of the safeguards: all that keeps erased rows from coming back. */
 @Injectable()
@@ -51,14 +40,6 @@ export class KeptTombstones {
   ) {
     switchboard.on('capture', KEEP_TOMBSTONES, ({ workspaces }) => this.keep(workspaces));
     switchboard.on('capture', RESTORE_TOMBSTONES, ({ workspace }) => this.restore(workspace));
-  }
-
-  /** The fingerprints of a part's erased rows. Undefined if the safeguards cannot tell, as in a cluster. */
-  lossesOf(workspaceId: string, partKey: string): KeyList[] | undefined {
-    const kept = this.safeguards?.get<Tombstones>('tombstones', workspaceId);
-    const tombstone = kept?.[partKey];
-    if (!tombstone?.facts.erased) return kept && [];
-    return tombstone.lists.length > 0 ? tombstone.lists : undefined;
   }
 
   /** It only adds, so that damage to the database takes no tombstone out of the safeguards. */

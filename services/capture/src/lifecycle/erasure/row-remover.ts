@@ -9,10 +9,8 @@ import {
 } from '@weir/shared/store/sessions';
 import { placesHeld } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
 import { type GoneRows, KnownRows } from '../../store/append/known-rows';
-import { type Replacement, SegmentRewriter } from '../../store/append/segment-rewriter';
-import { SegmentWriter } from '../../store/append/segment-writer';
+import { partitionOf, type Replacement, SegmentRewriter, SegmentWriter } from '@weir/shared/store/tables';
 import { Senders } from '../../store/append/senders';
 import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../../rows/drafts/draft';

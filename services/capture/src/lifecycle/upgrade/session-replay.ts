@@ -1,9 +1,15 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
 import { linksOf, type SessionFacts, type Step } from '@weir/shared/store/sessions';
-import { placesOf, ROWS_VERSION, type SegmentIndex, type StoredLink } from '@weir/shared/store/segments';
+import {
+  placesOf,
+  ROWS_VERSION,
+  type SealedRows,
+  type SegmentIndex,
+  type StoredLink,
+} from '@weir/shared/store/segments';
 import { GrowingTimeline } from '../../store/append/growing-timeline';
 import type { KeyList, SessionRows } from '../../store/append/session-rows';
-import { type SealedRows, sealRows } from '../../rows/drafts/draft';
+import { sealRows } from '../../rows/drafts/draft';
 import { isContentId, lineHash, rowName } from '../../rows/drafts/row-id';
 import { ScopeList } from '../../rows/drafts/scope-list';
 import type { Losses } from './losses';

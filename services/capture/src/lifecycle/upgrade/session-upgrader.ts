@@ -10,7 +10,13 @@ import {
   sessionKeyIn,
   OPERATOR_SENDER,
 } from '@weir/shared/store/sessions';
-import { SEGMENT_KEY } from '@weir/shared/store/tables';
+import {
+  partitionOf,
+  type Replacement,
+  SEGMENT_KEY,
+  SegmentRewriter,
+  SegmentWriter,
+} from '@weir/shared/store/tables';
 import { damagedData, DataKey } from '@weir/shared/platform/sealing';
 import {
   openIndex,
@@ -21,10 +27,7 @@ import {
 } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
 import { KnownRows } from '../../store/append/known-rows';
-import { type Replacement, SegmentRewriter } from '../../store/append/segment-rewriter';
-import { SegmentWriter } from '../../store/append/segment-writer';
 import { Senders } from '../../store/append/senders';
 import type { SessionRows } from '../../store/append/session-rows';
 import { type RowGap, GapFinder } from './gaps';

@@ -1,6 +1,12 @@
-import { eachLine, openBody, type Scope, type SegmentIndex } from '@weir/shared/store/segments';
+import {
+  eachLine,
+  openBody,
+  type Scope,
+  type SealedRows,
+  type SegmentIndex,
+} from '@weir/shared/store/segments';
 import { redact } from '../../rows/redaction/redact';
-import { scopeOfRows, type SealedRows } from '../../rows/drafts/draft';
+import { scopeOfRows } from '../../rows/drafts/draft';
 import { dataOf } from '../../rows/drafts/row-head';
 
 const DATA_MEMBER = ',"data":';

@@ -12,9 +12,8 @@ import { DataKey } from '@weir/shared/platform/sealing';
 import { ROWS_VERSION } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
 import { countInEach, listWorkspaces } from '@weir/shared/tenancy/workspaces';
-import { type Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
-import { markStuck, noteDamageIn } from '../damage/session-segments';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { markStuck, noteDamageIn, partitionOf } from '@weir/shared/store/tables';
 import { SessionUpgrader } from './session-upgrader';
 
 const PAGE_SESSIONS = 200;

@@ -5,12 +5,11 @@ import { PolicyQuestions, type PrivacyClass } from '@weir/shared/contracts/priva
 import { Problem } from '@weir/shared/contracts/problems';
 import { isOnlyUnplaced, Judge, type Ruling } from '@weir/shared/store/judge';
 import { SegmentCatalog } from '@weir/shared/store/catalog';
-import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
+import { partitionOf, SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
 import type { LeftOut } from './left-out';
 import { LineFilter } from './line-filter';
 import {

@@ -6,6 +6,7 @@ import {
   type RowSpan,
   type Scope,
   sealBody,
+  type SealedRows,
   type SegmentIndex,
 } from '@weir/shared/store/segments';
 import type { RowMark } from '../usage/mark';
@@ -15,17 +16,6 @@ import type { Moves } from './scope-list';
 
 /** What became of a row when it first came. */
 export type Fate = 'stored' | 'ignored' | 'erased';
-
-/** Rows sealed under a key of their own. */
-export interface SealedRows {
-  index: SegmentIndex;
-  rows: number;
-  bytes: number;
-  key: Uint8Array;
-  body: Uint8Array;
-  /** A summary of what the rows say about tokens. */
-  usage?: Uint8Array;
-}
 
 /**
  * A segment that has not been stored. It is sealed at once, off the main thread, on the bet that

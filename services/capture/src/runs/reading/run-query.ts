@@ -6,7 +6,7 @@ import { readable } from '@weir/shared/store/damage';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { RowQuery } from '../../read/rows/row-query';
-import { RunDetails } from '../details';
+import { RunDetails } from '../projection/details';
 import { runNotFound, runWithheld } from '../model/refusals';
 import { indexOfRun } from '../model/run-rows';
 import type { RunLabels } from '../model/state';

@@ -3,7 +3,7 @@ import type { EpisodeSummary, RunSummary } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import { readable } from '@weir/shared/store/damage';
 import { membersOf } from '../../rows/lines/member-bytes';
-import { RunDetails } from '../details';
+import { RunDetails } from '../projection/details';
 import type { Json } from '../model/commands';
 import type { EpisodeLabels, RunLabels } from '../model/state';
 import { byId } from '../recording/state-loader';

@@ -14,7 +14,7 @@ import type { Ruling } from '@weir/shared/store/judge';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Appender } from '../../store/append/appender';
-import { RunDetails } from '../details';
+import { RunDetails } from '../projection/details';
 import type { RunCommand } from '../model/commands';
 import { decide } from '../model/decide';
 import { indexOfRun, rowsOf } from '../model/run-rows';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, isUuid, type Transaction } from '@weir/shared/platform/database';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { holdContent } from '../content/global-content';
-import { RunDetails } from '../details';
+import { RunDetails } from '../projection/details';
 import type { RunCommand } from '../model/commands';
 import { indexOfRun } from '../model/run-rows';
 import type { Episode, Run, RunLabels, RunState } from '../model/state';

@@ -2,14 +2,15 @@ import type { Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf, type WriteAll } from '../../store/append/appender';
+import { partitionOf } from '@weir/shared/store/tables';
+import type { WriteAll } from '../../store/append/appender';
 import type { Draft } from '../../rows/drafts/draft';
 import { DraftBuilder } from '../../rows/drafts/draft-builder';
 import { type RowPosition, runsStream } from '../model/events';
 import { eventsOf } from '../model/events-of';
 import type { RunRow } from '../model/run-rows';
 import type { RunChange } from '../model/state';
-import { project, runEvents } from '../project';
+import { project, runEvents } from '../projection/project';
 
 export interface Decided {
   actor: string;

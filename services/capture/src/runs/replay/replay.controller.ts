@@ -6,7 +6,7 @@ import { EventStore } from '@weir/shared/platform/events';
 import { Serves, Who } from '@weir/shared/tenancy/admission';
 import { withKey } from '@weir/shared/tenancy/idempotency';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { replayRuns } from '../project';
+import { replayRuns } from '../projection/project';
 
 @Controller()
 export class RunReplayController {

@@ -11,18 +11,14 @@ import { Switchboard } from '@weir/shared/platform/switchboard';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../../rows/drafts/draft';
-import { DraftSorter, type Judged, type Placed } from './draft-sorter';
+import { DraftSorter, type Judged, type Placed, type SortOptions } from './draft-sorter';
 import { KnownRows } from './known-rows';
 import { learntFacts } from './learnt-facts';
-import { type NewSegment, SegmentWriter } from './segment-writer';
+import { type NewSegment, partitionOf, SegmentWriter } from '@weir/shared/store/tables';
 import { Senders } from './senders';
 import type { Sorted, Tally } from './sort-rows';
 
-export interface AppendOptions {
-  /** A rescan reconsiders lines that were ignored; a sender decides for itself what to send again. */
-  ignored: 'remember' | 'reconsider' | 'forget';
-  /** What each held-up session waits for, by the key of its part. It is added to. */
-  waiting: Map<string, string>;
+export interface AppendOptions extends SortOptions {
   /** Runs in the append's transaction, which fails if it does. There is a tally for each draft. */
   beforeCommit?(tx: Transaction, tallies: Tally[]): Promise<void> | void;
 }
@@ -209,10 +205,6 @@ async function inRecordedRuns(tx: Transaction, placed: Placed[]): Promise<Set<Pl
   );
   const keys = new Set(found.map(({ session_key }) => session_key));
   return new Set(ofRuns.filter(({ sessionKey }) => keys.has(sessionKey)));
-}
-
-export function partitionOf(sessionKey: string, workspace: Workspace): number {
-  return parseInt(sessionKey.slice(0, 8), 16) % workspace.partitions;
 }
 
 async function segmentOf({ draft, sessionKey, tally, keeps }: Placed & Sorted): Promise<NewSegment> {

@@ -1,13 +1,19 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import { type FactsBySession, type Part, partsOf } from '@weir/shared/store/sessions';
-import { type Ruling } from '@weir/shared/store/judge';
+import type { Ruling } from '@weir/shared/store/judge';
 import type { Draft } from '../../rows/drafts/draft';
-import type { AppendOptions } from './appender';
 import { KnownRows } from './known-rows';
 import { OthersRows } from './others-rows';
 import { SessionRows } from './session-rows';
 import { type Sorted, sortRows } from './sort-rows';
+
+export interface SortOptions {
+  /** A rescan reconsiders lines that were ignored; a sender decides for itself what to send again. */
+  ignored: 'remember' | 'reconsider' | 'forget';
+  /** What each held-up session waits for, by the key of its part. It is added to. */
+  waiting: Map<string, string>;
+}
 
 export interface Placed {
   draft: Draft;
@@ -43,7 +49,7 @@ export class DraftSorter {
   async sort(
     tx: Transaction,
     { placed, rulings, facts }: Judged,
-    options: AppendOptions,
+    options: SortOptions,
     closed: Set<Placed>,
   ): Promise<SortedDraft[]> {
     const parts = new Map(placed.map(({ sessionKey }) => [sessionKey, new Set(partsOf(sessionKey, facts))]));

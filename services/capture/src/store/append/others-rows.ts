@@ -1,10 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import { partKeyOf } from '@weir/shared/store/sessions';
-import { type Draft, type Fate, linesOf, type SealedRows } from '../../rows/drafts/draft';
+import { type Draft, type Fate, linesOf } from '../../rows/drafts/draft';
 import { dataDigest, idOf } from '../../rows/drafts/row-head';
 import { KnownRows } from './known-rows';
-import { SegmentRewriter } from './segment-rewriter';
+import { SegmentRewriter } from '@weir/shared/store/tables';
+import type { SealedRows } from '@weir/shared/store/segments';
 import type { SessionRows } from './session-rows';
 
 const PAGE_SEGMENTS = 16;

@@ -1,5 +1,5 @@
 import type { SegmentIndex } from '@weir/shared/store/segments';
-import type { SessionRows } from '../../store/append/session-rows';
+import type { SessionRows } from './session-rows';
 import { headOf } from '../../rows/drafts/row-head';
 
 /** Tells which lines one sender's part of a session has stored and cannot read. Erased and ignored rows never are. */

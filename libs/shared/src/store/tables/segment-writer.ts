@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import { EventStore } from '@weir/shared/platform/events';
+import { byteaArray, type Transaction } from '../../platform/database';
+import { EventStore } from '../../platform/events';
 import {
   checksumOf,
   type FactsBySession,
@@ -8,11 +8,10 @@ import {
   type MessageList,
   readSessionFacts,
   SESSION_FACTS,
-} from '@weir/shared/store/sessions';
-import { rowsStream, SEGMENT_KEY } from '@weir/shared/store/tables';
-import { DataKey } from '@weir/shared/platform/sealing';
-import { ROWS_VERSION, sealIndex } from '@weir/shared/store/segments';
-import type { SealedRows } from '../../rows/drafts/draft';
+} from '../sessions';
+import { rowsStream, SEGMENT_KEY } from './segment-heads';
+import { DataKey } from '../../platform/sealing';
+import { ROWS_VERSION, type SealedRows, sealIndex } from '../segments';
 
 /** Its sequence number is the segment's. The rows, and all that names them, are in tables that can be erased. */
 interface SegmentAppended {

@@ -1,9 +1,9 @@
-import type { Transaction } from '@weir/shared/platform/database';
-import { damageTo, type HeadRow, openHead, SEGMENT_HEAD } from '@weir/shared/store/tables';
-import { readable, unlessDamaged } from '@weir/shared/store/damage';
-import { sessionKeyIn, STUCK_VERSION } from '@weir/shared/store/sessions';
-import type { DataKey } from '@weir/shared/platform/sealing';
-import { eachLine, openBody, type SegmentIndex } from '@weir/shared/store/segments';
+import type { Transaction } from '../../platform/database';
+import { damageTo, type HeadRow, openHead, SEGMENT_HEAD } from './segment-heads';
+import { readable, unlessDamaged } from '../damage';
+import { sessionKeyIn, STUCK_VERSION } from '../sessions';
+import type { DataKey } from '../../platform/sealing';
+import { eachLine, openBody, type SegmentIndex } from '../segments';
 
 const NEXT_SEGMENT = `
   SELECT ${SEGMENT_HEAD}, ${readable('body')} AS body FROM capture.segments

@@ -2,7 +2,7 @@ import type { Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { rowsStream } from '@weir/shared/store/tables';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { type RunEvent, runsStream } from './model/events';
+import { type RunEvent, runsStream } from '../model/events';
 
 const REPLAY_PAGE_EVENTS = 5000;
 

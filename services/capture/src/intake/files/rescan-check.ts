@@ -1,13 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { partKeyOf, sessionKeyIn } from '@weir/shared/store/sessions';
-import { SegmentReader } from '@weir/shared/store/tables';
+import { SegmentReader, segmentsOfSession } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { type Draft, linesOf } from '../../rows/drafts/draft';
-import { MissingRows } from './missing-rows';
-import { segmentsOfSession } from './session-segments';
+import { MissingRows } from '../../store/append/missing-rows';
 
 /** A rescan calls a row already recorded only if it can still be read. */
 @Injectable()

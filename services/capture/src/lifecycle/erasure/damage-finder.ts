@@ -9,15 +9,14 @@ import type {
 } from '@weir/shared/contracts/erasure';
 import { partsOf, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
 import { segmentAt } from '@weir/shared/store/damage';
-import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
+import { partitionOf, SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf } from '../../store/append/appender';
-import { RowFinder } from '../erasure/row-finder';
+import { RowFinder } from './row-finder';
 import { Upgrades } from '../upgrade/upgrades';
-import { DamageNotes, type DamageNote } from './damage-notes';
-import { ErrorCorrector } from './error-corrector';
+import { DamageNotes, type DamageNote } from '../damage/damage-notes';
+import { ErrorCorrector } from '../damage/error-corrector';
 
 /** After every session's key. */
 const PAST_DAMAGE: SearchCursor = ['~', 0];

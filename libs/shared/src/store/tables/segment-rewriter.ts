@@ -1,10 +1,9 @@
 import { Injectable } from '@nestjs/common';
-import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import { damageTo, type HeadRow, openHead, SEGMENT_HEAD, SEGMENT_KEY } from '@weir/shared/store/tables';
-import { readable, unlessDamaged } from '@weir/shared/store/damage';
-import { damagedData, DataKey } from '@weir/shared/platform/sealing';
-import { openBody, sealIndex, type SegmentIndex } from '@weir/shared/store/segments';
-import type { SealedRows } from '../../rows/drafts/draft';
+import { byteaArray, type Transaction } from '../../platform/database';
+import { damageTo, type HeadRow, openHead, SEGMENT_HEAD, SEGMENT_KEY } from './segment-heads';
+import { readable, unlessDamaged } from '../damage';
+import { damagedData, DataKey } from '../../platform/sealing';
+import { openBody, type SealedRows, sealIndex, type SegmentIndex } from '../segments';
 
 /** A segment as the table has it. */
 export interface TableSegment extends SealedRows {

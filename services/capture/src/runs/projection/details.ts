@@ -2,9 +2,9 @@ import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '@weir/shared/platform/database';
 import { unlessDamaged } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
-import type { Json } from './model/commands';
-import { objectOf } from './model/run-rows';
-import type { RunChange, Episode, EpisodeLabels, RunLabels } from './model/state';
+import type { Json } from '../model/commands';
+import { objectOf } from '../model/run-rows';
+import type { RunChange, Episode, EpisodeLabels, RunLabels } from '../model/state';
 
 const DETAILS = 'run details';
 
