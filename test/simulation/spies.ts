@@ -2,8 +2,8 @@ import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
 import { Claims } from '../../services/exporter/src/ledger/claims';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
 import { ErasureStore } from '../../services/policy/src/erasure/erasure-store';
+import { Fence } from '../../services/policy/src/fence/fence';
 import { PolicyStore } from '../../services/policy/src/rules/policy-store';
-import { PolicyAnswers } from '../../services/policy/src/verdicts/policy-answers';
 import { wrap } from './engine/virtual-globals';
 import type { Race, World } from './world/world';
 
@@ -18,8 +18,8 @@ export function spyOnRaces(world: World): (() => void)[] {
     return result;
   };
   return [
-    wrap(PolicyAnswers, 'holdLease', (real, args) =>
-      count('rules changed between verdict and lease', real(...args), ({ granted }) => !granted),
+    wrap(Fence, 'hold', (real, args) =>
+      count('rules changed between verdict and lease', real(...args), (granted) => !granted),
     ),
     wrap(PolicyStore, 'lock', (real, args) =>
       count('erasure held up a delivery', real(...args), ({ state }) => state.erasing.length > 0),

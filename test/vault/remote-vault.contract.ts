@@ -2,7 +2,8 @@ import { hash } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import { Egress } from '@weir/shared/platform/egress';
 import { KafkaQuestions, kafkaSettingsFrom } from '@weir/shared/platform/kafka';
-import { CALL_HEADER, CALL_PATH, RemoteVault, ServiceSeal, VaultSenders } from '@weir/shared/platform/vault';
+import { CALL_HEADER, CALL_PATH, remoteVaultCalls, VaultSenders } from '@weir/shared/platform/vault';
+import { Answers, Questions, ServiceSeal } from '@weir/shared/platform/questions';
 import { workspaceIdOf } from '../../libs/shared/src/tenancy/workspaces/token';
 import { type Cluster, eventually } from '../support';
 import { ALLOW_LOOPBACK, CANARY, holdsCanary, rawRequest, useDesk } from './vault.fixture';
@@ -15,15 +16,17 @@ export function describeRemoteVault(mode: { deployment: Cluster }) {
   describe('a vault in another process', () => {
     const desk = useDesk(mode);
     const egress = new Egress(ALLOW_LOOPBACK.WEIR_EGRESS_ALLOW);
-    let questions: KafkaQuestions;
+    let kafka: KafkaQuestions;
     const env = () => mode.deployment.services.serviceEnv;
-    beforeAll(() => void (questions = new KafkaQuestions(kafkaSettingsFrom(env()), 'vault')));
-    afterAll(() => Promise.all([questions.close(), egress.close()]));
+    beforeAll(() => void (kafka = new KafkaQuestions(kafkaSettingsFrom(env()), 'vault')));
+    afterAll(() => Promise.all([kafka.close(), egress.close()]));
 
     function send(request = {}, operatorToken = env().WEIR_OPERATOR_TOKEN) {
-      const vault = new RemoteVault(questions, new URL(env().WEIR_VAULT_URL), new ServiceSeal(operatorToken));
+      const seal = new ServiceSeal(operatorToken);
+      const questions = new Questions(new Answers(), { transports: { vault: kafka }, seal });
+      const vault = remoteVaultCalls(new URL(env().WEIR_VAULT_URL), seal);
       const whole = { method: 'PUT', url: `${desk.origin.url}/a`, body, ...request };
-      return new VaultSenders(vault, egress).send(workspaceIdOf(desk.api.token), 'model', whole);
+      return new VaultSenders(questions, vault, egress).send(workspaceIdOf(desk.api.token), 'model', whole);
     }
 
     it('signs for S3, for the bound origin alone', async () => {

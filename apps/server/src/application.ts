@@ -15,7 +15,6 @@ import { RowLog } from '@weir/shared/platform/row-log';
 import { frameworkLogger } from '@weir/shared/platform/logging';
 import { Metrics } from '@weir/shared/platform/metrics';
 import { Notices } from '@weir/shared/platform/notices';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { QuotaLimiter } from '@weir/shared/tenancy/quotas';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
@@ -24,10 +23,10 @@ import { IndexCache } from '@weir/shared/store/catalog';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
 import { RowTopics } from '@weir/shared/platform/topics';
-import { Senders, VaultQuestions, VaultSenders } from '@weir/shared/platform/vault';
+import { Senders, VaultCalls, VaultSenders } from '@weir/shared/platform/vault';
 import { MasterKeys, VaultModule } from '@weir/vault';
+import { Answers, Questions, type RemoteServices } from '@weir/shared/platform/questions';
 import { confineReplies, serveConsole } from './console';
 import type { Keys } from './master-keys';
 import { passOnToExporter } from './pass-on';
@@ -53,7 +52,7 @@ export interface Runtime extends Keys {
   egress: Egress;
   log: RowLog;
   notices: Notices;
-  switchboard: Switchboard;
+  answers: Answers;
   cleanup: ErasureCleanup;
   readiness: Readiness;
   earlyReader?: EarlyReader;
@@ -61,10 +60,10 @@ export interface Runtime extends Keys {
   safeguards?: Safeguards;
   /** Only in a cluster. */
   topics?: RowTopics;
-  /** Where the policy service runs in another process. */
-  remotePolicy?: PolicyQuestions;
+  /** The services that run in other processes. */
+  remote?: RemoteServices;
   /** Where the vault does. */
-  remoteVault?: VaultQuestions;
+  remoteVault?: VaultCalls;
   /** Where the exporter does, and the address in front cannot tell its paths from capture's. */
   exporterUrl?: URL;
 }
@@ -110,14 +109,6 @@ export class Application {
     return new Application(await app.init(), requests);
   }
 
-  get policy(): PolicyQuestions {
-    return this.app.get(PolicyQuestions);
-  }
-
-  get vault(): VaultQuestions {
-    return this.app.get(VaultQuestions);
-  }
-
   async listen(port: number, host: string): Promise<string> {
     try {
       await this.app.getHttpAdapter().getInstance().listen({ port, host });
@@ -150,8 +141,7 @@ export function componentOf(services: readonly ServiceName[], { exporterWorkspac
 }
 
 export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule {
-  const { settings, connection, dataKey, vaultKeys, egress, log, topics, remotePolicy, remoteVault } =
-    runtime;
+  const { settings, connection, dataKey, vaultKeys, egress, log, topics, answers, remoteVault } = runtime;
   const providers: Provider[] = [
     { provide: Settings, useValue: settings },
     { provide: Connection, useValue: connection },
@@ -159,7 +149,8 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     { provide: Senders, useClass: VaultSenders },
     { provide: RowLog, useValue: log },
     { provide: Notices, useValue: runtime.notices },
-    { provide: Switchboard, useValue: runtime.switchboard },
+    { provide: Answers, useValue: answers },
+    { provide: Questions, useValue: new Questions(answers, runtime.remote) },
     { provide: ErasureCleanup, useValue: runtime.cleanup },
     {
       provide: QuotaLimiter,
@@ -174,8 +165,7 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     ...(runtime.earlyReader ? [{ provide: EarlyReader, useValue: runtime.earlyReader }] : []),
     ...(runtime.safeguards ? [{ provide: Safeguards, useValue: runtime.safeguards }] : []),
     ...(topics ? [{ provide: RowTopics, useValue: topics }] : []),
-    ...(remotePolicy ? [{ provide: PolicyQuestions, useValue: remotePolicy }] : []),
-    ...(remoteVault ? [{ provide: VaultQuestions, useValue: remoteVault }] : []),
+    ...(remoteVault ? [{ provide: VaultCalls, useValue: remoteVault }] : []),
   ];
   return { module: class RuntimeModule {}, global: true, providers, exports: providers };
 }

@@ -4,8 +4,8 @@ import type { Answering } from '@weir/shared/platform/kafka';
 import { logAsJson, report } from '@weir/shared/platform/logging';
 import { Problem } from '@weir/shared/contracts/problems';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
-import { Switchboard } from '@weir/shared/platform/switchboard';
-import { RemoteVault, ServiceSeal, vaultHandlers } from '@weir/shared/platform/vault';
+import { Answers, ServiceSeal } from '@weir/shared/platform/questions';
+import { remoteVaultCalls } from '@weir/shared/platform/vault';
 import { Application, componentOf, type RunningServer } from './application';
 import { Closers } from './closers';
 import { clusterConfig } from './cluster-config';
@@ -24,10 +24,8 @@ export interface ClusterOptions {
 export function startCluster({ services, port, host }: ClusterOptions): Promise<RunningServer> {
   return Closers.around(async (closers) => {
     const {
-      answerPolicyQuestions,
       KafkaLog,
       KafkaNotices,
-      KafkaPolicyQuestions,
       KafkaQuestions,
       KafkaCleanup,
       KafkaRowTopics,
@@ -48,16 +46,12 @@ export function startCluster({ services, port, host }: ClusterOptions): Promise<
     const log = closers.add(new KafkaLog(kafka));
     const notices = closers.add(new KafkaNotices(kafka));
     const topics = closers.add(new KafkaRowTopics(kafka));
-    const remotePolicy = services.includes('policy')
-      ? undefined
-      : closers.add(new KafkaPolicyQuestions(kafka));
     const seal = new ServiceSeal(settings.operatorToken, settings.spareOperatorToken);
     const elsewhere = SERVICES.filter((service) => !services.includes(service));
-    const questions = Object.fromEntries(
+    const transports = Object.fromEntries(
       elsewhere.map((service) => [service, closers.add(new KafkaQuestions(kafka, service))]),
     );
-    const remoteVault = questions.vault && new RemoteVault(questions.vault, config.vaultUrl, seal);
-    const switchboard = new Switchboard({ questions, seal });
+    const answers = new Answers();
     const database = closers.add(new DatabaseProbe(config.databaseUrl));
     const answerers: Answering[] = [];
     const readiness = new Readiness({
@@ -76,25 +70,20 @@ export function startCluster({ services, port, host }: ClusterOptions): Promise<
         log,
         notices,
         topics,
-        switchboard,
+        answers,
         readiness,
         cleanup: new KafkaCleanup(kafka),
-        remotePolicy,
-        remoteVault,
+        remote: { transports, seal },
+        remoteVault: transports.vault && remoteVaultCalls(config.vaultUrl, seal),
         exporterUrl: config.exporterUrl,
       }),
     );
-    const steps = { step: (sealed: string) => switchboard.answer(sealed) };
     for (const service of services) {
       // Questions are about any workspace, so they are the shared pool's.
       if (service === 'exporter' && settings.exporterWorkspaces) continue;
-      const handlers = service === 'vault' ? { ...steps, ...vaultHandlers(application.vault, seal) } : steps;
-      const answering = closers.add(
-        await (service === 'policy'
-          ? answerPolicyQuestions(kafka, application.policy, steps)
-          : serveQuestions(kafka, service, handlers)),
+      answerers.push(
+        closers.add(await serveQuestions(kafka, service, answers.sealedHandlers(service, seal))),
       );
-      answerers.push(answering);
     }
     const url = await application.listen(port, host);
     report('started');

@@ -9,8 +9,8 @@ import { NO_LIMITS } from '@weir/shared/tenancy/quotas';
 import { SERVICES } from '@weir/shared/contracts/routes';
 import { TableLog } from '@weir/shared/store/tables';
 import type { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
 import { thisMachine, userName } from '@weir/shared/platform/home';
+import { Answers } from '@weir/shared/platform/questions';
 import { Application, type RunningServer } from './application';
 import { Closers } from './closers';
 import { EmbeddedCleanup } from './embedded-cleanup';
@@ -61,7 +61,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         earlyReader: options.earlyReader,
         notices: new Notices(),
         readiness: new Readiness({ database: () => connection.dataSource.query('SELECT 1') }),
-        switchboard: new Switchboard(),
+        answers: new Answers(),
         cleanup: new EmbeddedCleanup(connection),
       }),
     );

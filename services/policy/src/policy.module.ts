@@ -1,7 +1,6 @@
 import { Global, Module } from '@nestjs/common';
 import { SERVES_AUDIT } from '@weir/shared/tenancy/audit';
 import { databaseOf } from '@weir/shared/platform/database';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
 import { AuditController } from './audit/audit.controller';
 import { ControlsController } from './controls/controls.controller';
 import { ErasuresController } from './erasure/erasures.controller';
@@ -18,7 +17,6 @@ import { SignIns } from './tokens/sign-ins';
 import { SignInsController } from './tokens/sign-ins.controller';
 import { Tokens } from './tokens/tokens';
 import { TokensController } from './tokens/tokens.controller';
-import { DirectoryAnswers } from './verdicts/directory-answers';
 import { PolicyAnswers } from './verdicts/policy-answers';
 import { Resolving } from './verdicts/resolving';
 import { SightingStore } from './verdicts/sighting-store';
@@ -26,6 +24,7 @@ import { Workspaces } from './workspaces/workspaces';
 import { QuotaAdminController } from './workspaces/quota-admin.controller';
 import { WorkspacesController } from './workspaces/workspaces.controller';
 
+// NestJS starts a global module first: the safeguards must be restored before another service does anything.
 @Global()
 @Module({
   controllers: [
@@ -41,8 +40,7 @@ import { WorkspacesController } from './workspaces/workspaces.controller';
   ],
   providers: [
     databaseOf('policy'),
-    { provide: PolicyQuestions, useClass: PolicyAnswers },
-    DirectoryAnswers,
+    PolicyAnswers,
     PolicyStore,
     RuleBook,
     Fence,
@@ -57,6 +55,5 @@ import { WorkspacesController } from './workspaces/workspaces.controller';
     ...ERASURE_PROVIDERS,
     SERVES_AUDIT,
   ],
-  exports: [PolicyQuestions],
 })
 export class PolicyModule {}

@@ -2,7 +2,7 @@ import { Global, Module } from '@nestjs/common';
 import { SERVES_AUDIT } from '@weir/shared/tenancy/audit';
 import { databaseOf } from '@weir/shared/platform/database';
 import { TableEraser } from '@weir/shared/tenancy/tables';
-import { VaultQuestions } from '@weir/shared/platform/vault';
+import { VaultCalls } from '@weir/shared/platform/vault';
 import { Calls } from './calls/calls';
 import { RemoteCallController } from './calls/remote-call.controller';
 import { CredentialAdmin } from './credentials/credential-admin';
@@ -17,7 +17,7 @@ import { ProxyController } from './proxy/proxy.controller';
   controllers: [CredentialsController, RewrapController, ProxyController, RemoteCallController],
   providers: [
     databaseOf('vault'),
-    { provide: VaultQuestions, useExisting: Calls },
+    { provide: VaultCalls, useExisting: Calls },
     Calls,
     CredentialAdmin,
     Rewrap,
@@ -25,6 +25,6 @@ import { ProxyController } from './proxy/proxy.controller';
     TableEraser,
     SERVES_AUDIT,
   ],
-  exports: [VaultQuestions],
+  exports: [VaultCalls],
 })
 export class VaultModule {}

@@ -2,14 +2,13 @@ import type { Provider } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
 import { Metrics } from '@weir/shared/platform/metrics';
 import { Notices } from '@weir/shared/platform/notices';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
-import { asProblem, Problem } from '@weir/shared/contracts/problems';
+import { asProblem } from '@weir/shared/contracts/problems';
 import { NO_LIMITS } from '@weir/shared/tenancy/quotas';
 import { TableLog } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import type { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
-import { Senders, ServiceSeal, VaultQuestions } from '@weir/shared/platform/vault';
+import { Senders } from '@weir/shared/platform/vault';
+import { Answers, ServiceSeal, unanswered } from '@weir/shared/platform/questions';
 import { MODULES, type Runtime, runtimeModule } from '../../../apps/server/src/application';
 import { QUESTION_TIMEOUT_MS } from '../../../libs/shared/src/platform/kafka/questions/question-topics';
 import { Injector, providersOf } from '../engine/injector';
@@ -105,12 +104,14 @@ export class Cluster {
     const databaseOf = (service: Service): Database => new SimulatedDatabase(this.database, service);
     const isAlone = services.length === SERVICES.length;
     const elsewhere = SERVICES.filter((service) => !services.includes(service));
-    const questions = Object.fromEntries(
+    const transports = Object.fromEntries(
       elsewhere.map((service) => [
         service,
         {
-          ask: (_: string, sealed: string) =>
-            this.ask(service, (there) => there.get(Switchboard).answer(sealed)),
+          ask: (name: string, sealed: string) =>
+            this.ask(service, (there) =>
+              there.get(Answers).sealedHandlers(service, this.seal)[name]!(sealed),
+            ),
         },
       ]),
     );
@@ -120,7 +121,8 @@ export class Cluster {
       dataKey: new DataKey(this.key),
       log: isAlone ? new TableLog(databaseOf('exporter')) : this.log,
       notices: isAlone ? new Notices() : this.notices,
-      switchboard: new Switchboard({ questions, seal: this.seal }),
+      answers: new Answers(),
+      remote: { transports, seal: this.seal },
       cleanup: { purge: async () => undefined, removeTopics: async () => undefined },
     } satisfies Partial<Runtime>;
 
@@ -128,12 +130,6 @@ export class Cluster {
     const shared: Provider[] = [
       ...runtimeModule(runtime as Partial<Runtime> as Runtime, new Metrics(node.process.name)).providers!,
       { provide: Senders, useValue: this.senders },
-      // The vault is not part of this, and nothing that is used asks it.
-      { provide: VaultQuestions, useValue: undefined },
-      {
-        provide: PolicyQuestions,
-        useFactory: () => injectors.policy?.get(PolicyQuestions) ?? this.remotePolicy(),
-      },
     ];
     const parent = new Injector(shared);
     for (const service of services) {
@@ -161,24 +157,13 @@ export class Cluster {
     };
   }
 
-  private remotePolicy(): PolicyQuestions {
-    const ask = <Answer>(question: (policy: PolicyQuestions) => Promise<Answer>): Promise<Answer> =>
-      this.ask('policy', (there) => question(there.get(PolicyQuestions)));
-    return {
-      verdicts: (question) => ask((policy) => policy.verdicts(overTheWire(question))),
-      holdLease: (request) => ask((policy) => policy.holdLease(overTheWire(request))),
-      releaseLease: (request) => ask((policy) => policy.releaseLease(overTheWire(request))),
-    };
-  }
-
   /** A question over the broker. It may be answered never, or twice, or after the asker has given up. */
-  private ask<Answer>(service: Service, question: (there: Injector) => Promise<Answer>): Promise<Answer> {
+  private ask(service: Service, question: (there: Injector) => Promise<string>): Promise<string> {
     const { world } = this;
     const { scheduler, random } = world;
     const asker = scheduler.current;
     return new Promise((resolve, reject) => {
-      const fail = (why: string): void =>
-        reject(new Problem(503, `${service}-unavailable`, `The ${service} service did not answer: ${why}.`));
+      const fail = (why: string): void => reject(unanswered(service, why));
       // A connection that breaks says so at once.
       const lose = (): unknown =>
         random.chance(0.7) && scheduler.after(world.latencyMs(), () => fail('lost'), asker);
@@ -186,9 +171,7 @@ export class Cluster {
         const outcome = await this.call(service, question);
         if (!outcome || world.strikes('answer lost')) return void lose();
         const reply = (): void =>
-          outcome.status === 'fulfilled'
-            ? resolve(overTheWire(outcome.value))
-            : fail(asProblem(outcome.reason).message);
+          outcome.status === 'fulfilled' ? resolve(outcome.value) : fail(asProblem(outcome.reason).message);
         scheduler.after(world.latencyMs(), reply, asker);
       };
       scheduler.after(QUESTION_TIMEOUT_MS, () => fail('no reply came'));
@@ -202,8 +185,4 @@ export class Cluster {
 
 function nameOf(services: Service[]): string {
   return services.length === 1 ? services[0]! : 'weir';
-}
-
-function overTheWire<Value>(value: Value): Value {
-  return JSON.parse(JSON.stringify(value));
 }

@@ -1,7 +1,8 @@
 import { Readable } from 'node:stream';
 import type { OutboundReply, OutboundRequest } from '@weir/shared/platform/egress';
 import { Problem } from '@weir/shared/contracts/problems';
-import { type CredentialUse, Senders } from '@weir/shared/platform/vault';
+import { Senders } from '@weir/shared/platform/vault';
+import type { CredentialUse } from '@weir/shared/contracts/questions';
 import type { Row, Span } from '../../checker';
 import type { World } from './world';
 

@@ -1,8 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEntry, AuditFilter } from '@weir/shared/contracts/api';
-import { AUDIT, readAudit } from '@weir/shared/tenancy/audit';
+import { readAudit } from '@weir/shared/tenancy/audit';
+import { AUDIT } from '@weir/shared/contracts/questions';
 import { Database } from '@weir/shared/platform/database';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 
@@ -12,9 +13,9 @@ export class SinkAudit {
   constructor(
     private readonly database: Database,
     private readonly sinks: SinkStore,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('exporter', AUDIT, ({ workspaceId, filter }) => this.read(workspaceId, filter));
+    answers.on(AUDIT.exporter, ({ workspaceId, filter }) => this.read(workspaceId, filter));
   }
 
   private async read(workspaceId: string, filter: AuditFilter): Promise<AuditEntry[]> {

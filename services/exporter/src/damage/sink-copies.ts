@@ -2,9 +2,9 @@ import { promisify } from 'node:util';
 import { brotliCompress, constants } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/contracts/api';
-import { type CopyPiece, type CopyQuestion, READ_SINK_COPY } from '@weir/shared/store/rows';
+import { type CopyPiece, type CopyQuestion, READ_SINK_COPY } from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
 import { digestOf } from '../sinks/destination';
@@ -25,9 +25,9 @@ export class SinkCopies {
     private readonly sinks: SinkStore,
     private readonly passes: Passes,
     private readonly destinations: Destinations,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('exporter', READ_SINK_COPY, (question) => this.read(question));
+    answers.on(READ_SINK_COPY, (question) => this.read(question));
   }
 
   private async read({

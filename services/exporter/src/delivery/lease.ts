@@ -1,4 +1,4 @@
-import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { LEASE_MS } from '@weir/shared/contracts/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Permit } from '../sinks/destination';
 

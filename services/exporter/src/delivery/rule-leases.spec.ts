@@ -1,18 +1,17 @@
-import type { LeaseRequest, PolicyQuestions } from '@weir/shared/contracts/privacy';
 import type { Workspace } from '@weir/shared/contracts/workspace';
+import { HOLD_LEASE, RELEASE_LEASE } from '@weir/shared/contracts/questions';
+import { Answers, Questions } from '@weir/shared/platform/questions';
 import { RuleLeases } from './rule-leases';
 
 function newFence() {
-  const policy = {
-    version: 1,
-    held: new Set<string>(),
-    async holdLease({ leaseId, version }: LeaseRequest) {
-      if (version === policy.version) policy.held.add(leaseId);
-      return { granted: version === policy.version };
-    },
-    releaseLease: async ({ leaseId }: LeaseRequest) => policy.held.delete(leaseId),
-  };
-  const fence = new RuleLeases(policy as unknown as PolicyQuestions);
+  const policy = { version: 1, held: new Set<string>() };
+  const answers = new Answers();
+  answers.on(HOLD_LEASE, async ({ leaseId, version }) => {
+    if (version === policy.version) policy.held.add(leaseId);
+    return { granted: version === policy.version };
+  });
+  answers.on(RELEASE_LEASE, async ({ leaseId }) => ({ released: policy.held.delete(leaseId) }));
+  const fence = new RuleLeases(new Questions(answers));
   /** Resolves once the write has begun, with what ends it. */
   const begin = (version: number, id = 'one') =>
     new Promise<() => Promise<void>>((begun, refused) => {

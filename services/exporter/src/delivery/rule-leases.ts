@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { type LeaseRequest, PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { HOLD_LEASE, type LeaseRequest, RELEASE_LEASE } from '@weir/shared/contracts/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Permit } from '../sinks/destination';
 import { underLease } from './lease';
 
@@ -20,7 +21,7 @@ interface SharedLease {
 export class RuleLeases {
   private readonly leases = new Map<string, SharedLease>();
 
-  constructor(private readonly policy: PolicyQuestions) {}
+  constructor(private readonly questions: Questions<typeof HOLD_LEASE | typeof RELEASE_LEASE>) {}
 
   /** Holds the caller's claim, and a lease on the rules that allowed the rows, which `policy set` waits for. */
   async write<Result>(
@@ -45,7 +46,7 @@ export class RuleLeases {
       if (--lease.writes === 0) {
         this.leases.delete(name);
         // It runs out by itself, so a lost release only makes a rule change wait longer.
-        await this.policy.releaseLease(lease.request).catch(() => undefined);
+        await this.questions.ask(RELEASE_LEASE, lease.request).catch(() => undefined);
       }
     }
   }
@@ -53,7 +54,7 @@ export class RuleLeases {
   private ask(lease: SharedLease): Promise<{ granted: boolean }> {
     const now = Date.now();
     if (!lease.asked || Math.abs(now - lease.asked.at) >= SHARED_ANSWER_MS)
-      lease.asked = { at: now, answer: this.policy.holdLease(lease.request) };
+      lease.asked = { at: now, answer: this.questions.ask(HOLD_LEASE, lease.request) };
     return lease.asked.answer;
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import type { Copies, MatchedRows, Matches } from '@weir/shared/contracts/erasure';
+import type { Copies, MatchedRows, Matches } from '@weir/shared/contracts/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { afterRepairs } from '../repair/repaired-copies';
 import { FoundRows } from '../restore/found-rows';

@@ -11,11 +11,11 @@ import {
   LIST_COPIES,
   type Matches,
   STOP_SINKS,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { Notices } from '@weir/shared/platform/notices';
 import { IndexCache } from '@weir/shared/store/catalog';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { groupOf } from '../background/group-of';
 import { ReceiptList } from '../receipts/receipt-list';
@@ -40,13 +40,13 @@ export class ExporterErasure {
     private readonly notices: Notices,
     private readonly settings: Settings,
     private readonly indexCache: IndexCache,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('exporter', FIND_COPIES, ({ workspace, ...matches }) => this.find(workspace, matches));
-    switchboard.on('exporter', FIND_REMOVED_COPIES, ({ workspace, ...removed }) =>
+    answers.on(FIND_COPIES, ({ workspace, ...matches }) => this.find(workspace, matches));
+    answers.on(FIND_REMOVED_COPIES, ({ workspace, ...removed }) =>
       database.transaction(workspace.id, (tx) => copiesOfRemoved(tx, workspace, removed)),
     );
-    switchboard.on('exporter', DESCRIBE_SINKS, async ({ workspace }) => {
+    answers.on(DESCRIBE_SINKS, async ({ workspace }) => {
       const { live, removed, unreviewed } = await sinks.load(workspace);
       const all = [...live, ...removed];
       return {
@@ -56,9 +56,9 @@ export class ExporterErasure {
         wasRestored: unreviewed !== undefined || all.some(({ era }) => era),
       };
     });
-    switchboard.on('exporter', LIST_COPIES, ({ workspace, skip }) => this.list(workspace, skip));
-    switchboard.on('exporter', STOP_SINKS, ({ workspace }) => this.stop(workspace));
-    switchboard.on('exporter', FORGET_NOTES, ({ workspace }) => this.forgetReasons(workspace));
+    answers.on(LIST_COPIES, ({ workspace, skip }) => this.list(workspace, skip));
+    answers.on(STOP_SINKS, ({ workspace }) => this.stop(workspace));
+    answers.on(FORGET_NOTES.exporter, ({ workspace }) => this.forgetReasons(workspace));
   }
 
   private async find(workspace: Workspace, matches: Matches): Promise<Copies> {

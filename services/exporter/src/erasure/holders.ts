@@ -1,4 +1,4 @@
-import type { Copies, MatchedRows } from '@weir/shared/contracts/erasure';
+import type { Copies, MatchedRows } from '@weir/shared/contracts/questions';
 import type { Pass } from '../ledger/pass';
 
 export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld' | 'repair'>;

@@ -1,6 +1,6 @@
 import type { Receipt } from '@weir/shared/contracts/api';
 import type { Transaction } from '@weir/shared/platform/database';
-import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/contracts/erasure';
+import type { Copies, FoundRemoved, RemovedRows } from '@weir/shared/contracts/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { afterRepairs } from '../repair/repaired-copies';
 import { type LaneRecord, readLanes } from './lane-records';

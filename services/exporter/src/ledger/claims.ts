@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { SinkStatus } from '@weir/shared/contracts/api';
 import { Database, hasLapsed, type Transaction } from '@weir/shared/platform/database';
-import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { LEASE_MS } from '@weir/shared/contracts/questions';
 import type { Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';

@@ -1,7 +1,8 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { Problem, REBUILD } from '@weir/shared/contracts/problems';
-import { KEEP_SINKS, RESTORE_SINKS, Safeguards } from '@weir/shared/contracts/safeguards';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import { KEEP_SINKS, RESTORE_SINKS } from '@weir/shared/contracts/questions';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { evolve, setupOf, type Sink, type SinkEvent } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
@@ -12,11 +13,11 @@ import { holdSinks } from './hold';
 export class KeptSinks {
   constructor(
     private readonly store: SinkStore,
-    switchboard: Switchboard,
+    answers: Answers,
     @Optional() private readonly safeguards?: Safeguards,
   ) {
-    switchboard.on('exporter', KEEP_SINKS, ({ workspace }) => this.keep(workspace));
-    switchboard.on('exporter', RESTORE_SINKS, ({ workspace }) => this.restore(workspace));
+    answers.on(KEEP_SINKS, ({ workspace }) => this.keep(workspace));
+    answers.on(RESTORE_SINKS, ({ workspace }) => this.restore(workspace));
   }
 
   private async keep(workspace: Workspace): Promise<boolean> {

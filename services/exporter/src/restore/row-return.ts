@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { TakenBack } from '@weir/shared/contracts/api';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
-import { RETURN_ROWS } from '@weir/shared/contracts/safeguards';
+import { RETURN_ROWS } from '@weir/shared/contracts/questions';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
 import { type Destination, digestOf } from '../sinks/destination';
@@ -22,7 +22,7 @@ export class RowReturn {
     private readonly destinations: Destinations,
     private readonly reconciler: Reconciler,
     private readonly passes: Passes,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof RETURN_ROWS>,
     private readonly settings: Settings,
   ) {}
 
@@ -63,7 +63,7 @@ export class RowReturn {
           continue;
         }
         const lines = rows.map((row) => ({ actor: row.actor, line: lineOf(row) }));
-        const counts = await this.switchboard.ask('capture', RETURN_ROWS, { workspace, lines });
+        const counts = await this.questions.ask(RETURN_ROWS, { workspace, lines });
         for (const count of ['rows', 'duplicates', 'ignored'] as const) taken[count] += counts[count];
       }
     }

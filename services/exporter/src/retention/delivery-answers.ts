@@ -5,9 +5,9 @@ import {
   type RunDelivery,
   SINK_PLACES,
   type SinkWatermarks,
-} from '@weir/shared/contracts/retention';
+} from '@weir/shared/contracts/questions';
 import { RUN_SOURCE } from '@weir/shared/store/segments';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Ledger } from '../ledger/ledger';
 import { Destinations } from '../sinks/destinations';
@@ -48,10 +48,10 @@ export class DeliveryAnswers {
     private readonly sinks: SinkStore,
     private readonly ledger: Ledger,
     private readonly destinations: Destinations,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('exporter', SINK_PLACES, (workspace) => this.places(workspace));
-    switchboard.on('exporter', RUN_DELIVERIES, ({ workspace, sessionKeys, readsCopies }) =>
+    answers.on(SINK_PLACES, (workspace) => this.places(workspace));
+    answers.on(RUN_DELIVERIES, ({ workspace, sessionKeys, readsCopies }) =>
       this.runs(workspace, sessionKeys, readsCopies),
     );
   }

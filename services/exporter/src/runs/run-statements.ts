@@ -1,6 +1,6 @@
 import type { Receipt } from '@weir/shared/contracts/api';
 import { hasLapsed, type Transaction } from '@weir/shared/platform/database';
-import { LEASE_MS } from '@weir/shared/contracts/privacy';
+import { LEASE_MS } from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import {
   projectRunReceipts,

@@ -1,5 +1,5 @@
 import { Problem } from '@weir/shared/contracts/problems';
-import type { CredentialUse } from '@weir/shared/platform/vault';
+import type { CredentialUse } from '@weir/shared/contracts/questions';
 
 /** Refuses a credential of another kind, or one that is bound to another origin than the URL's. */
 export function expectFit(credential: CredentialUse, kinds: CredentialUse['kind'][], { origin }: URL): void {

@@ -2,7 +2,7 @@ import type { Sender } from '@weir/shared/platform/egress';
 import type { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { RowTopics } from '@weir/shared/platform/topics';
-import type { CredentialUse } from '@weir/shared/platform/vault';
+import type { CredentialUse } from '@weir/shared/contracts/questions';
 import type { Content, Destination, Drive } from './destination';
 import type { Sink } from './sink';
 

@@ -1,14 +1,15 @@
 import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
-import { AUDIT, mergeAudit } from '@weir/shared/tenancy/audit';
+import { mergeAudit } from '@weir/shared/tenancy/audit';
+import { AUDIT } from '@weir/shared/contracts/questions';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import { SERVICES } from '@weir/shared/contracts/routes';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 
 @Controller()
 export class AuditController {
-  constructor(private readonly switchboard: Switchboard) {}
+  constructor(private readonly questions: Questions) {}
 
   /** Fails when a service is silent, because a trail with a hole in it would mislead. */
   @Serves('listAudit')
@@ -18,7 +19,7 @@ export class AuditController {
   ): Promise<ReplyOf<'listAudit'>> {
     const services = filter.service ? [filter.service] : SERVICES;
     const parts = await Promise.all(
-      services.map((service) => this.switchboard.ask(service, AUDIT, { workspaceId: workspace.id, filter })),
+      services.map((service) => this.questions.ask(AUDIT[service], { workspaceId: workspace.id, filter })),
     );
     return mergeAudit(parts.flat(), filter.limit);
   }

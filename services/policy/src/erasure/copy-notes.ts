@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureRecord } from '@weir/shared/contracts/api';
 import { NO_WORKSPACE } from '@weir/shared/platform/database';
-import { DESCRIBE_SINKS } from '@weir/shared/contracts/erasure';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { DESCRIBE_SINKS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { ErasureStore } from './erasure-store';
 
@@ -13,12 +13,12 @@ type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
 export class CopyNotes {
   constructor(
     private readonly erasures: ErasureStore,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof DESCRIBE_SINKS>,
   ) {}
 
   /** Why there may have been deliveries that have no receipt here. */
   async incomplete(workspace: Workspace): Promise<NonNullable<ErasureRecord['incomplete']>> {
-    const { wasRestored } = await this.switchboard.ask('exporter', DESCRIBE_SINKS, { workspace });
+    const { wasRestored } = await this.questions.ask(DESCRIBE_SINKS, { workspace });
     // Any other workspace of the same name was someone else's.
     const isSuccessor =
       workspace.name === HOME_WORKSPACE &&
@@ -38,7 +38,7 @@ export class CopyNotes {
   async locate<Kept extends ErasureRecord>(workspace: Workspace, records: Kept[]): Promise<Kept[]> {
     if (records.every((record) => !record.copies.length && !record.unconfirmed && !record.possibleCopies))
       return records;
-    const { withoutFiles } = await this.switchboard.ask('exporter', DESCRIBE_SINKS, { workspace });
+    const { withoutFiles } = await this.questions.ask(DESCRIBE_SINKS, { workspace });
     const located = <One extends Delivery>(delivery: One): One => {
       const sink = withoutFiles.find(({ id }) => delivery.location.includes(id));
       return sink ? { ...delivery, kind: sink.kind, location: sink.target } : delivery;

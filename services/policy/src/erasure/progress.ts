@@ -1,5 +1,5 @@
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import type { LastSeqs, Matches, SearchCursor } from '@weir/shared/contracts/erasure';
+import type { LastSeqs, Matches, SearchCursor } from '@weir/shared/contracts/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { KeptRecord } from './record';
 

@@ -7,9 +7,9 @@ import {
   REMOVE_ROWS,
   SCRUB_SESSIONS,
   TIDY_SIGHTINGS,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { SERVICES } from '@weir/shared/contracts/routes';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Fence } from '../fence/fence';
@@ -31,7 +31,7 @@ export class RowsErasure {
     private readonly survey: RowsSurvey,
     private readonly tokens: ActorTokens,
     private readonly fence: Fence,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions,
   ) {}
 
   /** Writes the tombstone. From its commit until the rows are gone, no delivery of the workspace gets a lease. */
@@ -87,13 +87,13 @@ export class RowsErasure {
         };
       }
       case 'remove':
-        await this.switchboard.ask('capture', REMOVE_ROWS, { workspace, target, ...next.matches });
+        await this.questions.ask(REMOVE_ROWS, { workspace, target, ...next.matches });
         return { next: { ...of, stage: 'find', after: next.after }, record };
       case 'scrub': {
         // Another Weir's run is only rows here, and goes as the session that they make.
         const asSession = target.kind === 'run' && record.erased.rows! > 0;
         const question = { workspace, target: asSession ? { ...target, kind: 'session' as const } : target };
-        const after = await this.switchboard.ask('capture', SCRUB_SESSIONS, {
+        const after = await this.questions.ask(SCRUB_SESSIONS, {
           ...question,
           isRun: asSession,
           after: next.after,
@@ -122,11 +122,11 @@ export class RowsErasure {
     let loss = {};
     if (actor !== undefined) {
       loss = await this.database.transaction(workspace.id, (tx) => this.tokens.hideOwner(tx, actor));
-      for (const service of SERVICES) await this.switchboard.ask(service, FORGET_ACTOR, { workspace, actor });
+      for (const service of SERVICES) await this.questions.ask(FORGET_ACTOR[service], { workspace, actor });
     }
-    await this.switchboard.ask('policy', TIDY_SIGHTINGS, { workspace });
-    await this.switchboard.ask('exporter', FORGET_NOTES, { workspace });
-    return { ...loss, erased: await this.switchboard.ask('capture', FORGET_NOTES, { workspace, actor }) };
+    await this.questions.ask(TIDY_SIGHTINGS, { workspace });
+    await this.questions.ask(FORGET_NOTES.exporter, { workspace });
+    return { ...loss, erased: await this.questions.ask(FORGET_NOTES.capture, { workspace, actor }) };
   }
 }
 

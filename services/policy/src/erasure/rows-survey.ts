@@ -10,9 +10,9 @@ import {
   type ErasureFindings,
   NAME_SESSIONS,
   type ErasureSearch,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
@@ -45,7 +45,7 @@ export class RowsSurvey {
     private readonly resolving: Resolving,
     private readonly tokens: ActorTokens,
     private readonly notes: CopyNotes,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions,
   ) {}
 
   async preview(workspace: Workspace, target: ErasureTarget): Promise<ErasurePreview> {
@@ -73,11 +73,11 @@ export class RowsSurvey {
     target: ErasureTarget,
     search: ErasureSearch,
   ): Promise<[ErasureFindings, Partial<KeptRecord>]> {
-    const found = await this.switchboard.ask('capture', FIND_ROWS, { workspace, target, ...search });
+    const found = await this.questions.ask(FIND_ROWS, { workspace, target, ...search });
     const { cuts, runs, counts, rowsAfter, lateRows } = found;
     const left = { rowsAfter, late: { left: lateRows } };
     if (cuts.length + runs.length === 0) return [found, left];
-    const copies = await this.switchboard.ask('exporter', FIND_COPIES, { workspace, cuts, runs });
+    const copies = await this.questions.ask(FIND_COPIES, { workspace, cuts, runs });
     return [found, { erased: counts, damagedRows: found.damagedRows, ...copies, ...left }];
   }
 
@@ -87,14 +87,14 @@ export class RowsSurvey {
     target: ErasureTarget,
     after: number,
   ): Promise<[number | undefined, Partial<KeptRecord>]> {
-    const { next, ...removed } = await this.switchboard.ask('capture', FIND_REMOVED, {
+    const { next, ...removed } = await this.questions.ask(FIND_REMOVED, {
       workspace,
       target,
       after,
     });
     if (next === undefined) return [next, await this.recall(workspace, target)];
     if (removed.certain.length + removed.possible.length === 0) return [next, {}];
-    return [next, await this.switchboard.ask('exporter', FIND_REMOVED_COPIES, { workspace, ...removed })];
+    return [next, await this.questions.ask(FIND_REMOVED_COPIES, { workspace, ...removed })];
   }
 
   /** The directories beneath the target whose `full` rules keep their rows from its erasure. */
@@ -116,7 +116,7 @@ export class RowsSurvey {
     const afterPrivate: ErasureResult['afterPrivate'] = [];
     while (unnamed.length > 0) {
       const keys = unnamed.splice(0, QUESTION_SESSIONS);
-      const names = await this.switchboard.ask('capture', NAME_SESSIONS, { workspace, keys });
+      const names = await this.questions.ask(NAME_SESSIONS, { workspace, keys });
       names.forEach((session, at) => session && afterPrivate.push({ session, rows: rowsAfter[keys[at]!]! }));
     }
     const [result] = await this.notes.locate(workspace, [told(record)]);
@@ -170,7 +170,7 @@ export class RowsSurvey {
     if (kind === 'session' || kind === 'run')
       earlier.push({
         erased: {},
-        ...(await this.switchboard.ask('exporter', FIND_COPIES, {
+        ...(await this.questions.ask(FIND_COPIES, {
           workspace,
           cuts: [],
           runs: [],

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
-import { LIST_DIRECTORIES, TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
+import { LIST_DIRECTORIES, TIDY_SIGHTINGS } from '@weir/shared/contracts/questions';
 import type { Subject } from '@weir/shared/contracts/privacy';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers, Questions } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Resolver } from '../resolver';
 import { PolicyStore } from '../rules/policy-store';
@@ -15,15 +15,16 @@ export class SightingTidier {
     private readonly policies: PolicyStore,
     private readonly sightings: SightingStore,
     private readonly settings: Settings,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof LIST_DIRECTORIES>,
+    answers: Answers,
   ) {
-    switchboard.on('policy', TIDY_SIGHTINGS, ({ workspace }) => this.tidy(workspace));
+    answers.on(TIDY_SIGHTINGS, ({ workspace }) => this.tidy(workspace));
   }
 
   private async tidy(workspace: Workspace): Promise<void> {
     const { machine } = this.settings;
     if (!machine) return;
-    const cwds = new Set(await this.switchboard.ask('capture', LIST_DIRECTORIES, { workspace }));
+    const cwds = new Set(await this.questions.ask(LIST_DIRECTORIES, { workspace }));
     const { state } = await this.policies.load(workspace.id);
     await this.sightings.with(workspace.id, (sightings) => {
       const look = (subjects: Subject[]): unknown =>

@@ -8,11 +8,11 @@ import {
   HAND_OVER,
   LIST_COPIES,
   STOP_SINKS,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { RowLog } from '@weir/shared/platform/row-log';
 import { SERVICES } from '@weir/shared/contracts/routes';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import { ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { Fence } from '../fence/fence';
@@ -35,7 +35,7 @@ export class WorkspaceErasure {
     private readonly workspaces: Workspaces,
     private readonly notes: CopyNotes,
     private readonly fence: Fence,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions,
     private readonly log: RowLog,
     private readonly cleanup: ErasureCleanup,
   ) {}
@@ -51,12 +51,12 @@ export class WorkspaceErasure {
     let record = addToRecord(NOTHING_ERASED, { incomplete: await this.notes.incomplete(workspace) });
     for (const service of SERVICES) {
       record = addToRecord(record, {
-        erased: await this.switchboard.ask(service, COUNT_TABLES, { workspace }),
+        erased: await this.questions.ask(COUNT_TABLES[service], { workspace }),
       });
     }
     const rules = listRules((await this.policies.load(workspace.id)).state).length;
     for (let skip = 0; ;) {
-      const { sinks, ...page } = await this.switchboard.ask('exporter', LIST_COPIES, { workspace, skip });
+      const { sinks, ...page } = await this.questions.ask(LIST_COPIES, { workspace, skip });
       record = addToRecord(record, page);
       skip += page.copies.length;
       if (page.copies.length > 0) continue;
@@ -102,12 +102,12 @@ export class WorkspaceErasure {
       }
       case 'stop': {
         // A group can be forgotten only when every replica's runner has left it.
-        const groups = await this.switchboard.ask('exporter', STOP_SINKS, { workspace });
+        const groups = await this.questions.ask(STOP_SINKS, { workspace });
         await Promise.all(groups.map((group) => this.log.forget(group)));
         return { next: { ...of, stage: 'empty', service: 0 }, record };
       }
       case 'empty': {
-        const { isEmpty } = await this.switchboard.ask(SERVICES[next.service]!, EMPTY_TABLES, { workspace });
+        const { isEmpty } = await this.questions.ask(EMPTY_TABLES[SERVICES[next.service]!], { workspace });
         const service = next.service + Number(isEmpty);
         return {
           next: service < SERVICES.length ? { ...next, service } : { ...of, stage: 'retire' },
@@ -136,7 +136,7 @@ export class WorkspaceErasure {
         ...listRules(old).flatMap((rule) => setRule(policy, rule, ERASED_ACTOR)),
       ]);
     }
-    return this.switchboard.ask('capture', HAND_OVER, { workspace, successorId, after });
+    return this.questions.ask(HAND_OVER, { workspace, successorId, after });
   }
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
-import { LEASE_MS, type LeaseRequest } from '@weir/shared/contracts/privacy';
+import { LEASE_MS, type LeaseRequest } from '@weir/shared/contracts/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import { PolicyStore } from '../rules/policy-store';
 

@@ -1,13 +1,8 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
-import {
-  KEEP_SINKS,
-  KEEP_TOMBSTONES,
-  type Kept,
-  SAFEGUARD_PARTS,
-  Safeguards,
-} from '@weir/shared/contracts/safeguards';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { type Kept, SAFEGUARD_PARTS, Safeguards } from '@weir/shared/contracts/safeguards';
+import { KEEP_SINKS, KEEP_TOMBSTONES } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { PolicyStore } from '../rules/policy-store';
 import { SightingStore } from '../verdicts/sighting-store';
@@ -36,7 +31,7 @@ export class SafeguardKeeper {
     private readonly policies: PolicyStore,
     private readonly erasures: KeptErasures,
     private readonly sightings: SightingStore,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof KEEP_SINKS | typeof KEEP_TOMBSTONES>,
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
@@ -61,12 +56,12 @@ export class SafeguardKeeper {
     const listed = await this.listWorkspaces();
     const workspaces = openAmong(listed);
     // First, because until then only an unfinished erasure says what has gone.
-    await this.switchboard.ask('capture', KEEP_TOMBSTONES, { workspaces });
+    await this.questions.ask(KEEP_TOMBSTONES, { workspaces });
     for (const workspace of workspaces) {
       await this.policies.keep(workspace.id);
       await this.erasures.keep(workspace.id);
       await this.sightings.keep(workspace.id);
-      await this.switchboard.ask('exporter', KEEP_SINKS, { workspace });
+      await this.questions.ask(KEEP_SINKS, { workspace });
     }
     await this.keepWorkspaces();
     for (const part of SAFEGUARD_PARTS.filter((one) => one !== 'workspaces')) {

@@ -1,15 +1,15 @@
 import { Injectable, type OnModuleInit, Optional } from '@nestjs/common';
 import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
-import { FORGET_NOTES, TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
-import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import {
+  FORGET_NOTES,
   KEEP_SINKS,
-  type Kept,
   RESTORE_SINKS,
   RESTORE_TOMBSTONES,
-  Safeguards,
-} from '@weir/shared/contracts/safeguards';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+  TIDY_SIGHTINGS,
+} from '@weir/shared/contracts/questions';
+import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
+import { type Kept, Safeguards } from '@weir/shared/contracts/safeguards';
+import { Questions } from '@weir/shared/platform/questions';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { ErasureRunner } from '../erasure/erasure-runner';
@@ -37,7 +37,7 @@ export class SafeguardRestorer implements OnModuleInit {
     private readonly workspaceErasure: WorkspaceErasure,
     private readonly runner: ErasureRunner,
     private readonly keeper: SafeguardKeeper,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions,
     private readonly cleanup: ErasureCleanup,
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
@@ -62,7 +62,7 @@ export class SafeguardRestorer implements OnModuleInit {
       const { state } = await this.policies.load(workspace.id);
       const rules = safeguards.get<KeptRules>('rules', workspace.id);
       if (rules && state.version < rules.version) return false;
-      if (!(await this.switchboard.ask('exporter', KEEP_SINKS, { workspace }))) return false;
+      if (!(await this.questions.ask(KEEP_SINKS, { workspace }))) return false;
       if (JSON.stringify(rules) !== JSON.stringify(keptRulesOf(state)))
         await this.restoreRules(workspace, rules);
       if (unfinishedErasures(safeguards, workspace.id).length > 0) await this.keeper.keepAll();
@@ -75,7 +75,7 @@ export class SafeguardRestorer implements OnModuleInit {
     await this.restoreWorkspaces(kept);
     let removed = 0;
     for (const workspace of await listWorkspaces(this.database)) {
-      await this.switchboard.ask('exporter', RESTORE_SINKS, { workspace });
+      await this.questions.ask(RESTORE_SINKS, { workspace });
       await this.restoreRules(workspace, safeguards.get<KeptRules>('rules', workspace.id));
       removed += await this.restoreErasures(safeguards, workspace);
     }
@@ -118,7 +118,7 @@ export class SafeguardRestorer implements OnModuleInit {
 
   /** Gives the number of rows that it has removed. */
   private async restoreErasures(safeguards: Safeguards, workspace: Workspace): Promise<number> {
-    const removed = await this.switchboard.ask('capture', RESTORE_TOMBSTONES, { workspace });
+    const removed = await this.questions.ask(RESTORE_TOMBSTONES, { workspace });
     await this.keptErasures.restoreRecords(workspace.id);
     for (const { fingerprint, target } of unfinishedErasures(safeguards, workspace.id))
       await this.rowsErasure.begin(
@@ -127,9 +127,9 @@ export class SafeguardRestorer implements OnModuleInit {
         fingerprint,
       );
     if (removed === 0) return 0;
-    await this.switchboard.ask('policy', TIDY_SIGHTINGS, { workspace });
+    await this.questions.ask(TIDY_SIGHTINGS, { workspace });
     for (const service of ['exporter', 'capture'] as const)
-      await this.switchboard.ask(service, FORGET_NOTES, { workspace });
+      await this.questions.ask(FORGET_NOTES[service], { workspace });
     return removed;
   }
 }

@@ -5,7 +5,8 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { Problem } from '@weir/shared/contracts/problems';
 import { type Caller, ERASED_ACTOR, hashToken, newToken } from '@weir/shared/tenancy/workspaces';
-import { VaultQuestions } from '@weir/shared/platform/vault';
+import { Questions } from '@weir/shared/platform/questions';
+import { DESCRIBE_CREDENTIAL } from '@weir/shared/contracts/questions';
 
 type TokenEvent = { type: 'token-created' | 'token-revoked'; id: string; role?: string; actor: string };
 type TokenRow = Pick<TokenInfo, 'id' | 'role' | 'actor' | 'credentials'> &
@@ -24,7 +25,7 @@ export class Tokens {
 
   constructor(
     private readonly database: Database,
-    private readonly vault: VaultQuestions,
+    private readonly questions: Questions<typeof DESCRIBE_CREDENTIAL>,
   ) {}
 
   async create(caller: Caller, request: InputOf<'createToken'>): Promise<ReplyOf<'createToken'>> {
@@ -45,7 +46,10 @@ export class Tokens {
       );
     const grants: Grant[] = [];
     for (const name of new Set(request.credentials))
-      grants.push({ id: (await this.vault.describe({ workspaceId: workspace.id, name })).id, name });
+      grants.push({
+        id: (await this.questions.ask(DESCRIBE_CREDENTIAL, { workspaceId: workspace.id, name })).id,
+        name,
+      });
     if (request.role === 'proxy' && grants.length === 0)
       throw new Problem(
         400,

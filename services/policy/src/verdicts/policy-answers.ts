@@ -1,26 +1,41 @@
 import { Injectable } from '@nestjs/common';
 import {
-  type LeaseRequest,
-  PolicyQuestions,
+  EXPLAIN_DIRECTORIES,
+  HOLD_LEASE,
+  LIST_DIRECTORY_RULES,
+  RELEASE_LEASE,
+  VERDICTS,
   type VerdictsAnswer,
   type VerdictsQuestion,
-} from '@weir/shared/contracts/privacy';
+} from '@weir/shared/contracts/questions';
+import { Answers } from '@weir/shared/platform/questions';
 import { Fence } from '../fence/fence';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
 import { Resolving } from './resolving';
 
-/** Called directly by services in this process, and over Kafka by the others. */
+/** What the other services ask about the rules. */
 @Injectable()
-export class PolicyAnswers extends PolicyQuestions {
-  override readonly isLocal = true;
-
+export class PolicyAnswers {
   constructor(
     private readonly store: PolicyStore,
     private readonly resolving: Resolving,
-    private readonly fence: Fence,
+    fence: Fence,
+    answers: Answers,
   ) {
-    super();
+    answers.on(VERDICTS, (question) => this.verdicts(question));
+    answers.on(HOLD_LEASE, async (request) => ({ granted: await fence.hold(request) }));
+    answers.on(RELEASE_LEASE, async (request) => ({ released: await fence.release(request) }));
+    answers.on(LIST_DIRECTORY_RULES, async ({ workspaceId }) => {
+      const { state } = await store.load(workspaceId);
+      return { default: state.default, rules: [...state.directories] };
+    });
+    answers.on(EXPLAIN_DIRECTORIES, async ({ workspaceId, directories }) => {
+      const { state } = await store.load(workspaceId);
+      return resolving.with(workspaceId, state, (resolver) =>
+        directories.map((one) => resolver.explain(one)),
+      );
+    });
   }
 
   async verdicts({ workspaceId, subjects, within, alone }: VerdictsQuestion): Promise<VerdictsAnswer> {
@@ -32,13 +47,5 @@ export class PolicyAnswers extends PolicyQuestions {
       within,
     );
     return { version: stamp, redact: state.redact, verdicts };
-  }
-
-  async holdLease(request: LeaseRequest): Promise<{ granted: boolean }> {
-    return { granted: await this.fence.hold(request) };
-  }
-
-  async releaseLease(request: LeaseRequest): Promise<{ released: boolean }> {
-    return { released: await this.fence.release(request) };
   }
 }

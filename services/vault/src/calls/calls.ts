@@ -2,11 +2,13 @@ import { Injectable } from '@nestjs/common';
 import { Egress, type OutboundReply, type OutboundRequest, type Signing } from '@weir/shared/platform/egress';
 import {
   type CredentialRef,
-  type CredentialUse,
-  type SignAnswer,
-  type SignQuestion,
-  VaultQuestions,
-} from '@weir/shared/platform/vault';
+  DESCRIBE_CREDENTIAL,
+  type S3Request,
+  SIGN_REQUEST,
+  type Signature,
+} from '@weir/shared/contracts/questions';
+import type { VaultCalls } from '@weir/shared/platform/vault';
+import { Answers } from '@weir/shared/platform/questions';
 import { s3Keys } from '../credentials/parse-credential';
 import { type OpenCredential, Uses } from '../credentials/uses';
 import { scrubError, scrubReply } from '../scrubbing/scrub-reply';
@@ -18,26 +20,26 @@ const SINKS_ACTOR = 'exporter';
 
 /** What the vault does with a secret: it signs, or it calls. */
 @Injectable()
-export class Calls extends VaultQuestions {
+export class Calls implements VaultCalls {
   constructor(
     private readonly uses: Uses,
     private readonly egress: Egress,
+    answers: Answers,
   ) {
-    super();
-  }
-
-  async describe(credential: CredentialRef): Promise<CredentialUse & { id: string }> {
-    const { id, kind, origin } = await this.uses.find(credential);
-    return { id, kind, origin };
+    answers.on(DESCRIBE_CREDENTIAL, async (credential) => {
+      const { id, kind, origin } = await uses.find(credential);
+      return { id, kind, origin };
+    });
+    answers.on(SIGN_REQUEST, ({ credential, request }) => this.sign(credential, request));
   }
 
   /** Only SigV4 leaves the vault. A webhook's signature names no host, so any receiver would take it. */
-  async sign(credential: CredentialRef, question: SignQuestion): Promise<SignAnswer> {
-    const { method, url } = question;
+  private async sign(credential: CredentialRef, request: S3Request): Promise<Signature> {
+    const { method, url } = request;
     const canSign = ({ secret }: OpenCredential): boolean => s3Keys(secret).sessionToken === undefined;
     const purpose = { actor: SINKS_ACTOR, via: 'sign', kinds: ['s3'], method, url } as const;
     const opened = await this.uses.open(credential, purpose, canSign);
-    return canSign(opened) ? { headers: await signS3(s3Keys(opened.secret), question) } : {};
+    return canSign(opened) ? { headers: await signS3(s3Keys(opened.secret), request) } : {};
   }
 
   async call(

@@ -3,13 +3,8 @@ import { Controller, NotFoundException, Post, Req, Res } from '@nestjs/common';
 import type { OutboundRequest } from '@weir/shared/platform/egress';
 import { Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
-import {
-  CALL_HEADER,
-  CALL_PATH,
-  type CallOrder,
-  GO_AHEAD_VALID_MS,
-  ServiceSeal,
-} from '@weir/shared/platform/vault';
+import { CALL_HEADER, CALL_PATH, type CallOrder, GO_AHEAD_VALID_MS } from '@weir/shared/platform/vault';
+import { ServiceSeal } from '@weir/shared/platform/questions';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Calls } from './calls';
 import { relayReply, whileConnected } from './relay-reply';

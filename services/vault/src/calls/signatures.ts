@@ -1,5 +1,5 @@
 import { createHash, createHmac } from 'node:crypto';
-import type { SignQuestion } from '@weir/shared/platform/vault';
+import type { S3Request } from '@weir/shared/contracts/questions';
 import type { S3Keys } from '../credentials/parse-credential';
 import { endToEnd } from './headers';
 
@@ -22,7 +22,7 @@ class Sha256 {
 /** The request's headers with a SigV4 signature. It covers the URL's host, whatever the given headers say. */
 export async function signS3(
   credentials: S3Keys,
-  { method, url, headers = {}, s3 }: SignQuestion,
+  { method, url, headers = {}, s3 }: S3Request,
   signingDate = new Date(),
 ): Promise<Record<string, string>> {
   const { SignatureV4 } = await import('@smithy/signature-v4');

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { CredentialKind } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
-import type { CredentialRef } from '@weir/shared/platform/vault';
+import type { CredentialRef } from '@weir/shared/contracts/questions';
 import { type Binding, openEnvelope } from '../keys/envelope';
 import { MasterKeys } from '../keys/master-keys';
 import { recordRefusal, recordUse, type Use } from './audit';

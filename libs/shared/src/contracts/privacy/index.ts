@@ -1,4 +1,4 @@
-export * from './policy-questions';
 export * from './privacy-class';
 export * from './subject';
+export * from './verdict';
 export * from './withholding-reason';

@@ -1,7 +1,3 @@
-import type { IngestCounts } from '../api';
-import { step } from '../../platform/switchboard';
-import type { Workspace } from '../workspace';
-
 export const SAFEGUARD_PARTS = [
   'workspaces',
   'rules',
@@ -39,23 +35,3 @@ export abstract class Safeguards {
     this.write(part, { ...this.read<Value>(part), [workspaceId]: value });
   }
 }
-
-// What policy, which leads, asks of the other services.
-
-/** Capture. */
-export const KEEP_TOMBSTONES = step<{ workspaces: Workspace[] }>('keep tombstones');
-/** Capture. Gives the number of rows that it had to remove. */
-export const RESTORE_TOMBSTONES = step<{ workspace: Workspace }, number>('restore tombstones');
-/** The exporter. Gives false, and keeps nothing, if the database has forgotten a sink. */
-export const KEEP_SINKS = step<{ workspace: Workspace }, boolean>('keep sinks');
-/** The exporter adds the sinks that were forgotten, and holds them all. */
-export const RESTORE_SINKS = step<{ workspace: Workspace }>('restore sinks');
-
-/** A row from a sink's copy, in Weir's own format. */
-export interface ReturnedLine {
-  actor: string;
-  line: string;
-}
-
-/** What the exporter asks of capture. */
-export const RETURN_ROWS = step<{ workspace: Workspace; lines: ReturnedLine[] }, IngestCounts>('return rows');

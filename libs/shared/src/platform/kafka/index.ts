@@ -4,5 +4,4 @@ export { KafkaLog } from './log/kafka-log';
 export { KafkaNotices } from './notices/kafka-notices';
 export { KafkaRowTopics } from './rows/kafka-row-topics';
 export { KafkaQuestions } from './questions/kafka-questions';
-export * from './questions/kafka-policy-questions';
-export { type Answering, type QuestionHandlers, serveQuestions } from './questions/serve-questions';
+export { type Answering, serveQuestions } from './questions/serve-questions';

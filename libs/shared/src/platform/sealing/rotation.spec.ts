@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { ServiceSeal } from '../vault';
+import { ServiceSeal } from '../questions';
 import { DataKey } from './data-key';
 
 const [first, second, third] = [1, 2, 3].map((byte) => Buffer.alloc(32, byte));
@@ -37,8 +37,8 @@ it("lets neighbouring steps of a change of the operator's token ask each other, 
     new ServiceSeal('new'),
   ];
   for (const [at, later] of steps.slice(1).entries()) {
-    expect(later.open('step', steps[at].seal('step', 1))).toBe(1);
-    expect(steps[at].open('step', later.seal('step', 1))).toBe(1);
+    expect(later.open('call', steps[at].seal('call', 1))).toBe(1);
+    expect(steps[at].open('call', later.seal('call', 1))).toBe(1);
   }
-  expect(() => steps[3].open('step', steps[0].seal('step', 1))).toThrow('WEIR_OPERATOR_TOKEN');
+  expect(() => steps[3].open('call', steps[0].seal('call', 1))).toThrow('WEIR_OPERATOR_TOKEN');
 });

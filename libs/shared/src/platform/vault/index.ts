@@ -1,6 +1,4 @@
 export * from './remote-call';
-export * from './remote-questions';
 export * from './senders';
-export * from './service-seal';
-export * from './vault-questions';
+export * from './vault-calls';
 export * from './vault-senders';

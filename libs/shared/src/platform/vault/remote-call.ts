@@ -4,8 +4,9 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { OutboundReply, OutboundRequest, Signing } from '../egress';
 import { codeOf, messageOf, Problem } from '../../contracts/problems';
-import type { ServiceSeal } from './service-seal';
-import type { CredentialRef } from './vault-questions';
+import type { ServiceSeal } from '../questions';
+import type { CredentialRef } from '../../contracts/questions';
+import type { VaultCalls } from './vault-calls';
 
 /** Outside `/v1`, so no front door leads to it. */
 export const CALL_PATH = '/internal/vault/call';
@@ -26,13 +27,27 @@ const CONNECT_MS = 10_000;
 /** The vault keeps the request's own time limits. This only ends the wait for a vault that is frozen. */
 const SILENCE_MS = 11 * 60_000;
 
+/** `url` is undefined if the operator has not set it. */
+export function remoteVaultCalls(url: URL | undefined, seal: ServiceSeal): VaultCalls {
+  return {
+    async call(credential, request) {
+      if (url) return callThroughVault(url, seal, credential, request);
+      throw new Problem(
+        503,
+        'vault-unavailable',
+        "The exporter does not know where the vault is. The operator must set WEIR_VAULT_URL to the vault's own address.",
+      );
+    },
+  };
+}
+
 /**
  * Has a vault in another process make a request. `beforeSend` cannot travel, so the vault asks for it:
  * with the body in hand and its connection standing it says "102 Processing", and sends nothing until
  * one more byte arrives. A stream of known length is not held by either side: the vault says
  * "100 Continue" when it wants it. Hanging up aborts its request.
  */
-export async function callThroughVault(
+async function callThroughVault(
   vault: URL,
   seal: ServiceSeal,
   credential: CredentialRef,

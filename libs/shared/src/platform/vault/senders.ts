@@ -1,10 +1,5 @@
 import type { OutboundReply, OutboundRequest, Signing } from '../egress';
-
-export interface CredentialUse {
-  kind: 's3' | 'bearer' | 'header' | 'hmac';
-  /** The only scheme, host and port that it may be used with. */
-  origin: string;
-}
+import type { CredentialUse } from '../../contracts/questions';
 
 /** Sends a request with a credential that the caller never sees: the vault signs it, or makes it itself. */
 export abstract class Senders {

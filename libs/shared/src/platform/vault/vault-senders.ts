@@ -1,19 +1,22 @@
 import { Injectable } from '@nestjs/common';
 import { Egress, type OutboundReply, type OutboundRequest, type Signing } from '../egress';
-import { type CredentialUse, Senders } from './senders';
-import { VaultQuestions } from './vault-questions';
+import { Senders } from './senders';
+import { type CredentialUse, DESCRIBE_CREDENTIAL, SIGN_REQUEST } from '../../contracts/questions';
+import { VaultCalls } from './vault-calls';
+import { Questions } from '../questions';
 
 @Injectable()
 export class VaultSenders extends Senders {
   constructor(
-    private readonly vault: VaultQuestions,
+    private readonly questions: Questions<typeof DESCRIBE_CREDENTIAL | typeof SIGN_REQUEST>,
+    private readonly vault: VaultCalls,
     private readonly egress: Egress,
   ) {
     super();
   }
 
   describe(workspaceId: string, name: string): Promise<CredentialUse> {
-    return this.vault.describe({ workspaceId, name });
+    return this.questions.ask(DESCRIBE_CREDENTIAL, { workspaceId, name });
   }
 
   async send(
@@ -23,9 +26,11 @@ export class VaultSenders extends Senders {
   ): Promise<OutboundReply> {
     if (name === undefined) return this.egress.safeEgressFetch(request);
     const { method, url, headers, s3 } = request;
-    const signed = s3 && (await this.vault.sign({ workspaceId, name }, { method, url, headers, s3 }));
+    const credential = { workspaceId, name };
+    const signed =
+      s3 && (await this.questions.ask(SIGN_REQUEST, { credential, request: { method, url, headers, s3 } }));
     return signed?.headers
       ? this.egress.safeEgressFetch({ ...request, headers: signed.headers })
-      : this.vault.call({ workspaceId, name }, request);
+      : this.vault.call(credential, request);
   }
 }

@@ -1,4 +1,6 @@
-import type { PolicyQuestions, Subject, Verdict, VerdictsQuestion } from '../../contracts/privacy';
+import type { Subject, Verdict } from '../../contracts/privacy';
+import type { Questions } from '../../platform/questions';
+import { VERDICTS, type VerdictsQuestion } from '../../contracts/questions';
 import { Problem } from '../../contracts/problems';
 
 /** Keeps a question, and its answer, well inside a broker's default message size. */
@@ -12,7 +14,7 @@ const CHARACTERS_A_SUBJECT = 40;
  * behind any verdict, so a lease on it covers all.
  */
 export async function askVerdicts(
-  policy: PolicyQuestions,
+  questions: Questions<typeof VERDICTS>,
   workspaceId: string,
   subjects: Subject[],
   within: string[] | undefined,
@@ -22,8 +24,8 @@ export async function askVerdicts(
   let version: number | undefined;
   // A rule on a session says nothing of paths, and each one that is asked about is looked up on the disk.
   const asked = alone?.kind === 'session' ? subjects.filter((one) => one.startsWith('session:')) : subjects;
-  for (const question of policy.isLocal ? localQuestionsOf(asked) : questionsOf(asked)) {
-    const answer = await policy.verdicts({ workspaceId, subjects: question, within, alone });
+  for (const question of questions.isLocal(VERDICTS) ? localQuestionsOf(asked) : questionsOf(asked)) {
+    const answer = await questions.ask(VERDICTS, { workspaceId, subjects: question, within, alone });
     if (answer.verdicts.length !== question.length) {
       throw new Problem(503, 'policy-unavailable', 'The policy service left part of a question unanswered.');
     }

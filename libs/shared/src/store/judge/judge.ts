@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { PolicyQuestions, type Subject, type VerdictsQuestion } from '../../contracts/privacy';
+import type { Subject } from '../../contracts/privacy';
+import { Questions } from '../../platform/questions';
+import type { VERDICTS, VerdictsQuestion } from '../../contracts/questions';
 import type { SegmentIndex } from '../segments';
 import { askVerdicts } from './ask-verdicts';
 import { SubjectLists, type Unsaved } from './subject-lists';
@@ -37,7 +39,7 @@ export interface Judgement {
 export class Judge {
   constructor(
     private readonly subjectLists: SubjectLists,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
   ) {}
 
   async judge(workspaceId: string, indexes: SegmentIndex[], options: JudgeOptions = {}): Promise<Judgement> {
@@ -47,7 +49,7 @@ export class Judge {
         ? await this.subjectLists.kept(workspaceId, indexes)
         : await this.subjectLists.fresh(workspaceId, indexes, options.unsaved);
     const { version, verdicts } = await askVerdicts(
-      this.policy,
+      this.questions,
       workspaceId,
       subjectList.subjects,
       within,
@@ -84,7 +86,7 @@ export class Judge {
     const cwds = new Set<string>();
     for (const { scopes } of indexes) for (const { cwd } of scopes) if (cwd !== null) cwds.add(cwd);
     const subjects = [...cwds].map((cwd): Subject => `cwd:${cwd}`);
-    const { verdicts } = await askVerdicts(this.policy, workspaceId, subjects, [directory]);
+    const { verdicts } = await askVerdicts(this.questions, workspaceId, subjects, [directory]);
     const inside = new Set<string | null>([...cwds].filter((cwd) => !verdicts.get(`cwd:${cwd}`)?.outside));
     return (cwd) => inside.has(cwd);
   }

@@ -1,2 +1,0 @@
-export * from './directory-steps';
-export * from './sink-copies';

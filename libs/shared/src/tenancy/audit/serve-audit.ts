@@ -1,17 +1,15 @@
 import type { Provider } from '@nestjs/common';
-import type { AuditEntry, AuditFilter } from '../../contracts/api';
 import { Database } from '../../platform/database';
-import { step, Switchboard } from '../../platform/switchboard';
+import { Answers } from '../../platform/questions';
 import { readAudit } from './read-audit';
-
-export const AUDIT = step<{ workspaceId: string; filter: AuditFilter }, AuditEntry[]>('audit');
+import { AUDIT } from '../../contracts/questions';
 
 /** Lets a service whose events can be shown as they stand answer for its part of the audit trail. */
 export const SERVES_AUDIT: Provider = {
   provide: 'audit',
-  inject: [Switchboard, Database],
-  useFactory: (switchboard: Switchboard, database: Database) =>
-    switchboard.on(database.service, AUDIT, ({ workspaceId, filter }) =>
+  inject: [Answers, Database],
+  useFactory: (answers: Answers, database: Database) =>
+    answers.on(AUDIT[database.service], ({ workspaceId, filter }) =>
       readAudit(database, workspaceId, filter),
     ),
 };

@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { CONTROLS, tenantTablesOf } from '../../contracts/controls';
 import { Database } from '../../platform/database';
 import { BULK_STREAMS } from '../../platform/events';
-import { Switchboard } from '../../platform/switchboard';
-import { COUNT_TABLES, type Counts, EMPTY_TABLES, FORGET_ACTOR } from '../../contracts/erasure';
+import { Answers } from '../../platform/questions';
+import { COUNT_TABLES, type Counts, EMPTY_TABLES, FORGET_ACTOR } from '../../contracts/questions';
 
 const BATCH_ROWS = 500;
 const STEP_MS = 1500;
@@ -15,12 +15,12 @@ const STORED_IN_BULK = ['rows', 'observation_trace', 'reward_trace'];
 export class TableEraser {
   constructor(
     private readonly database: Database,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
     const { service } = database;
-    switchboard.on(service, COUNT_TABLES, ({ workspace }) => this.count(workspace.id));
-    switchboard.on(service, EMPTY_TABLES, ({ workspace }) => this.empty(workspace.id));
-    switchboard.on(service, FORGET_ACTOR, ({ workspace, actor }) => this.forgetActor(workspace.id, actor));
+    answers.on(COUNT_TABLES[service], ({ workspace }) => this.count(workspace.id));
+    answers.on(EMPTY_TABLES[service], ({ workspace }) => this.empty(workspace.id));
+    answers.on(FORGET_ACTOR[service], ({ workspace, actor }) => this.forgetActor(workspace.id, actor));
   }
 
   /** A class is counted in its main table. */

@@ -1,5 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { isStricter, PolicyQuestions, type PrivacyClass, type Subject } from '@weir/shared/contracts/privacy';
+import { isStricter, type PrivacyClass, type Subject } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { type FilePlace, FilePlaces } from '../files/file-places';
 import type { ImportAccount } from '../files/import-account';
@@ -22,7 +24,7 @@ export class EpisodeStore {
     private readonly runs: RunImports,
     private readonly memory: TrajectoryMemory,
     private readonly places: FilePlaces,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
   ) {}
 
   async store(importing: Importing, arrivals: Arrival[]): Promise<void> {
@@ -72,7 +74,7 @@ export class EpisodeStore {
   private async inStrictestFolders(workspaceId: string, all: Placed[]): Promise<Placed[]> {
     const folders = [...new Set(all.flatMap(foldersOf))];
     const subjects = folders.map((folder): Subject => `cwd:${folder}`);
-    const { verdicts } = await this.policy.verdicts({ workspaceId, subjects });
+    const { verdicts } = await this.questions.ask(VERDICTS, { workspaceId, subjects });
     // With no verdict the folder is chosen too, so that the recorder makes the episode wait.
     const classes = new Map<string, PrivacyClass>(
       folders.map((folder, at) => [folder, verdicts[at]!.class ?? 'ignore']),

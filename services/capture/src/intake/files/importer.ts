@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ImportProgress, ImportResult, InputOf, ReplyOf } from '@weir/shared/contracts/api';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import { ImportLatch } from '@weir/shared/store/imports';
 import { type Machine, Settings } from '@weir/shared/platform/settings';
@@ -45,7 +46,7 @@ export class Importer {
     private readonly trajectories: TrajectoryImporter,
     private readonly names: ThreadNames,
     private readonly latch: ImportLatch,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
     private readonly settings: Settings,
   ) {}
 
@@ -73,7 +74,7 @@ export class Importer {
     const { workspace, actor } = caller;
     const found = findFiles(request.paths, !request.found);
     const unread = request.rescan ? found.files : await this.places.unread(workspace.id, found.files);
-    const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+    const { redact } = await this.questions.ask(VERDICTS, { workspaceId: workspace.id, subjects: [] });
     const account = new ImportAccount(found, unread);
     this.running = { workspaceId: workspace.id, progress: account.progress };
 

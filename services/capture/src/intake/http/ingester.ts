@@ -9,7 +9,8 @@ import {
   KeyTaken,
   replyAgain,
 } from '@weir/shared/tenancy/idempotency';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
@@ -36,14 +37,14 @@ type Paced = (bytes: number, work: () => unknown) => Promise<void>;
 export class Ingester {
   /** A workspace's waiting requests share one question. It is asked after they came, so a change holds at once. */
   private readonly redacts = new Batcher<string, boolean>(async (ids) => {
-    const { redact } = await this.policy.verdicts({ workspaceId: ids[0]!, subjects: [] });
+    const { redact } = await this.questions.ask(VERDICTS, { workspaceId: ids[0]!, subjects: [] });
     return ids.map(() => redact);
   }, Infinity);
   private readonly appends: SharedAppends;
 
   constructor(
     appender: Appender,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
     private readonly database: Database,
     private readonly idempotency: IdempotencyRecords,
     private readonly pacer: Pacer,

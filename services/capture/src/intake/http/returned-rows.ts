@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
-import { RETURN_ROWS, type ReturnedLine } from '@weir/shared/contracts/safeguards';
+import { RETURN_ROWS, type ReturnedLine } from '@weir/shared/contracts/questions';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import { LineSplitter } from '../../rows/lines/line-splitter';
 import { parseLine } from '../../rows/lines/parse-line';
 import type { Draft } from '../../rows/drafts/draft';
@@ -15,9 +15,9 @@ export class ReturnedRows {
   constructor(
     private readonly settings: Settings,
     ingester: Ingester,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('capture', RETURN_ROWS, ({ workspace, lines }) =>
+    answers.on(RETURN_ROWS, ({ workspace, lines }) =>
       ingester.store(workspace, (redacts) => this.draftsOf(lines, redacts)),
     );
   }

@@ -1,11 +1,10 @@
 import { brotliDecompressSync } from 'node:zlib';
 import { Injectable } from '@nestjs/common';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
-import { type CopyQuestion, READ_SINK_COPY } from '@weir/shared/store/rows';
+import { type CopyQuestion, READ_SINK_COPY, VERDICTS } from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { eachLine } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { findFiles } from '../../intake/files/find-files';
 import { ReaderThread } from '../../intake/files/reader-thread';
@@ -18,9 +17,8 @@ const PLACE_IN_FILE = /,"file":"(?:[^"\\]|\\.)*"(?:,"line":\d+)?$/;
 export class RowSources {
   constructor(
     private readonly reader: ReaderThread,
-    private readonly policy: PolicyQuestions,
     private readonly settings: Settings,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof READ_SINK_COPY | typeof VERDICTS>,
   ) {}
 
   /** Reads the transcripts under `paths` from their start, and keeps the drafts of these sessions. */
@@ -32,7 +30,7 @@ export class RowSources {
     const drafts = new Map(sessionKeys.map((key): [string, Draft[]] => [key, []]));
     const { machine } = this.settings;
     if (!machine || sessionKeys.length === 0) return drafts;
-    const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+    const { redact } = await this.questions.ask(VERDICTS, { workspaceId: workspace.id, subjects: [] });
     const { files } = findFiles(paths, false);
     for await (const { parts } of this.reader.read({ files, actor, machine, redacts: redact }))
       for (const draft of parts.flatMap((part) => part.drafts))
@@ -45,7 +43,7 @@ export class RowSources {
     for (let copy = 0; ; copy++) {
       let packed = Buffer.alloc(0);
       for (let isLast = false; !isLast;) {
-        const piece = await this.switchboard.ask('exporter', READ_SINK_COPY, {
+        const piece = await this.questions.ask(READ_SINK_COPY, {
           ...question,
           copy,
           offset: packed.length,

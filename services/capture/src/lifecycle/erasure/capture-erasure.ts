@@ -12,11 +12,11 @@ import {
   NAME_SESSIONS,
   REMOVE_ROWS,
   SCRUB_SESSIONS,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { ImportLatch } from '@weir/shared/store/imports';
 import { IndexCache } from '@weir/shared/store/catalog';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { TrajectoryMemory } from '../../intake/atif/trajectory-memory';
 import { DamageFinder } from './damage-finder';
@@ -55,28 +55,24 @@ export class CaptureErasure {
     finder: DamageFinder,
     removals: RemovalFinder,
     trajectories: TrajectoryMemory,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('capture', FIND_ROWS, ({ workspace, target, ...search }) =>
+    answers.on(FIND_ROWS, ({ workspace, target, ...search }) =>
       // Between imports, because a title must be judged by the whole of its file.
       latch.runExclusive(() => finder.find(workspace, target, search)),
     );
-    switchboard.on('capture', FIND_REMOVED, ({ workspace, target, after }) =>
-      removals.find(workspace.id, target, after),
-    );
-    switchboard.on('capture', REMOVE_ROWS, ({ workspace, target, ...matches }) =>
-      this.remove(workspace, target, matches),
-    );
-    switchboard.on('capture', SCRUB_SESSIONS, ({ workspace, target, after, isRun }) =>
+    answers.on(FIND_REMOVED, ({ workspace, target, after }) => removals.find(workspace.id, target, after));
+    answers.on(REMOVE_ROWS, ({ workspace, target, ...matches }) => this.remove(workspace, target, matches));
+    answers.on(SCRUB_SESSIONS, ({ workspace, target, after, isRun }) =>
       scrubber.scrub(workspace, target, after, isRun),
     );
-    switchboard.on('capture', HAND_OVER, async ({ workspace, successorId, after }) => {
+    answers.on(HAND_OVER, async ({ workspace, successorId, after }) => {
       if (after === '') await trajectories.handOver(workspace.id, successorId);
       return scrubber.handOver(workspace, successorId, after);
     });
-    switchboard.on('capture', NAME_SESSIONS, ({ workspace, keys }) => scrubber.namesOf(workspace.id, keys));
-    switchboard.on('capture', LIST_DIRECTORIES, ({ workspace }) => scrubber.directories(workspace.id));
-    switchboard.on('capture', FORGET_NOTES, ({ workspace, actor }) => this.forgetNotes(workspace, actor));
+    answers.on(NAME_SESSIONS, ({ workspace, keys }) => scrubber.namesOf(workspace.id, keys));
+    answers.on(LIST_DIRECTORIES, ({ workspace }) => scrubber.directories(workspace.id));
+    answers.on(FORGET_NOTES.capture, ({ workspace, actor }) => this.forgetNotes(workspace, actor));
   }
 
   private async remove(

@@ -6,7 +6,7 @@ import type {
   MatchedRows,
   ErasureSearch,
   SearchCursor,
-} from '@weir/shared/contracts/erasure';
+} from '@weir/shared/contracts/questions';
 import { partsOf, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
 import { segmentAt } from '@weir/shared/store/damage';
 import { partitionOf, SegmentReader, type StoredSegment } from '@weir/shared/store/tables';

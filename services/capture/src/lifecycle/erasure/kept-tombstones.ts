@@ -10,10 +10,11 @@ import {
   type SessionFacts,
   sessionKeyIn,
 } from '@weir/shared/store/sessions';
-import { KEEP_TOMBSTONES, RESTORE_TOMBSTONES, Safeguards } from '@weir/shared/contracts/safeguards';
+import { Safeguards } from '@weir/shared/contracts/safeguards';
+import { KEEP_TOMBSTONES, RESTORE_TOMBSTONES } from '@weir/shared/contracts/questions';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { eachLine, openBody } from '@weir/shared/store/segments';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { partitionOf, SegmentRewriter, SegmentWriter } from '@weir/shared/store/tables';
@@ -35,11 +36,11 @@ export class KeptTombstones {
     private readonly rewriter: SegmentRewriter,
     private readonly remover: RowRemover,
     private readonly scrubber: SessionScrubber,
-    switchboard: Switchboard,
+    answers: Answers,
     @Optional() private readonly safeguards?: Safeguards,
   ) {
-    switchboard.on('capture', KEEP_TOMBSTONES, ({ workspaces }) => this.keep(workspaces));
-    switchboard.on('capture', RESTORE_TOMBSTONES, ({ workspace }) => this.restore(workspace));
+    answers.on(KEEP_TOMBSTONES, ({ workspaces }) => this.keep(workspaces));
+    answers.on(RESTORE_TOMBSTONES, ({ workspace }) => this.restore(workspace));
   }
 
   /** It only adds, so that damage to the database takes no tombstone out of the safeguards. */

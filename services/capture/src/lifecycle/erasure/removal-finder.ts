@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
-import type { FoundRemoved, RemovedRows } from '@weir/shared/contracts/erasure';
+import type { FoundRemoved, RemovedRows } from '@weir/shared/contracts/questions';
 import { readSessionFacts, type SessionFacts } from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { type Removal, RemovalLog } from './removal-log';

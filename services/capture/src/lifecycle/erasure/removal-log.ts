@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import type { Transaction } from '@weir/shared/platform/database';
-import type { RemovedRows } from '@weir/shared/contracts/erasure';
+import type { RemovedRows } from '@weir/shared/contracts/questions';
 import { partKeyOf } from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';

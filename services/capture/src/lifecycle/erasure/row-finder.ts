@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
-import type { Counts, ErasureFindings, MatchedRows, ErasureSearch } from '@weir/shared/contracts/erasure';
+import type { Counts, ErasureFindings, MatchedRows, ErasureSearch } from '@weir/shared/contracts/questions';
 import { ERASED_CAUSE, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
 import { type HeadRow, openHead } from '@weir/shared/store/tables';
 import { partsOf, readSessionFacts, RUNS_SENDER } from '@weir/shared/store/sessions';

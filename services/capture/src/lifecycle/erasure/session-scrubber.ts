@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { PolicyQuestions, type Subject, type VerdictsQuestion } from '@weir/shared/contracts/privacy';
+import type { Subject } from '@weir/shared/contracts/privacy';
+import { Questions } from '@weir/shared/platform/questions';
+import type { VERDICTS, VerdictsQuestion } from '@weir/shared/contracts/questions';
 import { askVerdicts } from '@weir/shared/store/judge';
 import {
   ERASED_SESSION,
@@ -51,7 +53,7 @@ export class SessionScrubber {
     private readonly writer: SegmentWriter,
     private readonly rewriter: SegmentRewriter,
     private readonly knownRows: KnownRows,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
     private readonly corrector: ErrorCorrector,
   ) {}
 
@@ -237,7 +239,7 @@ export class SessionScrubber {
   ): Promise<JudgedPlaces> {
     if (places.length === 0) return { erased: new Set(), private: new Set() };
     const closedBy = async (alone?: VerdictsQuestion['alone']): Promise<Set<Subject>> => {
-      const { verdicts } = await askVerdicts(this.policy, workspaceId, places, undefined, alone);
+      const { verdicts } = await askVerdicts(this.questions, workspaceId, places, undefined, alone);
       const closed = alone ? ['ignore'] : ['ignore', 'local-only'];
       return new Set(places.filter((place) => closed.includes(verdicts.get(place)?.class ?? '')));
     };

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
 import type { AuditEntry } from '@weir/shared/contracts/api';
-import { AUDIT, readAudit } from '@weir/shared/tenancy/audit';
+import { readAudit } from '@weir/shared/tenancy/audit';
+import { AUDIT } from '@weir/shared/contracts/questions';
 import { Database } from '@weir/shared/platform/database';
 import { nameIn } from '@weir/shared/store/sessions';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Answers } from '@weir/shared/platform/questions';
 import { Senders } from '../../store/append/senders';
 
 export const RELEASE_STREAM = 'releases';
@@ -23,9 +24,9 @@ export class ReleaseAudit {
   constructor(
     private readonly database: Database,
     private readonly senders: Senders,
-    switchboard: Switchboard,
+    answers: Answers,
   ) {
-    switchboard.on('capture', AUDIT, async ({ workspaceId, filter }) =>
+    answers.on(AUDIT.capture, async ({ workspaceId, filter }) =>
       this.named(workspaceId, await readAudit(database, workspaceId, filter)),
     );
   }

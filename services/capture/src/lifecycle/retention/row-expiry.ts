@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { SINK_PLACES } from '@weir/shared/contracts/retention';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { SINK_PLACES } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
@@ -27,7 +27,7 @@ interface OldSegment {
 export class RowExpiry {
   constructor(
     private readonly database: Database,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof SINK_PLACES>,
     private readonly remover: RowRemover,
   ) {}
 
@@ -42,7 +42,7 @@ export class RowExpiry {
 
   async unpassed({ workspace, cutoff }: Sweep): Promise<Unpassed[]> {
     const found: Unpassed[] = [];
-    for (const { sink, passed } of await this.switchboard.ask('exporter', SINK_PLACES, workspace)) {
+    for (const { sink, passed } of await this.questions.ask(SINK_PLACES, workspace)) {
       for (const [partition, seq] of passed.entries()) {
         const sql = `SELECT sum(rows) AS rows, min(appended_at) AS since ${OLD_SEGMENTS} HAVING count(*) > 0`;
         const [old] = await this.database.query<Omit<Unpassed, 'sink'>>(workspace.id, sql, [
@@ -57,7 +57,7 @@ export class RowExpiry {
   }
 
   private async remove(workspace: Workspace, page: OldSegment[]): Promise<Expired> {
-    const places = await this.switchboard.ask('exporter', SINK_PLACES, workspace).catch(() => null);
+    const places = await this.questions.ask(SINK_PLACES, workspace).catch(() => null);
     return this.database.transaction(workspace.id, async (tx) => {
       const { rows: count } = await this.remover.removeRows(tx, page);
       const gaps = places?.flatMap(({ sink, passed }) =>

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { RUN_DELIVERIES, type RunDelivery } from '@weir/shared/contracts/retention';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { RUN_DELIVERIES, type RunDelivery } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
 
@@ -30,7 +30,7 @@ type WithDelivery = OldRun & Partial<RunDelivery>;
 export class RunExpiry {
   constructor(
     private readonly database: Database,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof RUN_DELIVERIES>,
     private readonly remover: RowRemover,
   ) {}
 
@@ -73,7 +73,7 @@ export class RunExpiry {
     runs: OldRun[],
     readsCopies = false,
   ): Promise<WithDelivery[]> {
-    const deliveries = await this.switchboard.ask('exporter', RUN_DELIVERIES, {
+    const deliveries = await this.questions.ask(RUN_DELIVERIES, {
       workspace,
       sessionKeys: keysOf(runs),
       readsCopies,

@@ -4,7 +4,8 @@ import { type BeforeApplicationShutdown, Injectable, type OnModuleInit } from '@
 import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { Database } from '@weir/shared/platform/database';
 import { report } from '@weir/shared/platform/logging';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { messageOf } from '@weir/shared/contracts/problems';
 import { isDamage } from '@weir/shared/store/damage';
 import { readSessionFacts, STUCK_VERSION } from '@weir/shared/store/sessions';
@@ -38,7 +39,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     private readonly database: Database,
     private readonly dataKey: DataKey,
     private readonly sessions: SessionUpgrader,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
     private readonly settings: Settings,
   ) {}
 
@@ -97,7 +98,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     const faults: unknown[] = [];
     for (const pages of [this.pages(workspace, start, 'g'), this.pages(workspace, '', start)]) {
       for await (const keys of pages) {
-        const { redact } = await this.policy.verdicts({ workspaceId: workspace.id, subjects: [] });
+        const { redact } = await this.questions.ask(VERDICTS, { workspaceId: workspace.id, subjects: [] });
         for (const partition of new Set(keys.map((key) => partitionOf(key, workspace)))) {
           const own = keys.filter((key) => partitionOf(key, workspace) === partition);
           faults.push(...(await this.upgradeEach(workspace, own, redact)));

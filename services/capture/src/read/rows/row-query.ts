@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { InputOf } from '@weir/shared/contracts/api';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
-import { PolicyQuestions, type PrivacyClass } from '@weir/shared/contracts/privacy';
+import type { PrivacyClass } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import { isOnlyUnplaced, Judge, type Ruling } from '@weir/shared/store/judge';
 import { SegmentCatalog } from '@weir/shared/store/catalog';
@@ -44,7 +46,7 @@ export class RowQuery {
     private readonly catalog: SegmentCatalog,
     private readonly opener: SegmentOpener,
     private readonly judge: Judge,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
   ) {}
 
   async run(caller: Caller, query: Query): Promise<QueryResult> {
@@ -101,7 +103,7 @@ export class RowQuery {
       return false;
     }
     if (includeLocalOnly || from === undefined) return includeLocalOnly === true;
-    const { verdicts } = await this.policy.verdicts({
+    const { verdicts } = await this.questions.ask(VERDICTS, {
       workspaceId: caller.workspace.id,
       subjects: [`cwd:${from}`],
     });

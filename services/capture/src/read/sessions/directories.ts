@@ -1,9 +1,9 @@
 import { Injectable } from '@nestjs/common';
 import type { DirectoryInfo, ReplyOf } from '@weir/shared/contracts/api';
 import { directoryKey, directoryTree, everyNode } from '@weir/shared/contracts/directory-tree';
-import { EXPLAIN_DIRECTORIES, LIST_DIRECTORY_RULES } from '@weir/shared/store/rows';
+import { EXPLAIN_DIRECTORIES, LIST_DIRECTORY_RULES } from '@weir/shared/contracts/questions';
 import { rowsByScope } from '@weir/shared/store/segments';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { RowQuery } from '../rows/row-query';
 
@@ -19,13 +19,13 @@ type Tally = Pick<DirectoryInfo, 'directory' | 'rows' | 'lastTime' | 'withheld' 
 export class Directories {
   constructor(
     private readonly rows: RowQuery,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof EXPLAIN_DIRECTORIES | typeof LIST_DIRECTORY_RULES>,
   ) {}
 
   async list(caller: Caller): Promise<ReplyOf<'listDirectories'>> {
     const workspaceId = caller.workspace.id;
     const seen = await this.tallies(caller);
-    const policy = await this.switchboard.ask('policy', LIST_DIRECTORY_RULES, { workspaceId });
+    const policy = await this.questions.ask(LIST_DIRECTORY_RULES, { workspaceId });
     const rules = new Map(policy.rules.map(([directory, rule]) => [directoryKey(directory), rule]));
     const tallies = everyNode(directoryTree([...seen, ...policy.rules.map(([one]) => emptyTally(one))])).map(
       ({ directory, entry }) => entry ?? emptyTally(directory),
@@ -35,9 +35,7 @@ export class Directories {
     const explained: ReplyOf<'explainDirectory'>[] = [];
     while (names.length > 0) {
       const directories = names.splice(0, QUESTION_DIRECTORIES);
-      explained.push(
-        ...(await this.switchboard.ask('policy', EXPLAIN_DIRECTORIES, { workspaceId, directories })),
-      );
+      explained.push(...(await this.questions.ask(EXPLAIN_DIRECTORIES, { workspaceId, directories })));
     }
     // The tally for no directory comes last.
     explained.push({ class: policy.default, because: [{ by: 'default', class: policy.default }] });

@@ -8,7 +8,8 @@ import {
   KeyTaken,
   replyAgain,
 } from '@weir/shared/tenancy/idempotency';
-import { PolicyQuestions } from '@weir/shared/contracts/privacy';
+import { VERDICTS } from '@weir/shared/contracts/questions';
+import { Questions } from '@weir/shared/platform/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Ruling } from '@weir/shared/store/judge';
 import type { SegmentIndex } from '@weir/shared/store/segments';
@@ -58,7 +59,7 @@ export class RunRecorder {
 
   constructor(
     private readonly appender: Appender,
-    private readonly policy: PolicyQuestions,
+    private readonly questions: Questions<typeof VERDICTS>,
     private readonly loader: StateLoader,
     private readonly details: RunDetails,
     private readonly held: PriorRows,
@@ -96,7 +97,7 @@ export class RunRecorder {
     redacted: WeakSet<object>,
   ): Promise<Prepared<Reply>[]> {
     const [{ redact }, homes] = await Promise.all([
-      this.policy.verdicts({ workspaceId: workspace.id, subjects: [] }),
+      this.questions.ask(VERDICTS, { workspaceId: workspace.id, subjects: [] }),
       this.loader.homesOf(
         workspace.id,
         submissions.map(({ command }) => command),

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
-import { TIDY_SIGHTINGS } from '@weir/shared/contracts/erasure';
+import { TIDY_SIGHTINGS } from '@weir/shared/contracts/questions';
 import { Metrics } from '@weir/shared/platform/metrics';
 import { type FactsBySession, type MessageList, partKeyOf, RUNS_SENDER } from '@weir/shared/store/sessions';
 import { Judge, type Ruling } from '@weir/shared/store/judge';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
-import { Switchboard } from '@weir/shared/platform/switchboard';
+import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../../rows/drafts/draft';
@@ -38,7 +38,7 @@ export class Appender {
     private readonly writer: SegmentWriter,
     private readonly relay: Relay,
     private readonly settings: Settings,
-    private readonly switchboard: Switchboard,
+    private readonly questions: Questions<typeof TIDY_SIGHTINGS>,
     private readonly metrics: Metrics,
   ) {}
 
@@ -150,7 +150,7 @@ export class Appender {
 
   /** To judge erased rows that came again, an embedded Weir has looked at their directories again. */
   private async forgetSightings(workspace: Workspace): Promise<void> {
-    if (this.settings.machine) await this.switchboard.ask('policy', TIDY_SIGHTINGS, { workspace });
+    if (this.settings.machine) await this.questions.ask(TIDY_SIGHTINGS, { workspace });
   }
 
   /** Call it with the drafts' partitions locked. A draft of which nothing is stored has no sequence number. */

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import CircuitBreaker from 'opossum';
 import { firstValueFrom, fromEvent, map, race, timeout, TimeoutError } from 'rxjs';
-import { codeOf, messageOf, Problem } from '../../../contracts/problems';
+import { codeOf, messageOf } from '../../../contracts/problems';
+import { type QuestionTransport, unanswered } from '../../questions';
 import { Reconnecting } from '../connection/reconnecting';
 import type { KafkaSettings } from '../kafka-settings';
 import { QuestionClient } from './question-client';
@@ -20,8 +21,8 @@ const BREAKER_REASONS: Record<string, string> = {
   ESHUTDOWN: 'this process is stopping',
 };
 
-/** Asks another service over Kafka. It connects at the first question, and again after a failure. */
-export class KafkaQuestions {
+/** Carries questions to another service over Kafka. It connects at the first question, and again after a failure. */
+export class KafkaQuestions implements QuestionTransport {
   private readonly client: Reconnecting<QuestionClient>;
   private readonly breaker: CircuitBreaker<[message: object], Reply>;
   private trial: Promise<unknown> | undefined;
@@ -50,12 +51,12 @@ export class KafkaQuestions {
    */
   async ask<T>(name: string, payload: unknown, key?: string): Promise<T> {
     const message = asMessage({ name, payload });
-    if (!message) throw this.unavailable(`the question is over the limit of ${MAX_JSON_BYTES} bytes`);
+    if (!message) throw unanswered(this.service, `the question is over the limit of ${MAX_JSON_BYTES} bytes`);
     if (this.breaker.halfOpen && !this.breaker.pendingClose) await this.awaitTrial();
     const reply = await this.breaker.fire({ ...message, key }).catch((error: unknown) => {
-      throw this.unavailable(BREAKER_REASONS[codeOf(error) ?? ''] ?? messageOf(error));
+      throw unanswered(this.service, BREAKER_REASONS[codeOf(error) ?? ''] ?? messageOf(error));
     });
-    if (reply.failure !== undefined) throw this.unavailable(reply.failure);
+    if (reply.failure !== undefined) throw unanswered(this.service, reply.failure);
     return reply.answer as T;
   }
 
@@ -93,10 +94,5 @@ export class KafkaQuestions {
         throw error;
       }
     });
-  }
-
-  private unavailable(reason: string): Problem {
-    const message = `The ${this.service} service did not answer: ${reason.replace(/\.$/, '')}.`;
-    return new Problem(503, `${this.service}-unavailable`, message);
   }
 }

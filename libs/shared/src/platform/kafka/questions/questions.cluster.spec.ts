@@ -1,10 +1,11 @@
 import { eventually, hold } from '../../row-log/log.fixture';
 import { Problem } from '../../../contracts/problems';
 import { capturedWarnings, closedAfterEach, testSettings } from '../kafka.fixture';
-import { answerPolicyQuestions, KafkaPolicyQuestions } from './kafka-policy-questions';
 import { KafkaQuestions } from './kafka-questions';
 import { MAX_JSON_BYTES } from './question-topics';
 import { serveQuestions } from './serve-questions';
+import { HOLD_LEASE, type Question, RELEASE_LEASE, VERDICTS } from '../../../contracts/questions';
+import { Answers, Questions, ServiceSeal } from '../../questions';
 
 const closing = closedAfterEach();
 const warnings = capturedWarnings();
@@ -107,12 +108,14 @@ it('stops asking an absent service, which on its return answers only what is sti
 });
 
 it("carries the policy service's questions", async () => {
-  const named = (name) => async (question) => ({ name, question });
-  const names = ['verdicts', 'holdLease', 'releaseLease'];
-  closing(
-    await answerPolicyQuestions(settings, Object.fromEntries(names.map((name) => [name, named(name)]))),
-  );
-  const policy = closing(new KafkaPolicyQuestions(settings));
-  const question = { workspaceId: 'id' };
-  for (const name of names) expect(await policy[name](question)).toEqual({ name, question });
+  const seal = new ServiceSeal('the token of the operator');
+  const answers = new Answers();
+  const asked: Question[] = [VERDICTS, HOLD_LEASE, RELEASE_LEASE];
+  for (const question of asked) answers.on(question, async (payload) => ({ name: question.name, payload }));
+  closing(await serveQuestions(settings, 'policy', answers.sealedHandlers('policy', seal)));
+  const policy = closing(new KafkaQuestions(settings, 'policy'));
+  const questions = new Questions(new Answers(), { transports: { policy }, seal });
+  const payload = { workspaceId: 'id' };
+  for (const question of asked)
+    expect(await questions.ask(question, payload)).toEqual({ name: question.name, payload });
 });

@@ -18,7 +18,7 @@ import {
 } from './question-topics';
 
 /** By question name. Around a crash or a rebalance, a question can reach a handler twice. */
-export type QuestionHandlers = Record<string, (payload: never) => Promise<unknown>>;
+type QuestionHandlers = Record<string, (payload: never) => Promise<unknown>>;
 
 export interface Answering {
   /** False while Kafka cannot be reached. */
@@ -68,7 +68,7 @@ export async function serveQuestions(
 
 async function replyTo({ name, payload }: Partial<Question>, handlers: QuestionHandlers): Promise<Reply> {
   const handler = typeof name === 'string' && Object.hasOwn(handlers, name) ? handlers[name] : undefined;
-  if (!handler) return { failure: 'it does not know this question, and may be of an older version' };
+  if (!handler) return { failure: 'it does not know this question' };
   try {
     return { answer: await handler(payload as never) };
   } catch (error) {

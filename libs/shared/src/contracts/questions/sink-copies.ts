@@ -1,5 +1,5 @@
-import { step } from '../../platform/switchboard';
-import type { Workspace } from '../../contracts/workspace';
+import type { Workspace } from '../workspace';
+import { question } from './question';
 
 export interface CopyQuestion {
   workspace: Workspace;
@@ -18,5 +18,5 @@ export interface CopyPiece {
   isLast: boolean;
 }
 
-/** The exporter. Null when there is no further copy. */
-export const READ_SINK_COPY = step<CopyQuestion, CopyPiece | null>('read sink copy');
+/** Null when there is no further copy. */
+export const READ_SINK_COPY = question<CopyQuestion, CopyPiece | null>('exporter', 'read sink copy');

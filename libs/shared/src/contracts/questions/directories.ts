@@ -1,16 +1,16 @@
-import type { ReplyOf } from '../../contracts/api';
-import type { PrivacyClass } from '../../contracts/privacy';
-import { step } from '../../platform/switchboard';
+import type { ReplyOf } from '../api';
+import type { PrivacyClass } from '../privacy';
+import { question } from './question';
 
 // What capture asks of policy, to show the directories that rows were recorded in.
 
-export const LIST_DIRECTORY_RULES = step<
+export const LIST_DIRECTORY_RULES = question<
   { workspaceId: string },
   { default: PrivacyClass; rules: [directory: string, PrivacyClass][] }
->('list directory rules');
+>('policy', 'list directory rules');
 
 /** One answer for each directory, in order. */
-export const EXPLAIN_DIRECTORIES = step<
+export const EXPLAIN_DIRECTORIES = question<
   { workspaceId: string; directories: string[] },
   ReplyOf<'explainDirectory'>[]
->('explain directories');
+>('policy', 'explain directories');

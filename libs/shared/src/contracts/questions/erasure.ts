@@ -1,7 +1,7 @@
 import type { ErasurePreview, ErasureRecord, ErasureTarget } from '../api';
 import type { DataClass } from '../controls';
-import { step } from '../../platform/switchboard';
 import type { Workspace } from '../workspace';
+import { question, type Question, questionForEach } from './question';
 
 // What policy, which leads an erasure, asks of the services.
 
@@ -77,38 +77,46 @@ export interface ErasureFindings extends Matches {
 type In<More = unknown> = { workspace: Workspace } & More;
 type Of<More = unknown> = In<{ target: ErasureTarget } & More>;
 
-/** Capture. */
-export const FIND_ROWS = step<Of<ErasureSearch>, ErasureFindings>('find rows');
-export const FIND_REMOVED = step<Of<{ after: number }>, FoundRemoved>('find removed');
-export const REMOVE_ROWS = step<Of<Matches>>('remove rows');
-/** Capture. Null for a session that has been erased. */
-export const NAME_SESSIONS = step<In<{ keys: string[] }>, (string | null)[]>('name sessions');
-/** Capture. Each takes a page of sessions, and gives the key to go on from. */
-export const SCRUB_SESSIONS = step<Of<{ after: string; isRun?: boolean }>, string | undefined>(
+export const FIND_ROWS = question<Of<ErasureSearch>, ErasureFindings>('capture', 'find rows');
+export const FIND_REMOVED = question<Of<{ after: number }>, FoundRemoved>('capture', 'find removed');
+export const REMOVE_ROWS = question<Of<Matches>>('capture', 'remove rows');
+/** Null for a session that has been erased. */
+export const NAME_SESSIONS = question<In<{ keys: string[] }>, (string | null)[]>('capture', 'name sessions');
+/** Each takes a page of sessions, and gives the key to go on from. */
+export const SCRUB_SESSIONS = question<Of<{ after: string; isRun?: boolean }>, string | undefined>(
+  'capture',
   'scrub sessions',
 );
-export const HAND_OVER = step<In<{ successorId: string; after: string }>, string | undefined>('hand over');
-/** Capture, when it is embedded: every cwd that a session is still known to have had. */
-export const LIST_DIRECTORIES = step<In, string[]>('list directories');
+export const HAND_OVER = question<In<{ successorId: string; after: string }>, string | undefined>(
+  'capture',
+  'hand over',
+);
+/** Only when embedded: every cwd that a session is still known to have had. */
+export const LIST_DIRECTORIES = question<In, string[]>('capture', 'list directories');
 
-/** Policy, when it is embedded: it forgets that work was done where no session remains. */
-export const TIDY_SIGHTINGS = step<In>('tidy sightings');
+/** Only when embedded: policy forgets that work was done where no session remains. */
+export const TIDY_SIGHTINGS = question<In>('policy', 'tidy sightings');
 
-/** The exporter. `gone` has the keys of sessions that the store may no longer have. */
-export const FIND_COPIES = step<In<Matches & { gone?: string[] }>, Copies>('find copies');
-export const FIND_REMOVED_COPIES = step<In<FoundRemoved>, Copies>('find removed copies');
-export const DESCRIBE_SINKS = step<
+/** `gone` has the keys of sessions that the store may no longer have. */
+export const FIND_COPIES = question<In<Matches & { gone?: string[] }>, Copies>('exporter', 'find copies');
+export const FIND_REMOVED_COPIES = question<In<FoundRemoved>, Copies>('exporter', 'find removed copies');
+export const DESCRIBE_SINKS = question<
   In,
   { withoutFiles: { id: string; kind: string; target: string }[]; wasRestored: boolean }
->('describe sinks');
-export const LIST_COPIES = step<In<{ skip: number }>, Copies & { sinks: number }>('list copies');
-/** The exporter. Gives the sinks' consumer groups. */
-export const STOP_SINKS = step<In, string[]>('stop sinks');
+>('exporter', 'describe sinks');
+export const LIST_COPIES = question<In<{ skip: number }>, Copies & { sinks: number }>(
+  'exporter',
+  'list copies',
+);
+/** Gives the sinks' consumer groups. */
+export const STOP_SINKS = question<In, string[]>('exporter', 'stop sinks');
 
-/** Capture and the exporter drop the notes that may quote a path, a session or an actor. */
-export const FORGET_NOTES = step<In<{ actor?: string }>, Counts>('forget notes');
+/** Drops the notes that may quote a path, a session or an actor. */
+export const FORGET_NOTES: Record<
+  'capture' | 'exporter',
+  Question<In<{ actor?: string }>, Counts>
+> = questionForEach('forget notes');
 
-/** Every service. */
-export const FORGET_ACTOR = step<In<{ actor: string }>>('forget actor');
-export const COUNT_TABLES = step<In, Counts>('count tables');
-export const EMPTY_TABLES = step<In, { isEmpty: boolean }>('empty tables');
+export const FORGET_ACTOR = questionForEach<In<{ actor: string }>>('forget actor');
+export const COUNT_TABLES = questionForEach<In, Counts>('count tables');
+export const EMPTY_TABLES = questionForEach<In, { isEmpty: boolean }>('empty tables');

@@ -1,6 +1,6 @@
 import type { Gap } from '../api';
-import { step } from '../../platform/switchboard';
 import type { Workspace } from '../workspace';
+import { question } from './question';
 
 // What retention, in capture, asks of the exporter.
 
@@ -21,9 +21,9 @@ export interface RunDelivery {
   faultyAt?: string;
 }
 
-export const SINK_PLACES = step<Workspace, SinkWatermarks[]>('sink-places');
+export const SINK_PLACES = question<Workspace, SinkWatermarks[]>('exporter', 'sink places');
 /** There is an answer for each run. */
-export const RUN_DELIVERIES = step<
+export const RUN_DELIVERIES = question<
   { workspace: Workspace; sessionKeys: string[]; readsCopies: boolean },
   RunDelivery[]
->('run-deliveries');
+>('exporter', 'run deliveries');

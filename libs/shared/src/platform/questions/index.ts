@@ -1,0 +1,3 @@
+export * from './answers';
+export * from './questions';
+export * from './service-seal';
