@@ -1,4 +1,4 @@
-# Cluster mode on one machine, with all four services in one container. See docs/reference/kubernetes.md for the .env file.
+# Cluster mode on one machine, with all four services in one container. See docs/guides/cluster.md for the .env file.
 name: weir
 
 x-weir: &weir

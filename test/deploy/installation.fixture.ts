@@ -28,7 +28,7 @@ let k8s: Kubernetes, objects: Objects, pods: Pods, operator: Api, weir: Command,
 const kept = <Server extends { stop() }>(server: Server) => (stops.unshift(() => server.stop()), server);
 export const createSecrets = () => k8s.run(join(K8S, 'create-secrets'), ['weir']);
 
-/** Follows docs/reference/kubernetes.md, as far as two workspaces with exporters of their own. */
+/** Follows docs/guides/cluster.md, as far as two workspaces with exporters of their own. */
 export async function setUp() {
   await install();
   await startBase();

@@ -5,11 +5,13 @@ import { promisify } from 'node:util';
 import { findPostgresPrograms } from '../../tools/cluster/installed-tools';
 import { WEIR } from '../support';
 
-const PAGE = readFileSync(join(__dirname, '../../docs/reference/operating.md'), 'utf8');
+const PAGES = ['docs/guides/back-up.md', 'docs/reference/keys.md']
+  .map((page) => readFileSync(join(__dirname, '../..', page), 'utf8'))
+  .join('');
 
-/** Runs the page's one block of commands that begins with `start`, in `dir`. Gives what it printed. */
+/** Runs the pages' one block of commands that begins with `start`, in `dir`. Gives what it printed. */
 export async function follow(start: string, dir: string, env: Record<string, string>, program?: string) {
-  const blocks = [...PAGE.matchAll(/```sh\n(.*?)```/gs)].filter(([, block]) => block.startsWith(start));
+  const blocks = [...PAGES.matchAll(/```sh\n(.*?)```/gs)].filter(([, block]) => block.startsWith(start));
   expect(blocks).toHaveLength(1);
   return shell(blocks[0][1], dir, env, program);
 }

@@ -53,6 +53,6 @@ export async function newLab(mode: Mode) {
 export type Lab = Awaited<ReturnType<typeof newLab>>;
 
 export function codeInDocs(language: string): string[] {
-  const page = readFileSync(join(__dirname, '../../docs/reference/runs.md'), 'utf8');
+  const page = readFileSync(join(__dirname, '../../docs/guides/record-runs.md'), 'utf8');
   return Array.from(page.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, 'gms')), ([, code]) => code);
 }

@@ -24,8 +24,7 @@ export function dataControlsPage(): string {
 
 Everything that Weir keeps belongs to one of these classes. Retention and erasure work from the same registry as this
 page, \`weir controls\` and \`GET /v1/controls\`. A test fails when a migrated database has a table that no class claims.
-[Retention](retention.md) has the limits, the audit trail and replay; [erasure](erasure.md) has what it reaches and
-what it cannot.
+[Retention](retention.md) has the limits, and [erasure](erasure.md) has what it reaches and what it cannot.
 
 | class | storage | owner | kept | deleted | export |
 |---|---|---|---|---|---|
@@ -43,7 +42,7 @@ ${controls.map(classLine).join('\n')}
 
 ## Tables
 
-\`weir replay\` can rebuild the derived ones from the events.
+[\`weir replay\`](audit.md#replay) can rebuild the derived ones from the events.
 
 | class | tables |
 |---|---|
