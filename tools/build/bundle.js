@@ -55,8 +55,8 @@ async function bundle({ entry, outfile, server, sourceDirname, options }, stamp)
     write: false,
     metafile: true,
     logLevel: 'error',
-    plugins: [plugin],
     ...options,
+    plugins: [...(options.plugins ?? []), plugin],
   });
   for (const { path, contents, text } of outputFiles) {
     emit(stamp, path, contents, text.startsWith('#!') ? 0o755 : 0o644);

@@ -2,9 +2,11 @@ const { readdirSync, rmSync } = require('node:fs');
 const { isAbsolute, join } = require('node:path');
 const { dist, root } = require('../run/paths');
 const { emit, freshStamp, saveStamp, stateOf } = require('../run/stamp');
+const { isClientReader, NO_READER } = require('./without-readers');
 
 const SOURCE = join(root, 'apps/console');
 const OUTPUT = join(dist, 'console');
+const NO_READER_ID = '\0no-reader';
 
 /** @typedef {import('../run/stamp').Stamp} Stamp */
 
@@ -37,7 +39,10 @@ async function buildPage() {
       envDir: false,
       logLevel: 'error',
       resolve: {
-        alias: [{ find: /^@weir\/shared\/(.*)/, replacement: join(root, 'libs/shared/src/$1/index.ts') }],
+        alias: [
+          { find: /^@weir\/shared\/(.*)/, replacement: join(root, 'libs/shared/src/$1/index.ts') },
+          { find: /^@weir\/agents\/(.*)/, replacement: join(root, 'libs/agents/src/$1.ts') },
+        ],
       },
       // The content security policy allows nothing inline.
       build: { write: false, assetsInlineLimit: 0, modulePreload: false, reportCompressedSize: false },
@@ -48,9 +53,11 @@ async function buildPage() {
           resolveId(name, importer) {
             if (/^(zod|node:)/.test(name))
               this.error(`${importer} brings ${name} into the console. Import only its types.`);
+            return isClientReader(name, importer) ? NO_READER_ID : undefined;
           },
           load(path) {
             if (isAbsolute(path)) stamp[path] = stateOf(path);
+            return path === NO_READER_ID ? NO_READER : undefined;
           },
         },
       ],

@@ -8,6 +8,7 @@ const { bundle } = require('./bundle');
 const { loadWithCodeCache } = require('./code-cache');
 const { buildConsole } = require('./console');
 const { noticesFor } = require('./notices');
+const { withoutReaders } = require('./without-readers');
 
 /** @typedef {import('../run/stamp').Stamp} Stamp */
 
@@ -40,7 +41,10 @@ const MINIFY = { minifyWhitespace: true, minifySyntax: true, lineLimit: 200 };
  * @type {((stamp: Stamp) => Promise<string[]>)[]}
  */
 const STEPS = [
-  program('apps/cli/src/main.ts', 'weir.js', { banner: { js: '#!/usr/bin/env node' } }),
+  program('apps/cli/src/main.ts', 'weir.js', {
+    banner: { js: '#!/usr/bin/env node' },
+    plugins: [withoutReaders],
+  }),
   program('apps/server/src/index.ts', 'server-bundle.js'),
   program('tools/build/server-loader.js', 'server.js'),
   program('services/capture/src/intake/files/import-worker.ts', 'import-worker.js'),

@@ -25,10 +25,8 @@ export interface Link {
   /** The home in which its file lies, if it comes as one. */
   home?: string;
   /** The client's feature that brings such a copy into every session, and which its user can switch off. */
-  feature?: Feature;
+  feature?: string;
 }
-
-export type Feature = 'codex-memories' | 'claude-code-memory';
 
 /** What a line does to the context of the model that it belongs to. It depends on no other line. */
 export interface LineContext {
@@ -110,24 +108,29 @@ export interface FilePlace {
   ending: string;
 }
 
+/** How a client's lines and files bring other sessions before the model. */
 export interface ClientContext {
   contextOf(line: JsonObject, session: string): LineContext;
   /** A quick look at whether a line could carry a sub-agent's report. */
   mayReport(line: JsonObject): boolean;
   /** The groups that a session joins by working in a directory. */
-  groupsAt?(cwd: string): string[];
+  groupsAt(cwd: string): string[];
   /** Matches every path that `sessionFile` knows, with either separator, and few others. */
   sessionFileHint: RegExp;
   /** For a path that any client's line touches, with `/` between its names. */
   sessionFile(path: string, toucher: Toucher, isSearched?: boolean): SessionFile | undefined;
   /** For a line that cannot be judged without a later one: some text of that one, and how long it may take to come. */
-  awaits?(line: JsonObject): { text: string; withinMs: number; mayPrecede: boolean } | undefined;
+  awaits(line: JsonObject): { text: string; withinMs: number; mayPrecede: boolean } | undefined;
   /** The link by which a sub-agent's report comes. */
   reportOf(agentId: string): Link;
   /** From the folder of its parent's transcript. */
   agentFile(agentId: string, session: string): FilePlace;
   /** From the folder of its sub-agent's or its fork's. */
   parentFile(session: string): FilePlace;
+  /** From a sub-agent's first line: a text that its parent's transcript holds once it has started that agent. */
+  spawnMark(first: JsonObject): string | undefined;
+  /** Whether a transcript still has the name that the client gave it. The client writes nothing beside any other. */
+  hasOwnName(path: string, session: string): boolean;
   /** Whether a sub-agent's file may end with this line, has more to come, or (undefined) the line does not tell. */
   endsWork(line: JsonObject): boolean | undefined;
 }

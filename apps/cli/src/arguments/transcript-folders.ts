@@ -1,44 +1,40 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { coworkFolders } from '@weir/agents/claude-code/cowork';
-import { NAME_INDEX } from '@weir/agents/codex/titles';
+import { HOST_FOLDERS } from '@weir/agents/all-clients';
+import type { ClientFolder } from '@weir/agents/client-folder';
+import { CLIENTS } from '@weir/agents/clients';
 import { absolutePath } from './paths';
-
-const AGENTS = [
-  { variable: 'CLAUDE_CONFIG_DIR', defaults: ['.claude', '.config/claude'], folders: ['projects'] },
-  { variable: 'CODEX_HOME', defaults: ['.codex'], folders: ['sessions', 'archived_sessions', NAME_INDEX] },
-];
-type Agent = (typeof AGENTS)[number];
 
 export interface Sources {
   paths: string[];
-  /** They are the agents' own folders, which the user did not name. */
+  /** They are the clients' own folders, which the user did not name. */
   found: boolean;
 }
 
-function defaultRoots({ defaults }: Agent): string[] {
-  return defaults.map((folder) => join(homedir(), folder));
+function usualRoots({ usualPlaces }: ClientFolder): string[] {
+  return usualPlaces.map((place) => join(homedir(), place));
 }
 
-function rootsInUse(agent: Agent): string[] {
-  const configured = process.env[agent.variable];
-  return configured ? [absolutePath(configured)] : defaultRoots(agent);
+function rootsInUse(folder: ClientFolder): string[] {
+  const moved = folder.movedTo(process.env);
+  return moved ? [absolutePath(moved)] : usualRoots(folder);
 }
 
-function coworkRoots(): string[] {
-  return coworkFolders(process.platform, homedir(), process.env).map((folder) => absolutePath(folder));
+function hostRoots(): string[] {
+  const paths = HOST_FOLDERS.flatMap((folder) => folder.pathsOn(process.platform, homedir(), process.env));
+  return paths.map((path) => absolutePath(path));
 }
 
-/** Where Claude Code, Cowork and Codex write transcripts. The folders need not exist. */
+/** Where the clients write transcripts. The folders need not exist. */
 export function transcriptFolders(): string[] {
-  const folders = AGENTS.flatMap((agent) =>
-    rootsInUse(agent).flatMap((root) => agent.folders.map((folder) => join(root, folder))),
+  const folders = CLIENTS.flatMap(({ folder }) =>
+    rootsInUse(folder).flatMap((root) => folder.transcripts.map((name) => join(root, name))),
   );
-  return [...folders, ...coworkRoots()];
+  return [...folders, ...hostRoots()];
 }
 
-/** The agents' own folders. The defaults count even when overridden, as they may hold older transcripts. */
+/** The clients' own folders. The usual ones count even when overridden, as they may hold older transcripts. */
 export function transcriptRoots(): string[] {
-  const roots = AGENTS.flatMap((agent) => [...rootsInUse(agent), ...defaultRoots(agent)]);
-  return [...new Set([...roots, ...coworkRoots()])];
+  const roots = CLIENTS.flatMap(({ folder }) => [...rootsInUse(folder), ...usualRoots(folder)]);
+  return [...new Set([...roots, ...hostRoots()])];
 }

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { CLIENT_SOURCES } from '@weir/agents/all-clients';
 import type { ReplyOf, RequestOf, RuleTarget } from '@weir/shared/contracts/api';
 import { PRIVACY_CLASSES, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { MEANINGS } from '@weir/shared/contracts/wording';
@@ -6,6 +7,7 @@ import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { hintsAfter } from '../reports/directory-report';
 import { table } from '../terminal/text';
+import { SOURCE_EXAMPLES } from './client-words';
 import type { Context } from './context';
 import { define } from './define';
 import { addReleaseCommand } from './release';
@@ -31,7 +33,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
     'policy review',
   ).action(async () => (await import('../review')).reviewDirectories(context));
 
-  const examples = ['policy set ~/diary local-only', 'policy set --source codex ignore'];
+  const examples = ['policy set ~/diary local-only', `policy set --source ${CLIENT_SOURCES[1]} ignore`];
   withRuleOptions(
     define(policy, 'set [dir] [class]', 'give a directory, source or session a class', ...examples),
   )
@@ -96,7 +98,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
 
 function withRuleOptions(command: Command): Command {
   return command
-    .option('--source <name>', 'a source, such as claude-code or codex')
+    .option('--source <name>', `a source, such as ${SOURCE_EXAMPLES}`)
     .option('--session <id>', 'a session, with its sub-agents and forks');
 }
 

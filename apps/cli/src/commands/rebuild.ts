@@ -11,6 +11,7 @@ import { Home } from '../home/home';
 import { DATABASE } from '@weir/shared/platform/home';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
+import { CLIENTS_OWN } from './client-words';
 import type { Context } from './context';
 import { define } from './define';
 import { isCluster, refuseRemote } from './own-database';
@@ -30,11 +31,7 @@ const RULES_GONE = [
 export function addRebuildCommands(restore: Command, context: Context): void {
   const { output } = context;
   define(restore, 'rebuild', 'make a new database in the place of a lost or damaged one', 'restore rebuild')
-    .argument(
-      '[path...]',
-      "transcripts to import; with none, Claude Code's and Codex's own",
-      each(absolutePath),
-    )
+    .argument('[path...]', `transcripts to import; with none, ${CLIENTS_OWN}`, each(absolutePath))
     .action((paths: string[]) => rebuild(context, paths));
 
   define(restore, 'rows', "take back the rows that only a sink's copy still has", 'restore rows archive')

@@ -4,6 +4,7 @@ import { parsePast } from '../arguments/times';
 import type { LeftOutCounts } from '../client/client';
 import type { Output } from '../terminal/output';
 import { counted } from '../terminal/text';
+import { SOURCE_EXAMPLES } from './client-words';
 import type { Context } from './context';
 import { serverDirectory } from './server-paths';
 
@@ -15,7 +16,7 @@ export const INCLUDE_LOCAL_ONLY = [
 export function addRowFilters(command: Command, context: Context, parseWhen = parsePast): Command {
   return command
     .option('--session <id>', 'of this session')
-    .option('--source <name>', 'of this source, such as claude-code or codex')
+    .option('--source <name>', `of this source, such as ${SOURCE_EXAMPLES}`)
     .option('--actor <name>', 'of this actor')
     .option('--dir <dir>', 'of this directory, or one beneath it', serverDirectory(context))
     .option('--since <when>', 'from this date or time, or an age such as 7d', parseWhen)

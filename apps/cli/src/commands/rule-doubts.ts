@@ -1,11 +1,12 @@
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, sep } from 'node:path';
+import { CLIENT_SOURCES } from '@weir/agents/all-clients';
 import type { RuleTarget } from '@weir/shared/contracts/api';
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { realPath } from '../arguments/paths';
 import type { Context } from './context';
 
-const OWN_SOURCES = ['claude-code', 'codex', 'agentenv'];
+const OWN_SOURCES = [...CLIENT_SOURCES, 'agentenv'];
 /** What `weir rows` shows of a session on a terminal. */
 const START_OF_UUID = /^[\da-f]{8}$/i;
 

@@ -7,6 +7,7 @@ import type { LeftOutCounts } from '../client/client';
 import { describeHold } from '../reports/held-report';
 import { counted, moment, table } from '../terminal/text';
 import { cutEnd } from '../terminal/width';
+import { SOURCE_EXAMPLES } from './client-words';
 import type { Context } from './context';
 import { define } from './define';
 import { INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
@@ -25,7 +26,7 @@ export function addSessionsCommand(program: Command, context: Context): void {
     'sessions --dir . --grep migration',
     'sessions --held',
   )
-    .option('--source <name>', 'of this source, such as claude-code or codex')
+    .option('--source <name>', `of this source, such as ${SOURCE_EXAMPLES}`)
     .option('--dir <dir>', 'of this directory, or one beneath it', serverDirectory(context))
     .option('--since <when>', 'from this date or time, or an age such as 7d', parsePast)
     .option('--until <when>', 'before this date, time or age', parsePast)

@@ -4,6 +4,7 @@ import { absolutePath, sinkTarget } from '../arguments/paths';
 import { parseSeconds } from '../arguments/times';
 import { each } from '../arguments/values';
 import { wrongUsage } from '../failures';
+import { CLIENTS_OWN } from './client-words';
 import type { Context } from './context';
 import { define } from './define';
 import { sweepIfDue } from './retention';
@@ -11,7 +12,7 @@ import { destinationOf, type TargetOptions } from './sink-for-target';
 import { withDeliveryOptions } from './sink-options';
 import { importSources, nothingExported, reportExport, runExport, runImport } from './transfer';
 
-const PATHS_HELP = "files or folders; with none, Claude Code's and Codex's own";
+const PATHS_HELP = `files or folders; with none, ${CLIENTS_OWN}`;
 const SINK_SETTINGS = ['flush', 'format', 'credential', 'endpoint', 'region'] as const;
 
 export function addSyncCommands(program: Command, context: Context): void {

@@ -1,5 +1,6 @@
 import type { HeldCount, HeldRows } from '@weir/shared/contracts/api';
-import { FEATURES, featureAdvice, grouped, heldSessions, REASONS } from '@weir/shared/contracts/wording';
+import { FEATURES } from '@weir/agents/all-clients';
+import { featureAdvice, grouped, heldSessions, REASONS } from '@weir/shared/contracts/wording';
 
 export function describeHeld(held: HeldCount | null | undefined): string[] {
   if (!held?.sessions) return [];
@@ -10,7 +11,7 @@ export function describeHeld(held: HeldCount | null | undefined): string[] {
 }
 
 export function describeHold({ reason, path, isErased, feature, rows }: HeldRows['because'][number]): string {
-  const details = [isErased ? 'since erased' : path, feature && `through ${FEATURES[feature].name}`]
+  const details = [isErased ? 'since erased' : path, feature && `through ${FEATURES[feature]!.name}`]
     .filter(Boolean)
     .join(', ');
   return `${grouped(rows)} ${REASONS[reason]}${details ? ` (${details})` : ''}`;

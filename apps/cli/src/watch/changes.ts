@@ -1,18 +1,10 @@
 import { lstatSync, watch } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { BackendType, Event } from '@parcel/watcher';
-import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
-import { folderAboveSideFile } from '@weir/agents/claude-code/side-files';
+import { isBesideTranscripts, SIDE_FILE_LAYOUTS } from '@weir/agents/all-clients';
+import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
 import { messageOf } from '@weir/shared/contracts/problems';
-import {
-  entriesOf,
-  identityOf,
-  layoutOf,
-  orNothing,
-  type WatchedPath,
-  RUN_FILE_NAME,
-  TRANSCRIPT_NAME,
-} from './layout';
+import { entriesOf, identityOf, layoutOf, orNothing, type WatchedPath, RUN_FILE_NAME } from './layout';
 
 /** So many changes at once may have overflowed the system's queue, which the watcher does not report. */
 const FLOOD = 2000;
@@ -97,11 +89,12 @@ export class Changes {
   private consider(folder: WatchedPath, { type, path: real }: Event): void {
     const path = join(folder.path, relative(folder.real, real));
     if (real === folder.real) return this.markStale();
-    if (isBesideCoworkTranscripts(path, true)) return;
+    if (isBesideTranscripts(path, true)) return;
     const stats = orNothing(() => lstatSync(real));
     if (stats?.isSymbolicLink()) return this.markStale();
     // A side file is imported with its session's transcript, which must be among what is watched.
-    const session = folderAboveSideFile(stats?.isDirectory() ? join(path, '*') : path);
+    const file = stats?.isDirectory() ? join(path, '*') : path;
+    const [session] = SIDE_FILE_LAYOUTS.flatMap(({ layout }) => layout.folderAbove(file) ?? []);
     if (session !== undefined && session.length <= folder.path.length) return;
     if (stats?.isDirectory()) {
       // A new folder is watched, but not the folders and links that it already held.
@@ -110,7 +103,7 @@ export class Changes {
     const isRead = RUN_FILE_NAME.test(path) || session !== undefined;
     if (isRead && type !== 'delete') return this.add(path);
     if (!TRANSCRIPT_NAME.test(path)) return;
-    // While Codex compresses a file both exist. Given the folder, the import picks the one that is whole.
+    // While a client compresses a file both exist. Given the folder, the import picks the one that is whole.
     this.add(type === 'delete' || path.endsWith('.zst') ? dirname(path) : path);
   }
 

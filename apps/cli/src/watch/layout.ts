@@ -1,9 +1,9 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
+import { isBesideTranscripts } from '@weir/agents/all-clients';
+import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
 import { realPath } from '../arguments/paths';
 
-export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
 /** The files that a run is imported from. */
 export const RUN_FILE_NAME = /(?<!\.meta)\.json$|[/\\]reward\.txt$/i;
 
@@ -27,7 +27,7 @@ export function layoutOf(roots: string[]): Layout {
     if (walked.has(real)) return;
     walked.add(real);
     for (const entry of entriesOf(real)) {
-      if (isBesideCoworkTranscripts(join(path, entry.name), true)) continue;
+      if (isBesideTranscripts(join(path, entry.name), true)) continue;
       if (entry.isSymbolicLink()) links.push(join(path, entry.name));
       else if (entry.isDirectory())
         walk({ path: join(path, entry.name), real: join(real, entry.name) }, links);

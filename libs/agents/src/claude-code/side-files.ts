@@ -1,40 +1,42 @@
-import { asList, asObject, asText, type JsonObject } from '../json';
-import { folderAboveSubAgent } from './session-files';
-
-/** The type of a side file's row. */
-export const SIDE_FILE = 'side-file';
-export const RESULTS_FOLDER = 'tool-results';
-export const AGENTS_FOLDER = 'subagents';
+// Beside `SESSION.jsonl`, Claude Code keeps a folder `SESSION`, with sub-agents' transcripts and long outputs.
+import { lastName } from '../file-names';
+import { asList, asObject, asText, NONE } from '../json';
+import type { SideFileLayout } from '../side-files';
 
 const JSON_LINES = /\.jsonl(\.gz|\.zst)?$/;
+const SESSION_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
+const SUB_AGENT = /[\\/]subagents(?:[\\/]workflows[\\/][\w-]+)?[\\/][^\\/]+$/;
 const AGENT_NOTE = /[\\/]agent-([^\\/]+)\.meta\.json$/;
 const IN_RESULTS = /[\\/]tool-results(?:[\\/][^\\/]+){1,2}$/;
 
-/** Where the side files of a transcript's session lie. The folder need not exist. */
-export function sessionFolderOf(transcript: string): string | undefined {
-  if (!JSON_LINES.test(transcript)) return undefined;
-  return folderAboveSubAgent(transcript) ?? transcript.replace(JSON_LINES, '');
-}
+export const sideFiles: SideFileLayout = {
+  folderOf(transcript) {
+    if (!JSON_LINES.test(transcript)) return undefined;
+    return folderBefore(SUB_AGENT, transcript) ?? transcript.replace(JSON_LINES, '');
+  },
+  folderAbove: (path) => folderBefore(AGENT_NOTE.test(path) ? SUB_AGENT : IN_RESULTS, path),
+  transcriptOf: (folder) => `${folder}.jsonl`,
+  isSessionFolder: (name) => SESSION_NAME.test(name),
+  resultsFolder: 'tool-results',
+  agentsFolder: 'subagents',
+  noteOf: (transcript) => transcript.replace(JSON_LINES, '.meta.json'),
+  agentOfNote: (path) => AGENT_NOTE.exec(path)?.[1],
+  resultsOf(line, named) {
+    if (line.type !== 'user' && !named) return NONE;
+    // Some versions name a side file after its call, and do not mention it.
+    const calls = asList(asObject(line.message)?.content).flatMap(
+      (block) => asText(asObject(block)?.tool_use_id) ?? [],
+    );
+    return [...(named ?? []), ...calls];
+  },
+  nameOf(transcript, session) {
+    const folder = folderBefore(SUB_AGENT, transcript);
+    if (folder === undefined || lastName(folder) !== session) return lastName(transcript);
+    return session + transcript.slice(folder.length).replaceAll('\\', '/');
+  },
+};
 
-/** The session's folder, if this is where the client would put a side file. */
-export function folderAboveSideFile(path: string): string | undefined {
-  if (AGENT_NOTE.test(path)) return folderAboveSubAgent(path);
-  const at = path.search(IN_RESULTS);
+function folderBefore(ending: RegExp, path: string): string | undefined {
+  const at = path.search(ending);
   return at > 0 ? path.slice(0, at) : undefined;
-}
-
-/** The file in which a sub-agent's parent describes it, given the sub-agent's transcript. */
-export function agentNoteOf(transcript: string): string {
-  return transcript.replace(JSON_LINES, '.meta.json');
-}
-
-export function agentOfNote(path: string): string | undefined {
-  return AGENT_NOTE.exec(path)?.[1];
-}
-
-/** The calls that a line answers. Some versions name a side file after its call, and do not mention it. */
-export function callsAnsweredBy(line: JsonObject): string[] {
-  return asList(asObject(line.message)?.content).flatMap(
-    (block) => asText(asObject(block)?.tool_use_id) ?? [],
-  );
 }

@@ -2,7 +2,7 @@ import { actionsByTool, blocksOf, contentEvents, contentOf } from '../content';
 import type { ConversationEvent, ConversationFormat, Message } from '../events';
 import { asObject, asString, asText, type JsonObject } from '../json';
 import { isRefusal } from './refusals';
-import { NAME_TYPE, threadNamedBy } from './titles';
+import { threadNames } from './thread-names';
 
 const SCREEN_KINDS = new Map<unknown, Message['kind']>([
   ['user_message', 'prompt'],
@@ -30,7 +30,7 @@ const actionOf = actionsByTool({
 export const conversation: ConversationFormat = {
   eventsOf(line) {
     const payload = asObject(line.payload) ?? {};
-    if (threadNamedBy(line) !== undefined) return titleEvents(line);
+    if (threadNames.sessionNamedBy(line) !== undefined) return titleEvents(line);
     switch (line.type) {
       case 'compacted':
         return [{ kind: 'compaction', text: asString(payload.message) }];
@@ -44,7 +44,7 @@ export const conversation: ConversationFormat = {
         return itemEvents(line);
     }
   },
-  titleRowTypes: ['response_item', 'message', 'event_msg', NAME_TYPE],
+  titleRowTypes: ['response_item', 'message', 'event_msg', threadNames.rowType],
   innerTypeOf: (line) => asText(asObject(line.payload)?.type),
 };
 

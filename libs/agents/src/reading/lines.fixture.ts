@@ -1,5 +1,5 @@
 import type { JsonObject } from '../json';
-import type { Dialect, LineFacts, ReaderContext } from './dialect';
+import type { LineFacts, LineFormat, ReaderContext } from './reader';
 
 export const CONTEXT = { home: '/home/ada' };
 export const SHOP = '/home/ada/shop';
@@ -8,15 +8,15 @@ export const ENTRY = `${DIARY}/monday.md`;
 
 /** A string stands for a rejected line. Before each line whose index passes `restartsAt`, the reader is reopened. */
 export function readAll(
-  dialect: Dialect,
+  format: LineFormat,
   lines: readonly (JsonObject | string)[],
   restartsAt: (index: number) => boolean = () => true,
   hooks: Partial<ReaderContext> = {},
 ): LineFacts[] {
   const context = { ...CONTEXT, ...hooks };
-  let reader = dialect.open(context);
+  let reader = format.open(context);
   return lines.flatMap((line, index) => {
-    if (restartsAt(index)) reader = dialect.open(context, JSON.parse(JSON.stringify(reader.save())));
+    if (restartsAt(index)) reader = format.open(context, JSON.parse(JSON.stringify(reader.save())));
     if (typeof line !== 'string') return [reader.read(line)];
     reader.salvage(line);
     return [];

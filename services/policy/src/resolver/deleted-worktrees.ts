@@ -8,7 +8,7 @@ import type { Speller, Spelling } from './spellings';
 
 type CauseOf = (spellings: Spelling[]) => Reason | undefined;
 
-/** Judges the worktrees that Codex deleted before Weir saw them, by the checkouts that they may have belonged to. */
+/** Judges the worktrees that a client deleted before Weir saw them, by the checkouts that they may have belonged to. */
 export class DeletedWorktrees {
   private known?: { checkouts: Checkouts; revision: number | undefined };
 

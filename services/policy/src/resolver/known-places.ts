@@ -1,11 +1,6 @@
 import { join } from 'node:path';
-import {
-  CLAUDE_CODE_FOLDER,
-  CLAUDE_CODE_HOME_STORES,
-  COWORK_FOLDER,
-} from '@weir/agents/claude-code/open-files';
-import type { ClientFolder } from '@weir/agents/client-folder';
-import { CODEX_FOLDER } from '@weir/agents/codex/open-files';
+import type { FolderContents } from '@weir/agents/client-folder';
+import { CLIENTS } from '@weir/agents/clients';
 import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/contracts/paths';
 import { shortestName } from './aliases';
 import { isGlob, matchesName } from './globs';
@@ -15,7 +10,7 @@ import type { Speller } from './spellings';
 import { isSystemPath } from './system-paths';
 import { TOOLCHAINS } from './toolchains';
 
-const CLIENT_FOLDERS = [CLAUDE_CODE_FOLDER, COWORK_FOLDER, CODEX_FOLDER];
+const CLIENT_FOLDERS = CLIENTS.flatMap(({ folder, hostFolders }) => [folder, ...hostFolders]);
 const POSIX_HOMES = ['home/*', 'var/home/*', 'usr/home/*', 'Users/*', 'root', 'var/root'];
 /** For searches from above. Every other path is looked up by its shortest name. */
 const ALIASED_HOMES = ['mnt/?/Users/*', 'System/Volumes/Data/Users/*'];
@@ -26,7 +21,9 @@ const WORKTREES = Object.assign(new Layout(), { role: 'stores' });
 WORKTREES.give('stores', ['*']);
 WORKTREES.give('worktree', ['*/*']);
 
-const FOLDERS = new Map(CLIENT_FOLDERS.map((folder) => [folder, folderLayout(folder)]));
+const FOLDERS = new Map<FolderContents, Layout>(
+  CLIENT_FOLDERS.map((folder) => [folder, folderLayout(folder)]),
+);
 const HOME = homeLayout();
 const USUAL = usualLayout();
 
@@ -118,7 +115,7 @@ export class KnownPlaces {
     return walk;
   }
 
-  private addRoot(root: string, folder: ClientFolder): void {
+  private addRoot(root: string, folder: FolderContents): void {
     this.mount(root, FOLDERS.get(folder)!);
     for (const { path, place } of this.speller.spellNamed(root)) {
       if (place?.depth !== path.names.length) continue;
@@ -137,10 +134,10 @@ export class KnownPlaces {
 }
 
 /** A folder with a name of the user's choosing may be any client's. */
-function foldersAt(root: string): ClientFolder[] {
+function foldersAt(root: string): FolderContents[] {
   const text = root.replaceAll('\\', '/');
   const usual = CLIENT_FOLDERS.find(({ usualPlaces }) => usualPlaces.some((one) => text.endsWith(`/${one}`)));
-  return usual ? [usual] : [CLAUDE_CODE_FOLDER, CODEX_FOLDER];
+  return usual ? [usual] : CLIENTS.map(({ folder }) => folder);
 }
 
 function reachesStore(layouts: Layout[], pattern: string[], isSearched: boolean): boolean {
@@ -156,7 +153,7 @@ function reachesStore(layouts: Layout[], pattern: string[], isSearched: boolean)
   });
 }
 
-function folderLayout({ openFiles, stores, workspaces, worktrees }: ClientFolder): Layout {
+function folderLayout({ openFiles, stores, workspaces, worktrees }: FolderContents): Layout {
   const layout = new Layout();
   layout.role = 'stores';
   layout.give('common', openFiles);
@@ -169,7 +166,7 @@ function folderLayout({ openFiles, stores, workspaces, worktrees }: ClientFolder
 function homeLayout(): Layout {
   const home = new Layout();
   home.give('common', TOOLCHAINS);
-  home.give('store', [...WEIR_HOMES, ...CLAUDE_CODE_HOME_STORES]);
+  home.give('store', [...WEIR_HOMES, ...CLIENTS.flatMap(({ homeStores }) => homeStores)]);
   for (const [{ usualPlaces }, layout] of FOLDERS)
     for (const place of usualPlaces) home.atPattern(place).mount(layout);
   return home;

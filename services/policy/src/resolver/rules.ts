@@ -20,7 +20,7 @@ export function ruleKey(kind: 'default' | 'directory' | 'source' | 'session', ta
 export interface Machine {
   userHome: string;
   weirHome: string;
-  /** Claude Code's and Codex's configuration folders. */
+  /** The clients' own folders. */
   transcriptRoots: string[];
   sightings: Sightings;
 }

@@ -1,11 +1,19 @@
+import { CLIENTS } from '@weir/agents/clients';
+
 const under = (parent: string, names: string): string[] =>
-  names.split(' ').map((name) => `${parent}/${name}`);
+  names
+    .trim()
+    .split(/ +/)
+    .map((name) => `${parent}/${name}`);
 
 const CACHES =
   'pip pipenv pypoetry uv pdm pre-commit virtualenv yarn pnpm node node-gyp deno typescript ms-playwright puppeteer ' +
   'cypress electron go-build golangci-lint gopls composer coursier bazelisk zig mise homebrew cocoapods ' +
-  'org.swift.swiftpm codex-runtimes';
-const INSTALLS = 'pnpm uv pipx virtualenvs gem mise fnm coursier claude/versions';
+  'org.swift.swiftpm ' +
+  CLIENTS.flatMap(({ downloads }) => downloads.cache).join(' ');
+const INSTALLS =
+  'pnpm uv pipx virtualenvs gem mise fnm coursier ' +
+  CLIENTS.flatMap(({ downloads }) => downloads.data).join(' ');
 
 /**
  * Package caches and toolchains, from a home. They hold what was downloaded, so their parents (`.cache`,

@@ -1,6 +1,7 @@
 import { type ClientContext, type LineContext, plainContext } from '../../context';
+import { lastName } from '../../file-names';
 import { asId, asList, asObject, asText, isObject, type JsonObject } from '../../json';
-import { planGroup, planOf, projectGroup, SESSION_FILE_HINT, sessionFile } from '../kept-files';
+import { planGroup, planOf, projectGroup, SESSION_FILE_HINT, sessionFile } from './kept-files';
 import { LOCAL_OUTPUT } from '../local-output';
 import { isRefusal } from '../refusals';
 
@@ -64,6 +65,8 @@ export const claudeCodeContext: ClientContext = {
     ending: `agent-${id}.jsonl`,
   }),
   parentFile: (session) => ({ folders: ['../..', '.', '../../../..'], ending: `${session}.jsonl` }),
+  spawnMark: (first) => asText(asObject(first.message)?.content),
+  hasOwnName: (path, session) => path.includes(session) || lastName(path).startsWith('agent-'),
   endsWork(line) {
     if (line.type !== 'assistant' && line.type !== 'user') return undefined;
     const message = asObject(line.message);

@@ -1,8 +1,8 @@
 import { claudeLines, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../../reading/lines.fixture';
-import { claudeCode } from './line-reader';
+import { claudeCodeFormat } from './line-reader';
 
 const { line, prompt, call, result } = claudeLines;
-const read = (...lines) => readAll(claudeCode, lines);
+const read = (...lines) => readAll(claudeCodeFormat, lines);
 const last = (...lines) => read(...lines).at(-1);
 const readEntry = call('t1', 'Read', { file_path: ENTRY });
 
@@ -29,7 +29,7 @@ it.each([
   [line('progress', { toolUseID: 'made-up', data: { hookEvent: 'SessionStart' } }), false],
   [line('type-yet-to-come'), false],
 ])('knows whether %j retells', (given, retells) => {
-  expect([last(given).retells, claudeCode.kinship(given).retells]).toEqual([retells, retells]);
+  expect([last(given).retells, claudeCodeFormat.kinship(given).retells]).toEqual([retells, retells]);
 });
 
 it('links summaries to messages, and forks to their origin', () => {

@@ -10,7 +10,7 @@ import {
   type JsonObject,
   NONE,
 } from '../../json';
-import type { Dialect, LineFacts, LineReader, ReaderContext } from '../../reading/dialect';
+import type { LineFacts, LineFormat, LineReader, ReaderContext } from '../../reading/reader';
 import { isoTime } from '../../iso-time';
 import { touchSpelt } from '../../reading/output/touch-shown';
 import { isAtOrUnder, rootedPath } from '../../reading/paths/absolute-path';
@@ -53,14 +53,15 @@ const RETELLING = /compact|summary|recap/;
 /** Attachments that repeat what was said or done earlier, wherever that was. */
 const RETELLING_ATTACHMENT = /compact(?!_file)|summary|recap|session_memory/;
 
-export const claudeCode: Dialect = {
-  source: 'claude-code',
+export const claudeCodeFormat: LineFormat = {
   recognises(line) {
     if (typeof line.type !== 'string' || ('session' in line && 'data' in line)) return false;
     if (line.type === 'summary') return typeof line.leafUuid === 'string';
     if (line.type === 'file-history-snapshot') return isObject(line.snapshot);
     return typeof line.sessionId === 'string' && (SESSION_LINE_TYPES.has(line.type) || 'parentUuid' in line);
   },
+  mayBeOfNewType: (line) => typeof line.type === 'string' && 'sessionId' in line,
+  agentOfFile: (line) => asText(line.agentId),
   kinship: (line) => ({
     retells: retells(line),
     messageId: asText(line.uuid),
@@ -68,7 +69,7 @@ export const claudeCode: Dialect = {
     origins: line.forkedFrom ? originsAmong([forkedFrom(line)], line.sessionId) : undefined,
   }),
   readPrompt: (line, _cwd, home) =>
-    holdsPrompt(line) && !isAnswer(line) ? claudeCode.open({ home }).read(line) : undefined,
+    holdsPrompt(line) && !isAnswer(line) ? claudeCodeFormat.open({ home }).read(line) : undefined,
   open: (context, saved) => new ClaudeCodeReader(context, saved as SavedClaudeCode | undefined),
 };
 

@@ -1,5 +1,5 @@
 import { asId, asList, asObject, asText, insideTag, isObject, type JsonObject, NONE } from '../../json';
-import type { LineFacts } from '../../reading/dialect';
+import type { LineFacts } from '../../reading/reader';
 import type { Reach } from '../../reading/paths/places';
 import { textsOf } from '../../reading/state/texts-of';
 import type { Report, Trail } from '../../reading/state/trail';

@@ -1,9 +1,9 @@
 import { claudeCodeContext } from './context';
 import { claudeLines, CONTEXT, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../../reading/lines.fixture';
-import { claudeCode } from './line-reader';
+import { claudeCodeFormat } from './line-reader';
 
 const { line, prompt, call, result, output } = claudeLines;
-const readWith = (hooks, ...lines) => readAll(claudeCode, lines, undefined, hooks);
+const readWith = (hooks, ...lines) => readAll(claudeCodeFormat, lines, undefined, hooks);
 const read = (...lines) => readWith({}, ...lines);
 const last = (...lines) => read(...lines).at(-1);
 const bash = (command: string, fields = {}) => call('t', 'Bash', { command }, fields);
@@ -131,7 +131,7 @@ describe('a sub-agent’s report', () => {
     const agentPlaces = () => {
       throw new Error('Wait');
     };
-    const reader = claudeCode.open({ ...CONTEXT, agentPlaces });
+    const reader = claudeCodeFormat.open({ ...CONTEXT, agentPlaces });
     reader.read(task);
     const before = JSON.stringify(reader.save());
     expect(() => reader.read({ ...done, cwd: DIARY })).toThrow('Wait');
@@ -153,7 +153,7 @@ describe('a line with no cwd', () => {
     { type: 'queue-operation', operation: 'dequeue' },
   ])('is judged by the cwd in force if it is %j', (given) => {
     expect(last(prompt('a'), given)).toMatchObject({ cwd: SHOP, touched: [], retells: false });
-    expect(claudeCode.kinship(given).retells).toBe(false);
+    expect(claudeCodeFormat.kinship(given).retells).toBe(false);
   });
 
   it.each([
@@ -162,7 +162,7 @@ describe('a line with no cwd', () => {
     [[readEntry, started]],
   ])('takes the places of what it repeats in %j', (lines) => {
     expect(last(...lines)).toMatchObject({ touched: [ENTRY], retells: false });
-    expect(claudeCode.kinship(lines.at(-1)).retells).toBe(true);
+    expect(claudeCodeFormat.kinship(lines.at(-1)).retells).toBe(true);
   });
 
   it.each([
@@ -236,7 +236,7 @@ describe('a rejected result', () => {
 
 it('carries on from a cursor of the first version', () => {
   const open = [['t', { cwd: SHOP, touched: ['/home/ada'], searched: ['/home/ada'] }]];
-  const reader = claudeCode.open(CONTEXT, {
+  const reader = claudeCodeFormat.open(CONTEXT, {
     version: 1,
     session: 's',
     cwd: SHOP,

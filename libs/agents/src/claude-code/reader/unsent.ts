@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { asList, asObject, asText, isObject, type JsonObject } from '../../json';
-import type { LineFacts } from '../../reading/dialect';
+import type { LineFacts } from '../../reading/reader';
 import type { Reach } from '../../reading/paths/places';
 import { sizeInChars } from '../../reading/state/call-ledger';
 

@@ -41,6 +41,8 @@ export const codexContext: ClientContext = {
     const text = asText(item.output) ?? (item.role === 'user' ? textsOf(item)[0] : undefined);
     return item.agents_states !== undefined || /^(?:<subagent_notification>|\{"status":\{)/.test(text ?? '');
   },
+  groupsAt: () => [],
+  awaits: () => undefined,
   sessionFileHint: /[\\/](?:rollout-|memories)/,
   sessionFile(path, { roots }) {
     const thread = path.includes('/rollout-') ? ROLLOUT.exec(path)?.[1] : undefined;
@@ -53,6 +55,8 @@ export const codexContext: ClientContext = {
   reportOf: (session) => ({ kind: 'copy', session }),
   agentFile: fileOf,
   parentFile: fileOf,
+  spawnMark: (first) => asText(asObject(first.payload)?.id),
+  hasOwnName: (path, session) => path.includes(session),
   endsWork(line) {
     const type = asText(asObject(line.payload)?.type) ?? '';
     if (/^(?:(?:task|turn)_complete|turn_aborted)$/.test(type)) return true;

@@ -1,13 +1,13 @@
 import { codexLines, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../../reading/lines.fixture';
-import { codex } from './line-reader';
+import { codexFormat } from './line-reader';
 
 const { meta, turn, event, item, message, environment, call, output } = codexLines;
-const read = (...lines) => readAll(codex, [meta(), ...lines]).slice(1);
+const read = (...lines) => readAll(codexFormat, [meta(), ...lines]).slice(1);
 const last = (...lines) => read(...lines).at(-1);
 
 it('keeps a fork’s own id, and names every origin', () => {
   const source = { subagent: { thread_spawn: { parent_thread_id: 'spawner' } } };
-  const facts = readAll(codex, [
+  const facts = readAll(codexFormat, [
     meta({ forked_from_id: 'fork', session_id: 'root', source }),
     meta({ id: 'replayed' }),
   ]);
@@ -43,7 +43,7 @@ it('lets the whole session judge text that comes before its turn’s cwd', () =>
 });
 
 it('reads the legacy layout', () => {
-  const facts = readAll(codex, [
+  const facts = readAll(codexFormat, [
     { id: 'old', timestamp: '2025-08-01T10:00:00Z', instructions: null },
     { record_type: 'state' },
     message('user', environment(SHOP)).payload,
@@ -128,7 +128,10 @@ it('retells in compactions and in output of unknown calls', () => {
     event('web_search_end', { call_id: 'w' }),
   );
   expect(facts.map(({ retells }) => retells)).toEqual([true, true, false, false]);
-  expect([compacted, event('token_count')].map((line) => codex.kinship(line).retells)).toEqual([true, false]);
+  expect([compacted, event('token_count')].map((line) => codexFormat.kinship(line).retells)).toEqual([
+    true,
+    false,
+  ]);
 });
 
 const readEntry = call('c', 'exec_command', { cmd: `cat ${ENTRY}` });

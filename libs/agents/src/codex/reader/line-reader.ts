@@ -1,6 +1,6 @@
 import { isRefusal } from '../refusals';
 import { asObject, asText, isAbsentOrText, isObject, type JsonObject, NONE } from '../../json';
-import type { Dialect, LineFacts, LineReader, ReaderContext } from '../../reading/dialect';
+import type { LineFacts, LineFormat, LineReader, ReaderContext } from '../../reading/reader';
 import { isoTime } from '../../iso-time';
 import { touchSpelt } from '../../reading/output/touch-shown';
 import { looseFields } from '../../reading/state/loose-fields';
@@ -14,6 +14,7 @@ import {
 import { textsOf } from '../../reading/state/texts-of';
 import { touchResultFields } from '../../reading/state/tool-paths';
 import { originsAmong, type SavedTrail, Trail } from '../../reading/state/trail';
+import { threadsIn } from '../threads';
 import { CodexCalls, isUsualItem } from './calls';
 import { readImportedCalls } from './imported-calls';
 import { readInputText } from './input-text';
@@ -42,13 +43,15 @@ const WRAPPING_TYPES = /^(?:response_item|event_msg|item_completed)$/;
 const ANSWER_TYPES = /_output$|^reasoning$/;
 
 /** Reads both layouts: items wrapped as `{timestamp, type, payload}`, and the bare items of older clients. */
-export const codex: Dialect = {
-  source: 'codex',
+export const codexFormat: LineFormat = {
   recognises(line) {
     if ('session' in line && 'data' in line) return false;
     if (WRAPPER_TYPES.has(line.type)) return isObject(line.payload);
     return line.record_type === 'state' || (isLegacyHeader(line) && 'instructions' in line);
   },
+  mayBeOfNewType: (line) => typeof line.type === 'string' && 'payload' in line,
+  // A sub-agent is a thread of its own.
+  agentOfFile: () => undefined,
   kinship(line) {
     const meta = typeOf(line) === 'session_meta' ? (asObject(line.payload) ?? line) : undefined;
     return { retells: retells(line), origins: meta && originsAmong(threadsIn(meta), meta.id) };
@@ -57,7 +60,7 @@ export const codex: Dialect = {
     const payload = asObject(line.payload) ?? line;
     const item = asObject(payload.item) ?? payload;
     if (!isInput(item) && !isFromParent(item)) return undefined;
-    const reader = codex.open({ home });
+    const reader = codexFormat.open({ home });
     reader.read({ type: 'turn_context', payload: { cwd } });
     return reader.read(line);
   },
@@ -70,12 +73,6 @@ function isLegacyHeader(line: JsonObject): boolean {
 
 function typeOf(line: JsonObject): string {
   return isLegacyHeader(line) ? 'session_meta' : (asText(line.type) ?? asText(line.record_type) ?? 'unknown');
-}
-
-/** A header's own thread, and those that it was forked or spawned from. */
-export function threadsIn(meta: JsonObject): unknown[] {
-  const spawn = asObject(asObject(asObject(meta.source)?.subagent)?.thread_spawn);
-  return [meta.id, meta.forked_from_id, meta.parent_thread_id, spawn?.parent_thread_id, meta.session_id];
 }
 
 /** Whether the members that say where a turn runs, and which call a line belongs to, have their usual types. */

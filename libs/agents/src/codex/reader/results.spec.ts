@@ -1,9 +1,9 @@
 import { codexContext } from './context';
 import { codexLines, cutAfter, DIARY, ENTRY, readAll, SHOP } from '../../reading/lines.fixture';
-import { codex } from './line-reader';
+import { codexFormat } from './line-reader';
 
 const { meta, event, item, message, call, output } = codexLines;
-const readWith = (hooks, ...lines) => readAll(codex, [meta(), ...lines], undefined, hooks).slice(1);
+const readWith = (hooks, ...lines) => readAll(codexFormat, [meta(), ...lines], undefined, hooks).slice(1);
 const read = (...lines) => readWith({}, ...lines);
 const last = (...lines) => read(...lines).at(-1);
 
@@ -185,7 +185,7 @@ it.each([
 ])('takes an open tab as only spelt, unless the selection from %j is its own', (file, spelt) => {
   const text = `# Context from my IDE setup:\n\n## Active file: ${file}\n\n## Active selection of the file:\na\n## Open tabs:\n- monday.md: ${ENTRY}\n\n## My request for Codex:\nfix`;
   expect(last(message('user', text)).spelt).toEqual(spelt);
-  expect(codex.readPrompt(message('user', text), SHOP, '/home/ada').spelt).toEqual(spelt);
+  expect(codexFormat.readPrompt(message('user', text), SHOP, '/home/ada').spelt).toEqual(spelt);
 });
 
 it.each([

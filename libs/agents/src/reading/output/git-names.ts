@@ -1,5 +1,5 @@
 import { isAbsolutePath } from '../../parse-path';
-import type { ReaderContext } from '../dialect';
+import type { ReaderContext } from '../reader';
 import type { Layout } from '../paths/places';
 import type { ShownPlaces } from './shown-places';
 

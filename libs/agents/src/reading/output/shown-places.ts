@@ -1,4 +1,4 @@
-import { slugOf } from '../../claude-code/kept-files';
+import { slugOf } from '../../claude-code/reader/kept-files';
 import { NONE } from '../../json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';

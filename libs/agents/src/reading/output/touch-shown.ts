@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { NONE } from '../../json';
-import type { ReaderContext } from '../dialect';
+import type { ReaderContext } from '../reader';
 import type { Call, Places } from '../paths/places';
 import { GIT_LAYOUTS, GitNames } from './git-names';
 import { showListedNames } from './listed-names';

@@ -1,6 +1,6 @@
 import { asText, NONE } from '../../json';
 import { isAbsolutePath } from '../../parse-path';
-import type { LineFacts, ReaderContext } from '../dialect';
+import type { LineFacts, ReaderContext } from '../reader';
 import { touchShown } from '../output/touch-shown';
 import { rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';

@@ -1,9 +1,10 @@
+import { FEATURES } from '@weir/agents/all-clients';
 import { z } from 'zod';
 import { WITHHOLDING_REASONS } from '../privacy';
 import { count, label, nothing } from './fields';
 
 const reason = z.enum(WITHHOLDING_REASONS);
-const feature = z.enum(['codex-memories', 'claude-code-memory']);
+const feature = z.enum(Object.keys(FEATURES));
 
 export const heldCount = z.object({
   sessions: count.describe('Those with rows that a release would let go'),

@@ -1,5 +1,6 @@
-// What the terminal and the console both say. Only types may be imported, because a browser loads this.
+// What the terminal and the console both say. A browser loads this, so it imports only types from the contracts.
 // No Intl: loading it slows every command.
+import { FEATURES } from '@weir/agents/all-clients';
 import type { HeldCount, ReplyOf } from '../api';
 import type { PrivacyClass, WithholdingReason } from '../privacy';
 
@@ -28,26 +29,13 @@ export const REASONS: Record<WithholdingReason, string> = {
 /** Follows a number of rows that are held as `no-directory` or `unknown-session`. */
 export const UNPLACED = 'whose directory or source session Weir does not know';
 
-type Feature = keyof HeldCount['features'];
-
-export const FEATURES: Record<Feature, { name: string; switchOff: string }> = {
-  'codex-memories': {
-    name: "Codex's memories",
-    switchOff: 'memories = false under [features] in ~/.codex/config.toml',
-  },
-  'claude-code-memory': {
-    name: "Claude Code's auto-memory",
-    switchOff: '"autoMemoryEnabled": false in ~/.claude/settings.json',
-  },
-};
-
 export function heldSessions({ sessions, isPartial }: HeldCount): string {
   return `${isPartial ? 'At least ' : ''}${counted(sessions, 'session is', 'sessions are')} held`;
 }
 
 export function featureAdvice({ features }: HeldCount): string[] {
-  return (Object.entries(features) as [Feature, number][]).map(([feature, sessions]) => {
-    const { name, switchOff } = FEATURES[feature];
+  return (Object.entries(features) as [string, number][]).map(([feature, sessions]) => {
+    const { name, switchOff } = FEATURES[feature]!;
     return `${counted(sessions, 'session is', 'sessions are')} held through ${name}, and new ones may be too. To switch that off, set ${switchOff}.`;
   });
 }

@@ -7,7 +7,7 @@ export interface Machine {
   name: string;
   userHome: string;
   weirHome: string;
-  /** Claude Code's and Codex's own folders. */
+  /** The clients' own folders. */
   transcriptRoots: string[];
 }
 

@@ -1,4 +1,3 @@
-import type { Feature } from '@weir/agents/context';
 import type { HeldCount, HeldRows } from '../../contracts/api';
 import { ERASED_CAUSE, type Ruling } from './ruling';
 
@@ -37,7 +36,7 @@ export class HeldTally {
 
 /** Counts the sessions that have such rows. What it gives names nothing. */
 export class HeldSessions {
-  private readonly features = new Map<string, Set<Feature>>();
+  private readonly features = new Map<string, Set<string>>();
 
   add(session: string, holds: Ruling[]): void {
     const features = this.features.get(session) ?? new Set();

@@ -1,4 +1,3 @@
-import type { Feature } from '@weir/agents/context';
 import {
   knownClass,
   type PrivacyClass,
@@ -26,7 +25,7 @@ export interface Ruling {
   /** Names the rule, marker or gap behind it. Setting a rule again makes it another cause. */
   cause?: string;
   /** The client's feature by which the cause came into the rows' session. */
-  feature?: Feature;
+  feature?: string;
   /** Set if only these hold the rows back, so that a release of their causes would let them go. */
   holds?: Ruling[];
 }

@@ -1,7 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { FilePlace } from '@weir/agents/context';
-import { asObject, asText, type JsonObject } from '@weir/agents/json';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import type { Reach } from '@weir/agents/reading/paths/places';
@@ -54,14 +53,13 @@ function expanded(folder: string): string[] {
   return existsSync(above) ? readdirSync(above).map((name) => join(above, name)) : [];
 }
 
-/** Whether a transcript has been written as far as a sub-agent's first line: it has a later line, or names that one. */
-export function hasReached(path: string, time: string, first: JsonObject): boolean {
+/** Whether a transcript has been written as far as a sub-agent's first line: it has a later line, or that agent's mark. */
+export function hasReached(path: string, time: string, mark: string | undefined): boolean {
   const file = new OpenFile(path);
   try {
     const tail = file.read(Math.max(0, file.stats.size - TAIL_BYTES), TAIL_BYTES).toString();
-    const name = asText(asObject(first.message)?.content ?? asObject(first.payload)?.id);
     const times = Array.from(tail.matchAll(/"timestamp":"([^"]{24})"/g), ([, one]) => one!);
-    return times.some((one) => one >= time) || (name !== undefined && tail.includes(JSON.stringify(name)));
+    return times.some((one) => one >= time) || (mark !== undefined && tail.includes(JSON.stringify(mark)));
   } finally {
     file.close();
   }

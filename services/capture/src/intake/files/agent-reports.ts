@@ -1,7 +1,6 @@
-import { basename } from 'node:path';
-import type { ClientContext, LineContext, Link } from '@weir/agents/context';
+import type { LineContext, Link } from '@weir/agents/context';
 import type { Line } from '../../rows/lines/line-splitter';
-import type { LineFacts } from '@weir/agents/reading/dialect';
+import type { LineFacts } from '@weir/agents/reading/reader';
 import { isoTime } from '@weir/agents/iso-time';
 import type { Reach } from '@weir/agents/reading/paths/places';
 import { addCopies } from '../../rows/drafts/row-context';
@@ -20,7 +19,6 @@ export class AgentReports {
 
   constructor(
     private readonly source: LineSource,
-    private readonly client: ClientContext,
     private readonly readerOf: (file: OpenFile) => (line: Line) => AgentLine | undefined,
   ) {}
 
@@ -30,20 +28,17 @@ export class AgentReports {
   }
 
   placesOf(id: string, session: string, isTold: boolean): Reach | undefined {
-    const { file, depth = 0 } = this.source;
+    const { file, client, depth = 0 } = this.source;
     const path =
       file && depth < MAX_AGENT_DEPTH
-        ? findNear(file.path, this.client.agentFile(id, session), id, session)
+        ? findNear(file.path, client.reader.agentFile(id, session), id, session)
         : undefined;
     const work = path === undefined ? undefined : workUntil(path, isoTime(this.time), this.readerOf);
-    // No client writes beside a transcript that has been given another name.
     const mayCome =
-      file &&
-      !file.isIdle &&
-      (path !== undefined || file.path.includes(session) || /^agent-/.test(basename(file.path)));
+      file && !file.isIdle && (path !== undefined || client.reader.hasOwnName(file.path, session));
     if (!isTold && !work?.isWhole && mayCome)
       throw new LineWaits(`A report waits for the transcript of the sub-agent ${id}.`);
-    const places = work?.places ?? this.source.agentPlaces?.(this.client.reportOf(id), isoTime(this.time));
+    const places = work?.places ?? this.source.agentPlaces?.(client.reader.reportOf(id), isoTime(this.time));
     this.reporters.set(id, isTold || places !== undefined);
     return places;
   }
@@ -52,7 +47,7 @@ export class AgentReports {
   link(context: LineContext, { isReportUnknown }: LineFacts): void {
     if (this.reporters.size === 0 && !isReportUnknown) return;
     const links = Array.from(this.reporters, ([id, isKnown]): Link => {
-      const link = this.client.reportOf(id);
+      const link = this.source.client.reader.reportOf(id);
       return isKnown || !isReportUnknown ? link : { ...link, ifUnknown: 'awaited' };
     });
     if (isReportUnknown && links.every(({ ifUnknown }) => !ifUnknown))

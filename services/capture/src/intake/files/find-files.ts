@@ -1,7 +1,8 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { isBesideCoworkTranscripts } from '@weir/agents/claude-code/cowork';
-import { folderAboveSideFile, RESULTS_FOLDER } from '@weir/agents/claude-code/side-files';
+import { isBesideTranscripts, SIDE_FILE_LAYOUTS } from '@weir/agents/all-clients';
+import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
+import type { SideFileLayout } from '@weir/agents/side-files';
 import type { FileNote, Rejection } from '@weir/shared/contracts/api';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import { isTrial, TRIAL_FOLDERS, trialAround } from '../atif/harbor-layout';
@@ -9,10 +10,8 @@ import { isOneTrajectory } from '../atif/trajectory';
 import { foundFile, transcriptStamp } from './open-file';
 import { findSessions } from './side-files/find-sessions';
 
-export const TRANSCRIPT_NAME = /\.(jsonl|ndjson)(\.gz|\.zst)?$/i;
-/** Claude Code writes a `.meta.json` for every sub-agent. */
+/** A `.meta.json` is a note on a sub-agent. */
 const DOCUMENT_NAME = /(?<!\.meta)\.json$/i;
-const SESSION_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 const TOOL_FOLDERS = new Set(['node_modules', '.git', '.venv', 'site-packages']);
 /** The files of a trial that its episode is made from. */
 const TRIAL_FILE =
@@ -30,6 +29,8 @@ export interface FoundFile {
 }
 
 export interface FoundSession {
+  source: string;
+  layout: SideFileLayout;
   folder: string;
   transcripts: FoundFile[];
   sideFiles: FoundFile[];
@@ -88,8 +89,8 @@ class Finder {
   private readonly sessionFolders = new Set<string>();
   private readonly skipped: FileNote[] = [];
   private readonly rejected: Rejection[] = [];
-  /** Its uploads and outputs are the user's own files, so they count only if the user names them. */
-  private takesAllOfCowork = false;
+  /** What lies beside a host program's transcripts is the user's own, so it counts only if the user names them. */
+  private takesHostedFiles = false;
 
   found(): Found {
     const { files, documents, trials, skipped, rejected } = this;
@@ -97,22 +98,25 @@ class Finder {
       ...file,
       stamp: transcriptStamp(file.stamp),
     }));
-    const sessions = findSessions(transcripts, this.sessionFolders);
+    const sessions = SIDE_FILE_LAYOUTS.flatMap((client) =>
+      findSessions(client, transcripts, this.sessionFolders),
+    );
     return { files: transcripts, documents: [...documents.values()], trials, sessions, skipped, rejected };
   }
 
   start(path: string, isNamed: boolean): void {
     if (!isAbsolute(path)) return this.reject(path, 'The path must be absolute.');
     // A side file is read with its session, and so is the first one in a new folder.
-    const session = isNamed
-      ? undefined
-      : folderAboveSideFile(basename(path) === RESULTS_FOLDER ? join(path, '*') : path);
-    if (!isNamed && (session !== undefined || SESSION_NAME.test(basename(path))))
-      this.start(`${session ?? path}.jsonl`, false);
-    if (session !== undefined) return this.start(session, false);
+    for (const { layout } of isNamed ? [] : SIDE_FILE_LAYOUTS) {
+      const name = basename(path);
+      const session = layout.folderAbove(name === layout.resultsFolder ? join(path, '*') : path);
+      if (session !== undefined || layout.isSessionFolder(name))
+        this.start(layout.transcriptOf(session ?? path), false);
+      if (session !== undefined) return this.start(session, false);
+    }
     this.attempt(path, isNamed, () => {
       const isFolder = statSync(path).isDirectory();
-      this.takesAllOfCowork = isNamed && isBesideCoworkTranscripts(path, isFolder);
+      this.takesHostedFiles = isNamed && isBesideTranscripts(path, isFolder);
       const isAmongTools = !isNamed && path.split(sep).some((name) => TOOL_FOLDERS.has(name));
       this.visit(trialAround(path) ?? path, isNamed, { isAmongTools });
     });
@@ -121,7 +125,7 @@ class Finder {
   visit(path: string, isNamed: boolean, where: Whereabouts): void {
     this.attempt(path, isNamed, () => {
       const stats = statSync(path);
-      if (!this.takesAllOfCowork && isBesideCoworkTranscripts(path, stats.isDirectory())) return;
+      if (!this.takesHostedFiles && isBesideTranscripts(path, stats.isDirectory())) return;
       if (stats.isDirectory()) this.walk(path, where);
       else if (stats.isFile()) this.take(path, stats, isNamed, where);
       else if (isNamed) this.reject(path, 'This is not a regular file. Save it to one first.');
@@ -163,7 +167,7 @@ class Finder {
     const entries = readdirSync(folder, { withFileTypes: true }).sort((one, other) =>
       one.name < other.name ? -1 : 1,
     );
-    if (!outer.trial && basename(folder) === RESULTS_FOLDER && SESSION_NAME.test(basename(dirname(folder)))) {
+    if (!outer.trial && holdsResults(folder)) {
       // They are side files, whatever they are called.
       this.sessionFolders.add(dirname(folder));
       return;
@@ -177,7 +181,7 @@ class Finder {
     // A session's own file comes before the folder of its sub-agents.
     for (const { name } of entries.filter((one) => one.isFile())) {
       const path = join(folder, name);
-      // While Codex compresses a file both exist, and only the plain one is sure to be whole.
+      // While a client compresses a file both exist, and only the plain one is sure to be whole.
       const isShadowed = name.endsWith('.zst') && names.has(name.slice(0, -'.zst'.length));
       if (TRANSCRIPT_NAME.test(name) ? !isShadowed : isDocument(path, where)) this.visit(path, false, where);
     }
@@ -193,6 +197,13 @@ class Finder {
   private reject(file: string, reason: string): void {
     this.rejected.push({ file, line: null, reason });
   }
+}
+
+function holdsResults(folder: string): boolean {
+  return SIDE_FILE_LAYOUTS.some(
+    ({ layout }) =>
+      basename(folder) === layout.resultsFolder && layout.isSessionFolder(basename(dirname(folder))),
+  );
 }
 
 function isDocument(path: string, { trial, isAmongTools }: Whereabouts): boolean {

@@ -1,4 +1,4 @@
-import type { LineFacts } from '@weir/agents/reading/dialect';
+import type { LineFacts } from '@weir/agents/reading/reader';
 
 const GOES_UP = /[\\/]\.\.[\\/]$/;
 

@@ -1,8 +1,8 @@
+import { CLIENTS } from '@weir/agents/clients';
 import type { JsonObject } from '@weir/agents/json';
 import { hasTooManyContainers } from '@weir/shared/contracts/json-bulk';
 import { piecesOf } from '../../rows/lines/joined-records';
 import type { Line } from '../../rows/lines/line-splitter';
-import { DIALECTS } from '@weir/agents/reading/dialects';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
 
 /** For a line that does not parse: its records and its damage, each as a line. Undefined if no record is whole. */
@@ -18,7 +18,7 @@ export function partsOf(line: Line): Line[] | undefined {
 }
 
 function isRecord(value: JsonObject): boolean {
-  // The clients add types of line all the time. The parts of a line name no session, and have no payload.
-  const isOfNewType = typeof value.type === 'string' && ('sessionId' in value || 'payload' in value);
-  return isOfNewType || isSentRow(value) || DIALECTS.some((dialect) => dialect.recognises(value));
+  return (
+    isSentRow(value) || CLIENTS.some(({ reader }) => reader.mayBeOfNewType(value) || reader.recognises(value))
+  );
 }

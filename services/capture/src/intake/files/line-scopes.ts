@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
-import type { ClientContext, LineContext } from '@weir/agents/context';
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import type { LineContext } from '@weir/agents/context';
 import type { Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
 import { endsOf, type Line } from '../../rows/lines/line-splitter';
 import { BadLine, type ParsedLine, parsedOrFault, parseLine } from '../../rows/lines/parse-line';
-import type { LineFacts, LineReader } from '@weir/agents/reading/dialect';
+import type { LineFacts, LineReader } from '@weir/agents/reading/reader';
 import { hidesWords, redact } from '../../rows/redaction/redact';
 import { CopiedAnswers, type SavedAnswers } from '../../rows/drafts/copied-answers';
 import { addLinks, contextOf, withSlashes } from '../../rows/drafts/row-context';
@@ -40,7 +39,6 @@ export interface ScopedLine {
 /** Works out what each of one transcript's lines is about, for the judge. */
 export class LineScopes {
   private readonly format: FileFormat;
-  private readonly client: ClientContext;
   private readonly roots: string[];
   private readonly reader: LineReader;
   private readonly names: WrittenNames;
@@ -53,13 +51,12 @@ export class LineScopes {
   private forkedAt: string | undefined;
 
   constructor(private readonly source: LineSource) {
-    const { dialect, format, machine, sideFile, isElsewhere } = source;
+    const { client, format, machine, sideFile, isElsewhere } = source;
     this.format = { ...format };
-    this.client = CLIENT_CONTEXTS.get(dialect.source)!;
     this.roots = machine.transcriptRoots.map(withSlashes);
-    this.waits = new Waits(source, this.client);
-    this.reports = new AgentReports(source, this.client, (file) => this.agentLines(file));
-    this.reader = dialect.open(
+    this.waits = new Waits(source);
+    this.reports = new AgentReports(source, (file) => this.agentLines(file));
+    this.reader = client.reader.open(
       {
         home: machine.userHome,
         sideFile: (name) => this.names.noteRedacted(sideFile?.(name)),
@@ -76,7 +73,7 @@ export class LineScopes {
 
   /** Throws `LineWaits`, having changed nothing, if the line cannot be judged yet. */
   read(line: Line, parsed: ParsedLine): ScopedLine {
-    const { dialect } = this.source;
+    const { client } = this.source;
     this.waits.ifEarly(line, parsed);
     if (this.session === undefined) this.waits.forParents(parsed);
     this.reports.beginLine(parsed.value.timestamp);
@@ -90,7 +87,7 @@ export class LineScopes {
       parsed.isRedacted ? { original: line.bytes, redacted: parsed.bytes } : undefined,
     );
     const context = contextOf(
-      dialect.source,
+      client.source,
       scope,
       { session, line: parsed.value, roots: this.roots },
       facts.spelt,
@@ -122,10 +119,10 @@ export class LineScopes {
   /** Copies of the reader look at the line with and without its secrets, so that this one never holds any. */
   private hiddenIn(line: Line, redacted: ParsedLine): string[] {
     if (!hidesWords(line.bytes.toString('latin1'))) return [];
-    const { dialect, machine } = this.source;
+    const { client, machine } = this.source;
     const saved = this.reader.save();
     const factsOf = ({ value }: ParsedLine): LineFacts =>
-      dialect.open({ home: machine.userHome }, saved).read(value);
+      client.reader.open({ home: machine.userHome }, saved).read(value);
     try {
       return hiddenPlaces(factsOf(parseLine(line, false)), factsOf(redacted));
     } catch (error) {
@@ -144,9 +141,9 @@ export class LineScopes {
 
   /** Reads a sub-agent's file as its own import does. */
   private agentLines(file: OpenFile): (line: Line) => AgentLine | undefined {
-    const { dialect, machine, sideFile, depth = 0 } = this.source;
-    const format = { source: dialect.source, firstSession: this.session ?? this.format.firstSession };
-    const scopes = new LineScopes({ dialect, format, machine, file, sideFile, depth: depth + 1 });
+    const { client, machine, sideFile, depth = 0 } = this.source;
+    const format = { source: client.source, firstSession: this.session ?? this.format.firstSession };
+    const scopes = new LineScopes({ client, format, machine, file, sideFile, depth: depth + 1 });
     let cwd: string | undefined;
     return (line) => {
       const parsed = parsedOrFault(line, true);
@@ -155,7 +152,7 @@ export class LineScopes {
       const moves = facts.cwd !== undefined && facts.cwd !== cwd ? [(cwd = facts.cwd)] : [];
       const { touched, searched } = context.shows ? facts : { touched: [], searched: [] };
       const shown = facts.spelt ? touched.filter((path) => !facts.spelt!.includes(path)) : touched;
-      const endsWork = this.client.endsWork(parsed.value);
+      const endsWork = client.reader.endsWork(parsed.value);
       const tells = moves.length + touched.length + searched.length > 0 || endsWork !== undefined;
       return tells ? { time: facts.time, touched: [...moves, ...shown], searched, endsWork } : undefined;
     };

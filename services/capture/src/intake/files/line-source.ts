@@ -1,13 +1,14 @@
+import type { Client } from '@weir/agents/client';
 import type { Link } from '@weir/agents/context';
 import type { Machine } from '@weir/shared/platform/settings';
-import type { Dialect, ReaderContext } from '@weir/agents/reading/dialect';
+import type { ReaderContext } from '@weir/agents/reading/reader';
 import type { Reach } from '@weir/agents/reading/paths/places';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';
 
 /** Where a transcript's lines come from. Without a file there are no others beside it, and no line waits. */
 export interface LineSource {
-  dialect: Dialect;
+  client: Client;
   format: FileFormat;
   machine: Pick<Machine, 'userHome' | 'transcriptRoots'>;
   file?: OpenFile;

@@ -1,4 +1,3 @@
-import type { ClientContext } from '@weir/agents/context';
 import type { Line } from '../../rows/lines/line-splitter';
 import type { ParsedLine } from '../../rows/lines/parse-line';
 import { isoTime } from '@weir/agents/iso-time';
@@ -18,14 +17,11 @@ export class LineWaits extends Error {}
 export class Waits {
   private tail: Buffer | undefined;
 
-  constructor(
-    private readonly source: LineSource,
-    private readonly client: ClientContext,
-  ) {}
+  constructor(private readonly source: LineSource) {}
 
   ifEarly({ bytes }: Line, { value }: ParsedLine): void {
-    const { file } = this.source;
-    const awaited = this.client.awaits?.(value);
+    const { file, client } = this.source;
+    const awaited = client.reader.awaits(value);
     if (!awaited || !file || file.isCompressed || msSinceChange(file.stats.mtimeMs) > awaited.withinMs)
       return;
     const tailBytes = TAIL_BYTES + bytes.length;
@@ -38,22 +34,25 @@ export class Waits {
 
   /** A new sub-agent or fork is judged by what its parent has seen, so it does not go first. */
   forParents({ value }: ParsedLine): void {
-    const { file, format, dialect, depth, onParent } = this.source;
+    const { file, format, client, depth, onParent } = this.source;
     if (!file || depth) return;
-    const { links = [] } = this.client.contextOf(value, format.firstSession);
+    const { links = [] } = client.reader.contextOf(value, format.firstSession);
     const prompter = links.find(({ kind }) => kind === 'prompt');
     const parents = [
       ...(prompter ? [prompter.session ?? format.firstSession] : []),
-      ...(dialect.kinship(value).origins ?? []),
+      ...(client.reader.kinship(value).origins ?? []),
     ];
     const time = isoTime(value.timestamp) ?? '';
     const ageMs = file.isIdle ? Infinity : Date.now() - Date.parse(time);
     for (const [at, parent] of parents.entries()) {
-      const path = findNear(file.path, this.client.parentFile(parent), parent);
+      const path = findNear(file.path, client.reader.parentFile(parent), parent);
       const isBehind =
         path === undefined
           ? ageMs < IDLE_MS
-          : prompter && at === 0 && ageMs < UNFLUSHED_MS && !hasReached(path, time, value);
+          : prompter &&
+            at === 0 &&
+            ageMs < UNFLUSHED_MS &&
+            !hasReached(path, time, client.reader.spawnMark(value));
       if (isBehind) throw new LineWaits(`It waits for the transcript of its parent, ${parent}.`);
       if (path !== undefined) onParent?.(path);
     }

@@ -1,5 +1,6 @@
+import { basename } from 'node:path';
+import { type ClientNameIndex, NAME_INDEXES } from '@weir/agents/all-clients';
 import { asList } from '@weir/agents/json';
-import { NAME_INDEX, NAME_TYPE, threadNamedBy } from '@weir/agents/codex/titles';
 import type { Line } from '../../rows/lines/line-splitter';
 import { BadLine, mayStillGrow, type ParsedLine, parsedOrFault } from '../../rows/lines/parse-line';
 import { isoTime } from '@weir/agents/iso-time';
@@ -11,10 +12,14 @@ import type { FileCursor, FilePart, FileTask, ReadSettings } from './reading';
 import { Rejections } from './rejections';
 import { linesOf } from './survey';
 
-const MAX_THREAD_CHARS = 512;
-const NO_NAME = 'The line does not name a Codex thread: it needs an "id" and a "thread_name".';
+const MAX_SESSION_CHARS = 512;
 
-export interface NameIndex extends Pick<FilePart, 'rejected' | 'pending'> {
+export function nameIndexAt(path: string): ClientNameIndex | undefined {
+  const name = basename(path);
+  return NAME_INDEXES.find(({ file }) => file === name);
+}
+
+export interface ReadNames extends Pick<FilePart, 'rejected' | 'pending'> {
   /** Those after the cursor, and those that it says are waiting. */
   names: { row: Row; ordinal: number }[];
   reached: Pick<FileCursor, 'lines' | 'digest'>;
@@ -23,11 +28,11 @@ export interface NameIndex extends Pick<FilePart, 'rejected' | 'pending'> {
   isIdle: boolean;
 }
 
-/** Reads Codex's index of thread names. Its cursor lists the lines that wait for their threads. */
-export async function readNameIndex({ path, cursor }: FileTask, settings: ReadSettings): Promise<NameIndex> {
+/** Reads a client's index of session names. Its cursor lists the lines that wait for their sessions. */
+export async function readNameIndex({ path, cursor }: FileTask, settings: ReadSettings): Promise<ReadNames> {
   const file = new OpenFile(path);
   try {
-    // Codex rewrites the file when it deletes a thread.
+    // A client may rewrite the file when it deletes a session.
     return (await readAfter(cursor, file, settings)) ?? (await readAfter(undefined, file, settings))!;
   } finally {
     file.close();
@@ -39,12 +44,13 @@ async function readAfter(
   cursor: FileCursor | undefined,
   file: OpenFile,
   settings: ReadSettings,
-): Promise<NameIndex | undefined> {
+): Promise<ReadNames | undefined> {
+  const index = nameIndexAt(file.path)!;
   const covered = cursor?.lines ?? 0;
   const waiting = new Set(asList(cursor?.format.reader));
   const history = new LineHistory();
   const rejections = new Rejections(file.path);
-  const names: NameIndex['names'] = [];
+  const names: ReadNames['names'] = [];
   let pending: FilePart['pending'];
   for await (const line of linesOf(file)) {
     if (mayStillGrow(line) && !file.isIdle) {
@@ -56,9 +62,9 @@ async function readAfter(
     if (ordinal === covered && history.digest() !== cursor?.digest) return undefined;
     if (ordinal <= covered && !waiting.has(ordinal)) continue;
     const parsed = parsedOrFault(line, settings.redacts);
-    const row = parsed instanceof BadLine ? undefined : rowOf(line, parsed, identity, settings);
+    const row = parsed instanceof BadLine ? undefined : rowOf(index, line, parsed, identity, settings);
     if (row) names.push({ row, ordinal });
-    else rejections.add(line.number, parsed instanceof BadLine ? parsed.message : NO_NAME);
+    else rejections.add(line.number, parsed instanceof BadLine ? parsed.message : index.fault);
   }
   if (history.lines < covered) return undefined;
   return {
@@ -73,21 +79,22 @@ async function readAfter(
 }
 
 function rowOf(
+  index: ClientNameIndex,
   line: Line,
   parsed: ParsedLine,
   identity: LineIdentity,
   { machine }: ReadSettings,
 ): Row | undefined {
-  const session = threadNamedBy(parsed.value)?.slice(0, MAX_THREAD_CHARS);
+  const session = index.sessionNamedBy(parsed.value)?.slice(0, MAX_SESSION_CHARS);
   if (session === undefined) return undefined;
   return {
-    ...new RowIds().of('codex', session, identity, parsed),
-    source: 'codex',
+    ...new RowIds().of(index.source, session, identity, parsed),
+    source: index.source,
     machine: machine.name,
     session,
-    time: isoTime(parsed.value.updated_at),
-    type: NAME_TYPE,
-    file: NAME_INDEX,
+    time: isoTime(index.timeOf(parsed.value)),
+    type: index.rowType,
+    file: index.file,
     line: line.number,
     paths: [],
     // The line's bytes last only until the next chunk is read.

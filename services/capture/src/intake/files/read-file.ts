@@ -1,3 +1,5 @@
+import { CLIENT_NAMES, listed } from '@weir/agents/all-clients';
+import { clientOf } from '@weir/agents/clients';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import type { Bookmarks } from './bookmarks';
 import { cutShortAt, FileReading } from './file-reading';
@@ -44,7 +46,8 @@ async function* readOpenFile(
   bookmarks: Bookmarks,
 ): AsyncGenerator<SealingPart> {
   const readingAs = async (format: FileFormat): Promise<FileReading> => {
-    const sideRows = format.source === 'claude-code' ? SideRows.of(file.path, settings.redacts) : undefined;
+    const layout = clientOf(format.source ?? '')?.sideFiles;
+    const sideRows = layout ? SideRows.of(layout, file.path, settings.redacts) : undefined;
     const maker = await rowMaker(format, file, settings.machine, sideRows);
     return new FileReading(file, maker, settings, bookmarks, sideRows);
   };
@@ -113,8 +116,7 @@ function whyNotRead(file: OpenFile, found: Survey, task: FileTask): Partial<Seal
   if (found.mayBeUnfinished && !file.isIdle) {
     return { pending: { lines: found.lines, reason: 'No line shows yet that this is a transcript.' } };
   }
-  const reason =
-    'The file is not a Claude Code or Codex transcript or an ATIF trajectory, and does not hold Weir rows.';
+  const reason = `The file is not a ${listed(CLIENT_NAMES, 'or')} transcript or an ATIF trajectory, and does not hold Weir rows.`;
   if (found.hasRecords && !task.isNamed) return { skipped: reason };
   const fault = found.firstFault;
   return {

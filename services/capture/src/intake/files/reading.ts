@@ -7,7 +7,7 @@ import type { SavedScopes } from './line-scopes';
 
 /** What a file has turned out to be, and where its reader stands. */
 export interface FileFormat {
-  /** A dialect's source, or null for Weir's own rows. */
+  /** A client's source, or null for Weir's own rows. */
   source: string | null;
   /** For lines that come before any names its session. */
   firstSession: string;
@@ -44,7 +44,7 @@ export interface FileTask {
   /** Read it again for its side files, if it holds one of these names, and leave its place as it is. */
   onlyFor?: string[];
   /** It is a side file that no line of this session's folder owns. */
-  orphanOf?: { folder: string; transcript?: string };
+  orphanOf?: { source: string; folder: string; transcript?: string };
 }
 
 export interface SideFileRead {

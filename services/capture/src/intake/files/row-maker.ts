@@ -1,10 +1,10 @@
-import { nameInProject } from '@weir/agents/claude-code/session-files';
+import type { Client } from '@weir/agents/client';
+import { clientOf, CLIENTS } from '@weir/agents/clients';
+import { lastName } from '@weir/agents/file-names';
 import type { JsonObject } from '@weir/agents/json';
 import type { Machine } from '@weir/shared/platform/settings';
 import { type Line, MAX_LINE_BYTES } from '../../rows/lines/line-splitter';
 import { BadLine, type ParsedLine } from '../../rows/lines/parse-line';
-import type { Dialect } from '@weir/agents/reading/dialect';
-import { DIALECTS } from '@weir/agents/reading/dialects';
 import { redact } from '../../rows/redaction/redact';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
 import type { Row } from '../../rows/drafts/row';
@@ -34,27 +34,27 @@ export async function rowMaker(
   machine: Machine,
   sideRows?: SideRows,
 ): Promise<RowMaker> {
-  const dialect = DIALECTS.find(({ source }) => source === format.source);
+  const client = clientOf(format.source ?? '');
   // Its schemas take longer to load than the rest of the reader.
-  if (!dialect) return new (await import('./sent-rows')).SentRows(format, machine);
+  if (!client) return new (await import('./sent-rows')).SentRows(format, machine);
   const parents: string[] = [];
   const scopes = new LineScopes({
     onParent: (path) => parents.push(path),
-    dialect,
+    client,
     format,
     machine,
     file,
     sideFile: (name) => sideRows?.textOf(name),
   });
-  const name = redact(nameInProject(file.path, format.firstSession));
-  return new TranscriptRows(dialect, scopes, format.strayed, machine, name, parents);
+  const name = redact(client.sideFiles?.nameOf(file.path, format.firstSession) ?? lastName(file.path));
+  return new TranscriptRows(client, scopes, format.strayed, machine, name, parents);
 }
 
 class TranscriptRows implements RowMaker {
   private readonly ids = new RowIds();
 
   constructor(
-    private readonly dialect: Dialect,
+    private readonly client: Client,
     private readonly scopes: LineScopes,
     private strayed: string | undefined,
     private readonly machine: Machine,
@@ -66,7 +66,7 @@ class TranscriptRows implements RowMaker {
     if (line.bytes.length > MAX_LINE_BYTES) throw BadLine.oversized();
     this.refuseStray(parsed.value);
     const { facts, session, scope, context } = this.scopes.read(line, parsed);
-    const { source } = this.dialect;
+    const { source } = this.client;
     const { id, key } = this.ids.of(source, session, identity, parsed);
     return {
       id,
@@ -101,13 +101,13 @@ class TranscriptRows implements RowMaker {
 
   /** Where files of two formats were joined, the second's lines would be judged by the first's directory. */
   private refuseStray(record: JsonObject): void {
-    const { dialect } = this;
-    if (dialect.recognises(record)) this.strayed = undefined;
+    const { client } = this;
+    if (client.reader.recognises(record)) this.strayed = undefined;
     else if (isSentRow(record)) this.strayed = 'Weir row';
-    else this.strayed = DIALECTS.find((other) => other.recognises(record))?.source ?? this.strayed;
+    else this.strayed = CLIENTS.find(({ reader }) => reader.recognises(record))?.source ?? this.strayed;
     if (this.strayed === undefined) return;
     throw new BadLine(
-      `This is a ${this.strayed} line in a ${dialect.source} transcript. Give each format a file of its own.`,
+      `This is a ${this.strayed} line in a ${client.source} transcript. Give each format a file of its own.`,
     );
   }
 }

@@ -1,11 +1,12 @@
 import { basename } from 'node:path';
-import { asText, type JsonObject } from '@weir/agents/json';
+import type { Client } from '@weir/agents/client';
+import { CLIENTS } from '@weir/agents/clients';
+import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
+import type { JsonObject } from '@weir/agents/json';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import { BadLine, mayStillGrow, parsedOrFault } from '../../rows/lines/parse-line';
-import type { Dialect, LineReader, ReaderContext } from '@weir/agents/reading/dialect';
-import { DIALECTS } from '@weir/agents/reading/dialects';
+import type { LineReader, ReaderContext } from '@weir/agents/reading/reader';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
-import { TRANSCRIPT_NAME } from './find-files';
 import { partsOf } from './line-parts';
 import type { OpenFile } from './open-file';
 import type { FileFormat } from './reading';
@@ -29,14 +30,14 @@ export interface Survey {
 /** Reads a file until it has shown its format, session and first cwd, so that no line has to wait in memory. */
 export async function survey(file: OpenFile, context: ReaderContext, redacts: boolean): Promise<Survey> {
   const result: Survey = { lines: 0, mayBeUnfinished: true, hasRecords: false };
-  let found: { dialect: Dialect; reader: LineReader } | undefined;
+  let found: { client: Client; reader: LineReader } | undefined;
   let session: string | undefined;
   let agent = '';
   let unknownRecords = 0;
 
   const formatWith = (firstCwd?: string): FileFormat | undefined =>
     found && {
-      source: found.dialect.source,
+      source: found.client.source,
       firstSession: session ?? sessionFromName(file.path),
       agent,
       ...(firstCwd === undefined ? { isUnplaced: true } : { firstCwd }),
@@ -45,17 +46,17 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
   for await (const record of recordsOf(file, redacts, result)) {
     if (!found) {
       if (isSentRow(record)) return { ...result, format: { source: null, firstSession: '' } };
-      const dialect = DIALECTS.find((candidate) => candidate.recognises(record));
-      if (!dialect) {
+      const client = CLIENTS.find(({ reader }) => reader.recognises(record));
+      if (!client) {
         result.mayBeUnfinished &&= typeof record.type === 'string' && unknownRecords < MAX_UNKNOWN_RECORDS;
         if (++unknownRecords > MAX_UNKNOWN_RECORDS) return result;
         continue;
       }
-      found = { dialect, reader: dialect.open(context) };
+      found = { client, reader: client.reader.open(context) };
     }
     const facts = found.reader.read(record);
     session ??= facts.session;
-    agent ||= asText(record.agentId)?.slice(0, MAX_AGENT_CHARS) ?? '';
+    agent ||= found.client.reader.agentOfFile(record)?.slice(0, MAX_AGENT_CHARS) ?? '';
     if (facts.cwd !== undefined) return { ...result, format: formatWith(facts.cwd) };
   }
   return { ...result, format: formatWith() };
@@ -85,7 +86,7 @@ export async function* linesOf(file: OpenFile, chunkBytes?: number): AsyncGenera
   if (!file.isCutShort) yield* splitter.end();
 }
 
-/** Both clients end a transcript's name with its session id. */
+/** Clients end a transcript's name with its session id. */
 function sessionFromName(path: string): string {
   const stem = basename(path).replace(TRANSCRIPT_NAME, '');
   return /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.exec(stem)?.[0] ?? stem;

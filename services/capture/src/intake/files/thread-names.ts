@@ -1,22 +1,20 @@
-import { basename } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import { NAME_INDEX } from '@weir/agents/codex/titles';
 import { Database } from '@weir/shared/platform/database';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import { isPlaced } from '@weir/shared/store/judge';
 import { partKeyFor, readSessionParts, OPERATOR_SENDER } from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { DraftBuilder } from '../../rows/drafts/draft-builder';
-import { type NameIndex, readNameIndex } from './name-index';
+import { nameIndexAt, readNameIndex, type ReadNames } from './name-index';
 import type { FilePart, FileTask, ReadSettings } from './reading';
 
 const WAITS_FOR_THREAD = 'It names a thread that Weir has not read.';
 
 export function isNameIndex({ path }: { path: string }): boolean {
-  return basename(path) === NAME_INDEX;
+  return nameIndexAt(path) !== undefined;
 }
 
-/** Makes rows of the names in Codex's index. Only its thread can tell a name's class, so it waits for that. */
+/** Makes rows of the names in a client's index. Only its thread can tell a name's class, so it waits for that. */
 @Injectable()
 export class ThreadNames {
   constructor(
@@ -27,7 +25,7 @@ export class ThreadNames {
   /** Call it once the import's transcripts are stored. */
   async read(workspaceId: string, task: FileTask, settings: ReadSettings): Promise<FilePart> {
     const { path } = task;
-    let index: NameIndex;
+    let index: ReadNames;
     try {
       index = await readNameIndex(task, settings);
     } catch (error) {
@@ -49,7 +47,7 @@ export class ThreadNames {
       if (known?.erased || isPlaced(known)) builder.add(row);
       else waiting.push(ordinal);
     }
-    // Codex also names threads that it never saves. Those are looked for again, but not reported for ever.
+    // A client may also name threads that it never saves. Those are looked for again, but not reported for ever.
     const isAwaited = waiting.length > 0 && !index.isIdle;
     const pending =
       index.pending ?? (isAwaited ? { lines: waiting.length, reason: WAITS_FOR_THREAD } : undefined);
@@ -58,7 +56,10 @@ export class ThreadNames {
       drafts: await builder.take(),
       rejected: index.rejected,
       bytesRead: index.bytes,
-      cursor: { ...index.reached, format: { source: 'codex', firstSession: '', reader: waiting } },
+      cursor: {
+        ...index.reached,
+        format: { source: nameIndexAt(path)!.source, firstSession: '', reader: waiting },
+      },
       pending,
       stamp: pending || waiting.length > 0 ? undefined : index.stamp,
     };

@@ -1,4 +1,5 @@
 import { Injectable, Optional } from '@nestjs/common';
+import { clientOf } from '@weir/agents/clients';
 import { asObject } from '@weir/agents/json';
 import type { Transaction } from '@weir/shared/platform/database';
 import {
@@ -20,7 +21,6 @@ import {
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { markStuck, segmentsOfSession, SegmentWriter } from '@weir/shared/store/tables';
-import { DIALECTS } from '@weir/agents/reading/dialects';
 import { dataOf, headOf } from '../../rows/drafts/row-head';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { keptLossesOf } from './tombstones';
@@ -99,11 +99,11 @@ export class SessionRebuilder {
       remains.indexes.push(index);
       const ids = remains.idsBySource.get(index.source) ?? [];
       remains.idsBySource.set(index.source, ids);
-      const dialect = DIALECTS.find(({ source }) => source === index.source);
+      const client = clientOf(index.source);
       for (const line of lines) {
         ids.push(headOf(line).id);
         const { origins = [], messageId } =
-          dialect?.kinship(asObject(JSON.parse(dataOf(line).toString())) ?? {}) ?? {};
+          client?.reader.kinship(asObject(JSON.parse(dataOf(line).toString())) ?? {}) ?? {};
         for (const origin of origins) remains.origins.add(origin);
         if (messageId !== undefined) remains.messages.push(messageId);
       }

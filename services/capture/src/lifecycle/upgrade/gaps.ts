@@ -1,4 +1,4 @@
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { clientOf } from '@weir/agents/clients';
 import { asObject, asText } from '@weir/agents/json';
 import { messageHash } from '@weir/shared/store/segments';
 import type { ParsedRow } from './stored-row';
@@ -41,9 +41,9 @@ export class GapFinder {
   private rows = 0;
 
   add({ index, scope, head, data }: ParsedRow): void {
-    const client = CLIENT_CONTEXTS.get(index.source.toLowerCase());
+    const client = clientOf(index.source.toLowerCase());
     const line = (client && asObject(JSON.parse(data.toString()))) ?? {};
-    const { agent, isPrompt, calls, answers, continuesTurn } = client?.contextOf(line, '') ?? {};
+    const { agent, isPrompt, calls, answers, continuesTurn } = client?.reader.contextOf(line, '') ?? {};
     const role = asObject(line.message ?? line.payload)?.role;
     const isOfTurn = role === 'assistant' || role === 'user' || (calls ?? answers) !== undefined;
     const [message, parent] = [line.uuid, line.parentUuid].map((id) => {

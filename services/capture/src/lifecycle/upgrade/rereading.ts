@@ -1,4 +1,6 @@
-import { SIDE_FILE } from '@weir/agents/claude-code/side-files';
+import type { Client } from '@weir/agents/client';
+import { clientOf } from '@weir/agents/clients';
+import { SIDE_FILE } from '@weir/agents/side-files';
 import { asText, type JsonObject } from '@weir/agents/json';
 import type { Scope } from '@weir/shared/store/segments';
 import type { Machine } from '@weir/shared/platform/settings';
@@ -7,8 +9,6 @@ import { LineScopes, type ScopedLine } from '../../intake/files/line-scopes';
 import type { LineSource } from '../../intake/files/line-source';
 import { LineWaits } from '../../intake/files/line-waits';
 import { parseLine } from '../../rows/lines/parse-line';
-import type { Dialect } from '@weir/agents/reading/dialect';
-import { DIALECTS } from '@weir/agents/reading/dialects';
 import { impliedHome } from '@weir/agents/reading/paths/absolute-path';
 import type { Row } from '../../rows/drafts/row';
 import { addLinks } from '../../rows/drafts/row-context';
@@ -52,15 +52,15 @@ export class Rereading {
   /** It may throw what `agentPlaces` throws, and can then be given the row again. */
   read(row: ParsedRow): RereadRow {
     const { index, head, data } = row;
-    const dialect = DIALECTS.find(({ source }) => source === index.source.toLowerCase());
+    const client = clientOf(index.source.toLowerCase());
     // Also when another Weir has forwarded it, whose reader was no better.
     const isLine =
-      dialect?.source === index.source &&
+      client?.source === index.source &&
       head.type !== SIDE_FILE &&
       data[0] === 0x7b &&
       head.id.startsWith(lineHash(data));
     try {
-      return isLine ? this.readLine(row, dialect) : this.readSent(row, dialect !== undefined);
+      return isLine ? this.readLine(row, client) : this.readSent(row, client !== undefined);
     } catch (error) {
       if (error instanceof LineWaits) throw error;
       // One row that cannot be read must not stop every sink for good. It is as private as its whole session.
@@ -83,11 +83,11 @@ export class Rereading {
     return { scope: neverLooser(row.scope, scope, NOTHING_SETTLED), context, origins, paths, data };
   }
 
-  private readLine(row: ParsedRow, dialect: Dialect): RereadRow {
+  private readLine(row: ParsedRow, client: Client): RereadRow {
     const line = { number: 0, bytes: row.data, isOversized: false, isTerminated: true };
     const parsed = parseLine(line, this.options.redacts);
     const { value } = parsed;
-    const transcript = this.transcriptOf(row, dialect, value);
+    const transcript = this.transcriptOf(row, client, value);
     const scoped = transcript.scopes.read(line, parsed);
     const { facts, context } = scoped;
 
@@ -106,7 +106,7 @@ export class Rereading {
     const settled: Settled = {
       trees: listedFor(row, scoped, transcript),
       // Every such line used to count as a retelling.
-      retelling: dialect.source === 'claude-code' && typeof value.cwd !== 'string',
+      retelling: client.source === 'claude-code' && typeof value.cwd !== 'string',
     };
     return {
       scope: neverLooser(row.scope, scoped.scope, settled),
@@ -118,7 +118,7 @@ export class Rereading {
     };
   }
 
-  private transcriptOf({ index, scope, head }: ParsedRow, dialect: Dialect, line: JsonObject): Transcript {
+  private transcriptOf({ index, scope, head }: ParsedRow, client: Client, line: JsonObject): Transcript {
     const agent = line.isSidechain === false ? undefined : asText(line.agentId);
     const name = JSON.stringify([index.source, index.actor, agent]);
     const known = this.transcripts.get(name);
@@ -128,11 +128,11 @@ export class Rereading {
     const own = machine?.name === head.machine ? machine : undefined;
     const userHome = own?.userHome ?? impliedHome(scope.cwd ?? '') ?? machine?.userHome ?? '~';
     const scopes = new LineScopes({
-      dialect,
-      format: { source: dialect.source, firstSession: index.session, firstCwd: scope.cwd ?? undefined },
+      client,
+      format: { source: client.source, firstSession: index.session, firstCwd: scope.cwd ?? undefined },
       machine: { userHome, transcriptRoots: machine?.transcriptRoots ?? [] },
       isElsewhere: !own,
-      sideFile: own && sideFilesOf(index.session, own, redacts),
+      sideFile: own && sideFilesOf(client, index.session, own, redacts),
       agentPlaces,
     });
     const listings = new LRUCache<string, readonly string[]>({ max: REMEMBERED_LISTINGS });

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { clientOf } from '@weir/agents/clients';
 import type { Transaction } from '@weir/shared/platform/database';
 import type { Subject } from '@weir/shared/contracts/privacy';
 import {
@@ -164,7 +164,7 @@ export class SessionUpgrader {
   private senderOf(index: SegmentIndex, posters?: Set<string>): string {
     if (index.sender !== undefined) return index.sender;
     if (index.source === RUN_SOURCE) return RUNS_SENDER;
-    return this.settings.machine && CLIENT_CONTEXTS.has(index.source) && !posters?.has(index.actor)
+    return this.settings.machine && clientOf(index.source) && !posters?.has(index.actor)
       ? OPERATOR_SENDER
       : this.senders.of(index);
   }

@@ -1,24 +1,32 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import type { Client } from '@weir/agents/client';
+import type { ClientFolder } from '@weir/agents/client-folder';
 import type { Machine } from '@weir/shared/platform/settings';
 import { namesIn } from '../../intake/files/side-files/list-side-files';
 import { SideRows } from '../../intake/files/side-files/side-rows';
-import type { ReaderContext } from '@weir/agents/reading/dialect';
+import type { ReaderContext } from '@weir/agents/reading/reader';
 
-/** The long outputs that Claude Code still keeps for a session. A stored row does not say where its file was. */
-export function sideFilesOf(session: string, machine: Machine, redacts: boolean): ReaderContext['sideFile'] {
+/** The long outputs that a client still keeps for a session. A stored row does not say where its file was. */
+export function sideFilesOf(
+  { folder, sideFiles }: Client,
+  session: string,
+  machine: Machine,
+  redacts: boolean,
+): ReaderContext['sideFile'] {
+  if (!sideFiles) return undefined;
   let folders: SideRows[] | undefined;
   return (name) => {
-    folders ??= foldersOf(session, machine).map((folder) => new SideRows(folder, redacts));
-    return folders.map((folder) => folder.textOf(name)).find((text) => text !== undefined);
+    folders ??= foldersOf(session, machine, folder).map((path) => new SideRows(sideFiles, path, redacts));
+    return folders.map((rows) => rows.textOf(name)).find((text) => text !== undefined);
   };
 }
 
 /** Where a folder cannot be read, the output is not whole, and its call counts as it did. */
-function foldersOf(session: string, { transcriptRoots }: Machine): string[] {
+function foldersOf(session: string, { transcriptRoots }: Machine, { transcripts }: ClientFolder): string[] {
   if (basename(session) !== session || session.startsWith('.')) return [];
   return transcriptRoots
-    .map((root) => join(root, 'projects'))
+    .flatMap((root) => transcripts.map((name) => join(root, name)))
     .flatMap((projects) => namesIn(projects).map((project) => join(projects, project, session)))
     .filter((folder) => existsSync(folder));
 }

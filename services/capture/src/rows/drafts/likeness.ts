@@ -1,13 +1,8 @@
 import { hash } from 'node:crypto';
-import { claudeCodeRewriting } from '@weir/agents/claude-code/reader/rewriting';
-import { codexRewriting } from '@weir/agents/codex/reader/rewriting';
+import { clientOf } from '@weir/agents/clients';
 import { asObject, type JsonObject } from '@weir/agents/json';
 import { type Rewriting, withoutPaths } from '@weir/agents/rewriting';
 
-const REWRITINGS = new Map<string, Rewriting>([
-  ['claude-code', claudeCodeRewriting],
-  ['codex', codexRewriting],
-]);
 /** Rewrites add or change these, and nothing else hangs on them. */
 const PASSED_OVER = new Set(['cwd', 'ordinal', 'history_mode']);
 
@@ -23,7 +18,7 @@ export interface Likeness {
 }
 
 export function rewritingOf(source: string): Rewriting | undefined {
-  return REWRITINGS.get(source);
+  return clientOf(source)?.reader.rewriting;
 }
 
 export function likenessOf(row: Buffer, rewriting: Rewriting): Likeness {

@@ -1,13 +1,11 @@
 import { clientGroup, type LineContext, type Link, plainContext, type Toucher } from '@weir/agents/context';
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { clientOf, CLIENTS } from '@weir/agents/clients';
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
 import { impliedHome } from '@weir/agents/reading/paths/absolute-path';
 
 /** Nearly every path is passed over at once. */
-const SESSION_FILE_HINT = new RegExp(
-  Array.from(CLIENT_CONTEXTS.values(), ({ sessionFileHint }) => sessionFileHint.source).join('|'),
-);
+const SESSION_FILE_HINT = new RegExp(CLIENTS.map(({ reader }) => reader.sessionFileHint.source).join('|'));
 
 /** Also turns the scope's paths to the files of known sessions into links to those, which then decide. */
 export function contextOf(
@@ -17,7 +15,7 @@ export function contextOf(
   spelt?: readonly string[],
 ): LineContext {
   // Nothing tells another source's calls from their results, so any row may have shown its paths.
-  const context = CLIENT_CONTEXTS.get(source)?.contextOf(toucher.line, toucher.session) ?? plainContext(true);
+  const context = clientOf(source)?.reader.contextOf(toucher.line, toucher.session) ?? plainContext(true);
   if (spelt) context.spelt = new Set(spelt.map((path) => `touched:${path}`));
   if (context.retells) scope.retells = true;
   if (scope.paths?.some((subject) => SESSION_FILE_HINT.test(subject))) {
@@ -37,9 +35,9 @@ export function shownBy({ paths }: Scope, context: LineContext | undefined): Sub
 
 /** The groups of a session that works in this directory. */
 export function groupsAt(source: string, cwd: string | null): string[] {
-  const client = CLIENT_CONTEXTS.get(source.toLowerCase());
+  const client = clientOf(source.toLowerCase());
   if (!client) return [];
-  return [clientGroup(source.toLowerCase()), ...((cwd !== null && client.groupsAt?.(cwd)) || [])];
+  return [clientGroup(client.source), ...(cwd === null ? [] : client.reader.groupsAt(cwd))];
 }
 
 export function addLinks(context: LineContext, links: Link[]): void {
@@ -60,8 +58,8 @@ function linked(subject: Subject, toucher: Toucher, context: LineContext): Subje
   const [kind, path] = splitSubject(subject);
   // Such a path may lead out again, or to other files than the one that it seems to name.
   if ((kind !== 'touched' && kind !== 'searched') || /\.\.|[*?{]/.test(path)) return subject;
-  for (const client of CLIENT_CONTEXTS.values()) {
-    const file = client.sessionFile(withSlashes(path), toucher, kind === 'searched');
+  for (const { reader } of CLIENTS) {
+    const file = reader.sessionFile(withSlashes(path), toucher, kind === 'searched');
     if (!file) continue;
     if (file.group !== undefined) context.groups = [...(context.groups ?? []), file.group];
     if (file.isForeign) continue;

@@ -1,15 +1,13 @@
-import { threadNamedBy } from '@weir/agents/codex/titles';
-import { SIDE_FILE } from '@weir/agents/claude-code/side-files';
+import { clientOf } from '@weir/agents/clients';
+import { SIDE_FILE } from '@weir/agents/side-files';
 import type { LineContext, Link } from '@weir/agents/context';
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
 import { asObject, type JsonObject } from '@weir/agents/json';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
 import { ANYWHERE, type Subject } from '@weir/shared/contracts/privacy';
 import { RUN_SOURCE, type Scope } from '@weir/shared/store/segments';
 import type { Machine } from '@weir/shared/platform/settings';
 import { BadLine } from '../lines/parse-line';
-import type { Dialect, LineFacts } from '@weir/agents/reading/dialect';
-import { DIALECTS } from '@weir/agents/reading/dialects';
+import type { ClientReader, LineFacts } from '@weir/agents/reading/reader';
 import { absolutePath, impliedHome } from '@weir/agents/reading/paths/absolute-path';
 import { linkUnseenAnswer } from './copied-answers';
 import type { Row } from './row';
@@ -64,20 +62,21 @@ export function aboutSentRow(
   if (source === RUN_SOURCE) return { scope: { ...scope, retells: true } };
 
   const line = asObject(data);
-  const dialect = line && DIALECTS.find((candidate) => candidate.source === source.toLowerCase());
-  if (dialect?.source === 'codex' && threadNamedBy(line!) !== undefined)
+  const client = line && clientOf(source.toLowerCase());
+  if (client?.nameIndex?.sessionNamedBy(line!) !== undefined)
     return { scope: { ...scope, retells: true, isName: true }, origins: stated ?? undefined };
   // A title, summary or fork that another Weir passes on is still one here.
-  const { retells, summarises, messageId, origins } = dialect?.kinship(line!) ?? {};
+  const { retells, summarises, messageId, origins } = client?.reader.kinship(line!) ?? {};
   // A side file has its result's place, which its data does not spell.
   if (retells && (type !== SIDE_FILE || cwd === null)) scope.retells = true;
   if (summarises !== undefined) scope.summarises = summarises;
   const roots = machine?.transcriptRoots.map(withSlashes) ?? [];
-  const alone = scope.paths && cwd !== null ? dialect?.readPrompt(line!, cwd, homes[0] ?? '~') : undefined;
+  const alone =
+    scope.paths && cwd !== null ? client?.reader.readPrompt(line!, cwd, homes[0] ?? '~') : undefined;
   // Where earlier lines bear on it, they may have shown the same paths.
   const spelt = alone?.retells || alone?.isReportUnknown ? undefined : alone?.spelt;
-  const context = contextOf(dialect?.source ?? '', scope, { session, line: line ?? {}, roots }, spelt);
-  if (dialect) linkReports(dialect, line, context);
+  const context = contextOf(client?.source ?? '', scope, { session, line: line ?? {}, roots }, spelt);
+  if (client) linkReports(client.reader, line, context);
   linkUnseenAnswer(context);
   if (context.repository !== undefined) {
     // No other row of the session names it.
@@ -88,11 +87,10 @@ export function aboutSentRow(
 }
 
 /** A report's `paths` do not say which sessions its sub-agent read, nor which rules name that agent. */
-function linkReports(dialect: Dialect, line: JsonObject, context: LineContext): void {
-  const client = CLIENT_CONTEXTS.get(dialect.source)!;
-  if (!client.mayReport(line)) return;
+function linkReports(reader: ClientReader, line: JsonObject, context: LineContext): void {
+  if (!reader.mayReport(line)) return;
   const links: Link[] = [];
-  dialect.open({ home: '/', agentPlaces: (id) => void links.push(client.reportOf(id)) }).read(line);
+  reader.open({ home: '/', agentPlaces: (id) => void links.push(reader.reportOf(id)) }).read(line);
   addCopies(context, links);
 }
 

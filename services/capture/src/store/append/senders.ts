@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { CLIENT_CONTEXTS } from '@weir/agents/contexts';
+import { clientOf } from '@weir/agents/clients';
 import { NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
 import {
   type FactsBySession,
@@ -81,7 +81,7 @@ export class Senders {
 
   /** Only clients' session ids are random, so that nobody can begin another's session before it does. */
   machineOf(source: string, machine: string | null | undefined): string | undefined {
-    return machine && CLIENT_CONTEXTS.has(source) ? this.fingerprint({ machine }) : undefined;
+    return machine && clientOf(source) ? this.fingerprint({ machine }) : undefined;
   }
 
   private fingerprint(value: object): string {

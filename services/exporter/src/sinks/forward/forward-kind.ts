@@ -1,3 +1,4 @@
+import { CLIENT_SOURCES } from '@weir/agents/all-clients';
 import { outboundUrl } from '@weir/shared/platform/egress';
 import { Problem } from '@weir/shared/contracts/problems';
 import { expectFit } from '../credential-fit';
@@ -5,8 +6,6 @@ import type { SinkKind } from '../sink-kind';
 import { OtherWeir } from './other-weir';
 
 const SCHEME = 'weir+';
-/** So that a source which is added on this machine later stays here. */
-const DEFAULT_SOURCES = ['claude-code', 'codex'];
 
 export const forwardKind: SinkKind = {
   name: 'forward',
@@ -27,7 +26,8 @@ export const forwardKind: SinkKind = {
     return {
       ...sink,
       target: SCHEME + url.origin + url.pathname.replace(/\/+$/, ''),
-      sources: sink.sources.length > 0 ? sink.sources : DEFAULT_SOURCES,
+      // Listed now, so that a source which is added on this machine later stays here.
+      sources: sink.sources.length > 0 ? sink.sources : [...CLIENT_SOURCES],
     };
   },
   open: ({ target }, { sender }) => new OtherWeir(target.slice(SCHEME.length), sender),

@@ -1,11 +1,6 @@
 import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
-import {
-  AGENTS_FOLDER,
-  folderAboveSideFile,
-  RESULTS_FOLDER,
-  sessionFolderOf,
-} from '@weir/agents/claude-code/side-files';
+import type { SideFileLayout } from '@weir/agents/side-files';
 
 /** A workflow's agents lie deepest. */
 const MAX_DEPTH = 3;
@@ -16,16 +11,21 @@ export interface ListedFile {
 }
 
 /** The side files of tool results in a session's folder. */
-export function listResults(folder: string): ListedFile[] {
-  return isFolder(folder) ? filesUnder(join(folder, RESULTS_FOLDER)).filter(isSideFileOf(folder)) : [];
+export function listResults(layout: SideFileLayout, folder: string): ListedFile[] {
+  return isFolder(folder)
+    ? filesUnder(join(folder, layout.resultsFolder)).filter(isSideFileOf(layout, folder))
+    : [];
 }
 
 /** What a session's folder holds of its sub-agents. */
-export function listAgents(folder: string): { notes: ListedFile[]; transcripts: string[] } {
-  const files = isFolder(folder) ? filesUnder(join(folder, AGENTS_FOLDER)) : [];
+export function listAgents(
+  layout: SideFileLayout,
+  folder: string,
+): { notes: ListedFile[]; transcripts: string[] } {
+  const files = isFolder(folder) ? filesUnder(join(folder, layout.agentsFolder)) : [];
   return {
-    notes: files.filter(isSideFileOf(folder)),
-    transcripts: files.flatMap(({ path }) => (sessionFolderOf(path) === folder ? path : [])),
+    notes: files.filter(isSideFileOf(layout, folder)),
+    transcripts: files.flatMap(({ path }) => (layout.folderOf(path) === folder ? path : [])),
   };
 }
 
@@ -37,8 +37,8 @@ export function isReachedPlainly(path: string, folder: string): boolean {
   return statsOf(path)?.isFile() ?? false;
 }
 
-function isSideFileOf(folder: string): (file: ListedFile) => boolean {
-  return ({ path }) => folderAboveSideFile(path) === folder;
+function isSideFileOf(layout: SideFileLayout, folder: string): (file: ListedFile) => boolean {
+  return ({ path }) => layout.folderAbove(path) === folder;
 }
 
 /** The client makes no links here, and one could lead to any file. */

@@ -1,24 +1,23 @@
 import { basename } from 'node:path';
+import { clientOf } from '@weir/agents/clients';
 import { DraftBuilder } from '../../../rows/drafts/draft-builder';
 import { OpenFile } from '../open-file';
 import type { FileFormat, FileTask, ReadSettings, SealingPart } from '../reading';
 import { survey } from '../survey';
 import { SideRows } from './side-rows';
 
-const SOURCE = 'claude-code';
-
 /** A side file that no line owns. It may be about anything in its session, in a directory that nothing tells. */
 export async function readOrphan(
   path: string,
-  { folder, transcript }: NonNullable<FileTask['orphanOf']>,
+  { source, folder, transcript }: NonNullable<FileTask['orphanOf']>,
   settings: ReadSettings,
 ): Promise<SealingPart> {
   const format = transcript === undefined ? undefined : await formatOf(transcript, settings);
   const builder = new DraftBuilder(settings.actor, 'side files');
-  const sideRows = new SideRows(folder, settings.redacts);
-  if (transcript === undefined || format?.source === SOURCE) {
+  const sideRows = new SideRows(clientOf(source)!.sideFiles!, folder, settings.redacts);
+  if (transcript === undefined || format?.source === source) {
     const rows = sideRows.rowsOf(path, {
-      source: SOURCE,
+      source,
       machine: settings.machine.name,
       session: (format?.firstSession ?? basename(folder)).slice(0, 512),
       time: null,

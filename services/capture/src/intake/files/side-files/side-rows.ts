@@ -1,13 +1,6 @@
 import { basename, dirname, join, relative, sep } from 'node:path';
-import {
-  agentNoteOf,
-  agentOfNote,
-  callsAnsweredBy,
-  RESULTS_FOLDER,
-  sessionFolderOf,
-  SIDE_FILE,
-} from '@weir/agents/claude-code/side-files';
 import type { JsonObject } from '@weir/agents/json';
+import { SIDE_FILE, type SideFileLayout } from '@weir/agents/side-files';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import { redact } from '../../../rows/redaction/redact';
 import type { Row } from '../../../rows/drafts/row';
@@ -26,7 +19,7 @@ type Owner = Pick<
 export class SideRows {
   private readonly done = new Set<string>();
   private readonly read: SideFileRead[] = [];
-  /** By the name in `tool-results` of a file, or of its folder, with and without the extension. */
+  /** By the name in the results' folder of a file, or of its folder, with and without the extension. */
   private results: Map<string, string[]> | undefined;
   private latest: { path: string; file: SideFile | Error } | undefined;
   private note: string | undefined;
@@ -34,16 +27,17 @@ export class SideRows {
   private agentId: string | undefined;
 
   constructor(
+    private readonly layout: SideFileLayout,
     private readonly folder: string,
     private readonly redacts: boolean,
   ) {}
 
-  static of(transcript: string, redacts: boolean): SideRows | undefined {
-    const folder = sessionFolderOf(transcript);
+  static of(layout: SideFileLayout, transcript: string, redacts: boolean): SideRows | undefined {
+    const folder = layout.folderOf(transcript);
     if (folder === undefined) return undefined;
-    const rows = new SideRows(folder, redacts);
-    const note = agentNoteOf(transcript);
-    rows.agentId = agentOfNote(note);
+    const rows = new SideRows(layout, folder, redacts);
+    const note = layout.noteOf(transcript);
+    rows.agentId = layout.agentOfNote(note);
     if (rows.agentId !== undefined && isReachedPlainly(note, folder)) rows.note = note;
     return rows;
   }
@@ -58,10 +52,7 @@ export class SideRows {
   /** Those that belong to a line's row. A sub-agent's note belongs to its first. */
   after(row: Row, line: JsonObject, isFirst: boolean): Row[] {
     const paths = isFirst && this.note !== undefined ? [this.note] : [];
-    if (line.type === 'user' || row.sideFiles) {
-      for (const name of [...(row.sideFiles ?? []), ...callsAnsweredBy(line)])
-        paths.push(...this.named(name));
-    }
+    for (const name of this.layout.resultsOf(line, row.sideFiles)) paths.push(...this.named(name));
     return paths.flatMap((path) => this.rowsOf(path, { ...row, partOf: row.key }));
   }
 
@@ -107,8 +98,8 @@ export class SideRows {
   private named(name: string): string[] {
     if (!this.results) {
       this.results = new Map();
-      for (const { path } of listResults(this.folder)) {
-        const own = relative(join(this.folder, RESULTS_FOLDER), path).split(sep)[0]!;
+      for (const { path } of listResults(this.layout, this.folder)) {
+        const own = relative(join(this.folder, this.layout.resultsFolder), path).split(sep)[0]!;
         for (const one of new Set([own, own.replace(/\.\w+$/, '')])) {
           if (!this.results.get(one)?.push(path)) this.results.set(one, [path]);
         }
@@ -119,9 +110,12 @@ export class SideRows {
 
   private open(path: string): SideFile | Error {
     if (this.latest?.path === path) return this.latest.file;
-    const noted = agentOfNote(path);
+    const noted = this.layout.agentOfNote(path);
     const agentId = noted ?? this.agentId;
-    const name = nameWithin(noted === undefined ? join(this.folder, RESULTS_FOLDER) : dirname(path), path);
+    const name = nameWithin(
+      noted === undefined ? join(this.folder, this.layout.resultsFolder) : dirname(path),
+      path,
+    );
     try {
       this.latest = { path, file: readSideFile(path, { name, agentId }, this.redacts) };
     } catch (error) {

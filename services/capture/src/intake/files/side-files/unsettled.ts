@@ -1,5 +1,4 @@
 import { basename, relative, sep } from 'node:path';
-import { agentNoteOf, agentOfNote, folderAboveSideFile } from '@weir/agents/claude-code/side-files';
 import type { FoundFile, FoundSession } from '../find-files';
 import { IDLE_MS, msSinceChange } from '../open-file';
 import type { FilePart, FileTask } from '../reading';
@@ -26,13 +25,16 @@ export class UnsettledSideFiles {
   /** The transcripts to read again, because a line that was read earlier may own one of them. */
   rereadings(): (FoundFile & Pick<FileTask, 'onlyFor'>)[] {
     return this.sessions.flatMap((session) => {
+      const { layout, folder } = session;
       const left = this.leftIn(session).map(({ path }) => path);
       const names = [
-        ...new Set(left.flatMap((path) => (agentOfNote(path) === undefined ? stemOf(path) : []))),
+        ...new Set(
+          left.flatMap((path) => (layout.agentOfNote(path) === undefined ? stemOf(folder, path) : [])),
+        ),
       ];
       return session.transcripts.flatMap((file) => {
         // Every file holds an empty name.
-        const onlyFor = this.left.has(agentNoteOf(file.path)) ? [''] : names;
+        const onlyFor = this.left.has(layout.noteOf(file.path)) ? [''] : names;
         return onlyFor.length === 0 || this.readWhole.has(file.path) ? [] : { ...file, onlyFor };
       });
     });
@@ -49,7 +51,11 @@ export class UnsettledSideFiles {
         else
           tasks.push({
             ...file,
-            orphanOf: { folder: session.folder, transcript: session.transcripts[0]?.path },
+            orphanOf: {
+              source: session.source,
+              folder: session.folder,
+              transcript: session.transcripts[0]?.path,
+            },
           });
       }
     }
@@ -62,7 +68,7 @@ export class UnsettledSideFiles {
 }
 
 /** What its line spells: the name of the file or of its folder, or else the call that it is named after. */
-function stemOf(path: string): string {
-  const [, name = basename(path)] = relative(folderAboveSideFile(path)!, path).split(sep);
+function stemOf(folder: string, path: string): string {
+  const [, name = basename(path)] = relative(folder, path).split(sep);
   return name.replace(/\.\w+$/, '');
 }

@@ -1,5 +1,5 @@
-import { copyOf, type SessionFile, type Toucher, UUID } from '../context';
-import { asObject, asText, type JsonObject } from '../json';
+import { copyOf, type SessionFile, type Toucher, UUID } from '../../context';
+import { asObject, asText, type JsonObject } from '../../json';
 
 const MAX_SLUG_CHARS = 200;
 export const SESSION_FILE_HINT =

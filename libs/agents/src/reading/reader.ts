@@ -1,4 +1,6 @@
+import type { ClientContext } from '../context';
 import type { JsonObject } from '../json';
+import type { Rewriting } from '../rewriting';
 import type { Reach } from './paths/places';
 
 /** What one transcript line says about itself, given the lines before it. */
@@ -26,7 +28,7 @@ export interface LineFacts {
   summarises?: string;
   /** Sessions that this one was forked or spawned from. */
   origins?: readonly string[];
-  /** Base names of the files in the session's `tool-results/` that hold this result's output. */
+  /** Base names of the files among the session's side files that hold this result's output. */
   sideFiles?: readonly string[];
   /** The line carries the report of a sub-agent whose places nothing has told. */
   isReportUnknown?: true;
@@ -41,7 +43,7 @@ export interface LineReader {
   read(line: JsonObject, alsoSearched?: readonly string[]): LineFacts;
   /** Takes what it can from a line that was rejected, so that the lines after it are not judged too loosely. */
   salvage(text: string): void;
-  /** Plain JSON of bounded size, from which `Dialect.open` carries on at the next line. */
+  /** Plain JSON of bounded size, from which `LineFormat.open` carries on at the next line. */
   save(): unknown;
 }
 
@@ -60,13 +62,25 @@ export interface ReaderContext {
 }
 
 /** One client's transcript format. */
-export interface Dialect {
-  source: string;
+export interface LineFormat {
   /** True only for a line that no other format, and no other file of this client, would hold. */
   recognises(line: JsonObject): boolean;
+  /** Whether it has the shape of a whole line, of a type that the client may have added since. No part of a line has. */
+  mayBeOfNewType(line: JsonObject): boolean;
+  /** The sub-agent that a file is of, if this line at its start says so. */
+  agentOfFile(line: JsonObject): string | undefined;
   /** For a line that arrives on its own, as another Weir's row. */
   kinship(line: JsonObject): Kinship;
   /** For such a line too: what the reader makes of it alone, if it is a prompt. */
   readPrompt(line: JsonObject, cwd: string, home: string): LineFacts | undefined;
   open(context: ReaderContext, saved?: unknown): LineReader;
+}
+
+/** How a client stores its sessions. Capture has a source for each kind, which turns it into lines. */
+export type Storage = 'json-lines';
+
+/** All that the gate learns from a client's lines. */
+export interface ClientReader extends LineFormat, ClientContext {
+  storage: Storage;
+  rewriting: Rewriting;
 }

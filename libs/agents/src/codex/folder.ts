@@ -1,7 +1,10 @@
 import type { ClientFolder } from '../client-folder';
+import { threadNames } from './thread-names';
 
-export const CODEX_FOLDER: ClientFolder = {
+export const folder: ClientFolder = {
   usualPlaces: ['.codex'],
+  movedTo: (env) => env.CODEX_HOME,
+  transcripts: ['sessions', 'archived_sessions', threadNames.file],
   openFiles: [
     ...['config.toml', '*.config.toml', 'config.json', 'config.yaml', 'hooks.json', 'themes'],
     ...['version.json', 'models_cache.json'],
@@ -19,7 +22,7 @@ export const CODEX_FOLDER: ClientFolder = {
     ...['bin', 'packages', '.sandbox-bin', 'tmp/arg0'],
   ],
   stores: [
-    ...['sessions', 'archived_sessions', 'session_index.jsonl', 'history.jsonl', 'log', '*.sqlite*'],
+    ...['sessions', 'archived_sessions', threadNames.file, 'history.jsonl', 'log', '*.sqlite*'],
     ...['memories', 'memories_v2', 'plugins/data'],
   ],
   worktrees: 'worktrees',

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
-import { claudeCode } from '../claude-code/reader/line-reader';
-import { codex } from '../codex/reader/line-reader';
-import { DIALECTS } from './dialects';
+import { claudeCodeFormat } from '../claude-code/reader/line-reader';
+import { CLIENTS } from '../clients';
+import { codexFormat } from '../codex/reader/line-reader';
 import { claudeLines, codexLines, CONTEXT, DIARY, ENTRY, readAll, SHOP } from './lines.fixture';
 
 it.each([
@@ -16,7 +16,9 @@ it.each([
   [{ id: 'r', source: 'claude-code', session: 's', cwd: SHOP, type: 'user', data: {} }, []],
   [{ id: 'r', timestamp: 't', message: 'some log' }, []],
 ])('%j is claimed by %j', (line, sources) => {
-  expect(DIALECTS.filter((dialect) => dialect.recognises(line)).map(({ source }) => source)).toEqual(sources);
+  expect(CLIENTS.filter(({ reader }) => reader.recognises(line)).map(({ source }) => source)).toEqual(
+    sources,
+  );
 });
 
 const id = fc.constantFrom('a', 'b', 'c', 'd', 'e');
@@ -71,9 +73,9 @@ const codexLine = fc
   );
 
 describe.each([
-  ['Claude Code', claudeCode, claudeLine],
-  ['Codex', codex, codexLine],
-])('%s', (_, dialect, goodLine) => {
+  ['Claude Code', claudeCodeFormat, claudeLine],
+  ['Codex', codexFormat, codexLine],
+])('%s', (_, format, goodLine) => {
   const rejected = fc
     .tuple(goodLine, fc.nat(250))
     .map(([line, length]) => JSON.stringify(line).slice(0, length));
@@ -84,8 +86,8 @@ describe.each([
     fc.assert(
       fc.property(steps, (steps) => {
         const lines = steps.map(([line]) => line);
-        expect(readAll(dialect, lines, (index) => steps[index][1])).toEqual(
-          readAll(dialect, lines, () => false),
+        expect(readAll(format, lines, (index) => steps[index][1])).toEqual(
+          readAll(format, lines, () => false),
         );
       }),
       { seed: 1, numRuns: 150 },
@@ -98,8 +100,8 @@ describe.each([
         const forked = line.payload
           ? { ...line, payload: { ...line.payload, forked_from_id: parent } }
           : line;
-        const [{ origins, messageId, summarises }] = readAll(dialect, [forked]);
-        expect(dialect.kinship(forked)).toEqual({
+        const [{ origins, messageId, summarises }] = readAll(format, [forked]);
+        expect(format.kinship(forked)).toEqual({
           retells: expect.any(Boolean),
           origins,
           messageId,
@@ -112,7 +114,7 @@ describe.each([
 });
 
 it('forgets old calls rather than let its saved state grow, and their results then retell', () => {
-  const reader = claudeCode.open(CONTEXT);
+  const reader = claudeCodeFormat.open(CONTEXT);
   for (let n = 0; n < 5000; n++)
     reader.read(claudeLines.call(`t${n}`, 'Read', { file_path: `${ENTRY}${n}` }));
   expect(JSON.stringify(reader.save()).length).toBeLessThan(40_000);
@@ -125,9 +127,9 @@ it('forgets old calls rather than let its saved state grow, and their results th
 
 it('lets the whole session judge arguments that are nested too deeply to read', () => {
   const input = JSON.parse(`${'{"a":'.repeat(50_000)}1${'}'.repeat(50_000)}`);
-  expect(claudeCode.open(CONTEXT).read(claudeLines.call('t', 'Tool', input)).retells).toBe(true);
+  expect(claudeCodeFormat.open(CONTEXT).read(claudeLines.call('t', 'Tool', input)).retells).toBe(true);
 });
 
 it('refuses a state that a newer version saved', () => {
-  expect(() => codex.open(CONTEXT, { version: 3 })).toThrow('Upgrade Weir');
+  expect(() => codexFormat.open(CONTEXT, { version: 3 })).toThrow('Upgrade Weir');
 });
