@@ -29,9 +29,9 @@ export interface Decision {
 export interface JudgedBatch extends Unread, Pick<Page, 'withheldBefore'> {
   from: number;
   through: number;
-  /** Of the rules behind the decisions. */
+  /** The version of the rules behind the decisions. */
   version: number;
-  /** As in a pass. A preview may leave it out. */
+  /** The partition's latest removal when the batch was judged. A preview may leave it out. */
   lastRemoval?: number;
   decisions: Decision[];
 }
@@ -39,7 +39,7 @@ export interface JudgedBatch extends Unread, Pick<Page, 'withheldBefore'> {
 export interface Batch extends JudgedBatch {
   /** The allowed rows, and nothing else. */
   content: Buffer[];
-  /** The same, by segment. */
+  /** `content`, split by segment. */
   contentBySeq: Map<number, Buffer[]>;
 }
 
@@ -58,7 +58,7 @@ export class Gate {
     private readonly openImports: OpenImports,
   ) {}
 
-  /** Every batch of the span, wholly withheld ones too. Throws when some row has no verdict. */
+  /** Yields every batch of the range, even a wholly withheld one. Throws when some row has no verdict. */
   async *readRowsSince(
     lane: Lane,
     span: ReadRange,
@@ -97,7 +97,7 @@ export class Gate {
 
   /** Goes no further than the start of an import that was interrupted. */
   private async *judged(lane: Lane, span: PageRequest): AsyncGenerator<WithSegments, void> {
-    // What an import has yet to store can change the class only of a transcript's rows.
+    // An unfinished import can change the class only of transcripts' rows, so runs need not wait.
     if (span.runs) return yield* this.judgedPages(lane, span);
     const [unfinished] = (await this.openImports.list(lane.workspace.id)).imports
       .map(({ paths, after }) => ({ paths, after: after[lane.partition]! }))
@@ -135,7 +135,7 @@ export class Gate {
           const { cwd, erased, resultSeq = seq } = index.scopes[scope]!;
           if (rulings[at]![scope] === DAMAGED) unread.damaged[seq] ??= rowsIn(index);
           if (erased || seq in unread.damaged) return;
-          // To a sink that began after a call, its side file is history too.
+          // A sink that began after a tool call does not get the call's side file, even if that was recorded later.
           if (resultSeq < seq && resultSeq <= sink.start[lane.partition]!) return;
           if (withheldBefore && !(withheldBefore.get(seq)![scope] && isChosen(cwd))) return;
           if (span.sent && !span.sent.has(seq, placesHeld(index, scope))) return;

@@ -7,7 +7,7 @@ import { Ledger } from '../ledger/ledger';
 import { inPresentPlaces, type Lane, type SentScopes, type WithheldScopes } from '../ledger/pass';
 import { runSegmentsAmong } from './run-segments';
 
-/** Of rows before any is withheld. It bounds an object's size, and the memory behind it. */
+/** Counts withheld rows too. It bounds an object's size, and the memory needed to build it. */
 export const BATCH_BYTES = 16 * 1024 * 1024;
 const BACKFILL_PAGE = 1000;
 
@@ -18,15 +18,15 @@ export interface ReadRange {
   firstThrough?: number;
   /** For a destination that takes less than `BATCH_BYTES`. */
   batchBytes?: number;
-  /** The first row sent of each segment names the sessions that its own descends from. */
+  /** Adds the session's ancestors to the first row that is sent of each segment. */
   wantsOrigins?: true;
-  /** Look again only at rows that the sink has withheld, and of those only at these. */
+  /** Judge again only rows that the sink has withheld, in this directory or session if one is given. */
   backfill?: { dir?: string; session?: string };
   /** Look again only at rows that an earlier pass sent. */
   sent?: Pick<SentScopes, 'has'>;
   /** Look only at the rows of evaluation runs, and of those only at these segments. */
   runs?: SegmentFilter;
-  /** Damaged segments are left out, and named in their batch. Otherwise they are a failure. */
+  /** Leave out damaged segments, and list them in the batch. By default damage throws. */
   skipsDamage?: true;
   /** Look only at these segments: those that were damaged when the sink came to them, or that a repair needs. */
   owed?: number[];
@@ -36,20 +36,20 @@ export interface ReadRange {
 export type PageRequest = ReadRange & { isRepeated?: boolean };
 
 export interface Page extends SegmentPage {
-  /** In a backfill: what the sink had withheld of each segment. */
+  /** In a backfill: the scopes of each segment that the sink had withheld. */
   withheldBefore?: Map<number, WithheldScopes>;
 }
 
 export interface Unread {
-  /** The rows of each segment that cannot be read or judged, by its number. One that has vanished counts 0. */
+  /** Row counts, by sequence number, of segments that cannot be read or judged. A vanished one counts 0. */
   damaged: Record<number, number>;
-  /** The same for those that were given up. */
+  /** Row counts of damaged segments that were discarded. */
   lost: Record<number, number>;
-  /** Those of the span's `owed` that it has looked at. */
+  /** The segments in the range's `owed` that this page has tried again. */
   retried?: number[];
 }
 
-/** Chooses the segments of a span that the gate looks at next, and finds those that it cannot read. */
+/** Chooses the segments that the gate looks at next, and finds those that cannot be read. */
 @Injectable()
 export class Pager {
   constructor(
@@ -60,7 +60,7 @@ export class Pager {
     private readonly ledger: Ledger,
   ) {}
 
-  /** Only a page of all segments shows, by its count, that some are absent. */
+  /** Looks for absent segments only if the page is unfiltered, and has fewer than its range should. */
   async unreadIn(
     { workspace, partition }: Lane,
     { after, owed, backfill, runs, isRepeated }: PageRequest,

@@ -4,7 +4,7 @@ import { type StoredSegment } from '@weir/shared/store/tables';
 import { type DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { RUN_SOURCE } from '@weir/shared/store/segments';
 
-/** Leaves out what other senders have given a run's id. A run that came only as rows is that of their first sender. */
+/** Drops rows that other senders posted under a run's id. A run that came only as rows belongs to its first sender. */
 export async function runSegmentsAmong(
   database: Database,
   dataKey: DataKey,

@@ -5,10 +5,10 @@ const DATA_VOLUME = ['system', 'volumes', 'data'];
 const MACOS_PRIVATE = ['tmp', 'var', 'etc'];
 const DRIVE_LETTER = /^[a-z]$/i;
 
-/** A path without a start that WSL or macOS gives to a directory that has a shorter name. */
+/** A path without its WSL or macOS prefix, such as `/mnt/c` or `/private`. */
 export interface Shortened {
   path: Path;
-  /** How many names spell that directory in the longer name. */
+  /** How many names of the longer path lead to the aliased directory. */
   prefixNames: number;
 }
 
@@ -28,13 +28,13 @@ export function shortened(path: Path): Shortened | undefined {
   return undefined;
 }
 
-/** The one name that all of a path's aliases share. Returns the same object if that is its own. */
+/** The one name that all of a path's aliases share. Returns `path` itself if that is already the shortest. */
 export function shortestName(path: Path): Path {
   for (let next; (next = shortened(path));) path = next.path;
   return path;
 }
 
-/** The aliases that a search from above can reach a directory by, as folded keys like those of its shortest name. */
+/** A directory's longer aliases, through which a search from above can reach it. Takes and gives folded keys. */
 export function longerKeys([root, ...names]: string[]): string[][] {
   if (root !== '/') return [['/', 'mnt', root![0]!, ...names]];
   const real = MACOS_PRIVATE.includes(names[0]!) ? [['private', ...names]] : [];

@@ -7,16 +7,16 @@ import type { PathTree } from './path-tree';
 import type { Speller, Spelling } from './spellings';
 import { DEEPEST_NAMES } from './system-paths';
 
-/** Tells whether a subject has the same verdict as the one that it was made for. */
+/** Tests whether another subject must have the same verdict as a given one. */
 export type Likeness = (subject: Subject) => boolean;
 
 const TOUCHED = 'touched:';
-/** For fewer, it is cheaper to look at each than to list their directory. */
+/** With fewer siblings, it is cheaper to look at each than to list their directory. */
 const SIBLINGS_WORTH_A_LISTING = 6;
 /** A last name that every file system takes as it is written. */
 const PLAIN_NAME = /\w(?:[\w.+-]*\w)?$/y;
 
-/** Finds touched paths that nothing tells apart, so that one verdict does for them all. It lasts for one question. */
+/** Finds touched paths that must share a verdict, so that only one is judged. Make one for each question. */
 export class AlikePaths {
   private readonly namesOfNote = new Map<string, Set<string> | undefined>();
 
@@ -27,14 +27,14 @@ export class AlikePaths {
     private readonly places: KnownPlaces,
   ) {}
 
-  /** `spellings` are those of the subject `at`. */
+  /** `spellings` are those of `subjects[at]`. */
   likenessOf(subjects: readonly Subject[], at: number, spellings: Spelling[]): Likeness | undefined {
     const subject = subjects[at]!;
     if (!subject.startsWith(TOUCHED) || !isPlain(subject)) return undefined;
     return this.byStem(spellings) ?? this.byFolder(subject, subjects[at + SIBLINGS_WORTH_A_LISTING - 1]);
   }
 
-  /** Nothing is looked at after a name that neither the disk nor any rule knows. */
+  /** All paths below a name that neither the disk nor any rule knows share a verdict. */
   private byStem([spelling, ...others]: Spelling[]): Likeness | undefined {
     if (!spelling || others.length > 0 || spelling.path.root !== '/') return undefined;
     const { path, place } = spelling;
@@ -51,7 +51,7 @@ export class AlikePaths {
     return (other) => other.startsWith(stem) && isPlain(other);
   }
 
-  /** A directory's regular files are alike, and like the names that it lacks, unless a rule or sighting names one. */
+  /** A directory's regular and missing files share a verdict, unless a rule or sighting names one of them. */
   private byFolder(subject: Subject, ahead: Subject | undefined): Likeness | undefined {
     const folder = subject.slice(0, subject.lastIndexOf('/') + 1);
     if (!ahead?.startsWith(folder)) return undefined;
@@ -66,7 +66,7 @@ export class AlikePaths {
     return isAlike(subject) ? isAlike : undefined;
   }
 
-  /** Folded, and under every spelling of the folder. Undefined where any name may matter. */
+  /** The folded names that need their own verdict, under any spelling of the folder. Undefined if any name may. */
   private namesOfNoteIn(folder: string): Set<string> | undefined {
     const parsed = parsePath(folder.slice(TOUCHED.length));
     if (!parsed) return undefined;

@@ -10,7 +10,7 @@ export function strictest<T extends { class: PrivacyClass }>(all: Iterable<T | u
   return found;
 }
 
-/** Of the strictest, the rule that was set last, so that an earlier one that was waived cannot hide it. */
+/** The strictest reason. A tie goes to the newest rule, so that waiving an older one cannot hide it. */
 export function latestStrictest(all: (Reason | undefined)[]): Reason | undefined {
   let found = strictest(all);
   for (const one of all)
@@ -18,7 +18,7 @@ export function latestStrictest(all: (Reason | undefined)[]): Reason | undefined
   return found;
 }
 
-/** For a guess, which is too little to drop or erase a row for. */
+/** Caps a guessed reason, because a guess is not enough to drop or erase a row. */
 export function atMostLocalOnly(reason: Reason): Reason {
   return reason.class === 'ignore' ? { ...reason, class: 'local-only' } : reason;
 }

@@ -9,8 +9,8 @@ import type { Speller } from './spellings';
 const HOME = /^(\/(?:home|Users)\/)([^/]+)/;
 
 /**
- * The directories that a deleted worktree may have belonged to: those of rules, markers and sessions, all that is
- * above them, and what lies directly in a rule's or a marker's directory.
+ * The directories that may have been a deleted worktree's main checkout: those with a rule, marker or session, their
+ * ancestors, and the direct children of a directory with a rule or marker.
  */
 export class Checkouts {
   private readonly known = new Map<string, Path>();
@@ -34,7 +34,7 @@ export class Checkouts {
     }
   }
 
-  /** Those with the worktree's name, but not in another user's home. */
+  /** The checkouts that have the worktree's name, except those in another user's home. */
   named(name: string, worktree: Path): Path[] {
     const names = isRedacted(name) ? [...this.byName.keys()].filter((one) => mayHaveBeen(name, one)) : [];
     const [, homes, user] = HOME.exec(formatPath(worktree)) ?? [];

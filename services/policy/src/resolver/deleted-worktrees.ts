@@ -28,7 +28,7 @@ export class DeletedWorktrees {
     );
   }
 
-  /** What `causeOf` says of the same place in each checkout with the worktree's name. */
+  /** Applies `causeOf` to the same relative path in each checkout that has the worktree's name. */
   byName(spellings: Spelling[], causeOf: CauseOf): Reason | undefined {
     if (!this.holds(spellings)) return undefined;
     return latestStrictest(
@@ -63,13 +63,13 @@ export class DeletedWorktrees {
       return withNote(cause, `It may have been a worktree of ${formatPath(checkout)}.`);
     });
     const cause = latestStrictest(causes);
-    // Erasing one directory must not remove the rows of another that the worktree may as well have belonged to.
+    // If the worktree may equally belong to a directory that is not being erased, its rows must stay.
     return cause && this.isErasing && causes.some((one) => one?.class !== 'ignore')
       ? atMostLocalOnly(cause)
       : cause;
   }
 
-  /** No rule is known to cover the checkout, which leaves the default. */
+  /** With no checkout to judge by, the default class applies. */
   private unknownCheckout(): Reason {
     return withNote(atMostLocalOnly(this.judge.fallback), 'The main checkout of this worktree is unknown.');
   }

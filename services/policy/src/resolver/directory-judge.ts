@@ -40,7 +40,7 @@ export class DirectoryJudge {
     return [...markers, ...rules.filter((rule) => rule.isCurrent).map((rule) => rule.reason)];
   }
 
-  /** Why a spelling's marker is unknown, unless a rule on the path or the unreadable directory settles it. */
+  /** Why a spelling's marker is unknown. Undefined if a rule on the path or the unreadable directory settles it. */
   doubt(spelling: Spelling, spellings: Spelling[]): Cause | undefined {
     const doubt = spelling.place?.doubt;
     if (!doubt || hasNearerMarker(spelling) || this.hasRuleFrom(spelling, doubt.depth)) return undefined;
@@ -48,7 +48,7 @@ export class DirectoryJudge {
     return withNote(doubt.cause, spelling.note);
   }
 
-  /** Whether a rule covers where the path really is, or that place in its main checkout. */
+  /** Whether a rule covers the resolved path, or the same path in its main checkout. */
   isRuled(spelling: Spelling): boolean {
     const real = resolved(spelling);
     const { mains = [] } = real;
@@ -66,7 +66,7 @@ export class DirectoryJudge {
     return rule !== undefined && rule.depth >= depth;
   }
 
-  /** The default is for directories that no rule speaks of, so a mere other name does not bring it in. */
+  /** The default applies only to real paths with no rule. A link, alias or twin with no rule does not trigger it. */
   private takesDefault(spelling: Spelling, applies: DefaultApplies): boolean {
     if (applies === 'nowhere' || spelling.link || spelling.isAlias || spelling.standing === 'twin')
       return false;
@@ -74,7 +74,7 @@ export class DirectoryJudge {
   }
 }
 
-/** Whether a marker behind the spelling's link lies on the path as it is spelt. */
+/** Whether the link's target has a marker at or below the link, which is nearer than any marker above the link. */
 function hasNearerMarker({ link }: Spelling): boolean {
   if (!link) return false;
   const { path, place } = resolved(link.leadsTo);

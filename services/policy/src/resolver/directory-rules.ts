@@ -11,7 +11,7 @@ export interface RuleMatch {
   reason: Reason;
   class: PrivacyClass;
   path: Path;
-  /** The name that it is filed under. */
+  /** The directory's shortest name, under which the rule is filed. */
   shortest: Path;
   /** How many names of the path that was asked about lead to its directory. */
   depth: number;
@@ -64,7 +64,7 @@ export class DirectoryRules {
     return guessed.length > 0 ? [...guessed, ...rules] : rules;
   }
 
-  /** The deepest rule. Where a rule's link used to point, it tightens, but opens only to rows that came that way. */
+  /** The deepest rule. At a former target of a rule's link it only tightens, unless the path came by a former link. */
   deciding({ path, standing }: Spelling, fallback: PrivacyClass): RuleMatch | undefined {
     const rules = this.withoutIntruders(this.covering(path));
     const ever = deepest(rules);
@@ -86,7 +86,7 @@ export class DirectoryRules {
     return [...rules, ...deeper.filter(({ depth }) => depth >= shorter.prefixNames)];
   }
 
-  /** A rule is a hole only in the rules that it was written beneath, wherever its link leads. */
+  /** A looser rule overrides only the rules that it was written beneath, wherever its link leads. */
   private withoutIntruders(rules: RuleMatch[]): RuleMatch[] {
     const kept: RuleMatch[] = [];
     for (const rule of rules) {
@@ -107,8 +107,8 @@ function deepest(rules: RuleMatch[]): RuleMatch | undefined {
 }
 
 /**
- * A `full` rule on a POSIX path minds letter case. One on a network share opens no POSIX path, and one in a WSL
- * distribution opens neither a share nor another distribution. `path` is an alias of `asked`, or its start.
+ * Whether a `full` rule applies. On a POSIX path it is case-sensitive. On a network share it opens no POSIX path, and
+ * in a WSL distribution no share or other distribution. `path` is an alias of `asked`, or a prefix of one.
  */
 function opens({ path: written, shortest }: RuleMatch, path: Path, asked: Path): boolean {
   if (isWindows(shortest)) {

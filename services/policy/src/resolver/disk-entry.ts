@@ -21,17 +21,17 @@ export interface Doubt {
   depth: number;
 }
 
-/** Links in these describe the process that looks, which is Weir and not the agent. */
+/** Links under these paths depend on the process that reads them, which is Weir and not the agent. */
 const PER_PROCESS = /^\/(?:proc|dev\/(?:fd|stdin|stdout|stderr))$/;
 
 /** One entry of the file system, looked at once: what it is now, and what it was last seen as. */
 export class DiskEntry {
   readonly depth: number;
-  /** `gone` also stands for what cannot be looked at. */
+  /** `gone` also covers an entry that cannot be examined. */
   kind: 'directory' | 'link' | 'file' | 'gone' = 'gone';
   /** The nearest marker at or above. */
   marker: Marker | undefined;
-  /** Set where that marker may not be the nearest. */
+  /** Set if an unreadable directory may hide a nearer marker. */
   doubt: Doubt | undefined;
   /** The places at or above that are, or were, the top of a linked worktree. */
   worktrees: readonly DiskEntry[];
@@ -66,11 +66,11 @@ export class DiskEntry {
       this.worktrees = [...this.worktrees, this];
       this.isWorktree ||= this.kind === 'gone';
     }
-    // Directories that outlive their marker must not keep it when they vanish later.
+    // The marker was removed. Update the directories below, or they would recall it if they vanish later.
     if (hadMarker && !this.sighting?.marker) this.lookAtRemembered();
   }
 
-  /** Undefined where there is nothing more to find or recall. */
+  /** Undefined if this is not a directory, and no sighting lies at or below that name. */
   child(name: string): DiskEntry | undefined {
     let child = this.children?.get(name);
     if (child) return child;
@@ -95,7 +95,7 @@ export class DiskEntry {
     return this.namesByFold.get(folded(name))?.filter((twin) => twin !== name) ?? [];
   }
 
-  /** The names here of all but regular files, present or remembered. Undefined if that cannot be told. */
+  /** The names of all remembered entries, and of present ones that are not regular files. Undefined if unlistable. */
   namesOfNote(): string[] | undefined {
     const names = this.entries()
       ?.filter((entry) => !entry.isFile())
@@ -127,7 +127,7 @@ export class DiskEntry {
       else if (stats?.isSymbolicLink()) this.readLink();
       else if (stats) this.kind = 'file';
     } catch (error) {
-      // A closed parent is the one to name.
+      // If the parent is unreadable too, report the parent.
       if (this.kind === 'gone' && this.doubt) return;
       const note = `Looking for a marker in ${this.path} failed (${errorCode(error)}). Make it readable, or settle it with "weir policy set" on that directory.`;
       this.doubt = { depth: this.depth, cause: { by: 'unreadable', at: this.path, class: null, note } };

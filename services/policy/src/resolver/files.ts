@@ -19,7 +19,7 @@ export function errorCode(error: unknown): string {
   return (error as NodeJS.ErrnoException).code ?? String(error);
 }
 
-/** Undefined if nothing is there. Throws if that cannot be told. */
+/** Undefined if nothing is there. Throws on any other failure. */
 export function entryAt(path: string, stat: typeof lstatSync = lstatSync): Stats | undefined {
   if (path.includes('\0')) return undefined;
   try {

@@ -17,7 +17,7 @@ export function repositoryKey(url: string): string {
 
 /** The keys of a main checkout's remotes. Undefined if the directory is not the top of one. */
 export function remotesOf(directory: string): string[] | undefined {
-  // Other sections have URLs too: those of submodules.
+  // Only `remote` sections, because submodule sections have URLs too.
   const sections = repositoryConfigOf(directory)?.split(/^[ \t]*\[/m);
   return sections
     ?.filter((section) => /^remote\b/i.test(section))

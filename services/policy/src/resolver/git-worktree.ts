@@ -36,7 +36,7 @@ function pointedAt(directory: string, gitFile: string | undefined): string | und
 function commonDirectory(gitDirectory: string): string | undefined {
   const named = firstLine(textIfReadable(join(gitDirectory, 'commondir')));
   if (named) return resolve(gitDirectory, named);
-  // Git's layout still tells, where the repository is gone or closed to us.
+  // The repository is gone or unreadable, but the path's shape still shows where it was.
   const parent = dirname(gitDirectory);
   const isWorktree = basename(parent) === 'worktrees' && basename(dirname(parent)) === '.git';
   return isWorktree ? dirname(parent) : undefined;

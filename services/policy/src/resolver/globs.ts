@@ -32,8 +32,8 @@ export function alternatives(text: string): string[] {
 }
 
 /**
- * Whether a pattern could match the directory or something in it; if `isRecursive`, something above it
- * will do. It errs towards yes: `*` matches a leading dot, and `[…]` any character.
+ * Whether a pattern could match the directory or something in it, or, if `isRecursive`, one of its ancestors. It errs
+ * towards yes: `*` matches a leading dot, and `[…]` any character.
  */
 export function couldReach(pattern: string[], directory: string[], isRecursive: boolean): boolean {
   for (const [index, name] of directory.entries()) {
@@ -48,7 +48,7 @@ export function couldReach(pattern: string[], directory: string[], isRecursive: 
 /** Not a regular expression, whose backtracking a pattern from a transcript could make exponential. */
 export function matchesName(pattern: string, name: string): boolean {
   const characters = [...name];
-  // The lengths of the starts of the name that the pattern so far can match, in rising order.
+  // The lengths of the name's prefixes that the pattern so far can match, in rising order.
   let lengths = [0];
   for (let at = 0; at < pattern.length;) {
     const shortest = lengths[0];

@@ -27,14 +27,14 @@ const FOLDERS = new Map<FolderContents, Layout>(
 const HOME = homeLayout();
 const USUAL = usualLayout();
 
-/** Where a path ends up in the layouts. */
+/** The result of following a path through the layouts. */
 interface Walk {
-  /** Of the deepest place on the path that has one, and that place's depth. */
+  /** The role of the deepest place on the path that has one, and that place's depth. */
   role?: Role;
   roleDepth: number;
-  /** How many of its names the layouts know. */
+  /** How many of the path's names the layouts know. */
   depth: number;
-  /** Those of the path itself. */
+  /** The layouts that match the whole path. */
   layouts: Layout[];
 }
 
@@ -44,7 +44,7 @@ interface Walk {
  */
 export class KnownPlaces {
   private readonly local = new Layout();
-  /** Several things are asked about a path in a row. */
+  /** Caches the last walk, because callers ask several questions about one path in a row. */
   private last?: { path: Path; walk: Walk };
 
   constructor(
@@ -58,14 +58,14 @@ export class KnownPlaces {
       for (const folder of foldersAt(root)) this.addRoot(root, folder);
   }
 
-  /** Whether sessions touch it whatever they are about, so that neither the default nor a scope bears on it. */
+  /** Whether any session may touch the path, whatever its work. The default and a sink's scope then do not apply. */
   isCommon(path: Path, isSearched: boolean): boolean {
     if (isSystemPath(shortestName(path))) return true;
     const { role } = this.walk(path);
     return (role === 'common' || role === 'stores') && !this.holdsCopies(path, isSearched);
   }
 
-  /** Whether it may hold a copy of a session. A glob or a search does if it could reach one. */
+  /** Whether the path may hold a copy of a session. True of a glob or a search that could reach one. */
   holdsCopies(path: Path, isSearched: boolean): boolean {
     const firstGlob = path.names.findIndex(isGlob);
     const start = firstGlob < 0 ? path : { root: path.root, names: path.names.slice(0, firstGlob) };
@@ -80,12 +80,12 @@ export class KnownPlaces {
     return role === 'worktree' ? { namesAfter: path.names.length - roleDepth } : undefined;
   }
 
-  /** How many of a path's names bear on what it is. */
+  /** How many of a path's leading names affect its role. */
   depthAlong(path: Path): number {
     return this.walk(path).depth;
   }
 
-  /** The folded names in a directory that differ from the rest. Undefined where any name may. */
+  /** The folded names in a directory that have a layout of their own. Undefined if a pattern may match any name. */
   namesIn(path: Path): string[] | undefined {
     const { layouts } = this.walk(path);
     if (layouts.some(({ patterned }) => patterned.size > 0)) return undefined;

@@ -1,11 +1,11 @@
 import { folded } from '@weir/shared/contracts/paths';
 import { isGlob, matchesName } from './globs';
 
-/** What a place is for, with all beneath it that has no role of its own. Of two at one place, the first counts. */
+/** The role of a place and, by default, of everything beneath it. If two apply, the earlier in this list wins. */
 export const ROLES = [
   /** Holds copies of sessions. */
   'store',
-  /** Holds stores, though its own list of names says nothing. */
+  /** Holds stores. A listing of this directory alone reveals nothing. */
   'stores',
   /** The top of a worktree that a client made, and may delete. */
   'worktree',
@@ -23,12 +23,12 @@ export class Layout {
   readonly patterned = new Map<string, Layout>();
   private readonly mounted: Layout[] = [];
 
-  /** The subtree at folded names that are taken as they are. It is made if need be. */
+  /** The subtree at these folded names, taken literally. It is created if missing. */
   at(keys: readonly string[]): Layout {
     return keys.reduce((parent: Layout, key) => childIn(parent.named, key), this);
   }
 
-  /** The same for a path whose names may be patterns. */
+  /** Like `at`, for a path whose names may be patterns. */
   atPattern(path: string): Layout {
     return path
       .split('/')

@@ -12,7 +12,7 @@ export interface MarkerText {
   note?: string;
 }
 
-/** Undefined if the directory has no marker. Throws if that cannot be told, or it cannot be read. */
+/** Undefined if the directory has no marker. Throws if the directory or the marker cannot be read. */
 export function readMarker(directory: string): MarkerText | undefined {
   const file = join(directory, MARKER_NAME);
   if (!entryAt(file)) return undefined;

@@ -6,8 +6,8 @@ import { usualHomeOf } from './rootless-paths';
 import type { Machine } from './rules';
 
 /**
- * Whether a path is in the home of another machine, to which none of these directories can belong. Its clients' folders
- * hold no copy of them. A cluster cannot tell one machine from another.
+ * Whether a path is in another machine's home, where none of the private directories can be. Clients' folders there
+ * hold no copy of anything private. Always false in a cluster, which cannot tell machines apart.
  */
 export function isInUnrelatedHome(
   given: Path,
@@ -16,7 +16,7 @@ export function isInUnrelatedHome(
 ): boolean {
   const path = shortestName(given);
   const home = usualHomeOf(foldedKeys(path));
-  // Under WSL one machine has a home of each kind.
+  // A Windows home may be on this machine too, under WSL.
   if (!machine || home === undefined || isWindows(path)) return false;
   if (entryAt(formatPath({ root: path.root, names: path.names.slice(0, home.split('/').length - 2) })))
     return false;

@@ -30,7 +30,7 @@ export class PrivateDirectories {
       this.byLongerNames.grow(longer).values.push({ keys: longer, reason });
   }
 
-  /** Files what is private in each main checkout under its worktree as well. */
+  /** Copies each main checkout's private directories to the same relative paths in its worktree. */
   mirror(pairs: [checkout: Path, worktree: Path][]): void {
     const mirrored = pairs.flatMap(([checkout, worktree]) => {
       const [from, to] = [keysOf(checkout), keysOf(worktree)];
@@ -44,7 +44,7 @@ export class PrivateDirectories {
     return (this.entries ??= this.tree.all());
   }
 
-  /** The strictest that the path could match as a glob or, if it was searched, has beneath it. */
+  /** The strictest private directory that the path could match as a glob or, if searched, has beneath it. */
   reachedBy(path: Path, isSearched: boolean): Reason | undefined {
     return latestStrictest(this.reaching(path, isSearched).map(({ reason }) => reason));
   }
@@ -66,7 +66,7 @@ function keysOf(path: Path): string[] {
   return foldedKeys(shortestName(path));
 }
 
-/** The directories of rules, and the sighted markers, worktrees and cwds as they are now. */
+/** Collects the directories of private rules, and those sighted markers, worktrees and cwds that are private now. */
 export function findPrivateDirectories(
   judge: DirectoryJudge,
   speller: Speller,

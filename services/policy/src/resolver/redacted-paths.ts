@@ -23,8 +23,8 @@ export function mayHaveBeen(redacted: string, name: string): boolean {
 }
 
 /**
- * The strictest private directory that a path may have been in before it was redacted. Any text may have stood
- * there, separators included. A guess drops a row only if the directory is named like a key, and never erases one.
+ * The strictest private directory that a redacted path may have been in. A redaction may stand for any text, separators
+ * included. Such a guess drops a row only if the directory's name looks like a key, and never erases one.
  */
 export function reachedBeforeRedaction(
   given: Path,
@@ -46,7 +46,7 @@ export function reachedBeforeRedaction(
   ]);
 }
 
-/** Sights the markers of the entries that a redacted name may stand for, as nothing else may lead to them. */
+/** Looks for markers in the entries that a redacted name may stand for, since no other path may lead there. */
 export function sightRedacted({ path, place }: Spelling, speller: Speller): void {
   const first = path.names.findIndex(isRedacted);
   const parent =

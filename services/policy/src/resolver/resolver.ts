@@ -76,7 +76,7 @@ export class Resolver {
     }
   }
 
-  /** One verdict for each subject, whatever their order. */
+  /** One verdict for each subject. The order of the subjects does not affect the verdicts. */
   verdicts(subjects: readonly Subject[]): Verdict[] {
     // Look at every path first: a marker sighted for one subject bears on searches by the others.
     const spelt: { kind: SubjectKind; value: string; spellings: Spelling[] }[] = [];
@@ -159,14 +159,14 @@ export class Resolver {
       case 'own-transcript':
       case 'touched':
       case 'searched':
-        // Only a guess, which neither the default nor a sink's scope bears on.
+        // A path with no known start is only a guess, so the default and a sink's scope do not apply.
         if (value.startsWith(ANYWHERE)) return verdictOf(this.rootlessCause(kind, value));
         return verdictOf(
           this.touchedCause(kind, value, spellings),
           this.isTouchedOutside(kind, value, spellings),
         );
       default:
-        // A kind from a newer version: nothing here can say that it may leave.
+        // A subject kind from a newer version gets no verdict, so its rows cannot leave.
         return { class: null };
     }
   }
@@ -178,7 +178,7 @@ export class Resolver {
     }
     const doubts = spellings.map((spelling) => this.judge.doubt(spelling, spellings));
     const doubt = doubts.find((one) => one !== undefined);
-    // A marker above an unreadable one decides nothing, as the nearer may be the looser.
+    // Ignore markers above an unreadable directory, because it may hide a nearer and looser one.
     const certain = spellings.map((spelling, index) =>
       doubts[index] ? { ...spelling, place: undefined } : spelling,
     );
@@ -246,14 +246,14 @@ export class Resolver {
     ]);
   }
 
-  /** Whether the default and a scope bear on a touched path. A worktree is as much a project as its main checkout. */
+  /** Whether the default and a sink's scope apply to a touched path. A worktree counts if its main checkout does. */
   private isWork(kind: SubjectKind, { path, hops, mains = [] }: Spelling): boolean {
-    // What a link among a session's own files leads to is not its own, unless that is the client's too.
+    // A link among the session's own files is exempt only if it leads to another of the client's stores.
     if (kind === 'own-transcript' && (hops === 0 || this.places.holdsCopies(path, false))) return false;
     return !this.places.isCommon(path, kind === 'searched') || mains.some((main) => this.isWork(kind, main));
   }
 
-  /** The same for a path that is not absolute. */
+  /** Like `isWork`, for a path that is not absolute. */
   private isUnplacedWork(kind: SubjectKind, value: string): boolean {
     const isCommon = (path: Path | undefined): boolean =>
       path !== undefined && this.places.isCommon(path, kind === 'searched');
@@ -283,7 +283,7 @@ export class Resolver {
     return this.known.directories;
   }
 
-  /** For what may hold a copy of anything. It is as new as the latest private rule. */
+  /** For places that may hold a copy of any session: private if anything is. `since` is the latest private rule's. */
   private ifAnythingIsPrivate(by: Cause['by'], at: Path | undefined): Reason | undefined {
     this.privateRule ??= { latest: latestPrivateRule(this.rules) };
     const { latest } = this.privateRule;

@@ -8,7 +8,7 @@ const IN_HOME = /^~(?:[\\/]|$)/;
 /** A home in one of the usual layouts, as folded keys joined by `/`. */
 const USUAL_HOME = /^(?:\/\/(?:(?:var\/)?home|users)\/[^/]+|\/\/root(?=\/|$)|[a-z]:\\\/users\/[^/]+)/;
 
-/** The usual home that some folded keys lie in, as those keys joined. */
+/** The home directory, in a usual layout, that these folded keys lie in, as keys joined by `/`. */
 export function usualHomeOf(keys: string[]): string | undefined {
   return USUAL_HOME.exec(keys.join('/'))?.[0];
 }
@@ -39,7 +39,7 @@ export function reachedFromAnywhere(
         return couldReach(path.names, keys.slice(1), isSearched) ? reason : undefined;
       }
       if (keys.some((_, at) => at > 0 && couldReach(names, keys.slice(at), false))) return reason;
-      // The home itself may be in it.
+      // The unknown home may itself be inside the private directory.
       return isInHome ? atMostLocalOnly(reason) : undefined;
     }),
   );

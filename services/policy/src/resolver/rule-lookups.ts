@@ -16,7 +16,7 @@ export function latestPrivateRule(rules: Rules): { since?: number } | undefined 
     .sort((one, other) => (other.since ?? 0) - (one.since ?? 0))[0];
 }
 
-/** A rule is kept without the space around its name, so a row's name must lose it too. */
+/** Rules are stored with trimmed names, so a row's name must be trimmed too. */
 export function nameKey(name: string): string {
   return folded(name.trim());
 }

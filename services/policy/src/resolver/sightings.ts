@@ -2,7 +2,7 @@ import { type Path, parsePath } from '@weir/shared/contracts/paths';
 import type { MarkerText } from './marker-file';
 import { PathTree } from './path-tree';
 
-/** Tells a directory from another that later takes its path. Inode numbers alone are reused. */
+/** Distinguishes a directory from a later one at the same path. Inode numbers alone are reused. */
 export interface Identity {
   device: number;
   inode: number;
@@ -10,7 +10,7 @@ export interface Identity {
   bornMs?: number;
 }
 
-/** What a path, free of links above it, was last seen as. This is a storage format: only add to it. */
+/** What a path with no link among its ancestors was last seen as. This is a storage format: only add to it. */
 export interface Sighting {
   /** The directory's own marker. */
   marker?: MarkerText & { directory: Identity };
@@ -22,11 +22,11 @@ export interface Sighting {
   targets?: string[];
   /** Every main checkout that a worktree here has had, the latest first. */
   checkouts?: string[];
-  /** Every remote that a private checkout here has had, once a deleted worktree was judged by it. */
+  /** Every remote that a private checkout here has had. Recorded once a deleted worktree is judged by it. */
   remotes?: string[];
 }
 
-/** The memory that keeps old rows private after their directory has gone. */
+/** Remembers paths, so that old rows stay private after their directory has gone. */
 export class Sightings {
   private readonly byPath = new Map<string, Sighting>();
   private readonly tree = new PathTree<never>();

@@ -14,9 +14,9 @@ import { WindowsNames } from './windows-names';
 
 /** How a spelling was arrived at. */
 interface Route {
-  /** `former`: by a link or worktree that has changed since. `twin`: by a name in another case, or Windows' full name for it. */
+  /** `former`: by a link or worktree that has since changed. `twin`: in another letter case, or Windows' full name. */
   standing: 'current' | 'former' | 'twin';
-  /** The worktrees that were left for their main checkouts on the way. */
+  /** The worktrees that the route has replaced by their main checkouts. */
   worktreesLeft: readonly DiskEntry[];
   hops: number;
   /** For people: the link or worktree that led here. */
@@ -26,21 +26,21 @@ interface Route {
 /** One of the names by which a path is known. */
 export interface Spelling extends Route {
   path: Path;
-  /** The deepest entry on the path that is known, short of any link. Undefined off this machine. */
+  /** The deepest known entry on the path, before any link. Undefined for a path that is not on this machine. */
   place?: DiskEntry;
   /** Set if the path runs through a link: the spelling behind it, and how many names follow it. */
   link?: { leadsTo: Spelling; namesAfter: number };
   /** Set if the path is in a linked worktree: the same place in each main checkout that it has had. */
   mains?: Spelling[];
-  /** It is this machine's name for the path that was given, as `/mnt/c` is for `C:\`. */
+  /** Set if this is the local name of the given path, as `/mnt/c` is for `C:\`. */
   isAlias?: true;
 }
 
-/** Linux gives up after as many links. */
+/** Linux's own limit on the links in a path. */
 const MAX_HOPS = 40;
 /** Stops links that loop, and have been re-pointed too, from multiplying without end. */
 const MAX_SPELLINGS = 4096;
-/** The kernel refuses a path with more. */
+/** The kernel refuses a path with more names. */
 const MAX_NAMES = 2048;
 const AS_GIVEN: Route = { standing: 'current', worktreesLeft: [], hops: 0 };
 
@@ -78,7 +78,7 @@ export class Speller {
     return path.names.reduce((place, name) => place?.child(name), this.rootOf(path));
   }
 
-  /** Rules know every alias by its text. Markers, links and worktrees are found only under this machine's. */
+  /** Rules match any alias by its text, but markers, links and worktrees can be found only under the local name. */
   private followAlias(given: Spelling, path: Path, found: Spelling[]): void {
     if (!this.sightings) return;
     const alias = nameOnThisMachine(path);
@@ -146,7 +146,7 @@ export class Speller {
     return spelling;
   }
 
-  /** Follows everything else that an entry stands for, and returns what it leads to today. */
+  /** Follows an entry's link targets, past and present, and its twins. Returns the spelling that it leads to now. */
   private branch(
     entry: Path,
     after: string[],
@@ -183,7 +183,7 @@ export class Speller {
   }
 
   private followWorktree(spelling: Spelling, top: DiskEntry, found: Spelling[]): void {
-    // Checkouts that name each other would otherwise go round and round.
+    // Checkouts that name each other would otherwise loop for ever.
     if (spelling.worktreesLeft.includes(top)) return;
     const after = spelling.path.names.slice(top.depth);
     const mains = (top.sighting?.checkouts ?? []).flatMap((checkout, age) => {

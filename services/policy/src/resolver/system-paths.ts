@@ -14,7 +14,7 @@ const POSIX_DIRECTORIES = [
 const POSIX = new RegExp(`^/(?:${POSIX_DIRECTORIES.join('|')})(?:/|$)`);
 const WINDOWS =
   /^[a-z]:\\(?:windows|program files(?: \(x86\))?|users\\[^\\]+\\appdata\\local\\temp)(?:\\|$)/i;
-/** No later name bears on whether a path is the system's. */
+/** Only this many leading names decide whether a path is a system path. */
 export const DEEPEST_NAMES = 5;
 
 /** Device, system and temporary paths, which sessions touch whatever they are about. */

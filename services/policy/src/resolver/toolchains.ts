@@ -16,8 +16,8 @@ const INSTALLS =
   CLIENTS.flatMap(({ downloads }) => downloads.data).join(' ');
 
 /**
- * Package caches and toolchains, from a home. They hold what was downloaded, so their parents (`.cache`,
- * `.local/share`, `AppData`), where programs also keep documents, are not among them.
+ * Package caches and toolchains, relative to a home. They hold only downloads. Their parents (`.cache`, `.local/share`,
+ * `AppData`) are not listed, because programs also keep documents there.
  */
 export const TOOLCHAINS: readonly string[] = [
   ...'.npm .npm-global .nvm .fnm .volta .yarn .pnpm-store .bun .deno .node-gyp .nodenv'.split(' '),

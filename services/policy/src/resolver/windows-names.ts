@@ -9,7 +9,7 @@ export class WindowsNames {
   fullNameOf(path: Path): Path | undefined {
     const { root, names } = path;
     const lastShort = names.findLastIndex((name) => name.includes('~'));
-    // What has gone has no name to look up, so the nearest parent that is there counts.
+    // A deleted path cannot be looked up, so use its nearest existing parent.
     for (let depth = Math.max(lastShort + 1, rootDepth(path)); depth >= rootDepth(path); depth--) {
       const real = this.realPathOf(formatPath({ root, names: names.slice(0, depth) }));
       if (!real) continue;

@@ -3,11 +3,11 @@ import { KeyedSemaphore } from '../../platform/tasks';
 import type { Transaction } from '../../platform/database';
 import type { SegmentPage, StoredSegment } from '../tables';
 
-/** Of sealed indexes, which take about four times as much once opened. */
+/** Counts indexes as sealed. Opened, they take about four times as much. */
 export const INDEX_CACHE_BYTES = 64 * 1024 * 1024;
 const KEPT_MS = 10 * 60 * 1000;
 
-/** After a failover or a restore, another server gives the ids of the lost transactions to new ones. */
+/** SQL that names this run of the server. After a failover or restore, transaction ids are used again. */
 export const SERVER = 'extract(epoch FROM pg_postmaster_start_time())::text';
 
 export interface KeptPage {
@@ -19,8 +19,8 @@ export interface KeptPage {
 }
 
 /**
- * It stays the same until any transaction that writes has ended, in any process. What was read after it still holds
- * for as long, so take it first.
+ * A token that changes whenever a writing transaction ends, in any process. Take it before the reads that it guards:
+ * they are current for as long as it stays the same.
  */
 export async function snapshotOf(tx: Transaction): Promise<string> {
   const sql = `SELECT ${SERVER} || ' ' || pg_current_snapshot() AS snapshot`;
@@ -28,16 +28,16 @@ export async function snapshotOf(tx: Transaction): Promise<string> {
 }
 
 /**
- * What the services of one process have opened of the store, for the next time. It holds no verdict, and each
- * use asks the tables what still holds.
+ * Segment indexes that this process has already opened, shared by its services. The cache holds no verdict, and each
+ * use checks its entries against the tables.
  */
 export class IndexCache {
-  /** Under names that start with the workspace's id. */
+  /** Each key starts with the workspace's id. */
   readonly pages: LRUCache<string, KeptPage>;
-  /** By workspace id, so that readers who come together open each thing once. */
+  /** One lock a workspace, so that concurrent readers do not open the same index twice. */
   readonly locks = new KeyedSemaphore();
 
-  /** Unless it stays warm, a page goes when it has not been used for a while. */
+  /** Unless `staysWarm` is set, a page that is not used for a while is dropped. */
   constructor(staysWarm = false) {
     this.pages = new LRUCache({
       maxSize: INDEX_CACHE_BYTES,

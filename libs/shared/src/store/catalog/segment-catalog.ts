@@ -4,7 +4,7 @@ import { type SegmentPage, type SegmentRange, SegmentReader, type StoredSegment 
 import { IndexCache, INDEX_CACHE_BYTES, snapshotOf } from './index-cache';
 
 const PAGE_SEGMENTS = 20_000;
-/** A narrow range, because a database without statistics sorts all of it before it takes a page. */
+/** Kept small, because a database without statistics sorts the whole range before it applies the limit. */
 const READ_SEGMENTS = 1000;
 const PAGE_INDEX_BYTES = INDEX_CACHE_BYTES / 2;
 const SEGMENT_OVERHEAD_BYTES = 200;
@@ -18,14 +18,14 @@ const LIST = `
 interface Listed {
   seq: number;
   rows: number;
-  /** It changes whenever the segment is sealed again. */
+  /** The wrapped key, which changes whenever the segment is sealed again. */
   stamp: string;
   size: number;
 }
 
 /**
- * Lists whole partitions, and keeps the opened indexes for the next time. The table says each time which
- * of them still hold, so what any replica has erased is never served. No verdict is kept.
+ * Lists whole partitions, and caches the opened indexes. Each call checks the cache against the table, so a segment
+ * that any replica has erased is never served. No verdict is cached.
  */
 @Injectable()
 export class SegmentCatalog {
@@ -35,7 +35,7 @@ export class SegmentCatalog {
     private readonly indexCache: IndexCache,
   ) {}
 
-  /** The range's first segments. What has not changed is the same object each time, and must be left as it is. */
+  /** The range's first segments. An unchanged segment is the same cached object each time: do not modify it. */
   page(workspaceId: string, { partition, after, through }: SegmentRange): Promise<SegmentPage> {
     return this.indexCache.locks.run(workspaceId, async () => {
       const name = `${workspaceId} ${partition} ${after}`;
@@ -48,7 +48,7 @@ export class SegmentCatalog {
       const taken = listed.filter((one) => size < PAGE_INDEX_BYTES && (size += one.size));
       const byStamp = await this.refreshed(workspaceId, partition, taken, kept?.byStamp);
       const isCut = taken.length < listed.length || taken.length === PAGE_SEGMENTS;
-      // Or gone since they were listed, which the next use will tell.
+      // This also counts segments deleted since the listing. The next call corrects that.
       const damaged = taken.filter(({ stamp }) => !byStamp.has(stamp));
       const page = { segments: [...byStamp.values()], damaged, through: isCut ? taken.at(-1)!.seq : through };
       this.indexCache.pages.set(name, { snapshot, askedThrough: through, page, byStamp }, { size: size + 1 });
@@ -64,7 +64,7 @@ export class SegmentCatalog {
     }
   }
 
-  /** Whether all of the workspace's segments can be kept at once. */
+  /** Whether the indexes of all the workspace's segments fit in the cache. */
   async canKeepAll(workspaceId: string): Promise<boolean> {
     const sql = `SELECT FROM capture.segments WHERE workspace_id = tenancy.tenant() HAVING sum(${SIZE}) >= $1`;
     return (await this.database.query(workspaceId, sql, [INDEX_CACHE_BYTES])).length === 0;

@@ -2,15 +2,15 @@ import type { DamagedPart } from '../../contracts/api';
 import { NO_WORKSPACE, type Transaction } from '../../platform/database';
 import { codeOf, type Problem } from '../../contracts/problems';
 
-/** A value below this size is always in its table's row, which saves the function's cost. */
+/** A smaller value is always stored inline, so reading it cannot fail and needs no `capture.readable`. */
 const INLINE_BYTES = 800;
 
 export interface Damage {
   part: DamagedPart;
-  /** Which one of that part it is: a segment's name, a session's key, or a table row's. */
+  /** Identifies the damaged value: a segment's name, a session's key, or a table row's key. */
   place: string;
   sessionKey?: string;
-  /** Of a segment, if that is known. */
+  /** How many rows the damaged segment has, if that is known. */
   rows?: number;
 }
 
@@ -23,12 +23,12 @@ export function segmentAt(name: string): { partition: number; seq: number } {
   return { partition, seq };
 }
 
-/** SQL for a binary column that gives no bytes, in place of an error, if PostgreSQL cannot read its value. */
+/** SQL that reads a binary column, and gives empty bytes instead of an error if the value is unreadable. */
 export function readable(column: string): string {
   return `CASE WHEN octet_length(${column}) < ${INLINE_BYTES} THEN ${column} ELSE capture.readable(${column}) END`;
 }
 
-/** Whoever meets damage notes it, so that others can tell of it without reading everything. */
+/** Any reader that meets damage records it, so that reports need not scan the whole store. */
 export async function noteDamage(tx: Transaction, { part, place, sessionKey, rows }: Damage): Promise<void> {
   await tx.query(
     `INSERT INTO capture.damage (part, place, session_key, rows) SELECT $1, $2, $3, $4
@@ -39,7 +39,7 @@ export async function noteDamage(tx: Transaction, { part, place, sessionKey, row
   );
 }
 
-/** What `open` gives, or undefined if what it opens is damaged, which is then noted. */
+/** The result of `open`. If the value is damaged, records the damage and returns undefined. */
 export async function unlessDamaged<Value>(
   tx: Transaction,
   damage: Damage,
@@ -54,7 +54,7 @@ export async function unlessDamaged<Value>(
   }
 }
 
-/** A key that this process lacks is no damage, but the id of one that the database never had is. */
+/** An unknown data key means damage only if the database never listed it. Otherwise this process just lacks it. */
 export async function isDamage(tx: Transaction, error: unknown): Promise<boolean> {
   if (codeOf(error) !== 'wrong-data-key') return codeOf(error)?.startsWith('damaged-') ?? false;
   const enter = (id: string): Promise<unknown> =>

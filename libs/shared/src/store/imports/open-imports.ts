@@ -8,9 +8,9 @@ export const OPEN_IMPORT = 'open import';
 export interface OpenImport {
   key: string;
   paths: string[];
-  /** Each partition's last sequence number before it began. */
+  /** Each partition's last sequence number before the import began. */
   after: number[];
-  /** Without it, nothing says which of its transcripts is partly read. */
+  /** Set if the import records which transcripts are partly read. Otherwise any of them may be. */
   listsPartlyRead?: true;
 }
 
@@ -19,11 +19,11 @@ export interface PartlyRead {
   key: string;
   lines: number;
   sessionKeys: string[];
-  /** Dropped once the facts of its sessions say that it is partly read, because those may be erased. */
+  /** Dropped once its sessions' facts record `partlyRead`, so that erasing those facts leaves no path behind. */
   path?: string;
 }
 
-/** What such an import has stored cannot be judged yet: a later line may make a session's title private. */
+/** Lists unfinished imports. Their rows cannot be judged yet: a later line may make a session's title private. */
 @Injectable()
 export class OpenImports {
   constructor(

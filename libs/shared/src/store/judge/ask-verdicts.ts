@@ -10,8 +10,8 @@ const LOCAL_QUESTION_SUBJECTS = 25_000;
 const CHARACTERS_A_SUBJECT = 40;
 
 /**
- * The verdicts on those subjects that are not plainly allowed, which as a rule are few. `version` is the oldest
- * behind any verdict, so a lease on it covers all.
+ * Returns only the verdicts that are not plainly "allowed", which are usually few. `version` is the oldest version of
+ * the rules behind any verdict, so a lease on it covers them all.
  */
 export async function askVerdicts(
   questions: Questions<typeof VERDICTS>,
@@ -22,7 +22,7 @@ export async function askVerdicts(
 ): Promise<{ version: number; verdicts: Map<Subject, Verdict> }> {
   const verdicts = new Map<Subject, Verdict>();
   let version: number | undefined;
-  // A rule on a session says nothing of paths, and each one that is asked about is looked up on the disk.
+  // Paths cannot match a session's erasure, and asking about each would cost a look at the disk.
   const asked = alone?.kind === 'session' ? subjects.filter((one) => one.startsWith('session:')) : subjects;
   for (const question of questions.isLocal(VERDICTS) ? localQuestionsOf(asked) : questionsOf(asked)) {
     const answer = await questions.ask(VERDICTS, { workspaceId, subjects: question, within, alone });
@@ -37,7 +37,7 @@ export async function askVerdicts(
   return { version: version!, verdicts };
 }
 
-/** Always one at least, for the version. */
+/** Yields at least one question, even an empty one, because the answer carries the rules' version. */
 function* localQuestionsOf(subjects: Subject[]): Generator<Subject[]> {
   let start = 0;
   do yield subjects.slice(start, (start += LOCAL_QUESTION_SUBJECTS));

@@ -1,6 +1,6 @@
 import type { Subject } from '../../contracts/privacy';
 
-/** The markers found at directories decide what other paths have touched, and those at any path what searches have. */
+/** Cwds first, searches last: markers found for the earlier kinds affect the verdicts on the later ones. */
 function turnOf(subject: Subject): number {
   return subject.startsWith('cwd:') ? 0 : subject.startsWith('searched:') ? 2 : 1;
 }
@@ -12,13 +12,13 @@ export function inAskingOrder(subjects: Subject[]): Subject[] {
 }
 
 /**
- * Adds to a list that it has made. Each turn is sorted, because the resolver is quickest with a directory's
- * paths side by side.
+ * Merges new subjects into a list that this function made earlier. Each kind is sorted, because the resolver is
+ * quickest when a directory's paths are adjacent.
  */
 export function mergeSorted(known: Subject[], more: Subject[]): Subject[] {
   const merged: Subject[] = [];
   let taken = 0;
-  // Copies lie side by side in memory, which makes each later pass over them far quicker.
+  // Cloning puts the strings next to each other in memory, which makes later passes far quicker.
   for (const subject of structuredClone(inAskingOrder(more.toSorted()))) {
     for (const end = placeOf(subject, known, taken); taken < end;) merged.push(known[taken++]!);
     merged.push(subject);

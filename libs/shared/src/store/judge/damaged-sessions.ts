@@ -2,7 +2,7 @@ import type { StoredLink } from '../segments';
 import type { Sessions } from './subject-list';
 import { linksOf, sessionKeyIn, UNKNOWN_HOLDER } from '../sessions';
 
-/** The sessions whose facts are damaged, with all their parts, and all that draw on those. Their rows cannot be judged. */
+/** Sessions whose rows cannot be judged: those with damaged facts in any part, and all that draw on them. */
 export class DamagedSessions {
   private readonly keys = new Set([UNKNOWN_HOLDER]);
   readonly hasAny: boolean;

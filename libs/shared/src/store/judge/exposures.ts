@@ -12,9 +12,9 @@ const OUTSIDE: Ruling = { class: 'full', outside: true };
 export interface Verdicts {
   /** Undefined for a subject that is plainly allowed. */
   on(subject: Subject): Ruling | undefined;
-  /** The rows would leave Weir, so what may yet prove private counts. */
+  /** The rows would leave Weir, so a link to a session that is still awaited holds them back. */
   isForSink: boolean;
-  /** They are asked for with some directories or sources alone. */
+  /** The caller wants only some directories or sources. */
   isNarrowed: boolean;
 }
 
@@ -24,11 +24,11 @@ interface Linked {
   link: StoredLink;
   step: number;
   time: string;
-  /** It is a copy, made outside the sink's scope. */
+  /** The link is a copy that was made in a directory outside the sink's scope. */
   isOutside: boolean;
 }
 
-/** Works out, from sessions' timelines and the verdicts of this moment, what private things each model has seen. */
+/** Works out which private things each model has seen, from sessions' timelines and the current verdicts. */
 export class Exposures {
   private readonly threads = new Map<string, Map<string, Thread>>();
   private readonly groups = new Map<string, Hold[]>();
@@ -38,7 +38,7 @@ export class Exposures {
     private readonly verdicts: Verdicts,
   ) {
     const linked = [...sessions.timelines].flatMap((key) => this.walk(key));
-    // Links lead both ways, as between an agent and its sub-agent. In order of time, one round nearly always settles them.
+    // Links can form cycles, as between an agent and its sub-agent. In time order, one round nearly always suffices.
     linked.sort((one, other) => (one.time < other.time ? -1 : one.time > other.time ? 1 : 0));
     for (let hasGrown = linked.length > 0; hasGrown;) {
       hasGrown = false;
@@ -50,7 +50,7 @@ export class Exposures {
     }
   }
 
-  /** What holds back an agent's rows that follow so many steps. */
+  /** The rulings that hold back an agent's rows recorded after `step` steps. */
   holdsAt(sessionKey: string, agent = MAIN, step = 0): Ruling[] {
     return this.threads.get(sessionKey)?.get(agent)?.holdsAt(step) ?? [];
   }
@@ -60,7 +60,7 @@ export class Exposures {
     return this.threadsOf(sessionKey).flatMap((thread) => thread.exposed().map(({ ruling }) => ruling));
   }
 
-  /** What comes by a link of this session. */
+  /** The rulings that a session inherits through one of its links. */
   through(link: StoredLink, sessionKey: string, receiver?: Thread): Ruling[] {
     const { asOf, feature } = link;
     const { own, others } = this.drawnBy(link, sessionKey);
@@ -82,7 +82,7 @@ export class Exposures {
     return drawnBySession(session, facts.get(ownKey)?.part, facts);
   }
 
-  /** Undefined if Weir has read nothing of what the link names. */
+  /** Undefined if Weir has not read the session or agent that the link names. */
   private holdsBehind(
     link: StoredLink,
     keys: string[],
@@ -106,13 +106,13 @@ export class Exposures {
     const threads = this.threads.get(key);
     if (!threads) return [];
     if (kind === 'copy' && agent === undefined) return [...threads.values()];
-    // Which of its session's agents prompted a sub-agent is not written down.
+    // Transcripts do not say which agent prompted a sub-agent, so take every agent that may have.
     if (kind === 'prompt' && isOwn)
       return [...threads].flatMap(([name, one]) => (name === MAIN || one.delegations.length > 0 ? one : []));
     return [threads.get(agent ?? MAIN) ?? []].flat();
   }
 
-  /** Only a guess at which sessions were copied, so nothing is dropped for what they lost, or held for what they lack. */
+  /** A group only guesses at the sessions copied, so an erased member cannot drop rows, nor an unread one hold them. */
   private ofGroup(group: string): Hold[] | undefined {
     const members = this.sessions.byGroup.get(group);
     if (!members?.length) return undefined;
@@ -146,7 +146,7 @@ export class Exposures {
     return [...(this.threads.get(sessionKey)?.values() ?? [])];
   }
 
-  /** Takes in all that the session's own steps say, and gives their links. */
+  /** Builds the session's threads from its own steps, and returns the links that those steps make. */
   private walk(sessionKey: string): Linked[] {
     const facts = this.sessions.facts.get(sessionKey);
     if (!facts) return [];
@@ -164,7 +164,7 @@ export class Exposures {
       let thread = threads.get(step.agent ?? MAIN);
       const isFirst = !thread;
       if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));
-      // With no time of its own it is as early as it can be.
+      // A step without a time takes the previous step's, the earliest that it can have.
       const when = { step: place, time: (thread.time = time ?? thread.time) };
       if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
       for (const link of this.take(step, thread, when))
@@ -178,7 +178,7 @@ export class Exposures {
     }
     if (facts.partlyRead?.length) {
       if (threads.size === 0) threads.set(MAIN, new Thread());
-      // After every row of its own, so that it holds only what retells the session or draws on it.
+      // Placed after all the session's own rows, so it holds only rows that retell the session or draw on it.
       for (const thread of threads.values())
         thread.expose({ ruling: this.unread(), step: Infinity, time: thread.time });
     }
@@ -195,7 +195,7 @@ export class Exposures {
     }
     const shown = step.shown?.flatMap((subject) => this.verdicts.on(subject) ?? []) ?? [];
     for (const ruling of step.erasedShown ? [...shown, ERASED] : shown) thread.show({ ruling, ...when });
-    // What is copied into a private directory's turn stays there, as what is read does.
+    // A copy made in a private directory exposes nothing, just as a file read there does not.
     return step.links?.filter(({ kind }) => kind !== 'copy' || !thread.isInPrivate) ?? [];
   }
 }

@@ -34,7 +34,7 @@ export class HeldTally {
   }
 }
 
-/** Counts the sessions that have such rows. What it gives names nothing. */
+/** Counts the sessions that have held rows. The result contains no names. */
 export class HeldSessions {
   private readonly features = new Map<string, Set<string>>();
 

@@ -9,25 +9,25 @@ import { type Ruling, rulingOn } from './ruling';
 import { ScopeRulings } from './scope-rulings';
 
 export interface JudgeOptions {
-  /** Rulings say whether the rows stay within these directories. */
+  /** If given, each ruling also says whether its rows lie outside these directories. */
   within?: string[];
-  /** The rows are for a sink, which takes these sources, or all if there are none. Others are outside. */
+  /** Set if the rows are for a sink. Rows of any other source are `outside`, unless `sources` is empty. */
   sink?: { sources: string[] };
-  /** Rulings are `ignore` just for the rows that an erasure of this covers. */
+  /** Judges by this erasure's target alone: exactly the rows that it covers are `ignore`. */
   alone?: VerdictsQuestion['alone'];
   unsaved?: Unsaved;
-  /** These indexes are a page of the catalog. What they are about is kept with it. */
+  /** The indexes are a page of the catalog, so their subject list is cached with that page. */
   isRepeated?: boolean;
 }
 
 export interface Judgement {
-  /** Of the rules behind the rulings. */
+  /** The version of the rules behind the rulings. */
   version: number;
-  /** For each index, one for each of its scopes. */
+  /** By index, then by scope. */
   rulings: Ruling[][];
-  /** For each index, the sessions that its own descends from. */
+  /** For each index, the ancestors of its session. */
   origins: string[][];
-  /** For each index, the sender by which another Weir keeps its rows apart. */
+  /** For each index, the sender to name when forwarding, so that another Weir keeps senders' rows apart. */
   statedSenders: (string | undefined)[];
 }
 
@@ -76,7 +76,7 @@ export class Judge {
     };
   }
 
-  /** Tells whether a cwd of these indexes is at or under `directory`, in any spelling. With none, all are. */
+  /** Returns a test of whether a cwd is at or under `directory`, in any spelling. With no directory, all pass. */
   async inDirectory(
     workspaceId: string,
     indexes: SegmentIndex[],

@@ -31,7 +31,7 @@ export interface Ruling {
 }
 
 export const ERASED_CAUSE = 'erased';
-/** A session or a sub-agent that Weir has not read. */
+/** The cause when rows draw on a session or a sub-agent that Weir has not read. */
 export const UNKNOWN_CAUSE = 'unknown-session';
 
 /** For the rows of a session that an older Weir stored, until capture has redacted and read them again. */
@@ -44,7 +44,7 @@ export function upgrading(): Problem {
   return new Problem(503, 'upgrading', UPGRADING.problem!);
 }
 
-/** For the rows of a session whose facts cannot be read, and for all that draw on it. It names nothing. */
+/** For the rows of a session whose facts cannot be read, and of all sessions that draw on it. */
 export const DAMAGED: Ruling = {
   class: null,
   problem:
@@ -53,10 +53,10 @@ export const DAMAGED: Ruling = {
 
 export const ALLOWED: Ruling = { class: 'full' };
 
-/** No verdict outranks `local-only`, because the answer may yet be `ignore`. */
+/** Null (no verdict) outranks `local-only`, because the answer may yet be `ignore`. */
 const STRICTNESS: Ruling['class'][] = ['full', 'local-only', null, 'ignore'];
 
-/** Of equally strict rulings the first gives the reason. */
+/** If both are equally strict, the first gives the reason. */
 export function stricter(one: Ruling, other: Ruling | undefined): Ruling {
   if (!other) return one;
   const ruling = STRICTNESS.indexOf(other.class) > STRICTNESS.indexOf(one.class) ? other : one;
@@ -76,13 +76,13 @@ export function isOnlyUnplaced({ holds }: Ruling): boolean {
   return holds?.every(({ reason }) => reason !== 'after-private') ?? false;
 }
 
-/** For the rows that come after something private. They are recorded whatever its class. */
+/** The ruling on rows that follow something private: at most `local-only`, so they are still recorded. */
 export function asFollowing(ruling: Ruling): Ruling {
   if (ruling.class === 'full' || ruling.cause === UNKNOWN_CAUSE) return ruling;
   return { ...ruling, class: ruling.class && 'local-only', reason: 'after-private' };
 }
 
-/** A release does not widen a sink, so what is waived may still be outside its scope. */
+/** Adds the holds that no release has waived. A waived hold can still put the rows outside a sink's scope. */
 export function withHolds(firm: Ruling, all: Ruling[], isWaived: (cause: string) => boolean): Ruling {
   const holds = all.filter(
     (hold) => hold.class === null || (hold.class !== 'full' && !isWaived(hold.cause!)),

@@ -24,19 +24,19 @@ const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true
 const UNKNOWN: Ruling = { class: 'local-only', reason: 'unknown-session', cause: 'unknown-summary' };
 
 export interface Asked extends Omit<Verdicts, 'on'> {
-  /** Narrowed to some directories, which a row with none is outside. */
+  /** The caller gave `within`, so a row with no directory counts as outside. */
   hasWithin: boolean;
-  /** Only what an erasure covers is asked for. */
+  /** The caller asks only which rows an erasure covers. */
   isAlone: boolean;
 }
 
-/** What a row takes from elsewhere: a ruling that stands, and those that a release can waive. */
+/** The rulings that a row inherits: a firm one, and holds that a release can waive. */
 interface Taken {
   firm: Ruling;
   holds: Ruling[];
 }
 
-/** Puts the verdicts on a subject list's subjects together into a ruling for each scope. */
+/** Combines the verdicts on single subjects into a ruling for each scope. */
 export class ScopeRulings {
   private readonly notable: (Ruling | undefined)[];
   private readonly exposures: Exposures;
@@ -54,7 +54,7 @@ export class ScopeRulings {
     this.notable = new Array<Ruling | undefined>(subjectList.numbers.size).fill(undefined);
     for (const [subject, ruling] of rulings) this.notable[subjectList.numbers.get(subject)!] = ruling;
     this.exposures = new Exposures(subjectList.sessions, { ...asked, on: (subject) => rulings.get(subject) });
-    // What draws on a stuck session counts as damaged, and nothing else need wait for that.
+    // A stuck session counts as damaged instead, so that other rows do not wait for its upgrade.
     this.hasOutdated = [...subjectList.sessions.facts.values()].some(
       (facts) => facts.isOutdated && !facts.isStuck,
     );
@@ -63,14 +63,14 @@ export class ScopeRulings {
     this.unplaced = { class: 'local-only', reason: 'no-directory', cause: 'no-directory', outside };
   }
 
-  /** One for each scope of the subject list's index at this place. */
+  /** A ruling for each scope of `subjectList.indexes[at]`. */
   of(at: number): Ruling[] {
     const { scopes } = this.subjectList.indexes[at]!;
     const { partKey, isErased, identity, places } = this.subjectList.entries[at]!;
     const facts = this.subjectList.sessions.facts.get(partKey);
-    // Until its upgrade a session does not say whose it is, so nobody's origins may have it erased.
+    // An outdated session has no known sender, so it does not count as erased just because an origin is.
     if (isErased && (!facts?.isOutdated || facts.erased === 'wholly')) return scopes.map(() => ERASED);
-    // An erasure cannot wait for a repair, and goes by what is left.
+    // An erasure cannot wait for a repair, so it judges by the facts that are still readable.
     if (this.drawsOnDamage(at)) {
       if (!this.asked.isAlone) return scopes.map(() => DAMAGED);
     } else if (this.awaitsUpgrade(at)) return scopes.map(() => UPGRADING);
@@ -142,12 +142,12 @@ export class ScopeRulings {
     const { own: keys, others } = drawnByMessage(byMessage.get(message)!, partKey, facts);
     if (keys.length === 0)
       return [...others.map((key) => this.retoldOfOther(key)), { firm: ALLOWED, holds: [UNKNOWN] }];
-    // These sessions come from transcripts, where one that names no directory does not take the default.
+    // Summarised sessions come from transcripts, so one with no directory is held instead of taking the default.
     const arePlaced = keys.every((key) => isPlaced(facts.get(key)));
     return [...keys.map(this.retold), { firm: ALLOWED, holds: arePlaced ? [] : [this.unplaced] }];
   }
 
-  /** Anyone can claim a message, so another sender's session can hold a summary, but only an erasure can drop it. */
+  /** Any sender can claim a message id, so another's session may hold a summary back, but drops it only if erased. */
   private retoldOfOther(key: string): Taken {
     const { firm, holds } = this.retold(key);
     const mayDrop = this.asked.isAlone || isClosed(this.subjectList.sessions.facts.get(key));
@@ -156,7 +156,7 @@ export class ScopeRulings {
 
   private copied({ copies = [] }: Scope, partKey: string): Taken {
     const { isAlone } = this.asked;
-    // An erasure removes no row on a guess, nor for what another erasure has removed.
+    // An erasure removes no row because of a group, which is a guess, or because of an earlier erasure.
     const rulings = copies.flatMap((link) =>
       isAlone && link.group !== undefined ? [] : this.exposures.through(link, partKey),
     );
@@ -170,7 +170,7 @@ export class ScopeRulings {
   }
 }
 
-/** A row that retells something private stays for good. One that retells something unknown can be released. */
+/** Retelling something private is a firm ruling. Retelling an unread session is a hold, which can be released. */
 function takenFrom(rulings: Ruling[]): Taken {
   return {
     firm: asRetold(strictest(rulings.filter(({ cause }) => cause !== UNKNOWN_CAUSE))),

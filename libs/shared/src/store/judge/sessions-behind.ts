@@ -14,8 +14,8 @@ export interface SessionSources {
 }
 
 /**
- * The rows' own sessions, those that they summarise or copy, all that those are linked to, and the origins of each.
- * `earlier` is of the first of the indexes.
+ * Loads every session that bears on the rows: their own, those that they summarise or copy, all that those link to, and
+ * the origins of each. `earlier`, if given, covers a prefix of `indexes`.
  */
 export async function sessionsBehind(
   indexes: SegmentIndex[],

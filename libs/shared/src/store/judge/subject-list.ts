@@ -19,36 +19,36 @@ export interface Sessions {
   /** The messages that the rows summarise, and the links by which they copy other sessions. */
   summarised: Set<string>;
   copies: StoredLink[];
-  /** The keys of sessions' parts, as are all that follow. */
+  /** Here and below, sessions are given as part keys. */
   byMessage: Map<string, Set<string>>;
   byGroup: Map<string, string[]>;
-  /** The keys of the sessions whose steps bear on the rows. */
+  /** The sessions whose timelines affect the rows. */
   timelines: Set<string>;
   keyOf: (session: string) => string;
 }
 
-/** All that some rows are about. It holds no verdict, so no change of rule or marker outdates it. */
+/** Everything that some rows are about. It holds no verdict, so it stays valid when rules or markers change. */
 export interface SubjectList {
   indexes: SegmentIndex[];
   sessions: Sessions;
-  /** Distinct, in the order to ask. */
+  /** Distinct, and in the order in which to ask policy. */
   subjects: Subject[];
-  /** The lists below name subjects by these, which are far quicker to look up. A later subject list adds to them. */
+  /** A number for each subject, used below because it is far quicker to look up. Later lists extend this map. */
   numbers: Map<Subject, number>;
   /** One for each index. */
   entries: Entry[];
-  /** By the key of each session that some row retells. */
+  /** For each session that some row retells, all of that session's subjects. */
   wholes: Map<string, number[]>;
 }
 
 interface Entry {
   partKey: string;
-  /** All the sessions that its own descends from. */
+  /** All ancestors of the index's session. */
   origins: string[];
   statedSender: string | undefined;
-  /** Its session or one of those has been erased. */
+  /** The session or one of its ancestors has been erased. */
   isErased: boolean;
-  /** Its source, its session and those. */
+  /** The subjects for the source, the session and its ancestors. */
   identity: number[];
   /** Each scope's own place and paths, and then `END_OF_SCOPE`. */
   places: number[];
@@ -61,7 +61,7 @@ export function subjectListOf(indexes: SegmentIndex[], sessions: Sessions): Subj
   return { ...subjectList, subjects: inAskingOrder(subjectList.subjects) };
 }
 
-/** For a subject list that is used many times. `earlier` is of the first of these indexes, and its sessions have only grown. */
+/** For a list that will be reused. `earlier` must cover a prefix of `indexes`, and pass `grownFrom`. */
 export function sortedSubjectListOf(
   indexes: SegmentIndex[],
   sessions: Sessions,
@@ -71,7 +71,7 @@ export function sortedSubjectListOf(
   return { ...subjectList, subjects: mergeSorted(earlier?.subjects ?? [], subjectList.subjects) };
 }
 
-/** If not, the earlier subject list may name what has been erased, and asking about that would bring it back. */
+/** Whether facts were only added. If not, `earlier` may name erased paths, which policy would then record again. */
 export function grownFrom({ facts }: Sessions, earlier: SubjectList): boolean {
   return [...earlier.sessions.facts].every(([key, before]) => {
     const now = facts.get(key);
@@ -90,7 +90,7 @@ export function startsWith<Item>(list: Item[], start: Item[]): boolean {
   return start.every((item, at) => item === list[at]);
 }
 
-/** Its subjects are only those that `earlier` lacks. */
+/** The result's `subjects` holds only those that are not in `earlier`, so that each is asked about once. */
 function additionsTo(
   earlier: SubjectList | undefined,
   indexes: SegmentIndex[],
@@ -143,7 +143,7 @@ function additionsTo(
   const wholes = new Map<string, number[]>();
   for (const key of retold) {
     const facts = sessions.facts.get(key);
-    // The whole of a session with origins or copies follows their facts too.
+    // A session with origins or copies also depends on their facts, so its earlier subjects cannot be reused.
     const isSame =
       isUnchanged(key) && facts?.origins.length === 0 && !facts.forkedAt && copiesIn(facts).length === 0;
     wholes.set(key, (isSame ? earlier?.wholes.get(key) : undefined) ?? wholeOf(key, sessions).map(numberOf));
@@ -179,7 +179,7 @@ function partOf({ sender }: SegmentIndex, partKey: string, { facts }: Sessions):
     : { senders: [sender], sinceMs: Infinity };
 }
 
-/** The session and all that it descends from. Only the sender's own word on origins counts. */
+/** The session and its ancestors. Only origins that the same sender stated count. */
 function descentOf(
   session: string,
   part: Part | undefined,
@@ -199,11 +199,11 @@ function descentOf(
   return { ancestry: [...lineage], isErased };
 }
 
-/** The keys of the parts that first held the prompts which one has copied. An erased fork no longer says which it copied. */
+/** The parts that first held the prompts that this fork copied. An erased fork no longer lists its prompts. */
 function parentsOf(partKey: string, { facts, byMessage }: Sessions): string[] {
   return (facts.get(partKey)?.forkedAt ?? []).flatMap((message) => {
     const { own, others } = drawnByMessage(byMessage.get(message) ?? [], partKey, facts);
-    // Another sender can have its own part erased, by naming an erased origin.
+    // Skip another sender's part that is erased only for that sender: anyone can cause that by naming an erased origin.
     const binding = others.filter((key) => facts.get(key)?.erased !== 'wholly' || isClosed(facts.get(key)));
     return [...own, ...binding].filter((key) => {
       const copied = facts.get(key)?.forkedAt;
@@ -212,7 +212,7 @@ function parentsOf(partKey: string, { facts, byMessage }: Sessions): string[] {
   });
 }
 
-/** All that a session is known to be about. One that has named no directory counts as being nowhere. */
+/** All the subjects of a session. One that has named no directory gets `nowhere:`. */
 function wholeOf(sessionKey: string, sessions: Sessions): Subject[] {
   const known = sessions.facts.get(sessionKey);
   if (!known) return ['nowhere:'];
@@ -237,7 +237,7 @@ function copiedBy(known: SessionFacts, { facts }: Sessions): string[] {
   return [...new Set(keys)];
 }
 
-/** What rules on sources and sessions go by. */
+/** The subjects that source rules and session rules match. */
 export function identityOf(facts: SessionFacts, sessions: Sessions): Subject[] {
   const sources = facts.sources?.map((source): Subject => `source:${source}`) ?? [];
   return [...sources, ...lineageOf(descentOf(facts.session, facts.part, sessions).ancestry)];

@@ -20,7 +20,7 @@ export interface Unsaved {
   messages: MessageList[];
 }
 
-/** They differ once any replica has written a session's facts or messages: `xmin` is the transaction that did. */
+/** Stamps that change when any replica writes a session's facts or messages. `xmin` is the writing transaction. */
 const STAMPS = `
   SELECT ${SERVER} AS server,
          (SELECT string_agg(session_key || ' ' || xmin::text, ',') FROM capture.sessions
@@ -33,10 +33,10 @@ interface Stamps {
   messages: string | null;
 }
 
-/** By the first index of a cached page, so that a list lives as long as its page, and the services of a process share it. */
+/** Keyed by a cached page's first index, so that a list lives as long as its page and all services share it. */
 const KEPT = new WeakMap<SegmentIndex, { snapshot: string; stamps: Stamps; subjectList: SubjectList }>();
 
-/** Finds out all that rows are about. */
+/** Builds the subject list of some segments, from their indexes and their sessions' facts. */
 @Injectable()
 export class SubjectLists {
   constructor(
@@ -65,7 +65,7 @@ export class SubjectLists {
     return subjectListOf(indexes, sessions);
   }
 
-  /** For a page of the catalog, which is not empty. Only what has changed since the last time is read. */
+  /** For a non-empty page of the catalog. Reads only the facts that have changed since the last call. */
   kept(workspaceId: string, indexes: SegmentIndex[]): Promise<SubjectList> {
     return this.indexCache.locks.run(workspaceId, () =>
       this.database.transaction(workspaceId, (tx) => this.refreshed(tx, indexes)),
@@ -76,7 +76,7 @@ export class SubjectLists {
     const kept = KEPT.get(indexes[0]!);
     const earlier = kept && startsWith(indexes, kept.subjectList.indexes) ? kept.subjectList : undefined;
     const isSamePage = earlier?.indexes.length === indexes.length;
-    // Both before the facts, so that a change in between outdates them.
+    // Take the snapshot and stamps before the facts, so that a write in between invalidates the cache.
     const snapshot = await snapshotOf(tx);
     if (isSamePage && kept?.snapshot === snapshot) return earlier;
     const stamps = (await tx.query<Stamps>(STAMPS))[0]!;

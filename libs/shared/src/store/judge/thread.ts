@@ -3,23 +3,23 @@ import { asFollowing, type Ruling } from './ruling';
 /** Something that is not plainly allowed, and when it first came into an agent's context. */
 export interface Hold {
   ruling: Ruling;
-  /** How many steps of its session a row must follow to come after it. */
+  /** The hold applies to rows recorded after at least this many steps of the session. */
   step: number;
   time: string;
 }
 
 interface Turn extends Omit<Hold, 'ruling'> {
-  /** Of the directories that the turn has left, and of the one that it is in. */
+  /** Holds from the directories that the turn has left, and (`current`) from the one that it is in. */
   left: Hold[];
   current: Hold | undefined;
-  /** That one has been erased, but what was shown there exposed the session, and still does. */
+  /** The current directory is erased, but was open at the time, so what was shown there still exposes. */
   wasOpen: boolean;
 }
 
 /** One agent's context, under the verdicts of one moment. It keeps the earliest hold for each cause. */
 export class Thread {
   time = '';
-  /** When it has written to other agents. */
+  /** The points at which this agent wrote to other agents. */
   readonly delegations: Omit<Hold, 'ruling'>[] = [];
   private readonly noted = new Map<string, Hold>();
   private readonly seen = new Map<string, Hold>();
@@ -35,12 +35,12 @@ export class Thread {
     return this.turns.at(-1)?.current?.ruling.outside === true;
   }
 
-  /** All that a copy of it would hold. */
+  /** Every hold that a copy of this agent's transcript would carry. */
   about(): Hold[] {
     return [...this.noted.values(), ...this.seen.values()];
   }
 
-  /** What its model may repeat from then on. */
+  /** The holds on what the model has seen, and so may repeat later. */
   exposed(): Hold[] {
     return [...this.seen.values()];
   }
@@ -49,14 +49,14 @@ export class Thread {
     keepEarliest(this.noted, hold);
   }
 
-  /** Whether that was news. In a directory outside a sink's scope, what else lies outside exposes nothing. */
+  /** Returns whether the hold is new. With `isOutside`, merely lying outside the sink's scope exposes nothing. */
   expose(hold: Hold, isOutside = false): boolean {
     if (!isOutside) return keepEarliest(this.seen, hold);
     const { ruling } = hold;
     return ruling.class !== 'full' && this.expose({ ...hold, ruling: { ...ruling, outside: undefined } });
   }
 
-  /** A session that works in a private directory is split row by row, so what it is shown there exposes nothing. */
+  /** In a private directory rows are withheld one by one, so what the agent is shown there exposes nothing. */
   show(hold: Hold): void {
     this.note(hold);
     if (!this.isInPrivate) this.expose(hold, this.isOutside);
@@ -82,7 +82,7 @@ export class Thread {
     return holds.sort((one, other) => one.step - other.step).map(({ ruling }) => asFollowing(ruling));
   }
 
-  /** What it may have put into a prompt that was given at this time. Where clocks tie, its own order decides. */
+  /** The holds that the agent may have passed into a prompt given at `time`. Equal times go by step order. */
   passedOn(time: string | undefined): Hold[] {
     const last = this.delegations.findLast((one) => time === undefined || one.time <= time);
     const isBefore = (one: Omit<Hold, 'ruling'>): boolean =>
@@ -105,7 +105,7 @@ function placesOf(turn: Turn | undefined): Hold[] {
   return turn ? [...turn.left, ...(turn.current ? [turn.current] : [])] : [];
 }
 
-/** Clocks step backwards, so the earliest step and the earliest time may be those of different holds. */
+/** Clocks can go backwards, so the earliest step and the earliest time are kept separately. */
 function keepEarliest(holds: Map<string, Hold>, hold: Hold): boolean {
   const name = `${hold.ruling.cause} ${hold.ruling.class} ${hold.ruling.outside}`;
   const known = holds.get(name);

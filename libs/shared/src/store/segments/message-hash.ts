@@ -1,6 +1,6 @@
 /**
- * 64 bits that stand for a message id, so that a summary's session can be found. It runs for every
- * line, where a call into OpenSSL would cost ten times as much. Stored hashes depend on it.
+ * A 64-bit hash of a message id, used to find a summary's session. It runs for every line, where a call into OpenSSL
+ * would cost ten times as much. Hashes are stored, so the function must never change.
  */
 export function messageHash(id: string): [low: number, high: number] {
   let low = 0x811c9dc5;

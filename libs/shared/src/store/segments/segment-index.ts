@@ -6,27 +6,27 @@ import { Problem } from '../../contracts/problems';
 export const RUN_SOURCE = 'agentenv';
 
 /**
- * Of the redactor and the readers. Raise it, with a migration that shuts out the services before it, and every stored
- * session is redacted and read again before any sink gets more of it.
+ * The version of the redactor and the readers. When it is raised, with a migration that shuts out older services, every
+ * stored session is redacted and read again before any sink gets more of it.
  */
 export const ROWS_VERSION = 1;
 
-/** Its session and group are lookup keys, so that it keeps no name that may be erased. */
+/** `session` and `group` are lookup keys, so that a link keeps no name that may have to be erased. */
 export interface StoredLink extends Link {
-  /** What the other did later does not count. Left out, everything does. */
+  /** Only what the linked session did up to this time counts. If unset, everything does. */
   asOf?: string;
-  /** Its session is the key of one part, which is meant whoever sent that. */
+  /** `session` is the key of one specific part, whoever its sender is. */
   isToPart?: true;
 }
 
-/** What some of a segment's rows are about. It never holds a class: that is worked out when it is needed. */
+/** What some of a segment's rows are about. It never holds a class, which is worked out when needed. */
 export interface Scope {
   cwd: string | null;
   /** Paths that the rows touched or searched. */
   paths?: Subject[];
   /** The rows may retell anything in their session. */
   retells?: true;
-  /** The rows name their session from outside its transcript, so they have no place but the session's. */
+  /** The rows give their session a name, from outside its transcript, so they take the session's places. */
   isName?: true;
   /** The id of a message, whose session the rows summarise. */
   summarises?: string;
@@ -38,11 +38,11 @@ export interface Scope {
   step?: number;
   /** Other sessions, whose content the rows hold. */
   copies?: StoredLink[];
-  /** For a side file that was recorded after its result: the sequence number of that one's segment. */
+  /** For a side file that was recorded after its tool result: the sequence number of the result's segment. */
   resultSeq?: number;
-  /** Its rows are gone. It stays, so that the scopes after it keep their places. */
+  /** The rows are gone. The empty scope stays, so that later scopes keep their positions. */
   erased?: true;
-  /** The place of the scope that had its rows before an upgrade. That one has none now, so a record that names it is older. */
+  /** The position of the scope that an upgrade split these rows from. Older delivery records name that one. */
   splitFrom?: number;
 }
 
@@ -54,7 +54,7 @@ export interface SegmentIndex {
   source: string;
   session: string;
   actor: string;
-  /** A fingerprint of whoever answers for the rows. An append sets it. */
+  /** A fingerprint of the rows' sender, set by the append. */
   sender?: string;
   /** Another sender had the session first. */
   isGuest?: true;
@@ -62,11 +62,11 @@ export interface SegmentIndex {
   runs: RowSpan[];
   /** The earliest and latest time of a row, if any has one. */
   times?: [first: string, last: string];
-  /** The `ROWS_VERSION` that made it. Only a stored index has one. */
+  /** The `ROWS_VERSION` under which the index was made. Set only once it is stored. */
   version?: number;
 }
 
-/** A seal shows who wrote a segment, not that its parts fit. One that does not could let out the wrong rows. */
+/** A seal proves who wrote a segment, not that index and body agree. A mismatch could let out the wrong rows. */
 export class DamagedSegment extends Problem {
   constructor() {
     super(500, 'damaged-segment', 'Some stored rows do not match their index. Run "weir doctor --repair".');
@@ -108,7 +108,7 @@ export function isOutdated({ version = ROWS_VERSION }: SegmentIndex): boolean {
   return version < ROWS_VERSION;
 }
 
-/** A scope's place, and those that its rows had before upgrades. A record of them may name any of these. */
+/** A scope's position, and those that its rows had before upgrades. A delivery record may name any of them. */
 export function placesHeld({ scopes }: Pick<SegmentIndex, 'scopes'>, scope: number): number[] {
   const places: number[] = [];
   for (let at: number | undefined = scope; at !== undefined; at = scopes[at]!.splitFrom) places.push(at);
@@ -143,7 +143,7 @@ export function cutRows(
   return stretches;
 }
 
-/** Each line of some whole lines, with its line feed. */
+/** Splits a buffer into lines, each with its line feed. */
 export function* eachLine(lines: Buffer): Generator<Buffer> {
   for (let start = 0; start < lines.length;) {
     const end = lines.indexOf(0x0a, start) + 1 || lines.length;

@@ -12,7 +12,7 @@ import { DamagedSegment, isSoundIndex, ROWS_VERSION, type SegmentIndex } from '.
 const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
 
-// Each sealed part names its encoding, so that a later one cannot be mistaken for it.
+// Each seal names its encoding, so that a future encoding cannot be mistaken for this one.
 const BODY = 'rows/brotli';
 const INDEX = 'index/json';
 

@@ -16,13 +16,13 @@ interface Loaded {
   lists: MessageList[];
 }
 
-/** Stands among a message's sessions while a list is damaged, since that list may have had the message. */
+/** Counted as a holder of every message while a list is damaged, since that list may have had any of them. */
 export const UNKNOWN_HOLDER = 'unknown holder';
 
 const NONE: Loaded = { throughId: 0, lists: [] };
 const PAGE_LISTS = 1000;
 
-/** The lists are not sealed, so this is what shows a change. */
+/** The lists are not sealed, so only this checksum reveals damage. */
 export function checksumOf(hashes: Uint8Array): string {
   return hash('sha256', hashes).slice(0, 16);
 }
@@ -38,7 +38,7 @@ export const MESSAGE_LISTS = `
   SELECT id, session_key, ${readable('hashes')} AS hashes, checksum FROM capture.message_lists
   WHERE workspace_id = tenancy.tenant()`;
 
-/** A damaged one is noted, and comes empty under `UNKNOWN_HOLDER`. */
+/** A damaged list is noted, and returned empty under `UNKNOWN_HOLDER`. */
 export async function openMessages(tx: Transaction, stored: StoredMessages): Promise<MessageList> {
   const { id, session_key: sessionKey, hashes, checksum } = stored;
   if (hashes.length > 0 && (checksum === null || checksum === checksumOf(hashes)))
@@ -101,7 +101,7 @@ export class MessageIndex {
       if (read.length > 0) known = { throughId: page.at(-1)!.id, lists: known.lists.concat(read) };
       if (page.length < PAGE_LISTS) break;
     }
-    // A repair may replace a damaged list at any time.
+    // Do not cache a damaged list: a repair may replace it at any time.
     if (!known.lists.some(({ sessionKey }) => sessionKey === UNKNOWN_HOLDER))
       this.loaded.set(tx.workspaceId, known);
     return known.lists;

@@ -6,7 +6,7 @@ import type { FactsBySession, SessionFacts } from './session-facts';
 import { partsOf } from './session-parts';
 
 export const SESSION_FACTS = 'session facts';
-/** Of a session that cannot be upgraded, because its own rows or those of a sub-agent are damaged. */
+/** The version given to a session that cannot be upgraded, because its rows or a sub-agent's are damaged. */
 export const STUCK_VERSION = -1;
 
 const MINE = 'workspace_id = tenancy.tenant()';
@@ -14,13 +14,13 @@ const MINE = 'workspace_id = tenancy.tenant()';
 const FACTS = `
   SELECT session_key, ${readable('sealed_session')} AS sealed_session, version FROM capture.sessions
   WHERE ${MINE} AND session_key = ANY($1)`;
-/** In one statement, since an append may begin the session meanwhile. */
+/** Finds sessions with rows but no facts. One statement, since an append may create both between two. */
 const WITH_ROWS_ALONE = `
   SELECT key FROM unnest($1::text[]) AS key,
     LATERAL (SELECT FROM capture.segments WHERE ${MINE} AND session_key = key LIMIT 1) AS stored
   WHERE NOT EXISTS (SELECT FROM capture.sessions WHERE ${MINE} AND session_key = key OFFSET 0)`;
 
-/** The one way to stored facts. Those that are damaged, or missing although their session has rows, say so. */
+/** The only reader of stored facts. Facts that are damaged, or missing despite rows, get `isDamaged`. */
 export async function readSessionFacts(
   tx: Transaction,
   dataKey: DataKey,
@@ -64,7 +64,7 @@ export async function readSessionParts(
   return facts;
 }
 
-/** The keys of each group's sessions, those that have been erased too. An outdated session may belong to any. */
+/** The keys of each group's sessions, erased ones included. An outdated session counts as in every group. */
 export async function readGroups(
   tx: Transaction,
   groups: string[],

@@ -3,26 +3,26 @@ import type { Release, Step } from './timeline';
 
 /** Whose part of a session some facts describe. */
 export interface Part {
-  /** Several only if an older Weir stored their rows together. Left out, the next sender takes the part. */
+  /** Several only if an older Weir stored their rows together. If unset, the next sender takes the part. */
   senders?: string[];
-  /** When it began, by the server's clock. Left out if an older Weir stored it. */
+  /** When the part began, by the server's clock. Unset if an older Weir stored it. */
   sinceMs?: number;
-  /** A fingerprint of the machine that its client ran on. */
+  /** A fingerprint of the machine that the client ran on. */
   machine?: string;
-  /** An older Weir stored it from several actors, or has lost rows of it, which anyone may have sent. */
+  /** An older Weir stored the part from several actors, or lost some of its rows, so the sender is uncertain. */
   isMixed?: true;
   /** Only in the first part: the senders of the others. */
   guests?: string[];
 }
 
-/** Everything that one sender's part of a session is known to be about, its ignored rows included. Only an erasure shrinks it. */
+/** All that is known of one sender's part of a session, ignored rows included. Only an erasure removes facts. */
 export interface SessionFacts {
   session: string;
   part?: Part;
   places: Subject[];
   /** Sessions that it was forked or spawned from. */
   origins: string[];
-  /** The ids of the prompts that it copied from parents that it does not name. Those are found by these. */
+  /** The ids of prompts copied from a parent that the fork does not name. The parent is found by these ids. */
   forkedAt?: string[];
   sources?: string[];
   /** The lookup keys of the groups that it has joined. */
@@ -31,21 +31,21 @@ export interface SessionFacts {
   releases?: Release[];
   /** Some of its work was done where no directory is known. */
   unplaced?: true;
-  /** The keys of its transcripts whose import stopped half-way. What it went on to see is not known. */
+  /** The keys of transcripts whose import stopped half-way, so that what the model saw later is unknown. */
   partlyRead?: string[];
-  /** All that comes of it is ignored, or if `partly`, all that may retell it. Without rows it has no name. */
+  /** `wholly`: all its rows are ignored. `partly`: rows that may retell it are. With no rows left, `session` is ''. */
   erased?: 'wholly' | 'partly';
   /** Before it was erased, it descended from some other session. */
   hadOrigins?: true;
-  /** It is wholly erased only as this sender's: no erasure has named the session. */
+  /** Only this sender's part is wholly erased: no erasure has named the session itself. */
   sparesOthers?: true;
-  /** An erasure has removed rows, and has yet to remove what was learnt from them. */
+  /** An erasure has removed rows, and has yet to remove the facts that were learnt from them. */
   isStale?: true;
-  /** An older Weir stored the session, and capture has yet to upgrade it. The table says so, not what is sealed. */
+  /** An older Weir stored the session, and it awaits its upgrade. Read from the table's `version`, not the seal. */
   isOutdated?: true;
-  /** It is outdated, and damage keeps it so. */
+  /** The session is outdated, and damage prevents its upgrade. */
   isStuck?: true;
-  /** These stand in for facts that cannot be read, and are never saved. */
+  /** Marks a placeholder for facts that cannot be read. It is never saved. */
   isDamaged?: true;
 }
 

@@ -2,14 +2,14 @@ import { lookupKey } from '../../platform/sealing';
 import type { SegmentIndex } from '../segments';
 import { type FactsBySession, isClosed, type Part, type SessionFacts } from './session-facts';
 
-// Each sender has its own part of a session, with its own facts and lists of keys. The first part is stored under the
-// session's key, and a later one, a guest, under that followed by its sender.
+// Each sender has its own part of a session, with its own facts and key lists. The first part's key is the session's
+// key. A later part, a "guest", has the session's key followed by its sender.
 
 const SESSION_KEY_LENGTH = 32;
 
 /** The sender of the rows that Weir makes for runs, whoever sent each step. */
 export const RUNS_SENDER = 'runs';
-/** The same under any user name, so that a home can move. */
+/** The laptop's user. It does not depend on the user name, so that a home can move. */
 export const OPERATOR_SENDER = 'operator';
 
 /** The parts that some rows draw on: their sender's, and those of others. */
@@ -29,12 +29,12 @@ export function sessionKeyIn(partKey: string): string {
   return partKey.slice(0, SESSION_KEY_LENGTH);
 }
 
-/** The keys of all parts of a session. `facts` must hold those of the first. */
+/** The keys of all parts of a session. `facts` must include the first part. */
 export function partsOf(sessionKey: string, facts: FactsBySession): string[] {
   return [sessionKey, ...(facts.get(sessionKey)?.part?.guests ?? []).map((guest) => sessionKey + guest)];
 }
 
-/** Null if no part of the session has rows left to name it. */
+/** The session's id, or null if none of its parts has rows left. */
 export function nameIn(sessionKey: string, facts: FactsBySession): string | null {
   return (
     partsOf(sessionKey, facts)
@@ -43,7 +43,7 @@ export function nameIn(sessionKey: string, facts: FactsBySession): string | null
   );
 }
 
-/** Where a sender's rows go, given the facts of the session's first part. */
+/** The key of the part that takes a sender's rows, given the facts of the session's first part. */
 export function partKeyFor(sessionKey: string, sender: string, first: SessionFacts | undefined): string {
   const { senders, guests } = first?.part ?? {};
   if (isClosed(first)) return sessionKey;
@@ -52,8 +52,8 @@ export function partKeyFor(sessionKey: string, sender: string, first: SessionFac
 }
 
 /**
- * The sender to state to another Weir, which gets all rows under one token. None for this Weir's own, nor for a part
- * that an older Weir stored, whose earlier rows went without.
+ * The sender to name to another Weir, which gets all rows under one token. Undefined for this Weir's own rows, and for
+ * a part that an older Weir stored, whose earlier rows were forwarded with no sender.
  */
 export function senderToState({ sender, isGuest }: SegmentIndex, part: Part | undefined): string | undefined {
   const isOwn = sender === OPERATOR_SENDER || sender === RUNS_SENDER;
@@ -64,13 +64,13 @@ export function runPartOf(sessionKey: string, facts: FactsBySession): string {
   return partKeyFor(sessionKey, RUNS_SENDER, facts.get(sessionKey));
 }
 
-/** What an older Weir stored stays bound together, as it was then. */
+/** Parts that an older Weir stored count as having one sender, as they did then. */
 function isSameSender(one: Part | undefined, other: Part | undefined): boolean {
   if (!one?.senders || !other?.senders || (one.sinceMs ?? other.sinceMs) === undefined) return true;
   return one.senders.some((sender) => other.senders!.includes(sender));
 }
 
-/** What a part draws on when it names a session: its sender's part, or else the parts that are older than itself. */
+/** The parts that a link from `by` to a session leads to: the same sender's, or else all that are older than `by`. */
 export function drawnBySession(sessionKey: string, by: Part | undefined, facts: FactsBySession): Drawn {
   const first = facts.get(sessionKey);
   // The first part never draws on its guests, though one of its senders may have become one.
@@ -82,7 +82,7 @@ export function drawnBySession(sessionKey: string, by: Part | undefined, facts: 
   );
 }
 
-/** The same for a message. `holders` are in the order in which they got it, so a holder has copied only earlier ones. */
+/** The parts that a link to a message leads to. `holders` is oldest first, and a part can only copy an earlier one. */
 export function drawnByMessage(holders: Iterable<string>, partKey: string, facts: FactsBySession): Drawn {
   const all = [...holders];
   const drawn = drawnAmong(all, facts.get(partKey)?.part, facts);

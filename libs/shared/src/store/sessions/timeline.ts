@@ -2,33 +2,33 @@ import type { Subject } from '../../contracts/privacy';
 import type { StoredLink } from '../segments';
 
 /**
- * A change in what one of a session's agents has before it. A session's steps are only ever added to, so a scope says
- * by a count which of them its rows follow. Like a scope, a step holds no class.
+ * A change in the context of one of a session's agents. Steps are only ever appended, so a scope needs only a count to
+ * say which steps its rows follow. Like a scope, a step holds no class.
  */
 export interface Step {
   agent?: string;
-  /** Orders it among the steps of other agents and sessions. */
+  /** Orders the step among those of other agents and sessions. */
   time?: string;
   /** Where the agent is from here on, if that has changed or a turn begins. */
   cwd?: string | null;
-  /** It has come there within a turn, so the turn's earlier directories still count. */
+  /** The agent moved within a turn, so the turn's earlier directories still count. */
   continuesTurn?: true;
   /** Paths whose content the model was shown here for the first time. */
   shown?: Subject[];
   links?: StoredLink[];
-  /** It writes to another agent here. */
+  /** The agent writes to another agent here. */
   delegates?: true;
-  /** It was learnt late, from a side file, and belongs to the rows that follow so many steps. */
+  /** Set if the step was learnt late, from a side file: the position in the timeline at which it applies. */
   belongsAt?: number;
-  /** An erasure has taken the name of its directory, which was open or private at the time. */
+  /** An erasure has removed `cwd`. Says whether that directory was open or private at the time. */
   erasedCwd?: 'open' | 'private';
-  /** An erasure has taken the name of something that was shown. */
+  /** An erasure has removed an entry of `shown`. */
   erasedShown?: true;
-  /** It says nothing of any agent, but parts later rows from those up to this segment, which a release may cover. */
+  /** An empty step that separates the rows up to this segment, which a release may cover, from later rows. */
   dividesAfter?: number;
 }
 
-/** Lets go the rows that come at or before a step, as far as these causes hold them. */
+/** Waives these causes for the rows at or before a step. */
 export interface Release {
   step: number;
   /** Lookup keys of rulings' causes. */
@@ -50,12 +50,12 @@ export function linksOf(steps: Step[] = []): StoredLink[] {
 
 interface Placed {
   step: Step;
-  /** How many steps a row must follow to come after it. */
+  /** The step applies to rows recorded after at least this many steps. */
   place: number;
   time: string | undefined;
 }
 
-/** The steps as they happened. Clocks step backwards, so none counts as later than a call to another agent that follows it. */
+/** The steps in the order of events. Clocks can go backwards, so a step's time is capped by the next delegation's. */
 export function inOrder(steps: Step[]): Placed[] {
   const placed = steps
     .map((step, at): Placed => ({ step, place: step.belongsAt ?? at + 1, time: step.time }))

@@ -9,7 +9,7 @@ export const SEGMENT_KEY = 'segment key';
 /** The columns of a `HeadRow`. */
 export const SEGMENT_HEAD = `partition, seq, session_key, rows, wrapped_key, ${readable('sealed_index')} AS sealed_index`;
 
-/** Segments that are not in the table, less those that were erased or have expired. */
+/** Finds segments that are missing from the table, other than by erasure or expiry. */
 const ABSENT = `
   SELECT wanted AS seq, lost_rows AS "lostRows" FROM generate_series($2::bigint + 1, least($3, (
     SELECT coalesce(max(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND stream = $4))) AS wanted
@@ -29,11 +29,11 @@ export interface HeadRow {
   sealed_index: Buffer;
 }
 
-/** Enough to open its rows. */
+/** The least that is needed to open a segment's rows. */
 export interface SealedSegment {
   partition: number;
   seq: number;
-  /** Of its lines, before compression. */
+  /** The size of its lines, before compression. */
   bytes: number;
   key: Buffer;
 }
@@ -48,7 +48,7 @@ export interface SegmentRange {
   through: number;
 }
 
-/** It has vanished from the table, unless it has `lostRows`: then it was damaged, and someone gave it up. */
+/** A segment missing from the table. With `lostRows` it was damaged and discarded; without, it has vanished. */
 export interface AbsentSegment {
   seq: number;
   lostRows: number | null;
@@ -66,7 +66,7 @@ export function damageTo(part: Damage['part'], row: Omit<HeadRow, 'wrapped_key' 
   return { part, place: segmentName(row), sessionKey: row.session_key, rows: row.rows };
 }
 
-/** The one way to a stored segment's key and index. Undefined if either is damaged. */
+/** The only opener of a stored segment's key and index. Undefined if either is damaged. */
 export async function openHead(
   tx: Transaction,
   dataKey: DataKey,
@@ -78,12 +78,12 @@ export async function openHead(
   const index =
     key && (await unlessDamaged(tx, damageTo('index', row), () => openIndex(key, row.sealed_index)));
   if (!index) return undefined;
-  // From the index, which is sealed, as the table's own counts are not.
+  // Taken from the index, because the table's own counts are not sealed.
   const bytes = index.runs.reduce((sum, run) => sum + run[2], 0);
   return { partition: row.partition, seq: row.seq, bytes, key, index };
 }
 
-/** Less those that are damaged. */
+/** Leaves out damaged segments. */
 export async function openHeads(
   tx: Transaction,
   dataKey: DataKey,
@@ -97,7 +97,7 @@ export async function openHeads(
   return segments;
 }
 
-/** Notes those that have vanished. */
+/** Also notes each vanished segment as damage. */
 export async function absentSegments(
   tx: Transaction,
   { partition, after, through }: SegmentRange,

@@ -20,7 +20,7 @@ import {
 } from './segment-heads';
 
 const MAX_PAGE_SEGMENTS = 2000;
-/** Of rows that will be judged and not opened. */
+/** The row bytes that a page may cover when only its indexes are read. */
 export const INDEX_PAGE_BYTES = 1024 * 1024 * 1024;
 const SEGMENTS_AFTER = `
   SELECT rows, bytes FROM unnest($1::bigint[]) WITH ORDINALITY AS start (after, place),
@@ -36,7 +36,7 @@ export interface SegmentFilter {
 
 export interface SegmentPage {
   segments: StoredSegment[];
-  /** Those whose key or index does not open. */
+  /** The segments whose key or index does not open. */
   damaged: { seq: number; rows: number }[];
   /** The page holds every matching segment up to here. */
   through: number;
@@ -75,7 +75,7 @@ export class SegmentReader {
     return (await this.database.query<{ rows: number }>(workspace.id, sql, [after]))[0]!.rows;
   }
 
-  /** Whether what comes after them fills a page. It looks no further than that. */
+  /** Whether the segments after these sequence numbers fill a page. Reads at most one page. */
   async holdsAtLeast(workspace: Workspace, after: number[], bytes: number): Promise<boolean> {
     const sql = `SELECT FROM (${SEGMENTS_AFTER} LIMIT ${MAX_PAGE_SEGMENTS}) AS backlog
                  HAVING sum(bytes) >= $2 OR count(*) = ${MAX_PAGE_SEGMENTS}`;
@@ -149,9 +149,9 @@ export class SegmentReader {
   }
 
   /**
-   * The lines of some segments of one partition, if the store still has them as they were listed. Bodies that the log
-   * has carried here save reading them, but not that check: an erasure may have ended since their keys were read.
-   * A damaged one has none.
+   * The lines of some segments of one partition, or undefined for a damaged one. Throws `SegmentsChanged` if one has
+   * changed since it was listed. `carried` holds bodies from the log: they save a read, but not that check, because an
+   * erasure may have finished since the keys were read.
    */
   async open(
     workspaceId: string,
@@ -161,7 +161,7 @@ export class SegmentReader {
     const opened = await Promise.all(
       segments.map(async ({ seq, key, bytes }) => {
         const body = carried?.get(seq);
-        // The store is the truth, so a copy that its key does not open is passed over.
+        // The store is the truth, so a copy from the log that does not open is ignored.
         return body && openBody(key, body, bytes).catch(() => undefined);
       }),
     );
@@ -194,7 +194,7 @@ export class SegmentReader {
     );
   }
 
-  /** A page of these segments as they are now, with their lines, less the damaged. Their scopes have kept their places. */
+  /** Reads a page of segments with their lines, skipping damaged ones. Scopes keep their positions in a rewrite. */
   async read(
     workspaceId: string,
     range: SegmentRange,
@@ -218,7 +218,7 @@ export class SegmentReader {
     }
   }
 
-  /** Those that are `inHand` come with an empty body. */
+  /** The bodies of the segments in `inHand` are not read, and come back empty. */
   private async bodies(
     workspaceId: string,
     segments: SealedSegment[],

@@ -12,7 +12,7 @@ export interface TableSegment extends SealedRows {
   index: SegmentIndex;
 }
 
-/** What takes a segment's place: the same rows or some of them under a new key, or nothing. */
+/** A segment and its replacement: some or all of its rows under a new key, or nothing. */
 export type Replacement = [before: TableSegment, after: SealedRows | undefined];
 
 /** Its index is left out if it cannot be read. */
@@ -25,14 +25,14 @@ const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
 export class SegmentRewriter {
   constructor(private readonly dataKey: DataKey) {}
 
-  /** In order, less those that are gone. They are in memory together, so ask for a page at a time. */
+  /** In order, skipping deleted segments. All are held in memory, so ask for a page at a time. */
   async read(tx: Transaction, partition: number, seqs: number[]): Promise<TableSegment[]> {
     const found = await this.find(tx, partition, seqs);
     if (found.includes(undefined)) throw damagedData();
     return found as TableSegment[];
   }
 
-  /** The same with their lines, and less those that are damaged too. */
+  /** Like `read`, but with each segment's lines, and skipping damaged segments too. */
   async *open(tx: Transaction, partition: number, seqs: number[]): AsyncGenerator<[TableSegment, Buffer]> {
     for (const segment of await this.find(tx, partition, seqs)) {
       if (!segment) continue;
@@ -70,7 +70,7 @@ export class SegmentRewriter {
     );
   }
 
-  /** The partition must be locked. A new key leaves the log's copy unreadable. */
+  /** The partition must be locked. The new key makes the log's copy of the segment unreadable. */
   async replace(tx: Transaction, partition: number, replacements: Replacement[]): Promise<void> {
     if (replacements.length === 0) return;
     const kept = replacements.flatMap(([{ seq }, after]) => (after ? { ...after, seq } : []));

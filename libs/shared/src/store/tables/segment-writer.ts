@@ -13,7 +13,7 @@ import { rowsStream, SEGMENT_KEY } from './segment-heads';
 import { DataKey } from '../../platform/sealing';
 import { ROWS_VERSION, type SealedRows, sealIndex } from '../segments';
 
-/** Its sequence number is the segment's. The rows, and all that names them, are in tables that can be erased. */
+/** The event's sequence number is the segment's. Rows and names stay out of events, so that they can be erased. */
 interface SegmentAppended {
   type: 'segment-appended';
   rows: number;
@@ -24,14 +24,14 @@ export interface NewSegment extends SealedRows {
   sessionKey: string;
 }
 
-/** The statements of an append. Each takes any number of segments. */
+/** The SQL statements of an append. Each takes any number of segments. */
 @Injectable()
 export class SegmentWriter {
   private readonly events = new EventStore<SegmentAppended>('capture');
 
   constructor(private readonly dataKey: DataKey) {}
 
-  /** In one order for everyone, so that two appends cannot deadlock. */
+  /** Always locks in ascending order, so that two appends cannot deadlock. */
   async lock(tx: Transaction, partitions: Iterable<number>): Promise<void> {
     for (const partition of [...new Set(partitions)].sort((one, other) => one - other)) {
       await this.events.lock(tx, rowsStream(partition));
@@ -83,7 +83,7 @@ export class SegmentWriter {
   }
 
   async saveFacts(tx: Transaction, all: FactsBySession): Promise<void> {
-    // What cannot be read stays as it is, for a repair.
+    // Do not overwrite damaged facts: a repair may still recover them.
     const sessions = new Map([...all].filter(([, facts]) => !facts.isDamaged));
     if (sessions.size === 0) return;
     await tx.query(

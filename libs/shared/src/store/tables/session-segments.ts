@@ -9,14 +9,14 @@ const NEXT_SEGMENT = `
   SELECT ${SEGMENT_HEAD}, ${readable('body')} AS body FROM capture.segments
   WHERE workspace_id = tenancy.tenant() AND session_key = $1 AND seq > $2 ORDER BY seq LIMIT 1`;
 
-/** Each part is left out if it is damaged. */
+/** `index` and `lines` are each left out if damaged. */
 export interface SessionSegment {
   seq: number;
   index?: SegmentIndex;
   lines?: Buffer[];
 }
 
-/** All that opens of a session, within a transaction and a segment at a time. */
+/** Reads a session's segments one at a time, within a transaction. */
 export async function* segmentsOfSession(
   tx: Transaction,
   dataKey: DataKey,
@@ -39,7 +39,7 @@ export async function noteDamageIn(tx: Transaction, dataKey: DataKey, partKey: s
   while (!(await segments.next()).done);
 }
 
-/** For an outdated session, whose upgrade waits for a repair. */
+/** Marks an outdated session whose upgrade must wait for a repair. */
 export async function markStuck(tx: Transaction, partKey: string): Promise<void> {
   await tx.query(
     'UPDATE capture.sessions SET version = $2 WHERE workspace_id = tenancy.tenant() AND session_key = $1',

@@ -59,13 +59,13 @@ export class TableLog extends RowLog {
     await Promise.resolve();
     listener.onAssigned(partitionsOf(workspace));
     while (!signal.aborted) {
-      // Listening starts before the read, so that nothing published in between is slept through.
+      // Listen before reading, so that a publish in between is not missed.
       const news = once(this.published, workspace.id, { signal }).catch(() => undefined);
       try {
         while (await this.handOver(workspace, cursors, listener, signal));
         await news;
       } catch {
-        // The follower reads the same database, and reports what is wrong with it.
+        // The listener reads the same database, and will report the failure itself.
         await sleep(RETRY_MS, undefined, { ref: false });
       }
     }
