@@ -1,7 +1,7 @@
 import assert from 'node:assert';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { MARKER_NAME, readMarker } from '../../services/policy/src/resolver/marker-file';
+import { MARKER_NAME, readMarker } from '../../services/policy/src/resolver/disk/marker-file';
 import { mangled } from './damage.fixture';
 import { fuzz, scratchFolder } from './fuzz.fixture';
 

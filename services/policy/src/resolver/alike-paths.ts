@@ -1,11 +1,11 @@
 import { folded, foldedKeys, parsePath } from '@weir/shared/contracts/paths';
 import type { Subject } from '@weir/shared/contracts/privacy';
-import { shortestName } from './aliases';
-import { isGlob } from './globs';
-import type { KnownPlaces } from './known-places';
-import type { PathTree } from './path-tree';
-import type { Speller, Spelling } from './spellings';
-import { DEEPEST_NAMES } from './system-paths';
+import { shortestName } from './paths/aliases';
+import { isGlob } from './paths/globs';
+import type { KnownPlaces } from './places/known-places';
+import type { PathTree } from './paths/path-tree';
+import type { Speller, Spelling } from './disk/spellings';
+import { DEEPEST_NAMES } from './places/system-paths';
 
 /** Tests whether another subject must have the same verdict as a given one. */
 export type Likeness = (subject: Subject) => boolean;

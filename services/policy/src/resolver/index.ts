@@ -1,3 +1,3 @@
 export { Resolver } from './resolver';
-export { type Machine, ruleKey, type Rules } from './rules';
-export { type Sighting, Sightings } from './sightings';
+export { type Machine, ruleKey, type Rules } from './rules/rules';
+export { type Sighting, Sightings } from './disk/sightings';

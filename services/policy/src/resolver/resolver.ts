@@ -11,19 +11,24 @@ import {
 } from '@weir/shared/contracts/privacy';
 import { AlikePaths, type Likeness } from './alike-paths';
 import { atMostLocalOnly, latestStrictest, type Reason, strictest } from './causes';
-import { DeletedWorktrees } from './deleted-worktrees';
-import { DirectoryJudge } from './directory-judge';
-import { DirectoryRules } from './directory-rules';
-import { alternatives, isGlob } from './globs';
-import { KnownPlaces } from './known-places';
-import { isInUnrelatedHome } from './other-machines';
-import type { PathTree } from './path-tree';
-import { findPrivateDirectories, type PrivateDirectories } from './private-directories';
-import { isRedacted, reachedBeforeRedaction, sightRedacted, withRedactionsAs } from './redacted-paths';
-import { inSomeHome, reachedFromAnywhere } from './rootless-paths';
-import { byName, latestPrivateRule, nameKey } from './rule-lookups';
-import { type Machine, ruleKey, type Rules } from './rules';
-import { Speller, type Spelling } from './spellings';
+import { DeletedWorktrees } from './guesses/deleted-worktrees';
+import { DirectoryJudge } from './rules/directory-judge';
+import { DirectoryRules } from './rules/directory-rules';
+import { alternatives, isGlob } from './paths/globs';
+import { KnownPlaces } from './places/known-places';
+import { isInUnrelatedHome } from './guesses/other-machines';
+import type { PathTree } from './paths/path-tree';
+import { findPrivateDirectories, type PrivateDirectories } from './rules/private-directories';
+import {
+  isRedacted,
+  reachedBeforeRedaction,
+  sightRedacted,
+  withRedactionsAs,
+} from './guesses/redacted-paths';
+import { inSomeHome, reachedFromAnywhere } from './guesses/rootless-paths';
+import { byName, latestPrivateRule, nameKey } from './rules/rule-lookups';
+import { type Machine, ruleKey, type Rules } from './rules/rules';
+import { Speller, type Spelling } from './disk/spellings';
 
 const PATH_KINDS: SubjectKind[] = ['cwd', 'touched', 'searched', 'own-transcript'];
 

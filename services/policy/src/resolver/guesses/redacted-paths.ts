@@ -1,9 +1,9 @@
 import { folded, type Path } from '@weir/shared/contracts/paths';
-import { shortestName } from './aliases';
-import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
-import { matchesName } from './globs';
-import type { PrivateDirectories } from './private-directories';
-import type { Speller, Spelling } from './spellings';
+import { shortestName } from '../paths/aliases';
+import { atMostLocalOnly, latestStrictest, type Reason } from '../causes';
+import { matchesName } from '../paths/globs';
+import type { PrivateDirectories } from '../rules/private-directories';
+import type { Speller, Spelling } from '../disk/spellings';
 
 const REDACTION = /\[redacted:[a-z-]{1,40}\]/g;
 /** A name that the redactor could have taken for a key. */

@@ -1,6 +1,6 @@
 import { type Path, parsePath } from '@weir/shared/contracts/paths';
 import type { MarkerText } from './marker-file';
-import { PathTree } from './path-tree';
+import { PathTree } from '../paths/path-tree';
 
 /** Distinguishes a directory from a later one at the same path. Inode numbers alone are reused. */
 export interface Identity {

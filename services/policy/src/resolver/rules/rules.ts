@@ -1,5 +1,5 @@
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
-import type { Sightings } from './sightings';
+import type { Sightings } from '../disk/sightings';
 
 export interface Rules {
   default: PrivacyClass;

@@ -1,9 +1,9 @@
 import { foldedKeys, formatPath, isWindows, parsePath, type Path } from '@weir/shared/contracts/paths';
-import { shortestName } from './aliases';
-import { entryAt } from './files';
-import type { PrivateDirectories } from './private-directories';
+import { shortestName } from '../paths/aliases';
+import { entryAt } from '../disk/files';
+import type { PrivateDirectories } from '../rules/private-directories';
 import { usualHomeOf } from './rootless-paths';
-import type { Machine } from './rules';
+import type { Machine } from '../rules/rules';
 
 /**
  * Whether a path is in another machine's home, where none of the private directories can be. Clients' folders there

@@ -1,6 +1,6 @@
-import { INITIAL_POLICY, rulesAlone } from '../rules/policy';
-import { Resolver } from './index';
-import { rulesOf, Scratch } from './scratch.fixture';
+import { INITIAL_POLICY, rulesAlone } from '../../rules/policy';
+import { Resolver } from '../index';
+import { rulesOf, Scratch } from '../scratch.fixture';
 
 const onCluster = (subject, rules, within?) => new Resolver(rules, undefined, within).verdict(subject);
 const WITH_RULE = rulesOf({ '/srv/diary': 'ignore' });

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { ruleDirectory } from '@weir/shared/contracts/paths';
-import { INITIAL_POLICY, rulesAlone } from '../rules/policy';
-import { Resolver } from './index';
-import { rulesOf, Scratch } from './scratch.fixture';
+import { INITIAL_POLICY, rulesAlone } from '../../rules/policy';
+import { Resolver } from '../index';
+import { rulesOf, Scratch } from '../scratch.fixture';
 
 const wsl = (path, distribution = 'Ubuntu') => `\\\\wsl$\\${distribution}${path.replaceAll('/', '\\')}`;
 

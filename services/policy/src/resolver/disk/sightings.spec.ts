@@ -1,4 +1,4 @@
-import { Scratch } from './scratch.fixture';
+import { Scratch } from '../scratch.fixture';
 
 let tree: Scratch;
 beforeEach(() => {

@@ -1,6 +1,6 @@
-import { INITIAL_POLICY, rulesAlone } from '../rules/policy';
-import { Resolver } from './index';
-import { rulesOf, Scratch } from './scratch.fixture';
+import { INITIAL_POLICY, rulesAlone } from '../../rules/policy';
+import { Resolver } from '../index';
+import { rulesOf, Scratch } from '../scratch.fixture';
 
 const KEY = `sk-${'0123456789abcdef'.repeat(2)}`;
 const HIDDEN = '[redacted:openai-key]';

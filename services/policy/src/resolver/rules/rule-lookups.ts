@@ -1,6 +1,6 @@
 import { folded } from '@weir/shared/contracts/paths';
 import { knownClass } from '@weir/shared/contracts/privacy';
-import { type Reason, strictest } from './causes';
+import { type Reason, strictest } from '../causes';
 import { ruleKey, type Rules } from './rules';
 
 export function latestPrivateRule(rules: Rules): { since?: number } | undefined {

@@ -2,11 +2,11 @@ import { type Dirent, readlinkSync, type Stats } from 'node:fs';
 import { isAbsolute, join, sep } from 'node:path';
 import { folded, UNC_ROOT } from '@weir/shared/contracts/paths';
 import { type Cause, isStricter, knownClass } from '@weir/shared/contracts/privacy';
-import { type Reason, withNote } from './causes';
+import { type Reason, withNote } from '../causes';
 import { entriesIn, entryAt, errorCode } from './files';
 import { mainCheckoutOf } from './git-worktree';
 import { MARKER_NAME, type MarkerText, readMarker } from './marker-file';
-import type { PathTree } from './path-tree';
+import type { PathTree } from '../paths/path-tree';
 import type { Identity, Sighting, Sightings } from './sightings';
 
 export interface Marker {

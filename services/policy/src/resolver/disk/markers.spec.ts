@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { Scratch } from './scratch.fixture';
+import { Scratch } from '../scratch.fixture';
 
 let tree: Scratch;
 beforeEach(() => {

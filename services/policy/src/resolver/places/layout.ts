@@ -1,5 +1,5 @@
 import { folded } from '@weir/shared/contracts/paths';
-import { isGlob, matchesName } from './globs';
+import { isGlob, matchesName } from '../paths/globs';
 
 /** The role of a place and, by default, of everything beneath it. If two apply, the earlier in this list wins. */
 export const ROLES = [

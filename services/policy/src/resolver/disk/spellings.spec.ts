@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { ruleDirectory } from '@weir/shared/contracts/paths';
-import { Resolver } from './index';
-import { rulesOf, Scratch } from './scratch.fixture';
+import { Resolver } from '../index';
+import { rulesOf, Scratch } from '../scratch.fixture';
 
 const [NFC, NFD] = ['caf\u00e9', 'cafe\u0301'];
 

@@ -7,7 +7,7 @@ import {
   rootDepth,
   withoutDots,
 } from '@weir/shared/contracts/paths';
-import { isDrive, nameOnThisMachine } from './aliases';
+import { isDrive, nameOnThisMachine } from '../paths/aliases';
 import { DiskEntry } from './disk-entry';
 import type { Sightings } from './sightings';
 import { WindowsNames } from './windows-names';

@@ -1,10 +1,10 @@
 import { composed, foldedKeys, isWindows, type Path, UNC_ROOT } from '@weir/shared/contracts/paths';
 import { isStricter, knownClass, type PrivacyClass } from '@weir/shared/contracts/privacy';
-import { distributionOf, isDrive, shortened, shortestName } from './aliases';
-import { atMostLocalOnly, type Reason, strictest } from './causes';
-import { PathTree } from './path-tree';
+import { distributionOf, isDrive, shortened, shortestName } from '../paths/aliases';
+import { atMostLocalOnly, type Reason, strictest } from '../causes';
+import { PathTree } from '../paths/path-tree';
 import { ruleKey, type Rules } from './rules';
-import type { Speller, Spelling } from './spellings';
+import type { Speller, Spelling } from '../disk/spellings';
 
 /** A rule, under one spelling of its directory. */
 export interface RuleMatch {

@@ -1,10 +1,10 @@
 import { formatPath, type Path } from '@weir/shared/contracts/paths';
-import { atMostLocalOnly, latestStrictest, type Reason, withNote } from './causes';
+import { atMostLocalOnly, latestStrictest, type Reason, withNote } from '../causes';
 import { Checkouts } from './checkouts';
-import type { DirectoryJudge } from './directory-judge';
-import type { KnownPlaces } from './known-places';
-import type { Sightings } from './sightings';
-import type { Speller, Spelling } from './spellings';
+import type { DirectoryJudge } from '../rules/directory-judge';
+import type { KnownPlaces } from '../places/known-places';
+import type { Sightings } from '../disk/sightings';
+import type { Speller, Spelling } from '../disk/spellings';
 
 type CauseOf = (spellings: Spelling[]) => Reason | undefined;
 

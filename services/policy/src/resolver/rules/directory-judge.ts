@@ -1,7 +1,7 @@
 import { type Cause } from '@weir/shared/contracts/privacy';
-import { type Reason, withNote } from './causes';
+import { type Reason, withNote } from '../causes';
 import { type DirectoryRules, type RuleMatch } from './directory-rules';
-import { resolved, type Spelling } from './spellings';
+import { resolved, type Spelling } from '../disk/spellings';
 
 export type DefaultApplies = 'everywhere' | 'nowhere' | ((spelling: Spelling) => boolean);
 

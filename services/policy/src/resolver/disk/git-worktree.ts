@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { formatPath, parsePath } from '@weir/shared/contracts/paths';
-import { nameOnThisMachine } from './aliases';
+import { nameOnThisMachine } from '../paths/aliases';
 import { readStart } from './files';
 
 /** The main checkout, if the directory is the top of a linked worktree. Throws if `.git` cannot be read. */

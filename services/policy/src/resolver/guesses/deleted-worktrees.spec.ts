@@ -1,7 +1,7 @@
-import { INITIAL_POLICY, rulesAlone } from '../rules/policy';
-import { repositoryKey } from './git-remotes';
-import { Resolver } from './index';
-import { rulesOf, Scratch } from './scratch.fixture';
+import { INITIAL_POLICY, rulesAlone } from '../../rules/policy';
+import { repositoryKey } from '../disk/git-remotes';
+import { Resolver } from '../index';
+import { rulesOf, Scratch } from '../scratch.fixture';
 
 const GONE = 'codex/worktrees/a1b2/shop';
 const URL = 'https://github.com/acme/shop';

@@ -1,8 +1,8 @@
 import { folded, parsePath, type Path, withoutDots } from '@weir/shared/contracts/paths';
 import { ANYWHERE } from '@weir/shared/contracts/privacy';
-import { atMostLocalOnly, latestStrictest, type Reason } from './causes';
-import { couldReach } from './globs';
-import type { PrivateDirectories } from './private-directories';
+import { atMostLocalOnly, latestStrictest, type Reason } from '../causes';
+import { couldReach } from '../paths/globs';
+import type { PrivateDirectories } from '../rules/private-directories';
 
 const IN_HOME = /^~(?:[\\/]|$)/;
 /** A home in one of the usual layouts, as folded keys joined by `/`. */

@@ -1,10 +1,10 @@
 import { folded, formatPath, parsePath, type Path } from '@weir/shared/contracts/paths';
-import type { DirectoryRules } from './directory-rules';
-import { remotesOf, repositoryKey } from './git-remotes';
-import type { KnownPlaces } from './known-places';
+import type { DirectoryRules } from '../rules/directory-rules';
+import { remotesOf, repositoryKey } from '../disk/git-remotes';
+import type { KnownPlaces } from '../places/known-places';
 import { isRedacted, mayHaveBeen } from './redacted-paths';
-import type { Sightings } from './sightings';
-import type { Speller } from './spellings';
+import type { Sightings } from '../disk/sightings';
+import type { Speller } from '../disk/spellings';
 
 const HOME = /^(\/(?:home|Users)\/)([^/]+)/;
 

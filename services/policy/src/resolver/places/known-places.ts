@@ -2,11 +2,11 @@ import { join } from 'node:path';
 import type { FolderContents } from '@weir/agents/client-folder';
 import { CLIENTS } from '@weir/agents/clients';
 import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/contracts/paths';
-import { shortestName } from './aliases';
-import { isGlob, matchesName } from './globs';
+import { shortestName } from '../paths/aliases';
+import { isGlob, matchesName } from '../paths/globs';
 import { Layout, type Role, ROLES } from './layout';
-import type { Machine } from './rules';
-import type { Speller } from './spellings';
+import type { Machine } from '../rules/rules';
+import type { Speller } from '../disk/spellings';
 import { isSystemPath } from './system-paths';
 import { TOOLCHAINS } from './toolchains';
 

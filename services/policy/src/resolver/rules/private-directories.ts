@@ -1,11 +1,11 @@
 import { foldedKeys, parsePath, type Path } from '@weir/shared/contracts/paths';
-import { longerKeys, shortestName } from './aliases';
-import { latestStrictest, type Reason } from './causes';
+import { longerKeys, shortestName } from '../paths/aliases';
+import { latestStrictest, type Reason } from '../causes';
 import type { DirectoryJudge } from './directory-judge';
-import { couldReach, isGlob } from './globs';
-import { PathTree } from './path-tree';
-import type { Sightings } from './sightings';
-import type { Speller } from './spellings';
+import { couldReach, isGlob } from '../paths/globs';
+import { PathTree } from '../paths/path-tree';
+import type { Sightings } from '../disk/sightings';
+import type { Speller } from '../disk/spellings';
 
 interface Entry {
   keys: string[];
