@@ -11,7 +11,7 @@ import type { Caller } from '@weir/shared/tenancy/workspaces';
 export class AuditController {
   constructor(private readonly questions: Questions) {}
 
-  /** Fails when a service is silent, because a trail with a hole in it would mislead. */
+  /** Fails if any service does not answer, because an incomplete audit trail would mislead. */
   @Serves('listAudit')
   async list(
     @Who() { workspace }: Caller,

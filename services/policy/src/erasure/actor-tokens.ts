@@ -36,10 +36,10 @@ export class ActorTokens {
     };
   }
 
-  /** The operator can make a new admin token. Anyone else would be locked out, with no way to the record. */
+  /** Only the operator may revoke the last admin token. Anyone else would be locked out, even from the record. */
   async revokeAs(tx: Transaction, caller: Caller, actor: string): Promise<TokenLoss> {
     const loss = await this.revoke(tx, actor, caller.actor);
-    // With no admin token but theirs, a caller of another name is the operator's sign-in.
+    // If the actor has the only admin tokens, a caller with another name must be the operator's sign-in.
     if (!loss.leavesNoAdmin || caller.role === 'operator' || caller.actor !== actor) return loss;
     throw new Problem(
       409,
@@ -49,7 +49,7 @@ export class ActorTokens {
     );
   }
 
-  /** Those made since the erasure began are revoked too, so that no live token has a hidden owner. */
+  /** Also revokes tokens made since the erasure began, so that no live token has a hidden owner. */
   async hideOwner(tx: Transaction, actor: string): Promise<TokenLoss> {
     const loss = await this.revoke(tx, actor, ERASED_ACTOR);
     await tx.query(

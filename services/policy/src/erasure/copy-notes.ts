@@ -8,7 +8,7 @@ import { ErasureStore } from './erasure-store';
 
 type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
 
-/** What a reader needs to know about a list of copies. */
+/** Adds to an erasure's list of copies where each one is, and why the list may be incomplete. */
 @Injectable()
 export class CopyNotes {
   constructor(
@@ -19,7 +19,7 @@ export class CopyNotes {
   /** Why there may have been deliveries that have no receipt here. */
   async incomplete(workspace: Workspace): Promise<NonNullable<ErasureRecord['incomplete']>> {
     const { wasRestored } = await this.questions.ask(DESCRIBE_SINKS, { workspace });
-    // Any other workspace of the same name was someone else's.
+    // Only the home workspace continues an erased one. Any other of the same name was someone else's.
     const isSuccessor =
       workspace.name === HOME_WORKSPACE &&
       (
@@ -34,7 +34,7 @@ export class CopyNotes {
     ];
   }
 
-  /** A receipt names a file even where its sink writes none. Those get the sink's kind and address instead. */
+  /** A receipt names a file even if its sink writes none. Such copies get the sink's kind and address instead. */
   async locate<Kept extends ErasureRecord>(workspace: Workspace, records: Kept[]): Promise<Kept[]> {
     if (records.every((record) => !record.copies.length && !record.unconfirmed && !record.possibleCopies))
       return records;

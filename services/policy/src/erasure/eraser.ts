@@ -24,10 +24,10 @@ import { RowsSurvey } from './rows-survey';
 import { WorkspaceErasure } from './workspace-erasure';
 
 const POLL_MS = 200;
-/** A workspace's receipts go with it, and its record is told once. */
+/** For a repeated request: an erased workspace's receipts are gone, and its record is returned only once. */
 const ALREADY_ERASED: ErasureRecord = { ...NOTHING_ERASED, incomplete: ['workspace-erased'] };
 
-/** An erasure returns only when every service has confirmed it. Asked for again, it is waited for again. */
+/** An erasure returns only when every service has confirmed it. A repeated request waits for the same erasure. */
 @Injectable()
 export class Eraser {
   constructor(
@@ -50,12 +50,12 @@ export class Eraser {
     const { workspace } = caller;
     const target = spelt(request);
     const fingerprint = this.erasures.fingerprint(workspace.id, target.kind, target.target);
-    // A second erasure would take the rows that have come since the first.
+    // A repeat must not begin a second erasure, which would take rows that have arrived since the first.
     if (!caller.key?.noted && !(await this.hasBegun(workspace.id, fingerprint, previewId)))
       await this.kept.around(workspace.id, { fingerprint, target }, () =>
         this.rows.begin(caller, target, fingerprint, previewId),
       );
-    // Another request for the same thing may have been told first.
+    // Another request for the same target may already have collected the record.
     const record =
       (await this.finish(workspace.id, fingerprint)) ??
       (await this.erasures.ended(workspace.id, fingerprint)).at(-1)!;
@@ -91,7 +91,7 @@ export class Eraser {
     );
   }
 
-  /** There is no workspace if its erasure has begun. A name that never had one is a mistake. */
+  /** `workspace` is unset if its erasure has begun. Throws if no workspace ever had the name. */
   private async workspaceNamed(name: string): Promise<{ workspace?: Workspace; fingerprint: string }> {
     const fingerprint = this.erasures.fingerprint(NO_WORKSPACE, 'workspace', name);
     const workspace = await findWorkspace(this.database, name);
@@ -103,7 +103,7 @@ export class Eraser {
   private async finish(keeperId: string, fingerprint: string): Promise<KeptRecord | undefined> {
     try {
       await this.runner.run(keeperId);
-      // Another replica may have the lead.
+      // Another replica may be running the erasure.
       while ((await this.erasures.haveEnded(keeperId, fingerprint)) === false) {
         await sleep(POLL_MS);
         await this.runner.run(keeperId);

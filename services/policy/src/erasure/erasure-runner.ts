@@ -16,7 +16,7 @@ const EMBEDDED_POLL_MS = 15_000;
 const RETRY_MS = 1000;
 const TRIES_A_STEP = 3;
 
-/** Takes erasures from their tombstones to their ends, whether or not anyone still waits for them. */
+/** Runs each erasure that has begun to its end, whether or not anyone still waits for it. */
 @Injectable()
 export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly running = new Map<string, Promise<void>>();
@@ -47,7 +47,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     await Promise.allSettled([this.task.stop(), ...this.running.values()]);
   }
 
-  /** Does the keeper's erasures in turn, until none is left that this process may lead. */
+  /** Runs the keeper workspace's erasures in turn, until none is left that this process may lead. */
   run(keeperId: string): Promise<void> {
     const running =
       this.running.get(keeperId) ?? this.lead(keeperId).finally(() => this.running.delete(keeperId));

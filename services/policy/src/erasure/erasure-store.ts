@@ -12,7 +12,7 @@ const MINE = 'workspace_id = tenancy.tenant()';
 
 type Sealed = { sealed_progress: Buffer };
 
-/** Erasures under way, and the records of those that have ended. What each is of, it knows by a fingerprint. */
+/** Stores erasures under way, and the records of ended ones. A target is looked up only by its fingerprint. */
 @Injectable()
 export class ErasureStore {
   constructor(
@@ -44,7 +44,7 @@ export class ErasureStore {
     return (await tx.query(sql, [id])).length > 0;
   }
 
-  /** The records of this thing's erasures, oldest first. */
+  /** The records of this target's ended erasures, oldest first. */
   async ended(keeperId: string, fingerprint: string): Promise<KeptRecord[]> {
     const sql = `SELECT sealed_progress FROM policy.erasures WHERE ${MINE} AND fingerprint = $1 AND ended_at IS NOT NULL ORDER BY begun_at`;
     return (await this.database.query<Sealed>(keeperId, sql, [fingerprint])).map(
@@ -59,7 +59,7 @@ export class ErasureStore {
     return found!.ended ?? undefined;
   }
 
-  /** Those with an erasure that has not ended. */
+  /** The ids of the workspaces that keep an unfinished erasure. */
   async busyKeepers(): Promise<string[]> {
     const found = await this.database.query<{ id: string }>(
       NO_WORKSPACE,
@@ -69,7 +69,7 @@ export class ErasureStore {
     return found.map(({ id }) => id);
   }
 
-  /** The keeper's oldest unfinished erasure, unless another process leads it. Called again, it keeps the lead. */
+  /** Takes or renews the lead of the keeper's oldest unfinished erasure, unless another process has it. */
   async lead(keeperId: string): Promise<Erasure | undefined> {
     const [found] = await this.database.query<Omit<Erasure, 'keeperId' | 'progress'> & Sealed>(
       keeperId,
@@ -95,7 +95,7 @@ export class ErasureStore {
     );
   }
 
-  /** All that ended erasures of this thing have not told anyone yet, so that a lost reply loses no record. */
+  /** Merges this target's records that were not yet returned to a caller, and marks them as returned. */
   report(keeperId: string, fingerprint: string): Promise<KeptRecord | undefined> {
     return this.database.transaction(keeperId, async (tx) => {
       const untold = `${MINE} AND fingerprint = $1 AND ended_at IS NOT NULL AND NOT is_reported`;
@@ -104,7 +104,7 @@ export class ErasureStore {
         [fingerprint],
       );
       if (found.length === 0) return undefined;
-      // The record of a workspace names its sinks, so it is told once and not kept.
+      // A workspace's record names its sinks, so it is returned once and then blanked.
       const blank = this.seal(keeperId, { next: { stage: 'done' }, record: NOTHING_ERASED });
       await tx.query(
         `UPDATE policy.erasures SET is_reported = true, sealed_progress = coalesce($2, sealed_progress) WHERE ${untold}`,

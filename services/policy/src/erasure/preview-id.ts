@@ -1,12 +1,12 @@
 import { hash, randomUUID } from 'node:crypto';
 import { Problem } from '@weir/shared/contracts/problems';
 
-/** A digest of what a preview showed, so Weir keeps nothing of one. */
+/** The id is a digest of what the preview showed, so Weir need not store previews. */
 export function previewIdOf(shown: unknown): string {
   return hash('sha256', JSON.stringify(shown)).slice(0, 32);
 }
 
-/** The same for each request that confirms this preview of this thing, so that a repeat finds its erasure. */
+/** Derived from the target and the preview, so that a repeated request finds the same erasure. */
 export function erasureIdOf(fingerprint: string, previewId: string | undefined): string {
   if (previewId === undefined) return randomUUID();
   return previewIdOf([fingerprint, previewId]).replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');

@@ -3,13 +3,13 @@ import type { LastSeqs, Matches, SearchCursor } from '@weir/shared/contracts/que
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { KeptRecord } from './record';
 
-/** What the preview showed, if the erasure was asked to keep to one. */
+/** What the preview showed, if the request confirmed one. */
 export interface Confirmed {
   rows: number;
   through: LastSeqs;
 }
 
-/** Of a session, directory, run or actor. */
+/** The stages of erasing a session, directory, run or actor. */
 export type RowsStage = { workspace: Workspace; target: ErasureTarget; confirmed?: Confirmed } & (
   | { stage: 'fence'; version: number }
   | { stage: 'recall'; after: number }
@@ -26,7 +26,7 @@ export type WorkspaceStage = { workspace: Workspace; successorId?: string } & (
   | { stage: 'empty'; service: number }
 );
 
-/** By then nothing names what was erased, so that the purge takes the last mention too. */
+/** These stages do not name the target, so the purge also removes its last mention from the progress. */
 export type LastStage = { stage: 'purge' | 'done' };
 
 /** What is to be done next, and what has been found so far. It is saved after each step, sealed. */
@@ -36,7 +36,7 @@ export interface Progress<Stage = RowsStage | WorkspaceStage | LastStage> {
 }
 
 export interface Erasure {
-  /** The workspace that keeps it. None keeps the erasure of a workspace. */
+  /** The id of the workspace that stores this erasure. `NO_WORKSPACE` stores the erasures of workspaces. */
   keeperId: string;
   id: string;
   /** As PostgreSQL spells it, to the microsecond. */

@@ -1,15 +1,15 @@
 import type { ErasureRecord } from '@weir/shared/contracts/api';
 
-/** A record is kept for good, so it has sessions' keys. Their names are looked up only to tell of it. */
+/** A record is kept for good, so it holds session keys, not names. Names are looked up when it is shown. */
 export interface KeptRecord extends ErasureRecord {
   rowsAfter?: Record<string, number>;
-  /** The copies of rows that had gone before were looked for. The records of earlier versions lack it. */
+  /** Set once copies of earlier-removed rows have been looked for. Older versions' records lack it. */
   isSearched?: true;
 }
 
 export const NOTHING_ERASED: ErasureRecord = { erased: { rows: 0 }, copies: [] };
 
-/** Adds up the counts, and lists each thing once. A delivery stays in the surest list that has it. */
+/** Adds up the counts, and lists each item once. A delivery stays only in the most certain list that has it. */
 export function addToRecord(record: KeptRecord, more: Partial<KeptRecord>): KeptRecord {
   const copies = distinct(record.copies, more.copies, exportIdOf) ?? [];
   const unconfirmed = distinct(record.unconfirmed, more.unconfirmed, exportIdOf, copies);
@@ -31,7 +31,7 @@ export function addToRecord(record: KeptRecord, more: Partial<KeptRecord>): Kept
   };
 }
 
-/** As callers get it. */
+/** The record as callers get it, without the internal members. */
 export function told<Kept extends KeptRecord>(record: Kept): Kept {
   const incomplete = record.isSearched ? record.incomplete : [...(record.incomplete ?? []), 'not-searched'];
   return { ...record, incomplete, rowsAfter: undefined, isSearched: undefined };

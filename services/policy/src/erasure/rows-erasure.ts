@@ -64,7 +64,7 @@ export class RowsErasure {
         await this.fence.waitForLeasesBefore(workspace.id, next.version);
         return { next: { ...of, stage: 'recall', after: 0 }, record };
       case 'recall': {
-        // First, while the sessions' facts are whole and the log has only what went before.
+        // This comes first, while the sessions' facts are whole and the removal log has only earlier removals.
         const [after, more] = await this.survey.findRemoved(workspace, target, next.after);
         return {
           next: after === undefined ? { ...of, stage: 'find' } : { ...next, after },
@@ -72,10 +72,10 @@ export class RowsErasure {
         };
       }
       case 'find': {
-        // A session has no new work: all of it goes, whenever it came.
+        // A session or run is erased whole, including rows that arrived after the erasure began.
         const isWhole = target.kind === 'session' || target.kind === 'run';
         const bounds = isWhole ? {} : { until: begunAt, through: confirmed?.through };
-        // Saved before anything is removed, because afterwards nobody could tell what it was.
+        // The findings are saved before the removal, because afterwards they could not be worked out.
         const [found, more] = await this.survey.find(workspace, target, { ...bounds, after: next.after });
         if (!found.next) return { next: { ...of, stage: 'scrub', after: '' }, record };
         if (found.cuts.length + found.runs.length === 0)
@@ -90,7 +90,7 @@ export class RowsErasure {
         await this.questions.ask(REMOVE_ROWS, { workspace, target, ...next.matches });
         return { next: { ...of, stage: 'find', after: next.after }, record };
       case 'scrub': {
-        // Another Weir's run is only rows here, and goes as the session that they make.
+        // A run forwarded by another Weir is only rows here, so it is erased as a session.
         const asSession = target.kind === 'run' && record.erased.rows! > 0;
         const question = { workspace, target: asSession ? { ...target, kind: 'session' as const } : target };
         const after = await this.questions.ask(SCRUB_SESSIONS, {
@@ -130,7 +130,7 @@ export class RowsErasure {
   }
 }
 
-/** Rows that came to a session or a run after the check are the first of those that it ignores for good. */
+/** Reports separately the rows that reached a session or run after its preview was confirmed. */
 function lateApart(record: KeptRecord, confirmed: Confirmed | undefined): KeptRecord {
   const dropped = confirmed ? record.erased.rows! - confirmed.rows : 0;
   if (dropped <= 0) return record;

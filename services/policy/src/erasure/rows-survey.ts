@@ -31,7 +31,7 @@ interface Survey {
   record: KeptRecord;
   directories: ErasureFindings['directories'];
   through: ErasureFindings['through'];
-  /** Differs if anything else would be erased. */
+  /** The input to the preview's id. It changes if the erasure would take anything else. */
   shown: unknown;
 }
 
@@ -67,7 +67,7 @@ export class RowsSurvey {
     return { rows: record.erased.rows!, through };
   }
 
-  /** A page of the store. */
+  /** Searches one page of the store. */
   async find(
     workspace: Workspace,
     target: ErasureTarget,
@@ -81,7 +81,7 @@ export class RowsSurvey {
     return [found, { erased: counts, damagedRows: found.damagedRows, ...copies, ...left }];
   }
 
-  /** A page of what had gone before, and where the next begins. */
+  /** Searches one page of the removal log for copies of rows that are already gone. Also returns the next cursor. */
   async findRemoved(
     workspace: Workspace,
     target: ErasureTarget,
@@ -146,7 +146,7 @@ export class RowsSurvey {
       );
       record = addToRecord(record, loss);
     }
-    // So that a new preview is never taken for a repeat of one that was confirmed before.
+    // Counting earlier erasures keeps a new preview's id distinct from one that was confirmed before.
     const earlier = (await this.earlier(workspace, target)).length;
     const matches = [digests.cuts.digest('hex'), digests.runs.digest('hex')];
     return {
@@ -163,7 +163,7 @@ export class RowsSurvey {
     return this.erasures.ended(id, this.erasures.fingerprint(id, kind, target));
   }
 
-  /** What is known of copies besides the log of removals, which says little of a directory or an earlier version's work. */
+  /** Finds copies that the removal log misses: it says little about directories, or older versions' removals. */
   private async recall(workspace: Workspace, { kind, target }: ErasureTarget): Promise<KeptRecord> {
     const earlier = await this.earlier(workspace, { kind, target });
     // Run exports, and the objects found after a restore, are listed under their sessions.

@@ -8,7 +8,7 @@ import { Resolver } from '../resolver';
 import { PolicyStore } from '../rules/policy-store';
 import { SightingStore } from '../verdicts/sighting-store';
 
-/** Forgets where erased work was done. What is known of markers and links stays, because it keeps rows private. */
+/** Forgets the directories of erased work. Sightings of markers and links stay, because they keep rows private. */
 @Injectable()
 export class SightingTidier {
   constructor(
@@ -29,11 +29,11 @@ export class SightingTidier {
     await this.sightings.with(workspace.id, (sightings) => {
       const look = (subjects: Subject[]): unknown =>
         new Resolver(state, { ...machine, sightings }).verdicts(subjects);
-      // A search finds the markers that have been written where work was done, while that is still known.
+      // First, a search from the root records any new markers in the directories that are about to be forgotten.
       look(['searched:/']);
       for (const [path] of sightings.entries())
         if (!cwds.has(path)) sightings.record(path, 'workedIn', undefined);
-      // Work that was done through a link is sighted again where the link leads.
+      // The loop also forgot the targets of cwds that are links. Looking at the cwds records those again.
       look(Array.from(cwds, (cwd): Subject => `cwd:${cwd}`));
     });
   }

@@ -41,7 +41,7 @@ export class WorkspaceErasure {
   ) {}
 
   async preview(workspace: Workspace): Promise<ErasurePreview> {
-    // Before the survey, so that a row which it misses makes the preview fail.
+    // Count before the survey, so that a row which the survey misses makes the confirmation fail.
     const appended = await this.database.transaction(NO_WORKSPACE, (tx) => appendedTo(tx, workspace));
     const record = await this.survey(workspace);
     return { ...record, previewId: previewIdOf(shownOf(workspace, record, appended)) };
@@ -60,7 +60,7 @@ export class WorkspaceErasure {
       record = addToRecord(record, page);
       skip += page.copies.length;
       if (page.copies.length > 0) continue;
-      // A range that was wholly withheld is in the table of receipts too, and has none.
+      // The receipts table also has wholly withheld ranges, so count the copies instead.
       const { receipts, ...erased } = record.erased;
       const stays = workspace.name === HOME_WORKSPACE;
       const more = { receipts: record.copies.length, sinks, rules: stays ? 0 : rules, workspace: 1 };
@@ -79,7 +79,7 @@ export class WorkspaceErasure {
     const successorId = workspace.name === HOME_WORKSPACE ? (keptSuccessorId ?? randomUUID()) : undefined;
     await this.database.transaction(NO_WORKSPACE, async (tx) => {
       if (!(await this.workspaces.close(tx, workspace))) return;
-      // Closing has waited for every write, and keeps out the next. A failure here undoes it.
+      // Closing waited for all writes and blocks new ones, so this check is final. Throwing undoes the closing.
       if (record) checkUnchanged(previewId!, shownOf(workspace, record, await appendedTo(tx, workspace)));
       await this.erasures.add(tx, erasureIdOf(fingerprint, previewId), 'workspace', fingerprint, {
         next: { stage: 'survey', workspace, successorId },
@@ -115,7 +115,7 @@ export class WorkspaceErasure {
         };
       }
       case 'retire':
-        // Once its name is free, the topics of that name are another workspace's.
+        // Once the name is free, topics of that name may belong to a new workspace.
         if (await this.workspaces.holdsName(workspace)) await this.cleanup.removeTopics(workspace);
         await this.workspaces.retire(workspace, successorId);
         this.workspaces.announce();
@@ -123,7 +123,7 @@ export class WorkspaceErasure {
     }
   }
 
-  /** The home workspace goes on reading the same machine, so what was private there must stay so. */
+  /** Copies the rules to the home workspace's successor, which reads the same machine, so nothing turns public. */
   private async handOver(
     workspace: Workspace,
     successorId: string,
@@ -145,7 +145,7 @@ async function appendedTo(tx: Transaction, { id }: Workspace): Promise<number> {
   return (await tx.query<{ count: number }>(sql, [[id]]))[0]!.count;
 }
 
-/** What people put there. Receipts and the audit trail grow by themselves. */
+/** The input to the preview's id. Receipts and the audit trail are left out, because they grow by themselves. */
 function shownOf({ id }: Workspace, { erased }: ErasureRecord, appended: number): unknown {
   return [id, appended, erased.credential_vault, erased.rules, erased.sinks, erased.tokens];
 }

@@ -17,7 +17,7 @@ export class Fence {
     private readonly store: PolicyStore,
   ) {}
 
-  /** Waits a little for an erasure. Its end changes the version, so whoever waited must judge again. */
+  /** Waits briefly if an erasure is running. Its end changes the version, so the caller must then judge again. */
   async hold(request: LeaseRequest): Promise<boolean> {
     for (const deadline = performance.now() + ERASURE_PATIENCE_MS; performance.now() < deadline;) {
       const granted = await this.tryToHold(request);
@@ -46,7 +46,7 @@ export class Fence {
     });
   }
 
-  /** Also clears what dead processes left. */
+  /** Also deletes the expired leases of dead processes. */
   async release({ workspaceId, leaseId }: LeaseRequest): Promise<boolean> {
     const ended = await this.database.query<{ id: string }>(
       workspaceId,
@@ -66,7 +66,7 @@ export class Fence {
       );
     for (const deadline = performance.now() + LEASE_MS; performance.now() < deadline; await sleep(POLL_MS))
       if ((await older()).length === 0) return;
-    // These were dated by a clock that has been set back since. Their holders' timers have run out.
+    // Any that remain were dated before the clock was set back. Their holders' own timers have run out.
     await this.database.query(
       workspaceId,
       'DELETE FROM policy.leases WHERE workspace_id = tenancy.tenant() AND version < $1',

@@ -23,7 +23,7 @@ export class PolicyStore {
     return this.database.transaction(workspaceId, (tx) => this.policy.load(tx));
   }
 
-  /** Whenever it may crash, the safeguards are no looser than the database. */
+  /** Writes the safeguards before and after the commit, so that no crash leaves them looser than the database. */
   decide(
     workspaceId: string,
     decision: (policy: Policy) => PolicyEvent[],
@@ -51,7 +51,7 @@ export class PolicyStore {
     );
   }
 
-  /** Not for rules or settings, which the safeguards must have too. */
+  /** Bypasses the safeguards, so do not use it for changes of rules or settings. */
   decideIn(
     tx: Transaction,
     decision: (policy: Policy) => PolicyEvent[],

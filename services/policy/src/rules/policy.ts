@@ -5,7 +5,7 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { ruleKey, type Rules } from '../resolver';
 
 export interface Policy extends Rules {
-  /** How many events made it, which is the last one's sequence number. */
+  /** The sequence number of the last event that was applied. */
   version: number;
   setAt: ReadonlyMap<string, number>;
   redact: boolean;
@@ -65,7 +65,7 @@ export function canonical({ kind, target }: RuleTarget): RuleTarget {
   return { kind, target: directory };
 }
 
-/** The rules under which just what an erasure covers is `ignore`. The holes that a rule there would have stay. */
+/** Rules under which exactly what an erasure covers is `ignore`. `full` rules beneath the target still apply. */
 export function rulesAlone({ directories }: Policy, rule: RuleTarget): Rules {
   const { kind, target } = canonical(rule);
   const holes = [...directories].filter(([, privacyClass]) => privacyClass === 'full');

@@ -61,7 +61,7 @@ export class RuleBook {
     return { before, after: state };
   }
 
-  /** Asking also sights the rule's directory, so that the rule outlives a link on the way to it. */
+  /** Judging also records a sighting of the directory, so that the rule outlives a link in its path. */
   private async effectsOn(
     workspaceId: string,
     { kind, target }: RuleTarget,

@@ -22,7 +22,7 @@ export interface Unfinished {
 
 interface Erasures {
   ended: (Listed & { record: KeptRecord })[];
-  /** Only these name what they erase, until their tombstones have been kept. */
+  /** Only these name their targets, and only until their tombstones are in the safeguards. */
   unfinished: Unfinished[];
 }
 
@@ -32,7 +32,7 @@ export function unfinishedErasures(safeguards: Safeguards, workspaceId: string):
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
-/** The safeguards' part for erasures under way, and the records of the others. In a cluster it does nothing. */
+/** Copies unfinished erasures, and the records of ended ones, to the safeguards. In a cluster it does nothing. */
 @Injectable()
 export class KeptErasures {
   constructor(
@@ -41,7 +41,7 @@ export class KeptErasures {
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
-  /** Keeps an erasure before `begin` stores it. */
+  /** Writes the erasure to the safeguards before `begin` stores it in the database. */
   async around(workspaceId: string, erasure: Unfinished, begin: () => Promise<unknown>): Promise<void> {
     const { ended, unfinished } = this.of(workspaceId);
     this.safeguards?.set('erasures', workspaceId, { ended, unfinished: [...unfinished, erasure] });

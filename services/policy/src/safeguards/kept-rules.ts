@@ -20,7 +20,7 @@ export function keptRulesOf(policy: Policy): KeptRules {
   };
 }
 
-/** Rules under which nothing is looser than under either of these. It has the first one's version. */
+/** Merges two sets of rules so that nothing is looser than under either. The version is that of `one`. */
 export function stricterOf(one: KeptRules, other: KeptRules): KeptRules {
   const both = {
     version: one.version,

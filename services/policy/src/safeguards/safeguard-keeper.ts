@@ -35,7 +35,7 @@ export class SafeguardKeeper {
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
-  /** As the database has them. */
+  /** From the database, not from the safeguards. */
   async listWorkspaces(): Promise<Kept<KeptWorkspace>> {
     const listed = await this.database.query<KeptWorkspace & { id: string }>(
       NO_WORKSPACE,
@@ -55,7 +55,7 @@ export class SafeguardKeeper {
     if (!safeguards || safeguards.isRestoring) return;
     const listed = await this.listWorkspaces();
     const workspaces = openAmong(listed);
-    // First, because until then only an unfinished erasure says what has gone.
+    // Tombstones first: until they are kept, only the unfinished erasure records what was erased.
     await this.questions.ask(KEEP_TOMBSTONES, { workspaces });
     for (const workspace of workspaces) {
       await this.policies.keep(workspace.id);

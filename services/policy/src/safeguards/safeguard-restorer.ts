@@ -24,7 +24,7 @@ import { type KeptWorkspace, openAmong, SafeguardKeeper } from './safeguard-keep
 
 const ACTOR = 'restore';
 
-/** Before anything is served, gives a database that is behind the safeguards what it lacks. Each step can be repeated. */
+/** At start, restores from the safeguards whatever the database has lost. Each step can safely be repeated. */
 @Injectable()
 export class SafeguardRestorer implements OnModuleInit {
   constructor(
@@ -56,7 +56,7 @@ export class SafeguardRestorer implements OnModuleInit {
       await this.keeper.keepAll();
   }
 
-  /** Settles any change that a crash left in only one of the two. False if the database has forgotten more. */
+  /** Completes a change that a crash left only in the database or the safeguards. False if a restore is needed. */
   private async bringIntoStep(safeguards: Safeguards, workspaces: Workspace[]): Promise<boolean> {
     for (const workspace of workspaces) {
       const { state } = await this.policies.load(workspace.id);
@@ -107,7 +107,7 @@ export class SafeguardRestorer implements OnModuleInit {
     await this.runner.run(NO_WORKSPACE);
   }
 
-  /** Either may be the later one, so a database that has rules of its own is only ever tightened. */
+  /** Either copy may be the newer, so a database that has rules of its own is only ever tightened. */
   private async restoreRules({ id }: Workspace, kept: KeptRules | undefined): Promise<void> {
     await this.policies.decide(id, (policy) => {
       if (!kept) return [];
@@ -116,7 +116,7 @@ export class SafeguardRestorer implements OnModuleInit {
     });
   }
 
-  /** Gives the number of rows that it has removed. */
+  /** Returns the number of rows removed. */
   private async restoreErasures(safeguards: Safeguards, workspace: Workspace): Promise<number> {
     const removed = await this.questions.ask(RESTORE_TOMBSTONES, { workspace });
     await this.keptErasures.restoreRecords(workspace.id);

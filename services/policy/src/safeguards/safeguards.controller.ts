@@ -11,7 +11,7 @@ export class SafeguardsController {
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
-  /** For files that were damaged while this process ran. A start does the same. */
+  /** Rewrites safeguard files that were damaged while this process ran. A restart does the same. */
   @Serves('repairSafeguards')
   async repair(): Promise<ReplyOf<'repairSafeguards'>> {
     this.safeguards?.readFiles();

@@ -18,7 +18,7 @@ const CODE_LIFE = '2 minutes';
 const SIGN_IN_LIFE = '12 hours';
 const BY_HASH = 'workspace_id = tenancy.tenant() AND hash = $1 AND revoked_at IS NULL';
 
-/** A code is redeemed once, for a token with no more rights and no longer a life than the one that asked. */
+/** A code is redeemed once, for a token with no more rights and no longer life than the one that asked for it. */
 @Injectable()
 export class SignIns {
   constructor(

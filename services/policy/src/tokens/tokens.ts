@@ -113,7 +113,7 @@ export class Tokens {
   }
 }
 
-/** What it made would outlive it, and the token that asked for it. */
+/** A token made by a sign-in would outlive both the sign-in and its parent token. */
 export function refuseSignIn({ isSignIn }: Caller): void {
   if (isSignIn)
     throw new Problem(

@@ -14,7 +14,7 @@ import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
 import { Resolving } from './resolving';
 
-/** What the other services ask about the rules. */
+/** Answers the other services' questions about the rules. */
 @Injectable()
 export class PolicyAnswers {
   constructor(

@@ -19,7 +19,7 @@ export class SightingStore {
     @Optional() private readonly safeguards?: Safeguards,
   ) {}
 
-  /** What `look` has seen is durable before its result is used. */
+  /** The sightings that `look` records are durable before its result is returned. */
   with<Result>(workspaceId: string, look: (sightings: Sightings) => Result): Promise<Result> {
     return this.mutex.runExclusive(async () => {
       const sightings = this.loaded.get(workspaceId) ?? (await this.load(workspaceId));
@@ -27,7 +27,7 @@ export class SightingStore {
       this.loaded.delete(workspaceId);
       const result = look(sightings);
       const changes = sightings.takeChanges();
-      // First, so that what the safeguards have is never the older.
+      // The safeguards are written first, so that they are never older than the table.
       if (changes.length > 0) this.keepNow(workspaceId, sightings);
       await this.save(workspaceId, changes);
       this.loaded.set(workspaceId, sightings);
@@ -39,7 +39,7 @@ export class SightingStore {
     return this.with(workspaceId, (sightings) => this.keepNow(workspaceId, sightings));
   }
 
-  /** That work was done somewhere keeps nothing private, and is seen again at the next import. */
+  /** Leaves out `workedIn`: it keeps nothing private, and the next import records it again. */
   private keepNow(workspaceId: string, sightings: Sightings): void {
     const kept = sightings
       .entries()

@@ -29,7 +29,7 @@ export class Workspaces {
     private readonly keeper: SafeguardKeeper,
   ) {}
 
-  /** Unless there is one. */
+  /** Does nothing if the home workspace exists. */
   async createHome(): Promise<void> {
     if (await this.database.transaction(randomUUID(), (tx) => this.insert(tx, HOME_WORKSPACE)))
       this.announce();
@@ -69,7 +69,7 @@ export class Workspaces {
     return { workspace: name, exporter };
   }
 
-  /** Once a change to the list of workspaces is committed. */
+  /** Call it after a change to the list of workspaces is committed. */
   announce(): void {
     this.notices.announce({ about: 'workspaces' });
   }

@@ -16,7 +16,7 @@ import { type AdmittedRequest, ROUTE_NAME } from './serves';
 /** Checks a request's token, then its permission and its quotas, and only then reads and validates its input. */
 @Injectable()
 export class AdmissionGuard implements CanActivate {
-  /** Requests that wait with one token share a look-up. It starts after they came, so a revocation holds at once. */
+  /** Concurrent requests with one token share a look-up. It starts after they arrive, so revocation is immediate. */
   private readonly lookUps = new Batcher<() => Promise<Caller>, Caller>(async (waiting) => {
     const caller = await waiting[0]!();
     return waiting.map(() => caller);

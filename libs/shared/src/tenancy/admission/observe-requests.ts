@@ -4,12 +4,12 @@ import type { Metrics } from '../../platform/metrics';
 import { ROUTES } from '../../contracts/routes';
 import type { AdmittedRequest } from './serves';
 
-/** They come every few seconds, and would drown the log and the latencies. */
+/** Probes come every few seconds, and would swamp the log and the latency figures. */
 const PROBES = /^\/(healthz|readyz|metrics)\b/;
-/** As nginx logs a client that left before its answer. */
+/** The status that nginx logs for a client that left before its answer. */
 const ABANDONED = 499;
 
-/** Of a request only its route's pattern is told: a URL holds names, paths and search terms. */
+/** Logs and metrics get only the route's pattern, because a URL holds names, paths and search terms. */
 export function factsOf({ routeName, caller }: Partial<AdmittedRequest>): {
   route: string;
   workspace?: string;

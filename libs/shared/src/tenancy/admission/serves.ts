@@ -20,12 +20,12 @@ const METHODS = { GET: Get, POST: Post, PUT: Put, DELETE: Delete };
 /** A request that has passed the guard. */
 export type AdmittedRequest = FastifyRequest & {
   routeName: RouteName;
-  /** The code of the problem that it was answered with. */
+  /** The code of the problem that the request was answered with. */
   refusal?: string;
   token: string;
   caller: Caller;
   input: unknown;
-  /** A JSON body, as it was spelt. */
+  /** The JSON body's original bytes. */
   json?: Buffer;
 };
 

@@ -4,7 +4,7 @@ import { Answers } from '../../platform/questions';
 import { readAudit } from './read-audit';
 import { AUDIT } from '../../contracts/questions';
 
-/** Lets a service whose events can be shown as they stand answer for its part of the audit trail. */
+/** Answers audit questions for a service whose events can be shown as they are stored. */
 export const SERVES_AUDIT: Provider = {
   provide: 'audit',
   inject: [Answers, Database],

@@ -1,7 +1,7 @@
 import type { Transaction } from '../../platform/database';
 import type { HeldKey } from '../workspaces';
 
-/** Gives the reply, once it is part of the transaction. */
+/** Saves the reply under the idempotency key, if there is one, in the transaction. Returns the reply. */
 export async function withKey<Reply>(
   tx: Transaction,
   key: HeldKey | undefined,

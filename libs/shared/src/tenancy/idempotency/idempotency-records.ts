@@ -18,7 +18,7 @@ const UNLESS_LIVE = `
     may_hold_text = excluded.may_hold_text, expires_at = excluded.expires_at
   WHERE ${IS_OVER} RETURNING key`;
 
-/** What a key was first used for. It has no reply while that request is under way. */
+/** The first request that used a key. `reply` is unset while that request is under way. */
 export interface FirstUse {
   request: string;
   reply?: unknown;
@@ -35,7 +35,7 @@ export class KeyTaken extends Problem {
   }
 }
 
-/** The first reply, if this is the same request again. */
+/** The saved reply, if this is the same request again. Throws if the key was used for another. */
 export function replyAgain({ request }: KeyedRequest, first: FirstUse): unknown {
   if (first.request === request) return first.reply;
   const message = 'This Idempotency-Key was used for a different request. Give each new request a new key.';
@@ -71,11 +71,11 @@ export class IdempotencyRecords {
     );
   }
 
-  /** For the transaction that does the work, so that neither commits alone. The replies may hold no tenant text. */
+  /** Call it in the transaction that does the work, so that both commit. The replies must hold no tenant text. */
   async save(tx: Transaction, answered: (KeyedRequest & { reply: unknown })[]): Promise<void> {
     if (answered.length === 0) return;
     const saved = await tx.query(
-      // In one order for everyone, so that two transactions cannot deadlock.
+      // Always inserts in key order, so that two transactions cannot deadlock.
       `INSERT INTO ${TABLE} AS known (actor_key, key, request, sealed_reply, may_hold_text, expires_at)
        SELECT *, false, now() + ${KEPT} FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[]) ORDER BY 2
        ${UNLESS_LIVE}`,

@@ -28,8 +28,8 @@ type Transact = <Result>(work: (tx: Transaction) => Promise<Result>) => Promise<
 export const SavesOwnKey = (): MethodDecorator => SetMetadata(SAVES_OWN_KEY, true);
 
 /**
- * Gives every other POST its `Idempotency-Key`: one request claims the key, and repeats wait for its reply. The route
- * commits the reply with its write, through `caller.key`. Only if a repeat does no harm may it leave that to this.
+ * Handles `Idempotency-Key` for every other POST: one request claims the key, and repeats wait for its reply. A route
+ * commits the reply with its write, through `caller.key`, unless repeating the write is harmless.
  */
 @Injectable()
 export class IdempotencyInterceptor implements NestInterceptor {

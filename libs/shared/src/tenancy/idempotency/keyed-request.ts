@@ -11,7 +11,7 @@ const HASH_LENGTH = 32;
 export interface KeyedRequest {
   actorKey: string;
   key: string;
-  /** Of the path, the body and the authority. */
+  /** A hash of the path, the body and the authority. */
   request: string;
 }
 
@@ -19,7 +19,7 @@ export function bodyHash(body: Buffer): string {
   return hash('sha256', body);
 }
 
-/** Checks the key at once. What it returns waits for the hash of the body, which may yet have to be read. */
+/** Checks the key now, and returns a function that takes the body's hash, as the body may not be read yet. */
 export function keyOf(
   { headers, url, caller }: AdmittedRequest,
   dataKey: DataKey,

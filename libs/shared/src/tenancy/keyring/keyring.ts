@@ -8,15 +8,15 @@ export const KEY_HEARTBEAT_MS = 5000;
 
 export const MY_KEYS = 'tenancy.data_keys WHERE workspace_id = tenancy.tenant()';
 
-/** Lists the first key, before anything is sealed with it. From then on no service starts without it. */
+/** Records the first key, before anything is sealed with it. From then on no service starts without it. */
 export async function enrolDataKey(tx: Transaction, dataKey: DataKey): Promise<void> {
   await checkDataKey(tx, dataKey);
   await announce(tx, dataKey);
 }
 
 /**
- * The database lists the data keys that anything may be sealed under. This refuses a `dataKey` that lacks one
- * of them, and gives it the root of its fingerprints.
+ * The database lists the data keys that anything may be sealed under. This throws if `dataKey` lacks one of them, and
+ * otherwise gives it the root key for fingerprints.
  */
 export async function checkDataKey(tx: Transaction, dataKey: DataKey): Promise<void> {
   await tx.query("SELECT pg_advisory_xact_lock(hashtextextended('data keys', 0))");

@@ -12,7 +12,7 @@ const POLL_MS = 200;
 export interface Rewrapped {
   keyId: string;
   rewrapped: number;
-  /** Given keys that nothing is sealed with any more. */
+  /** The ids of the old keys, which no longer seal anything. */
   retired: string[];
 }
 
@@ -37,11 +37,11 @@ export class DataKeyRewrap {
       return (await tx.query<{ at: string }>('SELECT now()::text AS at'))[0]!.at;
     });
     while (!isAlone && !(await this.areOldKeysIdle(startedAt))) await sleep(POLL_MS);
-    // Not before, or a refusal would leave the running services unable to restart with the keys that they have.
+    // Only after the check: if that refused later, running services could not restart with the keys that they have.
     await this.asOwner(NO_WORKSPACE, (tx) => enrolDataKey(tx, this.dataKey));
 
     let rewrapped = 0;
-    // Until a whole pass finds nothing, because a row that is locked or has moved is passed over.
+    // Repeat until a whole pass finds nothing, because a row that is locked or has moved is skipped.
     for (let found = this.oldIds.length; found > 0;) {
       found = 0;
       for (const [workspaceId, column] of await this.places()) {
@@ -60,7 +60,7 @@ export class DataKeyRewrap {
     return { keyId: this.dataKey.ids[0]!, rewrapped, retired: this.oldIds };
   }
 
-  /** Throws if a service has sealed with one of them since the start. False while it is too soon to tell. */
+  /** Throws if a service has sealed with an old key since the start. False while it is too soon to tell. */
   private async areOldKeysIdle(startedAt: string): Promise<boolean> {
     const keys = await this.asOwner(NO_WORKSPACE, (tx) =>
       tx.query<{ id: string; isUsed: boolean; isRecent: boolean }>(
@@ -77,7 +77,7 @@ export class DataKeyRewrap {
     );
   }
 
-  /** A workspace that is being erased takes no writes. */
+  /** Every workspace and column to rewrap, except workspaces that are being erased, which take no writes. */
   private places(): Promise<[string, BinaryColumn][]> {
     return this.asOwner(NO_WORKSPACE, async (tx) => {
       const open = await tx.query<{ id: string }>(
@@ -137,7 +137,7 @@ export class DataKeyRewrap {
   }
 }
 
-/** Its values cannot be moved, and its erasure still opens them. */
+/** Such a workspace's values cannot be rewrapped, and its erasure still needs to open them. */
 async function checkNoneIsBeingErased(tx: Transaction): Promise<void> {
   const [workspace] = await tx.query<{ name: string }>(
     'SELECT name FROM tenancy.workspaces WHERE erased_at IS NOT NULL AND name IS NOT NULL',

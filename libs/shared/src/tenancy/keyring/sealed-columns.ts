@@ -20,7 +20,7 @@ export const SEALED_COLUMNS: Record<string, string> = {
   'policy.erasures.sealed_progress': 'erasure progress',
 };
 
-/** Hashes, what is sealed under a segment's, a token's or the vault's key, and the list of keys itself. */
+/** Not under the data key: hashes, values under a segment's, token's or vault's key, and the list of keys. */
 const OTHER_BINARY_COLUMNS = [
   'capture.segments.body',
   'capture.segments.sealed_index',
@@ -42,7 +42,7 @@ export interface BinaryColumn {
   isTenant: boolean;
 }
 
-/** From the database's own catalogue, so that a column which neither list knows is still searched. */
+/** Asks PostgreSQL's catalogue, so that a column in neither list is still searched. */
 export async function columnsToRewrap(tx: Transaction): Promise<BinaryColumn[]> {
   const all = await tx.query<BinaryColumn>(
     `SELECT concat_ws('.', nspname, relname, attname) AS name, format('%I.%I', nspname, relname) AS table,

@@ -2,7 +2,7 @@ import { BURST_SECONDS, overRate, overSize, type QuotaExceeded } from './limits'
 
 const MAX_CREDIT_BYTES = 1_000_000;
 const CREDIT_SECONDS = 0.1;
-/** A stored row is larger than the line that was sent, and other replicas hold credit too. */
+/** The share of free space given as credit. Small, since stored rows grow and other replicas hold credit too. */
 const CREDIT_OF_ROOM = 1 / 32;
 
 export interface QuotaRequest {
@@ -15,14 +15,14 @@ export interface BucketState {
   rate: number;
   size: number;
   storedBytes: number;
-  /** What had been sent and not yet paid off by the passing of time, `idleSeconds` ago. */
+  /** The bytes that were in the bucket `idleSeconds` ago. */
   level: number;
   idleSeconds: number;
 }
 
 export interface Draw {
   level: number;
-  /** One for each ask. */
+  /** One for each request. */
   refusals: (QuotaExceeded | undefined)[];
   /** Bytes that the replica may admit without asking again. */
   credit: number;

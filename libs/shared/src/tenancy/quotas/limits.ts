@@ -4,7 +4,7 @@ import type { Workspace } from '../../contracts/workspace';
 
 /** A workspace that has been quiet may send this many seconds' worth at once. */
 export const BURST_SECONDS = 10;
-/** Room is made by a person or by retention, so there is no time to calculate. */
+/** Space is freed by a person or by retention, so the wait cannot be calculated. */
 const FULL_RETRY_SECONDS = 60;
 
 export const NO_LIMITS: Limits = { rate: 'unlimited', size: 'unlimited' };

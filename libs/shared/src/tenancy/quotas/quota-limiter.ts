@@ -7,15 +7,15 @@ import type { Workspace } from '../../contracts/workspace';
 import { type QuotaRequest, draw, type BucketState } from './bucket';
 import { amountOf, limitsOf, type QuotaExceeded } from './limits';
 
-/** So that a flood of tiny requests is limited too. */
+/** The least that a request is charged, so that a flood of tiny requests is limited too. */
 const LEAST_BYTES = 1000;
 const KEPT_ACCOUNTS = 10_000;
 
 export const STORED_BYTES =
   'SELECT coalesce(sum(bytes), 0)::bigint AS "storedBytes" FROM capture.usage WHERE workspace_id = tenancy.tenant()';
 /**
- * Locks the bucket. Each rate has its own, because what was allowed at a high one would take days to pay off at a
- * low one. Losing the commit in a crash would only forgive some bytes.
+ * Locks the bucket. Each rate has its own, because bytes allowed at a high rate would take days to drain at a low one.
+ * The commit is not synchronous: losing it in a crash would only forgive some bytes.
  */
 const OPEN_BUCKET = `
   INSERT INTO capture.buckets AS bucket (name, level, at) VALUES ($1, 0, clock_timestamp())
@@ -60,7 +60,7 @@ export class QuotaLimiter {
     throw refusal;
   }
 
-  /** Counts bytes of an admitted request that it had not declared. Later requests wait for them. */
+  /** Counts bytes that an admitted request had not declared. Later requests wait until they are paid off. */
   charge(workspace: Workspace, bytes: number): void {
     const account = this.accountOf(workspace);
     if (!account) return;
@@ -75,7 +75,7 @@ export class QuotaLimiter {
     return { ...limitsOf(workspace, this.defaults), ...usage! };
   }
 
-  /** Credit that was drawn under other limits is void. */
+  /** New limits start a new account, which drops the credit that was drawn under the old ones. */
   private accountOf(workspace: Workspace): Account | undefined {
     const limits = limitsOf(workspace, this.defaults);
     const [rate, size] = [amountOf(limits.rate), amountOf(limits.size)];

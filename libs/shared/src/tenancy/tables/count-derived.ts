@@ -2,7 +2,7 @@ import type { Transaction } from '../../platform/database';
 import type { ServiceName } from '../../contracts/routes';
 import { tenantTablesOf } from '../../contracts/controls';
 
-/** The rows of each of a service's derived tables. */
+/** Counts the rows of each of a service's derived tables. */
 export async function countDerived(tx: Transaction, service: ServiceName): Promise<Record<string, number>> {
   const counts = tenantTablesOf(service)
     .filter(({ isDerived }) => isDerived)

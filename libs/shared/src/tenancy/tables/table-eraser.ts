@@ -7,10 +7,10 @@ import { COUNT_TABLES, type Counts, EMPTY_TABLES, FORGET_ACTOR } from '../../con
 
 const BATCH_ROWS = 500;
 const STEP_MS = 1500;
-/** Each of their table rows stands for the number of things in its `rows` column. */
+/** Classes whose table rows each hold many items, counted in the `rows` column. */
 const STORED_IN_BULK = ['rows', 'observation_trace', 'reward_trace'];
 
-/** Executes the registry for one service, so that a table is erased by being registered. */
+/** Counts and erases one service's tables from the registry of controls, so registering a table is enough. */
 @Injectable()
 export class TableEraser {
   constructor(

@@ -14,7 +14,7 @@ export interface HeldKey {
   noted?: unknown;
   /** Call it in the transaction of the request's write, so that neither commits alone. */
   commit(tx: Transaction, reply: unknown): Promise<void>;
-  /** For work that goes on after its first write, so that a retry joins it. The note may hold no tenant text. */
+  /** Saves progress for work that spans transactions, so that a retry can join it. It must hold no tenant text. */
   note(tx: Transaction, note: unknown): Promise<void>;
 }
 
@@ -56,7 +56,7 @@ function operatorTokens({ operatorToken, spareOperatorToken }: Settings): string
   return spareOperatorToken === undefined ? [operatorToken] : [operatorToken, spareOperatorToken];
 }
 
-/** The parent of a sign-in that the operator asked for. The sign-in salts it, so a dump cannot test guesses. */
+/** The parent id of an operator's sign-in. Salted by the sign-in, so that a dump cannot be used to guess tokens. */
 export function operatorParent(operatorToken: string, signIn: string): string {
   return `operator ${hashToken(`${operatorToken} ${signIn}`).toString('hex')}`;
 }

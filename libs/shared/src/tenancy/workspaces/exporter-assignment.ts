@@ -9,7 +9,7 @@ export type ExporterAssignment = 'shared' | 'dedicated';
 
 type Assigned = { type: 'exporter-assigned'; exporter: ExporterAssignment; actor: string };
 
-/** For the transaction's workspace. Only a change leaves an event. */
+/** Assigns the transaction's workspace. Appends an event only if the assignment changes. */
 export async function assignExporter(
   tx: Transaction,
   service: 'policy' | 'exporter',

@@ -6,7 +6,7 @@ const SELECT =
 
 export interface ListedWorkspace extends Workspace {
   createdAt: Date;
-  /** Since when it has exporters of its own. */
+  /** When the workspace was given exporters of its own. */
   dedicatedAt: Date | null;
 }
 
@@ -23,7 +23,7 @@ export async function findWorkspaceById(
   return (await database.query<ListedWorkspace>(NO_WORKSPACE, sql, [id]))[0];
 }
 
-/** By workspace id: the number that `sql` gives as that workspace. One round trip serves them all. */
+/** Runs a counting query as each workspace, in one round trip. The result is keyed by workspace id. */
 export async function countInEach(
   database: Database,
   workspaces: Workspace[],
