@@ -17,7 +17,7 @@ import { UsageQuery } from './usage/usage-query';
 import { UsageController } from './usage/usage.controller';
 import { WarmUp } from './usage/warm-up';
 
-/** Answers queries on stored rows, under the rules of the moment. */
+/** Answers queries on stored rows, under the current rules. */
 @Module({
   imports: [StoreModule],
   controllers: [IdentityController, QuotasController, QueryController, BrowseController, UsageController],

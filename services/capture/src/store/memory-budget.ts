@@ -7,14 +7,14 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 const MIB = 1024 * 1024;
 /** A request of up to this size never waits. */
 export const SMALL_BYTES = 256 * 1024;
-/** Held outside the turns. Past `waitAt` a larger request needs a turn, and past `refuseAt` any other is refused. */
+/** For bytes held without a turn. Past `waitAt` a large request needs a turn. Past `refuseAt` others are refused. */
 export const LIMITS = {
   workspace: { waitAt: 32 * MIB, refuseAt: 96 * MIB },
   process: { waitAt: 64 * MIB, refuseAt: 192 * MIB },
 };
-/** A turn lets one request read to its end. A workspace has one at most, so it cannot keep another waiting. */
+/** A turn lets one request read to its end. Each workspace gets one at most, so it cannot starve another. */
 export const TURNS = 2;
-/** How long a turn may wait for its sender while another workspace needs one. */
+/** How long a request with a turn may wait for its sender while another workspace needs the turn. */
 const PATIENCE = { ms: 5000, msPerByte: 500 / MIB };
 const SILENCE_MS = 60_000;
 const CHECK_MS = 1000;
@@ -28,7 +28,7 @@ interface Body {
 interface Share {
   id: string;
   open: number;
-  /** Of its requests that have no turn. */
+  /** The bytes held by the workspace's requests that have no turn. */
   bytes: number;
   turn?: Stay;
   waiting: (() => void)[];
@@ -37,7 +37,7 @@ interface Share {
 interface Stay {
   share: Share;
   bytes: number;
-  /** What is left of `PATIENCE`, once it has a turn. */
+  /** How much of `PATIENCE` is left, once the request has a turn. */
   patienceMs: number;
 }
 
@@ -57,7 +57,7 @@ export class MemoryBudget {
     return this.hold(caller.workspace, { chunks: requestBody(raw), declaredBytes }, work);
   }
 
-  /** `work` gets the body as there is room for it, and keeps that room until it settles. */
+  /** Passes the body to `work` as the budget allows. The bytes count against the budget until `work` settles. */
   async hold<Result>(
     { id }: Workspace,
     body: Body,
@@ -87,7 +87,7 @@ export class MemoryBudget {
         yield next.value;
       }
     } finally {
-      // Not awaited: it comes after a read that a silent sender may never end.
+      // Not awaited: it queues behind a read that a silent sender may never finish.
       source.return?.().catch(() => undefined);
     }
   }
@@ -102,7 +102,7 @@ export class MemoryBudget {
     if (isCrowded || share.bytes > LIMITS.workspace.refuseAt) throw tooManyAtOnce();
   }
 
-  /** Gives the request a turn if it needs one and one is free. */
+  /** Whether the request may go on reading. Gives it a turn if it needs one and one is free. */
   private admits(stay: Stay): boolean {
     const { share } = stay;
     if (share.bytes <= LIMITS.workspace.waitAt && this.bytes <= LIMITS.process.waitAt) return true;

@@ -8,10 +8,10 @@ const BUSY_BYTES = 1024 * 1024;
 const WINDOW_MS = 2000;
 /** Long enough for a quiet workspace's rows to be stored, or once stored to be delivered. */
 const PAUSE_MS = 60;
-/** However many quiet workspaces there are, pauses take this share of the time. Only so much is saved up. */
+/** Pauses take at most `share` of the time, however many workspaces are quiet. `savedMs` caps the unused time. */
 const PAUSES = { share: 0.5, savedMs: 500 };
 
-/** Shares the process between workspaces, so that one's flood is not in the way of another's few rows. */
+/** Shares the process between workspaces, so that a flood from one does not delay another's few rows. */
 @Injectable()
 export class Pacer {
   private readonly reading = new KeyedSemaphore();
@@ -19,7 +19,7 @@ export class Pacer {
   private window = { endsAt: 0, sent: new Map<string, number>(), sentBefore: new Map<string, number>() };
   private readonly pause = { forId: '', until: 0, savedMs: PAUSES.savedMs, savedAt: 0 };
 
-  /** Comes before each step of a workspace's work. A quiet one pauses the busy ones, and a busy one waits for that. */
+  /** Call it before each step of work. A quiet workspace pauses the busy ones, and a busy one waits out the pause. */
   async giveWay({ id }: Workspace): Promise<void> {
     if (!this.isBusy(id)) return this.pauseOthers(id);
     for (let ms; (ms = this.pausedMs(id)) > 0;) await sleep(ms);
@@ -31,7 +31,7 @@ export class Pacer {
     return Math.max(Math.ceil(this.pause.until - performance.now()), 0);
   }
 
-  /** `work` goes through that many bytes. A busy workspace does one at a time, and one in each turn of the event loop. */
+  /** Runs `work`, which parses `bytes`. A busy workspace runs one such piece for each turn of the event loop. */
   async read(workspace: Workspace, bytes: number, work: () => unknown): Promise<void> {
     this.count(workspace.id, bytes);
     if (!this.isBusy(workspace.id)) return void (await work());

@@ -4,7 +4,7 @@ import { Serves, Who } from '@weir/shared/tenancy/admission';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 
-/** In the service that serves the console, which must open while policy is down in order to say so. */
+/** Lives in capture, which serves the console, so that the console can open and report it when policy is down. */
 @Controller()
 export class IdentityController {
   constructor(private readonly settings: Settings) {}

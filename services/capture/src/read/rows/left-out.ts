@@ -4,7 +4,7 @@ import type { FastifyReply } from 'fastify';
 /** The rows that a caller asked for and may not see. */
 export interface LeftOut {
   withheld: number;
-  /** Those of them that nothing private holds: Weir only cannot tell where they come from. */
+  /** How many of those are withheld only because Weir cannot tell where they come from. */
   unplaced: number;
 }
 

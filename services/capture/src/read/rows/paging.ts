@@ -7,7 +7,7 @@ export function invalidCursor(): Problem {
   return new Problem(400, 'invalid-cursor', 'That is no cursor. Give the "next" of the page before.');
 }
 
-/** For a cursor that says how many have gone before. */
+/** Parses a cursor that counts the items before the page. */
 export function countIn(cursor = '0'): number {
   if (!/^\d{1,9}$/.test(cursor)) throw invalidCursor();
   return Number(cursor);

@@ -33,12 +33,12 @@ export type RowSelection = Viewer &
     asForSink?: boolean;
   };
 
-/** What is left out is counted before any row is read, so it says nothing about their text. */
+/** Withheld rows are counted before any row is read, so the counts reveal nothing about their text. */
 export interface QueryResult extends LeftOut {
   lines: AsyncGenerator<Buffer>;
 }
 
-/** The query read. No sink ever uses it. */
+/** Reads rows for queries. No sink ever uses it: sinks read through the gate. */
 @Injectable()
 export class RowQuery {
   constructor(
@@ -145,7 +145,7 @@ export class RowQuery {
   }
 }
 
-/** Anyone but an admin could try names as `dir`, and learn from the hidden count which are private directories. */
+/** Only for admins: anyone else could guess names for `dir`, and learn from the counts which are private. */
 export function countsByDirectory(caller: Caller): boolean {
   return mayAccess(caller, 'admin');
 }
@@ -168,7 +168,7 @@ function seenOf(
   return { segment, rulings, shown, hidden, unplaced, isWanted };
 }
 
-/** A query holds one for every segment of the store, so it keeps no more of the index than it must. */
+/** Drops most of the index, because a query holds one of these for every segment of the store. */
 function slimmed(seen: SeenSegment): ShownRows {
   const { segment, shown } = seen;
   return { segment: { ...segment, index: { runs: isWhollyShown(seen) ? [] : segment.index.runs } }, shown };

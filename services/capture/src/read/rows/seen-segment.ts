@@ -4,7 +4,7 @@ import { cutRows, eachLine, type RowSpan } from '@weir/shared/store/segments';
 
 /** Enough to read the rows of a segment that may be shown. */
 export interface ShownRows {
-  /** The runs may be left empty when every scope is shown. */
+  /** `runs` may be empty when every scope is shown. */
   segment: SealedSegment & { index: { runs: RowSpan[] } };
   /** By scope: its rows were asked for, and the viewer may see them. */
   shown: boolean[];
@@ -16,7 +16,7 @@ export interface SeenSegment extends ShownRows {
   rulings: Ruling[];
   /** How many rows were asked for that the viewer may not see. */
   hidden: number;
-  /** How many of those are not known to be private. */
+  /** How many of those are hidden only because Weir cannot tell where they come from. */
   unplaced: number;
   /** Whether the rows of a directory were asked for. */
   isWanted: (cwd: string | null) => boolean;
@@ -24,9 +24,9 @@ export interface SeenSegment extends ShownRows {
 
 export interface OpenedSegment<Item extends ShownRows = ShownRows> {
   item: Item;
-  /** As they are now: an erasure may have cut the segment since it was judged. */
+  /** The current spans: an erasure may have cut the segment since it was judged. */
   runs: RowSpan[];
-  /** With the rows that are not shown. */
+  /** Includes the rows that are not shown. */
   body: Buffer;
 }
 
@@ -34,7 +34,7 @@ export function isWhollyShown({ shown }: ShownRows): boolean {
   return !shown.includes(false);
 }
 
-/** An erased scope keeps its place, and has no rows. */
+/** Goes by the spans, because an erased scope stays in the list with no rows. */
 export function hasShownRows({ segment, shown }: SeenSegment): boolean {
   return segment.index.runs.some(([scope]) => shown[scope]);
 }

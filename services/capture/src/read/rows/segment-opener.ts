@@ -12,8 +12,8 @@ export class SegmentOpener {
   constructor(private readonly reader: SegmentReader) {}
 
   /**
-   * In order, less those that have been erased or are damaged. Later ones are read, and decompressed on the thread pool,
-   * while the caller works.
+   * Yields the segments in order, skipping erased and damaged ones. Later ones are read, and decompressed on the thread
+   * pool, while the caller works.
    */
   async *open<Item extends ShownRows>(
     workspaceId: string,
@@ -22,7 +22,7 @@ export class SegmentOpener {
     const ahead: Promise<OpenedSegment<Item>[]>[] = [];
     for await (const batch of batchesOf(items)) {
       const opening = this.openAll(workspaceId, batch);
-      // Its failure is for the caller's later turn, which may never come.
+      // Avoids an unhandled rejection if the caller stops before it awaits this batch.
       opening.catch(() => undefined);
       if (ahead.push(opening) > BATCHES_AHEAD) yield* await ahead.shift()!;
     }

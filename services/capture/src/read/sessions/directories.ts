@@ -14,7 +14,7 @@ type Tally = Pick<DirectoryInfo, 'directory' | 'rows' | 'lastTime' | 'withheld' 
   sessions: Set<string>;
 };
 
-/** For an admin, who may know of every directory: it gives names and counts, and no row. */
+/** Lists every directory with its counts and class, for an admin. It returns no rows. */
 @Injectable()
 export class Directories {
   constructor(
@@ -49,7 +49,7 @@ export class Directories {
     return { default: policy.default, directories };
   }
 
-  /** One for all the spellings of a directory. */
+  /** One tally for each directory, however it is spelt. */
   private async tallies(caller: Caller): Promise<Tally[]> {
     const byKey = new Map<string | null, Tally>();
     const byCwd = new Map<string | null, Tally>();

@@ -17,8 +17,8 @@ export function sessionStartingWith(start: string, all: FactsBySession): string 
 }
 
 /**
- * The keys and names of the session's parts, and then of all that descend from it, as a rule on it covers them. A part
- * whose rows have all been erased has no name, but may have descendants.
+ * The keys and names of the session's parts, and then of its descendants, as a rule on the session covers them. A part
+ * whose rows have all been erased is left out, but its descendants are not.
  */
 export function familyOf(session: string, all: FactsBySession): Map<string, string> {
   const named = lookupKey(session);

@@ -15,9 +15,9 @@ import { joined, SessionSpans, type Span } from './session-spans';
 import { SessionSummaries } from './session-summaries';
 import { snippetOf } from './snippet';
 
-/** A search gives what it has after scanning about this much. */
+/** A search returns a partial page after scanning about this many bytes. */
 const SEARCH_BYTES = 128 * 1024 * 1024;
-/** What it costs to fetch a segment, as bytes of scanning. */
+/** The cost of fetching a segment, in scanned bytes. */
 const SEGMENT_COST_BYTES = 32 * 1024;
 
 type Query = InputOf<'listSessions'>;
@@ -116,7 +116,7 @@ export class SessionList {
         return page(current.place);
       current = of;
       const stretches = shownStretches(opened);
-      // Of shown rows only, so that the page's end tells nothing of the others.
+      // Count shown rows only, so that where the page ends reveals nothing about hidden ones.
       scanned += stretches.reduce((sum, { length }) => sum + length, SEGMENT_COST_BYTES);
       const line = firstPassing(stretches, filter);
       if (line) matches.set(of, snippetOf(line, pattern));
@@ -125,7 +125,7 @@ export class SessionList {
   }
 }
 
-/** Whether the segment has any held rows. */
+/** Adds the segment's held rows to the session's tally, and returns whether there were any. */
 function addHeld(session: SeenSession, { segment: { index }, rulings, isWanted }: SeenSegment): boolean {
   const before = session.held?.rows;
   rowsByScope(index).forEach((rows, scope) => {

@@ -15,7 +15,7 @@ export interface SeenSession {
 
 export interface PlacedSession extends SeenSession {
   span: Span;
-  /** Sorts by the time of the last shown row. It serves as a cursor. */
+  /** A sort key, by the time of the last shown row. It also serves as a cursor. */
   place: string;
 }
 
@@ -26,7 +26,7 @@ export function listedAs({ session, source, sender, isGuest }: SegmentIndex): st
   return `${isGuest ? sender : ''}\n${source}\n${session}`;
 }
 
-/** Those after the cursor. `spanOf` may have to open rows, so it is asked only when a session could be next. */
+/** The sessions after the cursor. `spanOf` may open rows, so it is called only for a session that could be next. */
 export async function* newestFirst(
   sessions: SeenSession[],
   spanOf: (session: SeenSession) => Promise<Span>,

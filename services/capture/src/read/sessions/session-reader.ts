@@ -47,7 +47,7 @@ export class SessionReader {
     return { ...summary!, ...(await this.entries(workspaceId, all, skip, limit)), leftOut };
   }
 
-  /** A cursor counts rows, hidden ones too. So it says no more than the gaps do, and outlasts a change of rule. */
+  /** The cursor counts hidden rows too, so it survives a change of rules. It reveals no more than the gaps do. */
   private async entries(
     workspaceId: string,
     all: SeenSegment[],
@@ -91,7 +91,7 @@ function entryOf(line: Buffer, { class: name, reason, path }: Ruling): SessionEn
   return { line: line.toString('utf8', 0, line.length - 1), withheld };
 }
 
-/** Whole entries of the list, because one sender's rows can bear several names, as after a change of user name. */
+/** Selects by sender, not by actor, because one sender's rows can have several actor names, as after a rename. */
 function listedWith(actor: string, all: SeenSegment[]): SeenSegment[] {
   const own = all.map(({ segment }) => segment.index).filter((index) => index.actor === actor);
   const names = new Set(own.map(listedAs));

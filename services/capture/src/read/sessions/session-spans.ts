@@ -11,19 +11,19 @@ export function joined(spans: Span[]): Span {
   return times.length > 0 ? [times[0]!, times.at(-1)!] : undefined;
 }
 
-/** When a session's shown rows were written. An index's times count hidden rows too, so they are only bounds. */
+/** Finds the times of a session's first and last shown rows. An index's times include hidden rows. */
 @Injectable()
 export class SessionSpans {
-  /** Facts about rows, which go when the catalog lets their segment go. */
+  /** Each scope's times, cached for as long as the catalog keeps the segment. */
   private readonly byScope = new WeakMap<StoredSegment, Span[]>();
 
   constructor(private readonly opener: SegmentOpener) {}
 
-  /** It opens only those partly hidden segments that could move an end. */
+  /** Opens only the partly hidden segments that could move either end. */
   async of(workspaceId: string, segments: SeenSegment[]): Promise<Span> {
     let span = joined(segments.filter(isWhollyShown).map(({ segment }) => segment.index.times));
     const doubtful = segments.filter((seen) => !isWhollyShown(seen));
-    // The two ends first, which as a rule settle all between them.
+    // The last and first segments first, since they usually cover all the others.
     for (const seen of [...doubtful.splice(-1), ...doubtful]) {
       const bounds = seen.segment.index.times;
       if (!bounds || (span && span[0] <= bounds[0] && bounds[1] <= span[1])) continue;

@@ -7,14 +7,14 @@ import { redact } from '../../rows/redaction/redact';
 import { listedAs, type PlacedSession } from './session-order';
 import { Title } from './titles';
 
-/** A title is looked for in this many segments at most, and no further once they hold this much, from each end. */
+/** The most segments, and bytes, that are searched for a title at each end of a session. */
 const END_SEGMENTS = 20;
 const END_BYTES = 128 * 1024;
 const FURTHER_ROUNDS = 50;
 
 type Spanned = Omit<PlacedSession, 'place'>;
 
-/** Describes sessions by their shown rows alone. Where several share an id, the first gives the title. */
+/** Describes sessions by their shown rows alone. Where several share an id, the first supplies the title. */
 @Injectable()
 export class SessionSummaries {
   constructor(private readonly opener: SegmentOpener) {}
@@ -97,7 +97,7 @@ function summaryOf({ session, segments, span, hidden }: Spanned, title: string |
   }
   const { source, actor } = segments[0]!.segment.index;
   const [firstTime = null, lastTime = null] = span ?? [];
-  // A scope has its directory as it was written, which may be named like a key.
+  // A scope's cwd is stored unredacted, and may look like a secret.
   return {
     session,
     source,

@@ -7,7 +7,7 @@ const ESCAPE = /\\(?:u([\da-fA-F]{4})|([nrt])|(["/\\]))/g;
 const UP_TO_STRING = /^.*(?<!\\)"/s;
 const REST_OF_STRING = /^(?:[^"\\]|\\u[\da-fA-F]{4}|\\[^u])*/;
 
-/** The first match in a row that has one, for people: in its `data` if it is there, and without JSON's escapes. */
+/** A readable excerpt around a row's first match, taken from `data` if possible, without JSON's escapes. */
 export function snippetOf(line: Buffer, pattern: RegExp): Match {
   const [text, found] = [dataOf(line), line]
     .map((bytes) => bytes.toString('latin1'))
@@ -18,7 +18,7 @@ export function snippetOf(line: Buffer, pattern: RegExp): Match {
 
   const around = text.slice(Math.max(0, start - BEFORE_BYTES), start);
   const inString = around.replace(UP_TO_STRING, '');
-  // A cut may fall inside an escape or a character, and so takes the rest of its word.
+  // The cut may fall inside an escape or a character, so drop the rest of that word.
   const before = readable(inString.length === BEFORE_BYTES ? inString.replace(/^\S{0,20}\s/, '') : inString);
   const match = readable(text.slice(start, end));
   const after = readable(REST_OF_STRING.exec(text.slice(end, end + AFTER_BYTES))![0]);

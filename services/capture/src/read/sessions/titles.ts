@@ -14,7 +14,7 @@ const ANY_FORMAT: ConversationFormat = {
   titleRowTypes: CLIENTS.flatMap(({ conversation }) => conversation.titleRowTypes),
 };
 
-/** Of some of a session's rows, in order: the last name that it was given, else its first prompt. */
+/** Fed a session's rows in order, finds its title: the last name that it was given, or else its first prompt. */
 export class Title {
   /** How many of the user lines so far were a sub-agent's. */
   subagentLines = 0;
@@ -36,7 +36,7 @@ export class Title {
       : words;
   }
 
-  /** `retells` is its scope's: a name is never in any other row. */
+  /** `retells` comes from the row's scope. Only such rows can hold a name. */
   read(source: string, line: Buffer, retells: boolean): void {
     if (!retells && this.prompt !== undefined) return;
     const format = clientOf(source)?.conversation ?? ANY_FORMAT;
@@ -51,7 +51,7 @@ export class Title {
     }
   }
 
-  /** A backfill brings older names after newer ones. */
+  /** Goes by time, because a backfill brings older names after newer ones. */
   private choose(name: string, time: string): void {
     if (time >= this.chosenAt) [this.chosen, this.chosenAt] = [name, time];
   }

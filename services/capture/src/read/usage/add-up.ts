@@ -26,13 +26,13 @@ const KEYS: Record<UsageGrouping, (reply: Reply, calendar: Calendar) => string |
   session: ({ index }) => index.session,
 };
 
-/** A reply is given to one row before the filters apply, so the parts that they select add up to the whole. */
+/** Replies are deduplicated before the filters apply, so that filtered totals add up to the whole. */
 export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
   const { by, since, until, calendar } = asked;
   const sinceMs = since === undefined ? -Infinity : calendar.startOf(since);
   const untilMs = until === undefined ? Infinity : calendar.startOf(until);
   const isTimed = since !== undefined || until !== undefined;
-  // Copies are settled within each sender's rows, or one could take over another's replies.
+  // Deduplicate within each sender's rows, or one sender could take over another's replies.
   const replies = [...groupBy(segments, ({ index }) => index.sender).values()].flatMap((ofSender) => {
     const bySource = groupBy(ofSender, ({ index }) => index.source.toLowerCase());
     return Array.from(bySource, ([source, ofSource]) => COUNTINGS[usageFormatOf(source)!.counting](ofSource));
@@ -49,7 +49,7 @@ export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
       addTokens(line, reply);
     }
   }
-  // A scope has its directory as it was written, which may be named like a key.
+  // A scope's cwd is stored unredacted, and may look like a secret.
   if (by === 'dir') for (const one of lines.values()) one.key &&= redact(one.key);
   return [...lines.values()].sort(
     (one, other) => (by === 'day' ? 0 : allTokens(other) - allTokens(one)) || byKey(one, other),

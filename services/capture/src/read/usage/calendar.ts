@@ -37,13 +37,13 @@ export class Calendar {
   startOf(when: string): number {
     const timeMs = Date.parse(when);
     if (when.includes('T')) return timeMs;
-    // Stepping finds it also where the clocks skip midnight.
+    // Stepping also finds the start of a day on which the clocks skip midnight.
     let start = timeMs - 15 * HOURS_MS;
     while (start + this.offsetAt(start) < timeMs) start += QUARTER_HOUR_MS;
     return start;
   }
 
-  /** Asking is slow, so it is asked once a day, but for the days on which the clocks change. */
+  /** `Intl` is slow, so one offset serves a whole day, except on days when the clocks change. */
   private offsetAt(timeMs: number): number {
     const midnight = Math.floor(timeMs / (24 * HOURS_MS)) * 24 * HOURS_MS;
     const offset = this.ask(midnight);

@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 
-/** Drawn here, so that no sender can choose ids that crowd one slot. */
+/** Random, so that no sender can choose ids that collide. */
 const [LOW_FACTOR, HIGH_FACTOR] = [randomInt(2 ** 31) | 1, randomInt(2 ** 31) | 1];
 
 /** Numbers digests from 0, in the order that they first come. A `Map` would be half the cost of a count. */

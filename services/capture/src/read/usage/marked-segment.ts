@@ -2,7 +2,7 @@ import type { UsageCounts } from '@weir/shared/contracts/api';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { RowMark } from '../../rows/usage/mark';
 
-/** What is counted, and where it was recorded. */
+/** A model's reply: its token counts, and where it was recorded. */
 export interface Reply extends UsageCounts, Pick<RowMark, 'model' | 'timeMs'> {
   index: SegmentIndex;
   scope: number;

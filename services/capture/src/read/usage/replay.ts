@@ -3,17 +3,17 @@ import type { PlacedMark } from './marked-segment';
 
 /** A replay is written in one burst, and a model takes longer than this to answer. */
 const PAUSE_MS = 500;
-/** In a turn that is known to be the thread's own, only what comes at once is taken for a replay. */
+/** In a turn that began after the fork, only a much shorter gap counts as part of the replay. */
 const PAUSE_IN_OWN_TURN_MS = 100;
 
-/** Follows a thread, to find where its parent's history ends. No line says so, and times are rewritten. */
+/** Finds where a fork's replay of its parent's history ends. No line marks that, and the times are rewritten. */
 export class Replay {
   private isOpen: boolean;
   private threadBeganMs: number;
   private turnBeganMs = 0;
   private burstEndMs: number;
 
-  /** Without the thread's header, which may have expired or been withheld, it may be a fork. */
+  /** A thread with no header, which may have expired or been withheld, is treated as a possible fork. */
   constructor(
     thread: string,
     header: PlacedMark | undefined,
@@ -36,7 +36,7 @@ export class Replay {
     }
   }
 
-  /** Whether a token event is the parent's. The first that is not ends the replay. */
+  /** Whether a token event is replayed from the parent. The first that is not ends the replay. */
   holds({ id, timeMs }: PlacedMark): boolean {
     if (!this.isOpen) return false;
     const isDated = this.turnBeganMs > 0 && this.threadBeganMs > 0;

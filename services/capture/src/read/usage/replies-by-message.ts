@@ -4,7 +4,7 @@ import type { MarkedSegment, PlacedMark } from './marked-segment';
 import { later, repliesAmong } from './same-message-id';
 import { UserLines } from './user-lines';
 
-/** Each reply once, by its last record. Hidden rows add nothing, so a copy that is shown stands in for them. */
+/** Each reply once, as its last record. Hidden rows are skipped, so a shown copy of one counts instead. */
 export function repliesByMessage(segments: MarkedSegment[]): PlacedMark[] {
   const places = new IdPlaces(segments.reduce((sum, { marks }) => sum + marks.length, 0));
   // Nearly every message has one request and one session, and then only its last record need be kept.

@@ -13,8 +13,8 @@ import { Replay } from './replay';
 import { Responses } from './responses';
 
 /**
- * Each thread's own replies. Hidden rows help to tell repeats and replays, or a private reply would count
- * where its client repeats it. They add no token and no name.
+ * Each thread's own replies. Hidden rows are used to detect repeats and replays, or a private reply would be counted
+ * where its client repeats it. They contribute no tokens and no model name.
  */
 export function repliesByThread(segments: MarkedSegment[]): Reply[] {
   const threads = groupBy(segments, ({ index }) => digestOf(index.session));
@@ -71,7 +71,7 @@ function isEvent({ kind }: PlacedMark): boolean {
   return kind === 'count' || kind === 'total';
 }
 
-/** A counter that has fallen was reset, so all that it shows is new. */
+/** A counter that has fallen was reset, so its whole value is new. */
 function growth(before: UsageCounts, now: UsageCounts): UsageCounts {
   const more = {
     input: now.input - before.input,

@@ -21,7 +21,7 @@ export class Responses {
     if (!this.records.get(id)?.isShown) this.records.set(id, { reply, isShown });
   }
 
-  /** By its record, or else by its event, whichever is shown. */
+  /** Each shown response once: its record if that is shown, or else its event. */
   shown(): Reply[] {
     const unpaired = groupBy(this.records.values(), ({ reply }) => tokensKey(reply));
     const lines = [...this.records.values()];

@@ -1,12 +1,12 @@
 import { groupBy, inTimeOrder, type PlacedMark } from './marked-segment';
 import type { UserLines } from './user-lines';
 
-/** The records of one reply, as one agent of one session has them. */
+/** The records of one reply, as written by one agent of one session. */
 type Records = PlacedMark[];
 
 /**
- * The replies among records that share a message id, each by its last record. As a rule they are one reply and
- * its copies, but a relay may give all its replies one id.
+ * Finds the distinct replies among records that share a message id, and gives each one's last record. Usually they are
+ * one reply and its copies, but a gateway may give all its replies one id.
  */
 export function repliesAmong(records: PlacedMark[], userLines: UserLines): PlacedMark[] {
   const writers = groupBy(records, ({ index, agent, kind }) => `${kind} ${agent} ${index.session}`);
@@ -16,12 +16,12 @@ export function repliesAmong(records: PlacedMark[], userLines: UserLines): Place
   return joinCopies(all, isIdReused).map(original);
 }
 
-/** Of two records of one writer. One that is older and no fuller has merely arrived late. */
+/** The later of one writer's two records. One with an older time and no more output has merely arrived late. */
 export function later(first: PlacedMark, second: PlacedMark): PlacedMark {
   return second.timeMs < first.timeMs && second.output <= first.output ? first : second;
 }
 
-/** By request id, and a record with none belongs to one of those that have one. With none at all, by user lines. */
+/** Splits by request id, putting records without one with the least id. If none has one, splits at user lines. */
 function splitReplies(records: PlacedMark[], userLines: UserLines): Records[] {
   const least = records.reduce((known, { link }) => Math.min(known, link || Infinity), Infinity);
   if (least < Infinity) return [...groupBy(records, ({ link }) => link || least).values()];
@@ -34,14 +34,14 @@ function splitReplies(records: PlacedMark[], userLines: UserLines): Records[] {
   return [...groupBy(records, (record) => starts.get(record)).values()];
 }
 
-/** A call's result may be written before the rest of its reply, but a new reply has more to read. */
+/** A tool result may be written in the middle of a reply, so it divides replies only if the context has changed. */
 function areParted(first: PlacedMark, second: PlacedMark, userLines: UserLines): boolean {
   const [one, other] = [userLines.before(first), userLines.before(second)];
   if (one.prompts !== other.prompts) return true;
   return one.results !== other.results && contextOf(first) > 0 && contextOf(first) !== contextOf(second);
 }
 
-/** For each reply, all its copies. `all` has the originals first. */
+/** Groups the copies of each reply. `all` must have the originals first. */
 function joinCopies(all: Records[], isIdReused: boolean): Records[][] {
   const replies: Records[][] = [];
   const bySign = new Map<string, Records[]>();
@@ -55,7 +55,7 @@ function joinCopies(all: Records[], isIdReused: boolean): Records[][] {
   return replies;
 }
 
-/** Records are a copy of others if they seek a sign that those offer. */
+/** Matching keys. Records are a copy of earlier ones if one of their `sought` keys is among those `offered`. */
 function signsOf(records: Records, isIdReused: boolean): { offered: string[]; sought: string[] } {
   const last = records.reduce(later);
   const link = records.find((record) => record.link !== 0)?.link;
@@ -78,7 +78,7 @@ function signsOf(records: Records, isIdReused: boolean): { offered: string[]; so
   return { offered, sought };
 }
 
-/** The main agent's, then the fullest, then one not marked as a copy, the oldest, and the first by name. */
+/** Prefers the main agent's record, then the most output, one not marked as a copy, the oldest, the first session. */
 function original(copies: Records[]): PlacedMark {
   return copies
     .map((records) => records.reduce(later))
@@ -92,12 +92,12 @@ function original(copies: Records[]): PlacedMark {
     )[0]!;
 }
 
-/** The main agent's record, a sub-agent's own, or a copy of a sub-agent's. */
+/** 0 for the main agent's record, 1 for a sub-agent's own, 2 for a copy of a sub-agent's. */
 function rankOf({ agent, kind }: PlacedMark): number {
   return agent === 0 ? 0 : kind === 'reply' ? 1 : 2;
 }
 
-/** All that the model read, which is the same in each record of a reply. */
+/** The tokens that the model read, which are the same in each record of a reply. */
 function contextOf({ input, cacheRead, cacheWrite }: PlacedMark): number {
   return input + cacheRead + cacheWrite;
 }

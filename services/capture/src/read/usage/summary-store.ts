@@ -13,10 +13,10 @@ const PAGE_BYTES = 16 * 1024 * 1024;
 
 type Segment = Pick<StoredSegment, 'partition' | 'seq' | 'bytes' | 'key' | 'index'>;
 
-/** Segments' summaries. Any that is missing is made from its rows, once. */
+/** Reads segments' usage summaries. A missing one is made from the segment's rows, and stored. */
 @Injectable()
 export class SummaryStore {
-  /** Kept as long as the query read keeps the index, which it replaces when rows are erased. */
+  /** Keyed by the catalog's index object, which is replaced when rows are erased. */
   private readonly opened = new WeakMap<SegmentIndex, PlacedMark[]>();
   private readonly locks = new KeyedSemaphore();
 
@@ -39,7 +39,7 @@ export class SummaryStore {
     });
   }
 
-  /** Gives the segments that have no summary, or have changed. */
+  /** Caches the stored summaries. Returns the segments that have none, or have changed. */
   private async open(workspaceId: string, page: Segment[]): Promise<Segment[]> {
     type Found = { seq: number; bytes: number; sealed_usage: Buffer };
     const found = await this.database.query<Found>(
@@ -59,7 +59,7 @@ export class SummaryStore {
     return missing;
   }
 
-  /** Takes as many off the front of `missing` as one read holds. */
+  /** Summarises as many segments as one read holds, and removes them from the front of `missing`. */
   private async make(workspaceId: string, missing: Segment[]): Promise<void> {
     const { partition } = missing[0]!;
     const seqs = missing.map(({ seq }) => seq);
@@ -68,14 +68,14 @@ export class SummaryStore {
     const taken = missing.splice(0, seqs.indexOf(through) + 1);
     const asked = new Map(taken.map((segment) => [segment.seq, segment.index]));
     const sealed = segments.map(({ seq, key, index }, at) => {
-      // If it was cut meanwhile, its scopes have kept their places.
+      // If the segment was cut meanwhile, its scopes have kept their positions.
       const scopes = scopeOfRows(index);
       const marks = summarise(index, bodies[at]!, scopes);
       const judged = asked.get(seq)!;
       this.opened.set(judged, placed(marks, judged, scopes));
       return sealSummary(key, index, marks)!;
     });
-    // An erasure may hold some of them, and is not waited for.
+    // Skip segments that an erasure has locked, rather than wait for it.
     await this.database.query(
       workspaceId,
       `WITH made AS (SELECT * FROM unnest($2::bigint[], $3::int[], $4::bytea[]) AS made (seq, bytes, sealed)),

@@ -12,7 +12,7 @@ import { usageFormatOf } from '../../rows/usage/mark';
 import type { MarkedSegment } from './marked-segment';
 import { SummaryStore } from './summary-store';
 
-/** Token counts, behind the query read. */
+/** Counts tokens in the rows that the caller may see. */
 @Injectable()
 export class UsageQuery {
   constructor(
@@ -25,7 +25,7 @@ export class UsageQuery {
     const { session, source, actor, dir, includeLocalOnly, from } = query;
     refuseRelative(dir);
     const calendar = new Calendar(query.timeZone);
-    // All of them, whatever the filters, because any may hold the original of a copy.
+    // Read every segment, whatever the filters, because any may hold the original of a copied reply.
     const seen: SeenSegment[] = [];
     for await (const page of this.rows.survey(caller, { includeLocalOnly, from }))
       seen.push(...page.filter(({ segment }) => usageFormatOf(segment.index.source)));

@@ -5,7 +5,7 @@ export interface UserLineCounts {
   results: number;
 }
 
-/** How many user lines its agent had got before each record of a reply. Hidden ones count too: they add no token. */
+/** Counts an agent's prompts and tool results before each reply record. Hidden ones count, as they add no tokens. */
 export class UserLines {
   private readonly counts = new Map<PlacedMark, UserLineCounts>();
   private sessions: Map<string, MarkedSegment[]> | undefined;

@@ -7,7 +7,7 @@ import { type Caller, findWorkspace } from '@weir/shared/tenancy/workspaces';
 import { HOME_WORKSPACE } from '@weir/shared/contracts/workspace';
 import { UsageQuery } from './usage-query';
 
-/** Counts usage once as a server starts, which opens all that the first query of the whole store would have to. */
+/** Counts usage once when a server starts, to fill the caches that the first whole-store query would need. */
 @Injectable()
 export class WarmUp implements OnApplicationBootstrap, BeforeApplicationShutdown {
   private readonly task = new BackgroundTask('warm-up', () => this.warm());
@@ -27,7 +27,7 @@ export class WarmUp implements OnApplicationBootstrap, BeforeApplicationShutdown
     return this.task.stop();
   }
 
-  /** Only the owner's workspace, which any others would crowd out. */
+  /** Only the home workspace: warming others would push it out of the cache. */
   private async warm(): Promise<void> {
     const workspace = await findWorkspace(this.database, HOME_WORKSPACE);
     if (!workspace || !(await this.catalog.canKeepAll(workspace.id))) return;

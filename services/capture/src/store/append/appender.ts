@@ -19,7 +19,7 @@ import { Senders } from './senders';
 import type { Sorted, Tally } from './sort-rows';
 
 export interface AppendOptions extends SortOptions {
-  /** Runs in the append's transaction, which fails if it does. There is a tally for each draft. */
+  /** Runs in the append's transaction, and rolls it back by throwing. There is a tally for each draft. */
   beforeCommit?(tx: Transaction, tallies: Tally[]): Promise<void> | void;
 }
 
@@ -54,7 +54,7 @@ export class Appender {
       const written = await this.database.transaction(workspace.id, async (tx) => {
         const sessionKeys = placed.map(({ sessionKey }) => sessionKey);
         const facts = await this.lockedFacts(tx, workspace, sessionKeys);
-        // Nearly every session has one sender. The rows of a later one are judged again, as its own part.
+        // The drafts were judged as their sessions' first senders', as nearly all are. If not, judge again.
         if (this.senders.place(drafts, facts)) return undefined;
         return this.write(
           tx,
@@ -73,8 +73,8 @@ export class Appender {
   }
 
   /**
-   * For runs' rows, which can be made only under their session's lock. Each of `sessions`
-   * has one scope, whose cwd and ruling all its rows will share. `work` gets the rulings.
+   * For runs' rows, which can be made only under their session's lock. Each index in `sessions` has one scope, whose
+   * cwd and ruling all the session's new rows will share. `work` gets the rulings.
    */
   async transact<Result>(
     workspace: Workspace,
@@ -148,7 +148,7 @@ export class Appender {
     this.metrics.count('weir_ingested_rows_total', { workspace: workspace.id }, rows);
   }
 
-  /** To judge erased rows that came again, an embedded Weir has looked at their directories again. */
+  /** Judging resent erased rows has recorded sightings of their directories again, so remove those. */
   private async forgetSightings(workspace: Workspace): Promise<void> {
     if (this.settings.machine) await this.questions.ask(TIDY_SIGHTINGS, { workspace });
   }
@@ -163,7 +163,7 @@ export class Appender {
   ): Promise<{ tallies: Tally[]; seqs: number[] }> {
     const { facts } = judged;
     const sorted = await this.sorter.sort(tx, judged, options, closed);
-    // Before the segments are sealed, since it gives their scopes their steps.
+    // This sets the scopes' steps, so it must come before the segments are sealed.
     const learnt = learntFacts(sorted, facts);
     if (options.ignored === 'forget') for (const { keys } of sorted) keys.ignored = [];
     const tallies = sorted.map(({ tally }) => tally);
@@ -194,7 +194,7 @@ export class Appender {
   }
 }
 
-/** A run grows only by its own routes, where a step needs authority, or by an import of its files. */
+/** The drafts whose session is a recorded run. Only the run's own routes, or an import of its files, may add to it. */
 async function inRecordedRuns(tx: Transaction, placed: Placed[]): Promise<Set<Placed>> {
   const ofRuns = placed.filter(({ draft }) => draft.index.source === RUN_SOURCE);
   if (ofRuns.length === 0) return new Set();

@@ -9,9 +9,9 @@ import { SessionRows } from './session-rows';
 import { type Sorted, sortRows } from './sort-rows';
 
 export interface SortOptions {
-  /** A rescan reconsiders lines that were ignored; a sender decides for itself what to send again. */
+  /** `remember`: ignored lines stay so. `reconsider`: a rescan judges them again. `forget`: they are not recorded. */
   ignored: 'remember' | 'reconsider' | 'forget';
-  /** What each held-up session waits for, by the key of its part. It is added to. */
+  /** The problem that each blocked session waits on, by part key. Sorting adds to it. */
   waiting: Map<string, string>;
 }
 
@@ -19,7 +19,7 @@ export interface Placed {
   draft: Draft;
   sessionKey: string;
   partKey: string;
-  /** For the facts, if the draft begins its part. */
+  /** Saved in the facts if this draft begins a new part. */
   part: Part;
   partition: number;
 }
@@ -27,18 +27,18 @@ export interface Placed {
 export interface Judged {
   placed: Placed[];
   rulings: Ruling[][];
-  /** Of all parts of the drafts' sessions. */
+  /** The facts of all parts of the drafts' sessions. */
   facts: FactsBySession;
 }
 
 export type SortedDraft = Placed &
   Sorted & {
     isErased: boolean;
-    /** If it repeats a row that another sender has had erased: the other parts that have lost some of theirs. */
+    /** Set if the draft repeats a row that was erased from another sender's part: the partly erased parts. */
     erasedIn?: string[];
   };
 
-/** Compares an append's drafts with what their sessions have had. Their partitions must be locked. */
+/** Compares an append's drafts with the rows that their sessions already have. Their partitions must be locked. */
 @Injectable()
 export class DraftSorter {
   constructor(

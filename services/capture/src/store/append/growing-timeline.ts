@@ -4,9 +4,9 @@ import type { StoredLink } from '@weir/shared/store/segments';
 import type { Draft } from '../../rows/drafts/draft';
 import type { Move } from '../../rows/drafts/scope-list';
 
-/** Where one agent's steps have left it. */
+/** One agent's state after the steps so far. */
 class AgentSoFar {
-  /** Undefined before its first step, and where an erasure has taken the name. */
+  /** Undefined before the first step, and if an erasure has removed the directory. */
   cwd: string | null | undefined;
   turn = new Set<string | null | undefined>();
   delegates = false;
@@ -14,10 +14,10 @@ class AgentSoFar {
   readonly standing: StoredLink[] = [];
 }
 
-/** What became of a scope's rows: some are new, or all were there before. Left out, they tell the timeline nothing. */
+/** `new`: some of a scope's rows are new. `again`: all were seen before. Other scopes add nothing to the timeline. */
 export type Arrival = 'new' | 'again';
 
-/** Adds to a session's timeline what is news in its drafts' moves. */
+/** Adds steps to a session's timeline for those of its drafts' moves that it does not have yet. */
 export class GrowingTimeline {
   readonly added: Step[] = [];
   private readonly agents = new Map<string | undefined, AgentSoFar>();
@@ -27,7 +27,7 @@ export class GrowingTimeline {
     for (const step of known) if (step.belongsAt === undefined) this.follow(step);
   }
 
-  /** For what the main agent has taken in without a row that says so. */
+  /** Adds links for the main agent that no row states. */
   link(all: StoredLink[]): void {
     const links = all.filter((link) => !this.links.has(nameOf(link)));
     if (links.length === 0) return;
@@ -35,13 +35,13 @@ export class GrowingTimeline {
     this.follow({ links });
   }
 
-  /** Also gives each of the draft's scopes its step. */
+  /** Adds the draft's steps, and sets `step` on each of its scopes. */
   take(
     { index: { scopes }, moves }: Pick<Draft, 'index' | 'moves'>,
     arrivalOf: (scope: number) => Arrival | undefined,
   ): void {
     let named: Set<string> | undefined;
-    // A draft notes a path only where it is first shown. If that row has been erased, a new one may show it again.
+    // A draft notes a path only where it is first shown. If that row was erased, a new row may still show the path.
     const repeatedOf = ({ agent, time, cwd, hasTurns, shown }: Move): Step | undefined => {
       named ??= new Set(
         scopes.flatMap(({ cwd, paths = [] }, at) =>
@@ -61,7 +61,7 @@ export class GrowingTimeline {
         this.added.push(step);
         this.follow(step);
       }
-      // A side file that comes late has its result's step.
+      // A side file that arrives late keeps the step of its tool result.
       if (scope.resultSeq === undefined) scope.step = this.known.length + this.added.length || undefined;
       else if (scope.paths && arrivalOf(place) === 'new')
         this.added.push({ agent: scope.agent, shown: scope.paths, belongsAt: scope.step ?? 1 });
@@ -73,7 +73,7 @@ export class GrowingTimeline {
     const { cwd, time, hasTurns, continuesTurn, isPrompt } = move;
     const agent = this.agentOf(move.agent);
     const seen = agent.shownByCwd.get(cwd);
-    // The result of a `cd` names the directory that it left, where the session worked and was shown nothing.
+    // The result of a `cd` names the directory that it left. That does not count as being shown the directory.
     const isOfTurn = (path: Subject): boolean =>
       continuesTurn === true && path.startsWith('touched:') && agent.turn.has(path.slice('touched:'.length));
     const shown = move.shown?.filter((path) => !seen?.has(path) && !isOfTurn(path)) ?? [];
@@ -91,7 +91,7 @@ export class GrowingTimeline {
 
     const isElsewhere = cwd !== agent.cwd;
     const endsTurn = !continuesTurn && agent.turn.size > 1;
-    // With no turns, where an agent is matters only for the sub-agents that it prompts.
+    // In a client without turns, the cwd matters only for the sub-agents that the agent prompts.
     const hasMoved = (hasTurns || isPrompt) && arrival === 'new' ? isElsewhere || endsTurn : !seen;
     if (!hasMoved && !delegates && shown.length + links.length === 0) return undefined;
     // A line that is read again must not end the turn that the session is in now.
@@ -132,7 +132,7 @@ export class GrowingTimeline {
   }
 }
 
-/** A session is forked once, though later rows name its origin again. */
+/** Identifies a link. A fork's time is left out, because later rows name the same origin again. */
 function nameOf(
   { kind, session, agent, group, message, ifUnknown, asOf }: StoredLink,
   receiver?: string,

@@ -5,7 +5,7 @@ import { LRUCache } from 'lru-cache';
 import { type KeyList, NO_LIST, SessionKeys, SessionRows } from './session-rows';
 
 const ROW_KEYS = 'row keys';
-/** Of one session, in one read. */
+/** The most lists of one session in one read. */
 const PAGE_LISTS = 64;
 /** The key's id and the random nonce. */
 const SEAL_START_BYTES = 16;
@@ -34,7 +34,7 @@ export class KeyLists {
     await this.catchUp(tx, afresh);
     for (const [key, session] of afresh) sessions.set(key, session);
     for (const [key, session] of sessions) {
-      // Set anew, because the cache weighs an entry only once. A huge session must stay, or it is read for every append.
+      // Set again, because the cache weighs an entry only once. The weight is capped so that a huge session stays.
       this.cache.delete(tx.workspaceId + key);
       if (session.size > 0 && !session.isDamaged)
         this.cache.set(tx.workspaceId + key, session, { size: Math.min(session.size, CACHED_KEYS / 10) });
@@ -70,13 +70,13 @@ export class KeyLists {
           .map((keys) => ({ sessionKey, keys })),
       ),
     );
-    // What could not be read may name erased rows, so its bytes go, but it stays damaged.
+    // A damaged list may name erased rows, so its bytes are gone. An empty one keeps the session marked as damaged.
     for (const [key, { isDamaged }] of sessions)
       if (isDamaged)
         await tx.query("INSERT INTO capture.row_keys (session_key, sealed_keys) VALUES ($1, '')", [key]);
   }
 
-  /** With the keys themselves, and past the cache. */
+  /** Bypasses the cache, and gives the keys themselves rather than digests. */
   async read(tx: Transaction, sessionKeys: string[]): Promise<Map<string, SessionKeys>> {
     const sessions = new Map(sessionKeys.map((key) => [key, new SessionKeys()]));
     await this.catchUp(tx, sessions);
@@ -84,8 +84,8 @@ export class KeyLists {
   }
 
   /**
-   * Adds the lists that each session has not seen yet. Gives the sessions whose last list is gone, as after an erasure,
-   * or after a failover, which may have given its id to another.
+   * Adds the lists that each session has not read yet. Returns the sessions whose last-read list is gone, as after an
+   * erasure, or after a failover that gave its id to another list.
    */
   private async catchUp(
     tx: Transaction,

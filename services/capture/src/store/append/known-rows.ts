@@ -5,17 +5,17 @@ import { KeyLists } from './key-lists';
 import { LostRows } from './lost-rows';
 import { type KeyList, SessionKeys, type SessionRows } from './session-rows';
 
-/** Among a session's erased rows, it stands for every row that is not stored. */
+/** A marker among a session's erased keys: every row that is not stored counts as erased. */
 const ALL_OTHERS = 'all other rows';
 
 /** By the key of the session's part. */
 export type GoneRows = Map<string, { source: string; ids: string[]; anchors: string[]; digests: string[] }[]>;
 
-/** Which rows a session has had, and which it has lost. Each sender's part has its own lists, under that part's key. */
+/** Tracks which rows a session has stored, ignored or erased. Each sender's part has its own lists. */
 @Injectable()
 export class KnownRows {
   private readonly lists: KeyLists;
-  /** Under no workspace's key, because the home workspace hands its fingerprints to its successor. */
+  /** Not keyed by workspace, because the home workspace hands its fingerprints to its successor. */
   private readonly fingerprinter: (content: string) => string;
 
   constructor(dataKey: DataKey) {
@@ -23,7 +23,7 @@ export class KnownRows {
     this.fingerprinter = dataKey.fingerprinter(NO_WORKSPACE, 'erased row');
   }
 
-  /** Tells whether a key of this source is that of a row that the session has lost. */
+  /** Returns a test of whether the session's row with a given key has been erased. */
   erasedIn(session: SessionRows, source: string): (key: string) => boolean {
     const { erased } = session;
     if (!erased) return () => false;
@@ -33,7 +33,7 @@ export class KnownRows {
       erased.get(this.fingerprint(source, key)) > 0;
   }
 
-  /** Tells whether any of these parts has lost a row with this key and data. If its data was not noted, any counts. */
+  /** Returns a test of whether these parts had a row with this key and data erased. Unrecorded data matches any. */
   async erasedWithData(
     tx: Transaction,
     partKeys: string[],
@@ -57,7 +57,7 @@ export class KnownRows {
     for (const [sessionKey, session] of sessions) {
       for (const { source, ids, anchors, digests } of gone.get(sessionKey)!) {
         for (const [at, id] of ids.entries()) {
-          // Its file, or its sender, knows a row that an upgrade has renamed by the former id.
+          // A row that an upgrade has renamed may be sent again under its former id, so erase that too.
           for (let name: string | undefined = id; name !== undefined;) {
             const [row, anchor] = this.traced(source, name, name === id ? anchors[at]! : '');
             session.of(source).delete(name);
@@ -74,7 +74,7 @@ export class KnownRows {
     await this.lists.replace(tx, sessions);
   }
 
-  /** For rows that have gone unread: erases each stored key that is not kept, given the key after it. */
+  /** For rows lost to damage: marks as erased each stored key that fails `isKept`, which also gets the next key. */
   eraseUnread(
     tx: Transaction,
     partKey: string,
@@ -92,8 +92,8 @@ export class KnownRows {
   }
 
   /**
-   * Puts the ids of the stored rows, and these losses, in the place of the lists that cannot be read.
-   * If the losses are not known, any other row may be one of them.
+   * Replaces unreadable lists with the ids of the stored rows and the given `losses`. If the losses are unknown, every
+   * row that is not stored counts as erased.
    */
   rebuild(
     tx: Transaction,
@@ -109,7 +109,7 @@ export class KnownRows {
     });
   }
 
-  /** Keeps the anchors of ignored rows, given with their keys. */
+  /** A list that records the anchors of ignored rows. */
   anchorList(source: string, anchors: [key: string, anchor: string][]): KeyList {
     return {
       source,
@@ -124,7 +124,7 @@ export class KnownRows {
     return new LostRows(session, source, (text) => this.fingerprint(source, text));
   }
 
-  /** The fingerprints of all that a session has lost, as lists that can be added to its own. */
+  /** The fingerprints of a session's erased rows, as lists that `rebuild` accepts. */
   async losses(tx: Transaction, sessionKey: string): Promise<KeyList[]> {
     const session = (await this.lists.read(tx, [sessionKey])).get(sessionKey)!;
     if (session.erased.size === 0) return [];
@@ -132,7 +132,7 @@ export class KnownRows {
     return lists.map((list) => ({ ...list, isFirst: undefined }));
   }
 
-  /** For each session, one list in which every row that it has had is erased. */
+  /** For each session, one list that marks every row that it has had as erased. */
   async allErased(tx: Transaction, sessionKeys: string[]): Promise<{ sessionKey: string; keys: KeyList }[]> {
     return Array.from(await this.lists.read(tx, sessionKeys), ([sessionKey, session]) => {
       const [first, ...lists] = session.toLists();
@@ -148,7 +148,7 @@ export class KnownRows {
     });
   }
 
-  /** Leaves an empty list in place of the sessions' own, for every replica's cache to find. */
+  /** Replaces the sessions' lists with an empty one, which makes every replica's cache drop them. */
   forget(tx: Transaction, sessionKeys: string[]): Promise<void> {
     return this.lists.replace(tx, new Map(sessionKeys.map((key) => [key, new SessionKeys()])));
   }
@@ -162,7 +162,7 @@ export class KnownRows {
     return this.lists.save(tx, lists);
   }
 
-  /** An erased row with no anchor keeps out every earlier line of a transcript that is not known to be stored. */
+  /** Adds an erased row with no anchor, which keeps out every earlier transcript line not known to be stored. */
   private async withUnknownLosses(
     tx: Transaction,
     partKey: string,

@@ -16,13 +16,13 @@ import { type Arrival, GrowingTimeline } from './growing-timeline';
 type Appended = { partKey: string; part: Part; draft: Draft } & Partial<Omit<SortedDraft, 'draft'>>;
 
 /**
- * What some drafts add to the facts that are `known`, which also gives their scopes their steps. Before they have been
- * sorted, every row counts.
+ * The facts that some drafts add to those that are `known`. Also sets their scopes' steps. For drafts that have not
+ * been sorted yet, every row counts.
  */
 export function learntFacts(appended: Appended[], known: FactsBySession): FactsBySession {
   const facts: FactsBySession = new Map();
   const timelines = new Map<string, GrowingTimeline>();
-  // Only what they copy bears on whether rows are recorded.
+  // Before sorting, steps are needed only for rows that copy a session: nothing else in them can drop a row.
   const needsSteps = appended.some(
     ({ keeps, draft }) => keeps ?? draft.index.scopes.some(({ copies }) => copies),
   );
@@ -44,17 +44,17 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
       facts.set(first, mergeFacts(facts.get(first), guest));
     };
     if (isErased) learn({ ...ERASED_SESSION, sparesOthers: true });
-    // Nothing may be learnt from an erased row, so its sender takes on what the part that lost it had seen.
+    // An erased row must add no facts, so its sender inherits the exposure of the parts that it was erased from.
     if (erasedIn.length > 0) {
       learn({ session: '', places: [], origins: [] });
       timelineOf(entry).link(erasedIn.map((session) => ({ kind: 'fork', session, isToPart: true })));
     }
-    // The upgrade takes a place that no stored row has for that of an ignored one.
+    // Add no places to an outdated session: its upgrade would take them for those of ignored rows.
     if (newScopes?.size === 0 || known.get(partKey)?.isOutdated) continue;
     const { session, source } = draft.index;
     const scopes = draft.index.scopes.filter((_, at) => newScopes?.has(at) ?? true);
     const places = [...new Set(scopes.flatMap(placesOf))];
-    // Settings and snapshots that a client writes before the first prompt are no work.
+    // Settings and snapshots that a client writes before the first prompt do not count as work.
     const unplaced = scopes.some((scope) => scope.unplaced && !scope.retells) || undefined;
     const { origins, moves } = draft;
     const learnt = {
@@ -77,9 +77,9 @@ export function learntFacts(appended: Appended[], known: FactsBySession): FactsB
   return facts;
 }
 
-/** The parts that a new one may go on with: its machine's under another actor's name, and one of unknown senders. */
+/** Links a new part to those that it may continue: the same machine's under another actor, and mixed ones. */
 function openingOf({ partKey, part: { machine }, draft }: Appended, known: FactsBySession): StoredLink[] {
-  // An import has read the whole transcript.
+  // An import reads the whole transcript, so it continues no other part.
   if (draft.index.sender === OPERATOR_SENDER) return [];
   return partsOf(sessionKeyIn(partKey), known)
     .filter((key) => {
@@ -89,7 +89,7 @@ function openingOf({ partKey, part: { machine }, draft }: Appended, known: Facts
     .map((session) => ({ kind: 'copy', session, isToPart: true }));
 }
 
-/** Rows that wait come again, and only then take their place in the timeline. */
+/** Pending rows will be sent again, and only then get their steps. */
 function arrivalsIn({
   draft,
   keeps,

@@ -3,8 +3,8 @@ import type { KeyList, SessionKeys } from './session-rows';
 export type Loss = 'erased' | 'ignored';
 
 /**
- * The rows of one source that a session has lost, by anchor, so that a rewritten line is still known for one of them.
- * A loss whose anchor was never noted is untraced: an earlier version's, or one from before a workspace's erasure.
+ * A session's erased and ignored rows of one source, by anchor, so that a rewritten line is still recognised. A row
+ * with no recorded anchor is "untraced": it is from an older version, or from before a workspace's erasure.
  */
 export class LostRows {
   /** No untraced row is later than this. */
@@ -35,7 +35,7 @@ export class LostRows {
     return this.untraced.size > 0;
   }
 
-  /** The graver kind among the untraced. */
+  /** `erased` if any untraced row was erased, else `ignored` if there is any. */
   untracedLoss(): Loss | undefined {
     for (const loss of this.untraced.values()) if (loss === 'erased') return loss;
     return this.hasUntraced ? 'ignored' : undefined;
@@ -45,7 +45,7 @@ export class LostRows {
     return (this.byAnchor.size > 0 && this.byAnchor.get(this.fingerprint(anchor))) || [];
   }
 
-  /** Notes the anchor of an untraced row, if any of these names is one's, and says how it was lost. */
+  /** If one of these names is an untraced row's, records its anchor and returns how it was lost. */
   trace(names: string[], anchor: string | undefined): Loss | undefined {
     let found: Loss | undefined;
     for (const row of this.hasUntraced ? names.map(this.fingerprint) : []) {
@@ -61,7 +61,7 @@ export class LostRows {
     return found;
   }
 
-  /** What has been learnt since it was read, if anything. */
+  /** The anchors learnt since the lists were read, if any. */
   toList(): KeyList | undefined {
     const hasNews = this.news.anchors.length > 0 || this.news.untracedUntil !== undefined;
     return hasNews ? { source: '', stored: [], ignored: [], ...this.news } : undefined;

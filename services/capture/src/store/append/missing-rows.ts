@@ -2,7 +2,7 @@ import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { SessionRows } from './session-rows';
 import { headOf } from '../../rows/drafts/row-head';
 
-/** Tells which lines one sender's part of a session has stored and cannot read. Erased and ignored rows never are. */
+/** Finds the lines that one part of a session has stored but cannot read. Erased and ignored rows do not count. */
 export class MissingRows {
   private readonly present = new Set<string>();
 
@@ -15,7 +15,7 @@ export class MissingRows {
     for (const line of lines) this.present.add(nameOf(headOf(line)));
   }
 
-  /** Each once and in order, in a list for each source and actor, as no segment mixes those. */
+  /** The missing lines among these, each once and in order. Split by source and actor, as no segment mixes those. */
   among(lines: Buffer[], only?: Pick<SegmentIndex, 'source' | 'actor'>): Buffer[][] {
     const seen = new Set<string>();
     const lists = new Map<string, Buffer[]>();

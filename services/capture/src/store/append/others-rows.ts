@@ -18,7 +18,7 @@ export interface Shared {
   own: SessionRows;
   /** By the key of each other part. */
   others: Map<string, SessionRows>;
-  /** What those are getting in the same append. */
+  /** The drafts that the other parts get in the same append. */
   coming: { draft: Draft; keeps: boolean[]; keys: { stored: string[] } }[];
 }
 
@@ -33,7 +33,7 @@ export class OthersRows {
     private readonly rewriter: SegmentRewriter,
   ) {}
 
-  /** By the row's place. */
+  /** Keyed by the row's position in the draft. */
   async fatesOf(tx: Transaction, shared: Shared): Promise<Map<number, Fate>> {
     const { draft, own, others, coming } = shared;
     const { source } = draft.index;
@@ -63,13 +63,13 @@ export class OthersRows {
       const found = names.flatMap((name) => stored.get(name) ?? []);
       if (found.includes(digest)) fates.set(row, 'stored');
       else if (names.some((name) => wasErased(name, digest))) fates.set(row, 'erased');
-      // A key that no row has for its id is the hash of a line before its redaction.
+      // A stored key that is no row's id is the hash of a line before its redaction, so the data is the same.
       else if (found.length === 0 && names.some(isStored)) fates.set(row, 'stored');
     }
     return fates;
   }
 
-  /** Of the data that the other parts hold under each of these ids. */
+  /** Digests of the data that the other parts hold under each of these ids. */
   private async digestsOf(tx: Transaction, shared: Shared, ids: Set<string>): Promise<Map<string, string[]>> {
     const { draft, sessionKey, partition, others, coming } = shared;
     const digests = new Map<string, string[]>();

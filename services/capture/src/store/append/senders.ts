@@ -17,14 +17,14 @@ import { Settings } from '@weir/shared/platform/settings';
 import { LRUCache } from 'lru-cache';
 import type { Draft } from '../../rows/drafts/draft';
 
-/** Past this many parts of a session, rows that are passed on for yet another sender count as their actor's own. */
+/** Once a session has this many guests, rows forwarded for a new sender count as their actor's own. */
 const MAX_GUESTS = 100;
 
-/** Rows on their way in. */
+/** Rows that are about to be appended. */
 export type Sent = Pick<Draft, 'index' | 'statedSender'> &
   Partial<Pick<Draft, 'origins' | 'moves'>> & { sender?: string };
 
-/** Tells whose rows are, and which part of their session they belong to. A sender is an actor, whatever the token. */
+/** Decides who sent rows, and so which part of their session they join. A sender is an actor, whatever the token. */
 @Injectable()
 export class Senders {
   private readonly fingerprints: LRUCache<string, string>;
@@ -33,7 +33,7 @@ export class Senders {
     private readonly dataKey: DataKey,
     private readonly settings: Settings,
   ) {
-    // Under no workspace's key, because the home workspace hands its sessions' marks to its successor.
+    // Not keyed by workspace, because the home workspace hands these fingerprints to its successor.
     const fingerprint = dataKey.fingerprinter(NO_WORKSPACE, 'sender');
     this.fingerprints = new LRUCache({ max: 1000, memoMethod: (text) => fingerprint(text).slice(0, 24) });
   }
@@ -43,7 +43,7 @@ export class Senders {
     return readSessionParts(tx, this.dataKey, sessionKeys);
   }
 
-  /** Only the operator may speak for another actor, as in an import of an export. Others can only divide their own. */
+  /** Only the operator may state another actor, as in an import of an export. Others can only subdivide themselves. */
   of({ actor, source }: Pick<SegmentIndex, 'actor' | 'source'>, stated?: string): string {
     const { operatorName } = this.settings;
     if (actor !== operatorName) return this.fingerprint(stated === undefined ? [actor] : [actor, stated]);
@@ -51,7 +51,7 @@ export class Senders {
     return (stated ?? actor) === operatorName ? OPERATOR_SENDER : this.fingerprint([stated!]);
   }
 
-  /** Writes sender and part into each index, by the facts of the sessions' first parts. Says whether any has changed. */
+  /** Sets `sender` and `isGuest` on each index, from the sessions' first parts. Returns whether any changed. */
   place(all: Sent[], facts: FactsBySession, keyOf = lookupKey): boolean {
     const firsts: FactsBySession = new Map();
     let hasChanged = false;
@@ -74,12 +74,12 @@ export class Senders {
     return hasChanged;
   }
 
-  /** The part that a placed draft begins, unless its sender has one. */
+  /** The new part that a placed draft begins if its sender has none yet. */
   partOf({ index, machine }: Draft): Part {
     return { senders: [index.sender!], sinceMs: Date.now(), machine: this.machineOf(index.source, machine) };
   }
 
-  /** Only clients' session ids are random, so that nobody can begin another's session before it does. */
+  /** Only for clients, whose session ids are random, so that nobody can claim another's session in advance. */
   machineOf(source: string, machine: string | null | undefined): string | undefined {
     return machine && clientOf(source) ? this.fingerprint({ machine }) : undefined;
   }
@@ -89,7 +89,7 @@ export class Senders {
   }
 }
 
-/** A sender that shares a part with others gets one of its own when it states a new origin, which must not bind them. */
+/** A sender leaves a shared part when it states a new origin, which must not apply to the other senders. */
 function leaves(first: SessionFacts, { origins = [], moves }: Sent, sender: string): boolean {
   const { isMixed, senders = [] } = first.part ?? {};
   if (!isMixed || senders.length < 2 || sender === OPERATOR_SENDER || isClosed(first)) return false;

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { DigestTable } from '../../rows/drafts/digest-table';
 
 const STATES = [undefined, 'stored', 'ignored'] as const;
-/** Of one list, so that its JSON fits in a string. */
+/** The most in one list, so that its JSON fits in a string. */
 const MAX_ANCHORS = 1_000_000;
 const LINE_KEY = /^[0-9a-f]{40}$/;
 
@@ -15,11 +15,11 @@ export type RowState = 'stored' | 'ignored';
 export interface KeyList {
   source: string;
   stored: string[];
-  /** Lines that an import passed over. A copy of their file must not bring them in when the rule is gone. */
+  /** Lines that an import ignored. A copy of their file must not bring them in after the rule is removed. */
   ignored: string[];
   /** Fingerprints of the keys of rows that are gone, of any source. */
   erased?: string[];
-  /** Whose transcript the rows are from. Left out, they may be from any. */
+  /** The agent whose transcript the rows are from. If unset, they may be from any. */
   agent?: string;
   /** For rows that are erased or ignored: the fingerprints of the key and of the anchor, which may be empty. */
   anchors?: [row: string, anchor: string][];
@@ -31,7 +31,7 @@ export interface KeyList {
   formerIds?: [id: string, former: string][];
   /** The session's earlier lists have been deleted, so a cache must drop them too. */
   isFirst?: true;
-  /** It stands in for a list that cannot be read, and is never saved. */
+  /** Marks a placeholder for a list that cannot be read. It is never saved. */
   isDamaged?: true;
 }
 
@@ -82,7 +82,7 @@ function digestOf(key: string): string {
   return LINE_KEY.test(key) ? key : hash('sha256', JSON.stringify(['row key', key]));
 }
 
-/** The same with the keys themselves, for an erasure to write them anew. */
+/** Like `SessionRows`, but with the keys themselves, so that an erasure can rewrite the lists. */
 export class SessionKeys {
   through = NO_LIST;
   isDamaged = false;
@@ -134,7 +134,7 @@ export class SessionKeys {
     for (const key of stored) rows.set(key, 'stored');
   }
 
-  /** All that it knows, as lists that replace the stored ones. */
+  /** The whole state, as lists that replace the stored ones. */
   toLists(): KeyList[] {
     const lists = Array.from(this.bySource, ([source, rows]) => {
       const those = (state: string): string[] => [...rows.keys()].filter((key) => rows.get(key) === state);

@@ -5,11 +5,11 @@ import type { KeyList, RowState } from './session-rows';
 
 export interface Tally extends IngestCounts {
   pending: number;
-  /** Some of the ignored rows had been erased, so nothing that was learnt from them may be kept. */
+  /** Some of the ignored rows had been erased, so nothing that was learnt from judging them may be kept. */
   hasErased?: true;
-  /** The places of the rows that are remembered as ignored from now on. */
+  /** The positions of the rows that are remembered as ignored from now on. */
   newlyIgnored?: number[];
-  /** What the pending rows wait for. */
+  /** The problem that keeps the pending rows waiting. */
   waitsFor?: string;
 }
 
@@ -28,15 +28,15 @@ export interface SortingContext {
   /** The session's rows in the store. */
   known: (key: string) => RowState | undefined;
   isErased(key: string): boolean;
-  /** What became of the rows that another sender has sent too, by their place. */
+  /** The fates of the rows that another sender has sent too, by position. */
   ofOthers?: Map<number, Fate>;
-  /** The session takes no new rows by this way in. */
+  /** The session is a recorded run, which takes no new rows this way. */
   isClosed: boolean;
   /** Damage hides which of the rows the session has had. */
   awaitsRepair?: boolean;
-  /** Keys that this append has taken so far. It is added to. */
+  /** The keys that this append has accepted so far. Sorting adds to it. */
   taken: Set<string>;
-  /** An earlier row of the session waits for this, and the session must stay in order. */
+  /** The problem that an earlier row of the session waits on. Later rows wait too, to stay in order. */
   waitsFor: string | undefined;
   /** Lines that were ignored once stay so. */
   remembersIgnored: boolean;
@@ -81,7 +81,7 @@ export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContex
       tally.duplicates++;
     } else if (ruling.class === 'ignore' || (before === 'ignored' && remembersIgnored)) {
       tally.ignored++;
-      // A rewritten line is remembered in its first form. A side file must not come in with another line.
+      // A rewritten line is already remembered in its first form. A side file is remembered under its own key too.
       if (known(key) === undefined && (fate === undefined || result !== undefined)) {
         keys.ignored.push(key);
         (tally.newlyIgnored ??= []).push(row);

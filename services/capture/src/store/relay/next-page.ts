@@ -7,8 +7,8 @@ const PAGE_SEGMENTS = 64;
 const PAGE_BYTES = 8 * 1024 * 1024;
 
 /**
- * Takes from the partitions in turn until the page is full, and reads only the bodies that it takes. A body
- * that the log cannot carry comes empty.
+ * Takes segments from the partitions in turn until the page is full, and reads only their bodies. A body that is too
+ * large for the log is left out.
  */
 export async function nextPage(
   tx: Transaction,

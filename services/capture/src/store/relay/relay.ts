@@ -69,7 +69,7 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
       if (this.underWay.has(workspace.id)) continue;
       const pausedMs = this.pacer.pausedMs(workspace.id);
       if (pausedMs > 0) {
-        // Not waited for here, where it would keep a publisher from the quiet workspace.
+        // Do not wait here, which would keep this publisher from serving the quiet workspace.
         this.publishers[0]!.wakeIn(pausedMs);
         continue;
       }
@@ -83,13 +83,13 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
         failures[0] ??= error;
       }
       this.underWay.delete(workspace.id);
-      // To the back of the line, also when it was woken meanwhile and the other publishers passed it over.
+      // To the back of the queue if it has more, or was woken meanwhile and the other publishers skipped it.
       if (this.due.delete(workspace.id) || hasMore) this.due.set(workspace.id, workspace);
     }
     if (failures.length > 0) throw failures[0];
   }
 
-  /** Exporters whose sinks rest do not read the log. */
+  /** Wakes exporters whose sinks are idle, since those do not read the log. */
   private announce({ id }: Workspace): void {
     if (isRecent(this.announcedAt.get(id) ?? -Infinity)) return;
     this.announcedAt.set(id, performance.now());
