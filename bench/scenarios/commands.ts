@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { ErasureRecord, ExportResult, TokenInfo } from '@weir/shared/contracts/api';
-import { wordsOf } from '../../apps/cli/src/commands/define';
+import { commandWords } from '../../apps/cli/src/commands/define';
 import { everyCommand, newProgram } from '../../tools/docs/cli';
 import { addRows, addRun, compareHomes, FEW, ROUNDS, type Timings } from '../growth';
 import { type Recorded, type Served, untilIdle } from '../recorded';
@@ -27,7 +27,7 @@ interface Stage {
 export const commands: Scenario = (scratch, options) => {
   const names = everyCommand(newProgram())
     .filter((command) => command.commands.length === 0)
-    .map(wordsOf);
+    .map(commandWords);
   return compareHomes(scratch, options, {
     names,
     elsewhere: ELSEWHERE,

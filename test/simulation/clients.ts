@@ -5,7 +5,7 @@ import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Ingester } from '../../services/capture/src/intake/http/ingester';
 import { Exports } from '../../services/exporter/src/delivery/exports';
 import { Eraser } from '../../services/policy/src/erasure/eraser';
-import { RuleBook } from '../../services/policy/src/rules/rule-book';
+import { RuleEditor } from '../../services/policy/src/rules/rule-editor';
 import type { Class, Erasure, Post, Row, RuleChange, Span } from '../checker';
 import type { Injector } from './engine/injector';
 import type { Cluster, Service } from './world/cluster';
@@ -192,14 +192,14 @@ export class Clients {
   private async setRule(rule: Pick<RuleChange, 'kind' | 'target'>, value: Class | null): Promise<void> {
     const { kind, target } = rule;
     this.rules.set(`${kind} ${target}`, rule);
-    const change = (book: RuleBook): Promise<unknown> => {
+    const change = (book: RuleEditor): Promise<unknown> => {
       if (target === '/') return book.changeSettings(this.caller, { default: value ?? 'full' });
       return value ? book.set(this.caller, { ...rule, class: value }) : book.unset(this.caller, rule);
     };
     await this.persist(async () => {
       this.world.underWay.rule++;
       const served = await this.serve('policy', `rule ${kind} ${target} ${value}`, (policy) =>
-        change(policy.get(RuleBook)),
+        change(policy.get(RuleEditor)),
       );
       this.world.underWay.rule--;
       const outcome = served.value ? 'returned' : 'unknown';

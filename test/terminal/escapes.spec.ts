@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
-import { examplesOf, wordsOf } from '../../apps/cli/src/commands/define';
+import { examplesOf, commandWords } from '../../apps/cli/src/commands/define';
 import { everyCommand, newProgram } from '../../tools/docs/cli';
 import { commandsIn } from '../../tools/docs/command-lines.fixture';
 import { trajectory } from '../runs/atif.fixture';
@@ -154,14 +154,14 @@ it("keeps a server's error text in every command that calls one", async () => {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const weir = new Command({ ...laptop.env, WEIR_URL: url, WEIR_TOKEN: 'token' }, laptop.home);
   const commands = everyCommand(newProgram()).filter(
-    (one) => !one.commands.length && !local.includes(wordsOf(one)),
+    (one) => !one.commands.length && !local.includes(commandWords(one)),
   );
 
   try {
     await inTurns(commands, async (command) => {
       const example = commandsIn(examplesOf(command)[0])[0];
       const args = [...example.map((word) => word.replace(/^~/, '/home/ada')), '--yes'];
-      if (!/^credential (add|rotate)/.test(wordsOf(command))) return expectText(weir, args);
+      if (!/^credential (add|rotate)/.test(commandWords(command))) return expectText(weir, args);
       const terminal = onTerminal(weir, args);
       await terminal.shows(/secret: /i);
       terminal.press('secret\r');

@@ -1,4 +1,4 @@
-import { examplesOf, wordsOf } from '../../apps/cli/src/commands/define';
+import { examplesOf, commandWords } from '../../apps/cli/src/commands/define';
 import { REMARKS } from '../../apps/cli/src/commands/remarks';
 import { CLI_PAGE, cliPage, everyCommand, FURTHER_READING, newProgram } from './cli';
 import { commandLinesOf, commandsIn, faultIn } from './command-lines.fixture';
@@ -16,7 +16,7 @@ it(`finds ${CLI_PAGE} as "npm run docs" would write it`, () => {
 });
 
 it('has remarks and further reading only for commands that exist', () => {
-  expect(commands.map(wordsOf)).toEqual(
+  expect(commands.map(commandWords)).toEqual(
     expect.arrayContaining(Object.keys({ ...REMARKS, ...FURTHER_READING })),
   );
 });
@@ -24,7 +24,7 @@ it('has remarks and further reading only for commands that exist', () => {
 it('gives every command an example of itself that parses', () => {
   for (const command of commands) {
     const examples = examplesOf(command);
-    expect(examples).toContainEqual(expect.stringContaining(`weir ${wordsOf(command)}`));
+    expect(examples).toContainEqual(expect.stringContaining(`weir ${commandWords(command)}`));
     expect(examples.flatMap(commandsIn).flatMap((args) => faultIn(args) ?? [])).toEqual([]);
   }
 });

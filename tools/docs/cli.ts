@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { examplesOf, remarksOf, wordsOf } from '../../apps/cli/src/commands/define';
+import { examplesOf, remarksOf, commandWords } from '../../apps/cli/src/commands/define';
 import { newCommandLine } from '../../apps/cli/src/run';
 import { Output } from '../../apps/cli/src/terminal/output';
 import { table } from './table';
@@ -84,7 +84,7 @@ function listItem(command: Command): string[] {
           [option.flags, help.optionDescription(option) + (option.mandatory ? ' (required)' : '')] as const,
       ),
   ].map(([term, meaning]) => `  - \`${term}\`: ${plain(meaning)}`);
-  const usage = `${wordsOf(command)} ${command.usage().replace('[options]', '').trim()}`.trim();
+  const usage = `${commandWords(command)} ${command.usage().replace('[options]', '').trim()}`.trim();
   return [
     `- **\`${usage}\`**: ${plain(`${command.description()}. ${remarksOf(command) ?? ''}`).trim()}`,
     ...inputs,

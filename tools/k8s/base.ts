@@ -3,7 +3,7 @@ import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import {
   deployment,
   migrationJob,
-  nameOf,
+  workloadName,
   poolOf,
   PORT,
   type Resource,
@@ -28,7 +28,7 @@ export function baseFiles(): [path: string, text: string][] {
 
 function serviceResources(service: ServiceName): Resource[] {
   const labels = poolOf(service);
-  const metadata = { name: nameOf(service), labels };
+  const metadata = { name: workloadName(service), labels };
   return [
     deployment(service, { metadata, replicas: 2 }),
     {

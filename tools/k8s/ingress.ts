@@ -1,5 +1,5 @@
 import { ROUTES, serviceForPath, type ServiceName } from '@weir/shared/contracts/routes';
-import { nameOf, type Resource, WEIR } from '../../apps/cli/src/kubernetes/workloads';
+import { workloadName, type Resource, WEIR } from '../../apps/cli/src/kubernetes/workloads';
 
 type PathType = 'Exact' | 'Prefix' | 'ImplementationSpecific';
 
@@ -39,5 +39,5 @@ export function ingress(): Resource {
 }
 
 function rule(path: string, pathType: PathType, service: ServiceName): object {
-  return { path, pathType, backend: { service: { name: nameOf(service), port: { name: 'http' } } } };
+  return { path, pathType, backend: { service: { name: workloadName(service), port: { name: 'http' } } } };
 }

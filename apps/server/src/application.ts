@@ -24,7 +24,7 @@ import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { Settings } from '@weir/shared/platform/settings';
 import { RowTopics } from '@weir/shared/platform/topics';
-import { Senders, VaultCalls, VaultSenders } from '@weir/shared/platform/vault';
+import { HttpSenders, VaultCalls, VaultSenders } from '@weir/shared/platform/vault';
 import { MasterKeys, VaultModule } from '@weir/vault';
 import { Answers, Questions, type RemoteServices } from '@weir/shared/platform/questions';
 import { confineReplies, serveConsole } from './console';
@@ -146,7 +146,7 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     { provide: Settings, useValue: settings },
     { provide: Connection, useValue: connection },
     { provide: Egress, useValue: egress },
-    { provide: Senders, useClass: VaultSenders },
+    { provide: HttpSenders, useClass: VaultSenders },
     { provide: RowLog, useValue: log },
     { provide: Notices, useValue: runtime.notices },
     { provide: Answers, useValue: answers },

@@ -7,7 +7,7 @@ import { ErasuresController } from './erasure/erasures.controller';
 import { ERASURE_PROVIDERS } from './erasure/providers';
 import { Fence } from './fence/fence';
 import { PolicyStore } from './rules/policy-store';
-import { RuleBook } from './rules/rule-book';
+import { RuleEditor } from './rules/rule-editor';
 import { RulesController } from './rules/rules.controller';
 import { KeptErasures } from './safeguards/kept-erasures';
 import { SafeguardKeeper } from './safeguards/safeguard-keeper';
@@ -15,10 +15,10 @@ import { SafeguardRestorer } from './safeguards/safeguard-restorer';
 import { SafeguardsController } from './safeguards/safeguards.controller';
 import { SignIns } from './tokens/sign-ins';
 import { SignInsController } from './tokens/sign-ins.controller';
-import { Tokens } from './tokens/tokens';
+import { AccessTokens } from './tokens/tokens';
 import { TokensController } from './tokens/tokens.controller';
 import { PolicyAnswers } from './verdicts/policy-answers';
-import { Resolving } from './verdicts/resolving';
+import { Resolvers } from './verdicts/resolvers';
 import { SightingStore } from './verdicts/sighting-store';
 import { Workspaces } from './workspaces/workspaces';
 import { QuotaAdminController } from './workspaces/quota-admin.controller';
@@ -42,11 +42,11 @@ import { WorkspacesController } from './workspaces/workspaces.controller';
     databaseOf('policy'),
     PolicyAnswers,
     PolicyStore,
-    RuleBook,
+    RuleEditor,
     Fence,
-    Resolving,
+    Resolvers,
     SightingStore,
-    Tokens,
+    AccessTokens,
     SignIns,
     Workspaces,
     KeptErasures,

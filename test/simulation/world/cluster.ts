@@ -7,7 +7,7 @@ import { NO_LIMITS } from '@weir/shared/tenancy/quotas';
 import { TableLog } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
 import type { Settings } from '@weir/shared/platform/settings';
-import { Senders } from '@weir/shared/platform/vault';
+import { HttpSenders } from '@weir/shared/platform/vault';
 import { Answers, ServiceSeal, unanswered } from '@weir/shared/platform/questions';
 import { MODULES, type Runtime, runtimeModule } from '../../../apps/server/src/application';
 import { QUESTION_TIMEOUT_MS } from '../../../libs/shared/src/platform/kafka/questions/question-topics';
@@ -42,7 +42,7 @@ export class Cluster {
   constructor(
     private readonly world: World,
     private readonly database: DatabaseServer,
-    private readonly senders: Senders,
+    private readonly senders: HttpSenders,
     private readonly exportRoot: string,
   ) {
     const { random } = world;
@@ -129,7 +129,7 @@ export class Cluster {
     const injectors: Node['services'] = {};
     const shared: Provider[] = [
       ...runtimeModule(runtime as Partial<Runtime> as Runtime, new Metrics(node.process.name)).providers!,
-      { provide: Senders, useValue: this.senders },
+      { provide: HttpSenders, useValue: this.senders },
     ];
     const parent = new Injector(shared);
     for (const service of services) {

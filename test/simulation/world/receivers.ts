@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import type { OutboundReply, OutboundRequest } from '@weir/shared/platform/egress';
 import { Problem } from '@weir/shared/contracts/problems';
-import { Senders } from '@weir/shared/platform/vault';
+import { HttpSenders } from '@weir/shared/platform/vault';
 import type { CredentialUse } from '@weir/shared/contracts/questions';
 import type { Row, Span } from '../../checker';
 import type { World } from './world';
@@ -18,7 +18,7 @@ export interface TableVersion extends Span {
 }
 
 /** A bucket and a webhook in memory, and the network on the way to them. No socket is opened. */
-export class Receivers extends Senders {
+export class Receivers extends HttpSenders {
   /** By key. */
   readonly objects = new Map<string, Buffer>();
   readonly tableVersions: TableVersion[] = [];

@@ -1,20 +1,20 @@
 import { homedir } from 'node:os';
-import { absolutePath, currentDirectory, sinkTarget } from './paths';
+import { resolveTyped, currentDirectory, sinkTarget } from './paths';
 
 it.each(['C:\\Users\\ada', 'c:/users/ada', '\\\\server\\share', '//server/share'])(
   'leaves %s alone',
   (path) => {
-    expect(absolutePath(path)).toBe(path);
+    expect(resolveTyped(path)).toBe(path);
   },
 );
 
 it('expands only a leading ~ of its own', () => {
-  expect(absolutePath('~/a/../b/')).toBe(`${homedir()}/b`);
-  expect(absolutePath('~ada')).toBe(`${currentDirectory()}/~ada`);
+  expect(resolveTyped('~/a/../b/')).toBe(`${homedir()}/b`);
+  expect(resolveTyped('~ada')).toBe(`${currentDirectory()}/~ada`);
 });
 
 it('does not take an empty path for the current directory', () => {
-  expect(() => absolutePath('')).toThrow('cannot be empty');
+  expect(() => resolveTyped('')).toThrow('cannot be empty');
 });
 
 it('leaves to the server the targets that only it can resolve', () => {

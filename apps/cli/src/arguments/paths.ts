@@ -22,7 +22,7 @@ export function currentDirectory(): string | undefined {
   return logical && realPath(logical) === physical ? logical : physical;
 }
 
-export function absolutePath(typed: string): string {
+export function resolveTyped(typed: string): string {
   if (typed === '') throw wrongUsage('A path cannot be empty. For the current directory, write ".".');
   const path = expandHome(typed);
   if (process.platform !== 'win32' && WINDOWS_PATH.test(path)) return path;
@@ -39,7 +39,7 @@ export function absolutePath(typed: string): string {
 /** Another Weir resolves a relative target itself, under its export root. */
 export function sinkTarget(typed: string, isRemote: boolean): string {
   if (URL_LIKE.test(typed)) return typed;
-  return isRemote ? expandHome(typed) : absolutePath(typed);
+  return isRemote ? expandHome(typed) : resolveTyped(typed);
 }
 
 export function leavesTheMachine(target: string): boolean {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { HOST_FOLDERS } from '@weir/agents/all-clients';
 import type { ClientFolder } from '@weir/agents/client-folder';
 import { CLIENTS } from '@weir/agents/clients';
-import { absolutePath } from './paths';
+import { resolveTyped } from './paths';
 
 export interface Sources {
   paths: string[];
@@ -17,12 +17,12 @@ function usualRoots({ usualPlaces }: ClientFolder): string[] {
 
 function rootsInUse(folder: ClientFolder): string[] {
   const moved = folder.movedTo(process.env);
-  return moved ? [absolutePath(moved)] : usualRoots(folder);
+  return moved ? [resolveTyped(moved)] : usualRoots(folder);
 }
 
 function hostRoots(): string[] {
   const paths = HOST_FOLDERS.flatMap((folder) => folder.pathsOn(process.platform, homedir(), process.env));
-  return paths.map((path) => absolutePath(path));
+  return paths.map((path) => resolveTyped(path));
 }
 
 /** Where the clients write transcripts. The folders need not exist. */

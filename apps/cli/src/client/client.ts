@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
 import { type RouteName, ROUTES, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/contracts/routes';
 import type { Effect, Host } from './host';
-import { readBody, readJson, request } from './request';
+import { readBody, readJsonReply, request } from './request';
 
 /** Run twice, these would leave a token that nobody holds, or fail although the first run worked. */
 const NOT_REPEATABLE: RouteName[] = [
@@ -34,7 +34,7 @@ export interface LeftOutCounts {
 }
 
 /** The HTTP API, typed by its route table. */
-export class Client {
+export class ApiClient {
   constructor(
     private readonly host: Host,
     private readonly workspace: string | undefined,
@@ -50,7 +50,7 @@ export class Client {
     input: RequestOf<Name>,
   ): Promise<{ reply: ReplyOf<Name> } & LeftOutCounts> {
     return this.send(name, input, async (url, message, leftOut) => ({
-      reply: (await readJson(url, message)) as ReplyOf<Name>,
+      reply: (await readJsonReply(url, message)) as ReplyOf<Name>,
       ...leftOut,
     }));
   }

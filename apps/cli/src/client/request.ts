@@ -53,11 +53,11 @@ export async function request(
   });
   const status = reply.statusCode ?? 0;
   if (status >= 200 && status < 300) return reply;
-  const refusal = toRefusal(url, status, await readJson(url, reply).catch(() => undefined));
+  const refusal = toRefusal(url, status, await readJsonReply(url, reply).catch(() => undefined));
   throw refusal.code === 'server-closing' ? new Disconnected(url, 'it is closing', false) : refusal;
 }
 
-export async function readJson(url: string, reply: IncomingMessage): Promise<unknown> {
+export async function readJsonReply(url: string, reply: IncomingMessage): Promise<unknown> {
   const body = await text(readBody(url, reply));
   try {
     return JSON.parse(body);

@@ -1,6 +1,6 @@
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Sources } from '../arguments/transcript-folders';
-import { Client } from '../client/client';
+import { ApiClient } from '../client/client';
 import { type Host, remoteHost } from '../client/host';
 import { wrongUsage } from '../failures';
 import { HomeHost } from '../home/home-host';
@@ -23,11 +23,11 @@ export class Context {
     readonly options: () => GlobalOptions,
   ) {}
 
-  get api(): Client {
+  get api(): ApiClient {
     this.host ??= this.remoteUrl
       ? remoteHost(this.remoteUrl, process.env.WEIR_TOKEN)
       : this.useHome('command');
-    return new Client(this.host, this.options().workspace);
+    return new ApiClient(this.host, this.options().workspace);
   }
 
   get hasAsked(): boolean {

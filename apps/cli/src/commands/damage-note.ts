@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { damageNote } from '../reports/damage-report';
 import type { Context } from './context';
-import { wordsOf } from './define';
+import { commandWords } from './define';
 
 /** These go on without what is damaged. An export says so in its own result. */
 const READERS = [
@@ -18,7 +18,7 @@ const READERS = [
 
 export function noteDamageAfterReads(program: Command, context: Context): void {
   program.hook('postAction', async (_, command) => {
-    const isReader = command.opts().rescan === true || READERS.includes(wordsOf(command));
+    const isReader = command.opts().rescan === true || READERS.includes(commandWords(command));
     if (!isReader || !context.hasAsked) return;
     // The command has done its work, so a failure here is not its failure.
     const damage = await context.api.call('listDamage', {}).catch(() => []);

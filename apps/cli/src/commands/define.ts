@@ -29,10 +29,10 @@ export function examplesOf(command: Command): string[] {
 }
 
 export function remarksOf(command: Command): string | undefined {
-  return REMARKS[wordsOf(command)];
+  return REMARKS[commandWords(command)];
 }
 
 /** What follows "weir" to name the command. */
-export function wordsOf(command: Command): string {
-  return command.parent ? `${wordsOf(command.parent)} ${command.name()}`.trim() : '';
+export function commandWords(command: Command): string {
+  return command.parent ? `${commandWords(command.parent)} ${command.name()}`.trim() : '';
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { absolutePath } from '../arguments/paths';
+import { resolveTyped } from '../arguments/paths';
 import type { CheckOptions, Fault } from '../doctor/check';
 import { CHECKS } from '../doctor/checks';
 import { discardLost } from '../doctor/discard';
@@ -38,7 +38,7 @@ export function addDoctorCommand(program: Command, context: Context): void {
       const report = await examine(context, {
         repair,
         discard,
-        transcripts: folders.map((path) => absolutePath(path)),
+        transcripts: folders.map((path) => resolveTyped(path)),
       });
       report.repaired.unshift(...discarded);
       context.output.result(report, () => describe(report));

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { signInLink } from '@weir/shared/contracts/routes';
-import { Client } from '../client/client';
+import { ApiClient } from '../client/client';
 import { remoteHost } from '../client/host';
 import { findOrStartServer, whenWanted } from '../home/hosted-services';
 import { Home } from '../home/home';
@@ -12,7 +12,7 @@ import { define } from './define';
 export function addOpenCommand(program: Command, context: Context): void {
   const { output, remoteUrl } = context;
 
-  async function signIn(url: string, api: Client, print: boolean): Promise<void> {
+  async function signIn(url: string, api: ApiClient, print: boolean): Promise<void> {
     const { code, expiresAt } = await api.call('createSignIn', {});
     const link = signInLink(url, code);
     const opened = !print && (await openBrowser(link));
@@ -30,7 +30,7 @@ export function addOpenCommand(program: Command, context: Context): void {
       if (!server) return output.result({ url: null }, () => []);
       if (!('close' in server)) return signIn(server.url, context.api, print);
       try {
-        const api = new Client(remoteHost(server.url, server.token), context.options().workspace);
+        const api = new ApiClient(remoteHost(server.url, server.token), context.options().workspace);
         await signIn(server.url, api, print);
         output.note('Serving the console until Ctrl-C. Nothing is delivered unless you ask for an export.');
         await whenWanted(home, stop);

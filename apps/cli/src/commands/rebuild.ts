@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { TakenBack } from '@weir/shared/contracts/api';
-import { absolutePath } from '../arguments/paths';
+import { resolveTyped } from '../arguments/paths';
 import { each } from '../arguments/values';
-import { Client } from '../client/client';
+import { ApiClient } from '../client/client';
 import { wrongUsage } from '../failures';
 import { holdAlone } from '../home/hosted-services';
 import { Home } from '../home/home';
@@ -31,7 +31,7 @@ const RULES_GONE = [
 export function addRebuildCommands(restore: Command, context: Context): void {
   const { output } = context;
   define(restore, 'rebuild', 'make a new database in the place of a lost or damaged one', 'restore rebuild')
-    .argument('[path...]', `transcripts to import; with none, ${CLIENTS_OWN}`, each(absolutePath))
+    .argument('[path...]', `transcripts to import; with none, ${CLIENTS_OWN}`, each(resolveTyped))
     .action((paths: string[]) => rebuild(context, paths));
 
   define(restore, 'rows', "take back the rows that only a sink's copy still has", 'restore rows archive')
@@ -67,8 +67,8 @@ async function rebuild(context: Context, paths: string[]): Promise<void> {
   if (setAside) output.say([`What there was is now in ${setAside}. Weir neither reads nor deletes it.`]);
 
   const host = context.useHome('command');
-  const clientOf = (workspace: string): Client => new Client(host, workspace);
-  const workspaces = await new Client(host, undefined).call('listWorkspaces', {});
+  const clientOf = (workspace: string): ApiClient => new ApiClient(host, workspace);
+  const workspaces = await new ApiClient(host, undefined).call('listWorkspaces', {});
   // Transcripts first: only they have the withheld rows, which decide what else is held.
   const imported = keptRules ? await runImport(context, importSources(context, paths)) : null;
   const sinks: (TakenBack & { workspace: string })[] = [];
@@ -89,7 +89,7 @@ async function rebuild(context: Context, paths: string[]): Promise<void> {
   ]);
 }
 
-async function takeBack(context: Context, api: Client, sink?: string): Promise<TakenBack[]> {
+async function takeBack(context: Context, api: ApiClient, sink?: string): Promise<TakenBack[]> {
   const taking = api.call('restoreRows', { sink });
   const { sinks } = await withProgress(context.output, taking, async () => "Reading the sinks' copies...");
   context.failIf(sinks.some(({ problem }) => problem));

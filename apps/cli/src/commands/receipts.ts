@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/contracts/wording';
 import { describeGap } from '../reports/damage-report';
-import { describeLeftOut, describeRepair } from '../reports/repair-report';
+import { describeLeftOut, describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { capped, moment, size, table } from '../terminal/text';
 import type { Context } from './context';
@@ -64,7 +64,7 @@ export function addReceiptsCommands(program: Command, context: Context): void {
     .action(async (sink: string | undefined, { newFolder }: { newFolder?: boolean }) => {
       const repairing = context.api.call('repairReceipts', { sink, newFolder });
       const result = await withProgress(output, repairing, async () => 'Repairing...');
-      output.result(result, () => describeRepair(result));
+      output.result(result, () => describeSinkRepair(result));
       const failures = capped(result.failed, ({ sink, reason }) => `Sink ${sink} is not repaired: ${reason}`);
       for (const line of failures) output.note(line);
       context.failIf(result.failed.length > 0 || (sink !== undefined && result.unread.length > 0));

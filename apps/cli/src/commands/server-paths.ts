@@ -1,6 +1,6 @@
 import { homedir } from 'node:os';
 import { isAbsolute, sep } from 'node:path';
-import { absolutePath, sinkTarget } from '../arguments/paths';
+import { resolveTyped, sinkTarget } from '../arguments/paths';
 import { wrongUsage } from '../failures';
 import { ownServerUrl } from '../home/home';
 import type { Context } from './context';
@@ -8,7 +8,7 @@ import type { Context } from './context';
 /** Parses a directory for the Weir that the command talks to. Another Weir's rows have their senders' paths. */
 export function serverDirectory(context: Context): (typed: string) => string {
   return (typed) => {
-    const path = absolutePath(typed);
+    const path = resolveTyped(typed);
     if (!isAnotherWeir(context)) return path;
     refuseTilde(typed, `Write the whole path as its rows have it, such as /home/NAME${afterTilde(typed)}`);
     // The shell expands a "~" that is not quoted.

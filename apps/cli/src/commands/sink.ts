@@ -12,7 +12,7 @@ import { define } from './define';
 import { serverDirectory, serverSinkTarget } from './server-paths';
 import { seekConsent } from './sink-consent';
 import { type DeliveryOptions, withDeliveryOptions } from './sink-options';
-import { NO_SINKS, reportExport } from './transfer';
+import { NO_SINKS_ADVICE, reportExport } from './transfer';
 import {
   describeHistory,
   offerToRecord,
@@ -90,7 +90,7 @@ export function addSinkCommands(program: Command, context: Context): void {
   define(sink, 'list', 'list the sinks', 'sink list').action(async () => {
     const sinks = await context.api.call('listSinks', {});
     const headings = ['NAME', 'TARGET', 'FORMAT', 'FLUSH', 'STATE', 'SCOPE', 'ID'];
-    output.result(sinks, () => table(headings, sinks.map(sinkCells), NO_SINKS));
+    output.result(sinks, () => table(headings, sinks.map(sinkCells), NO_SINKS_ADVICE));
   });
 
   define(sink, 'pause <name>', 'stop delivering; rows wait', 'sink pause archive').action(
@@ -162,7 +162,9 @@ async function preview(context: Context, named: string | undefined): Promise<voi
     previews.push(await withProgress(output, api.call('previewSink', { name }), async () => 'Previewing...'));
   }
   output.result(previews.length === 1 ? previews[0] : previews, () =>
-    previews.length > 0 ? previews.flatMap((one) => ['', ...describePreview(one)]).slice(1) : [NO_SINKS],
+    previews.length > 0
+      ? previews.flatMap((one) => ['', ...describePreview(one)]).slice(1)
+      : [NO_SINKS_ADVICE],
   );
   const history = previews.length > 0 && (await unrecordedHistory(context));
   if (history) output.note(warningOf(history));

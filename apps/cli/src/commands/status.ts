@@ -10,7 +10,7 @@ import { capped, counted, moment, size, table } from '../terminal/text';
 import type { Context } from './context';
 import { define } from './define';
 import { describeRetention } from './retention';
-import { NO_SINKS } from './transfer';
+import { NO_SINKS_ADVICE } from './transfer';
 
 export function addStatusCommand(program: Command, context: Context): void {
   define(program, 'status', 'show how far each sink is, and what is waiting', 'status').action(async () => {
@@ -54,7 +54,11 @@ function describeStatus({ workspace, rows, sinks }: ReplyOf<'status'>): string[]
   ]);
   return [
     `Workspace ${workspace} has ${counted(rows, 'row')}.`,
-    ...table(['SINK', 'STATE', 'BACKLOG', 'SENT', 'WITHHELD', 'LAST DELIVERY', 'TARGET'], cells, NO_SINKS),
+    ...table(
+      ['SINK', 'STATE', 'BACKLOG', 'SENT', 'WITHHELD', 'LAST DELIVERY', 'TARGET'],
+      cells,
+      NO_SINKS_ADVICE,
+    ),
     ...sinks.flatMap(remarksOn),
   ];
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ImportResult } from '@weir/shared/contracts/api';
-import { absolutePath, sinkTarget } from '../arguments/paths';
+import { resolveTyped, sinkTarget } from '../arguments/paths';
 import { parseSeconds } from '../arguments/times';
 import { each } from '../arguments/values';
 import { wrongUsage } from '../failures';
@@ -25,7 +25,7 @@ export function addSyncCommands(program: Command, context: Context): void {
     'sync --to ~/agent-archive',
     'sync --watch',
   )
-    .argument('[path...]', PATHS_HELP, each(absolutePath))
+    .argument('[path...]', PATHS_HELP, each(resolveTyped))
     .option('--to <target>', 'export only here, adding a sink if it is new', (to) => sinkTarget(to, false));
   withDeliveryOptions(sync)
     .option('--flush <duration>', 'for a new sink: how long --watch gathers rows into one file', parseSeconds)
@@ -52,7 +52,7 @@ export function addSyncCommands(program: Command, context: Context): void {
     });
 
   define(program, 'import', 'record what is new in transcripts', 'import', 'import ./transcripts --rescan')
-    .argument('[path...]', PATHS_HELP, each(absolutePath))
+    .argument('[path...]', PATHS_HELP, each(resolveTyped))
     .option('--rescan', 'read files from their start, also lines that were ignored')
     .action(async (paths: string[], { rescan }: { rescan?: boolean }) => {
       const sources = importSources(context, paths);

@@ -13,7 +13,7 @@ import { withProgress } from '../terminal/progress';
 import { capped, counted, size } from '../terminal/text';
 import type { Context } from './context';
 
-export const NO_SINKS = 'There are no sinks. Add one with "weir sink add NAME TARGET".';
+export const NO_SINKS_ADVICE = 'There are no sinks. Add one with "weir sink add NAME TARGET".';
 
 /** The paths that the user named, or else the agents' own folders. */
 export function importSources({ remoteUrl }: Context, named: string[]): Sources {
@@ -61,7 +61,7 @@ export async function runExport(
   });
   reportExport(context, result);
   const mayHaveNoSinks = sink === undefined && result.rows === 0;
-  if (mayHaveNoSinks && (await api.call('listSinks', {})).length === 0) output.note(NO_SINKS);
+  if (mayHaveNoSinks && (await api.call('listSinks', {})).length === 0) output.note(NO_SINKS_ADVICE);
   return result;
 }
 

@@ -1,6 +1,6 @@
 import type { ReplyOf, VerificationFault } from '@weir/shared/contracts/api';
 import type { Context } from '../commands/context';
-import { describeRepair } from '../reports/repair-report';
+import { describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
 import type { Check, Fault } from './check';
@@ -14,7 +14,7 @@ export const sinks: Check = {
     let verified = await verify();
     const repaired: string[] = [];
     if (repair && verified.failed.some(({ location }) => location)) {
-      repaired.push(...describeRepair(await api.call('repairReceipts', {})));
+      repaired.push(...describeSinkRepair(await api.call('repairReceipts', {})));
       verified = await verify();
     }
     if (repair || discard) repaired.push(...(await sendOwed(context)));

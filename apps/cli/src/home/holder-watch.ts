@@ -1,7 +1,7 @@
 import { Problem } from '@weir/shared/contracts/problems';
 import { pause } from '../waiting';
 import type { Home } from './home';
-import { commandOf, isSuspended } from './processes';
+import { commandLineOf, isSuspended } from './processes';
 
 export const POLL_MS = 20;
 const NOTE_AFTER_MS = 5000;
@@ -72,13 +72,14 @@ export class HolderWatch {
     const pid = this.home.holderPid();
     if (pid === undefined || !(await isSuspended(pid))) this.suspendedLooks = 0;
     else if (++this.suspendedLooks >= SUSPENDED_LOOKS)
-      throw new HolderSuspended(this.home, pid, await commandOf(pid));
+      throw new HolderSuspended(this.home, pid, await commandLineOf(pid));
   }
 
   private async noteWait(): Promise<void> {
     this.noteAt = Infinity;
     const pid = this.home.holderPid();
-    const holder = pid === undefined ? 'another weir command' : `process ${pid} ("${await commandOf(pid)}")`;
+    const holder =
+      pid === undefined ? 'another weir command' : `process ${pid} ("${await commandLineOf(pid)}")`;
     this.note(`Waiting for ${holder}, which is using ${this.home.path}.`);
   }
 }

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import envPaths from 'env-paths';
 import { whenNotInUse } from '@weir/shared/platform/disk';
 import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
-import { absolutePath } from '../arguments/paths';
+import { resolveTyped } from '../arguments/paths';
 import { checkedToken } from '../client/host';
 import { wrongUsage } from '../failures';
 import { isAlive } from './processes';
@@ -200,7 +200,7 @@ export class Home {
 
 function homePath(): string {
   const { WEIR_HOME } = process.env;
-  return WEIR_HOME ? absolutePath(WEIR_HOME) : envPaths('weir', { suffix: '' }).data;
+  return WEIR_HOME ? resolveTyped(WEIR_HOME) : envPaths('weir', { suffix: '' }).data;
 }
 
 /** Where this machine's own Weir listens, if one runs. It makes no home. */

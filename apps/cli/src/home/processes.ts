@@ -14,7 +14,7 @@ export async function isSuspended(pid: number): Promise<boolean> {
 }
 
 /** Asked of the system, because a command line may name what must not be stored. */
-export async function commandOf(pid: number): Promise<string> {
+export async function commandLineOf(pid: number): Promise<string> {
   const line =
     process.platform === 'linux' ? fromProc(pid, 'cmdline').replaceAll('\0', ' ') : await ps(pid, 'command');
   const command = line.trim().replace(WEIR_PROGRAM, 'weir') || 'weir';

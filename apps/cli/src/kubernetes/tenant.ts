@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { deployment, labelsOf, NAMESPACE, nameOf, PORT, type Resource } from './workloads';
+import { deployment, labelsOf, NAMESPACE, workloadName, PORT, type Resource } from './workloads';
 
 const SEGMENTS_PER_REPLICA = 50;
 const IDLE_SECONDS = 300;
@@ -22,13 +22,13 @@ export function tenantResources(
 ): Resource[] {
   const metadata = {
     // With a workspace's 40 characters, and the 9 that KEDA puts before it, this comes to the limit of 63.
-    name: `${nameOf('exporter')}-${name}`,
+    name: `${workloadName('exporter')}-${name}`,
     namespace,
     labels: { ...labelsOf('exporter'), 'weir/pool': 'dedicated', 'weir/workspace': name },
   };
   const lag = {
     // The shared pool counts it in the store, so it is there with no replica, and for a sink that Kafka has not met.
-    url: `http://${nameOf('exporter')}.${namespace}.svc:${PORT}/metrics/lag/${id}`,
+    url: `http://${workloadName('exporter')}.${namespace}.svc:${PORT}/metrics/lag/${id}`,
     valueLocation: 'lag',
     targetValue: String(SEGMENTS_PER_REPLICA),
     activationTargetValue: '0',

@@ -31,7 +31,7 @@ const MEMORY: Record<Component, { request: string; limit: string }> = {
   migrate: { request: '256Mi', limit: '512Mi' },
 };
 
-export function nameOf(component: Component): string {
+export function workloadName(component: Component): string {
   return `weir-${component}`;
 }
 
@@ -101,7 +101,7 @@ export function migrationJob(): Resource {
     apiVersion: 'batch/v1',
     kind: 'Job',
     metadata: {
-      name: nameOf('migrate'),
+      name: workloadName('migrate'),
       labels,
       // A Job's pod cannot be changed, so each version needs a new Job.
       annotations: {
@@ -177,7 +177,7 @@ function databaseLogin(component: Component): object[] {
 }
 
 function serviceVariables(service: ServiceName): object[] {
-  const addressOf = (other: ServiceName): string => `http://${nameOf(other)}:${PORT}`;
+  const addressOf = (other: ServiceName): string => `http://${workloadName(other)}:${PORT}`;
   const dataKey = fromSecret('WEIR_DATA_KEY', 'weir-data-key', 'key');
   const own = {
     capture: [dataKey, { name: 'WEIR_EXPORTER_URL', value: addressOf('exporter') }],

@@ -32,14 +32,14 @@ export function describeTree({ directories }: ReplyOf<'listDirectories'>): strin
     '  '.repeat(depth) + node.name,
     node.rows,
     node.withheld,
-    classOf(node),
+    describeClass(node),
     node.entry ? describeCause(node.entry) : '',
   ]);
   return table(['DIRECTORY', 'ROWS', 'WITHHELD', 'CLASS', 'SET BY'], cells, NO_DIRECTORIES);
 }
 
 /** Of the rows with no directory, a transcript's are local-only, and only the others take the default. */
-export function classOf({ directory, entry }: Node): string {
+export function describeClass({ directory, entry }: Node): string {
   if (directory === null) return 'varies';
   return entry?.class ?? 'no verdict';
 }

@@ -2,7 +2,7 @@ import type { Receipt, RepairResult } from '@weir/shared/contracts/api';
 import { capped, counted, grouped, size } from '../terminal/text';
 import { describeWithheld } from './export-report';
 
-export function describeRepair(result: RepairResult): string[] {
+export function describeSinkRepair(result: RepairResult): string[] {
   const { checked, receipts, rows, bytes, withheld, withheldBy, gone } = result;
   const repaired =
     receipts.length > 0

@@ -1,4 +1,4 @@
-import { causeOf, classOf, describeCause, type Node, type TreeLine } from '../reports/directory-report';
+import { causeOf, describeClass, describeCause, type Node, type TreeLine } from '../reports/directory-report';
 import { describeWithheld } from '../reports/export-report';
 import type { StyledText, Style } from '../terminal/full-screen';
 import { grouped, printable } from '../terminal/text';
@@ -83,7 +83,10 @@ function treeLine({ node, depth }: TreeLine, cursor: TreeCursor, widths: Widths)
       padEnd(lead + cutStart(name, widths.name - lead.length), widths.name) + figures,
       isCurrent ? 'inverse' : undefined,
     ],
-    [`  ${classOf(node)}${node.entry?.rule ? '*' : ''}`.padEnd(CLASS_WIDTH), COLOURS[classOf(node)] ?? 'red'],
+    [
+      `  ${describeClass(node)}${node.entry?.rule ? '*' : ''}`.padEnd(CLASS_WIDTH),
+      COLOURS[describeClass(node)] ?? 'red',
+    ],
     [cause && `  ${cause}`, 'dim'],
   ];
 }
@@ -107,7 +110,7 @@ function detailsOf(node: Node | undefined, width: number): string[] {
   const note = causeOf(entry)?.note;
   return [
     cutStart(printable(node.directory ?? node.name), width),
-    `${classOf(node)}, by ${describeCause(entry)}${overruled}.${note ? ` ${note}` : ''}`,
+    `${describeClass(node)}, by ${describeCause(entry)}${overruled}.${note ? ` ${note}` : ''}`,
     ...(entry.withheld > 0 ? [`Withheld ${describeWithheld(entry.withheld, entry.withheldBy)}.`] : []),
   ];
 }

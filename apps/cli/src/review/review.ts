@@ -2,7 +2,7 @@ import type { DirectoryInfo, ReplyOf } from '@weir/shared/contracts/api';
 import { directoryKey, directoryTree, everyNode } from '@weir/shared/contracts/directory-tree';
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { messageOf } from '@weir/shared/contracts/problems';
-import type { Client } from '../client/client';
+import type { ApiClient } from '../client/client';
 import { Refusal } from '../failures';
 import {
   hintsAfter,
@@ -36,7 +36,7 @@ export class Review {
   private changesAsked = 0;
 
   constructor(
-    private readonly api: Client,
+    private readonly api: ApiClient,
     public listing: ReplyOf<'listDirectories'>,
   ) {}
 

@@ -13,14 +13,14 @@ export interface WatchedPath {
   real: string;
 }
 
-export interface Layout {
+export interface WatchLayout {
   folders: WatchedPath[];
   files: WatchedPath[];
 }
 
 /** The roots, and whatever symbolic links beneath them lead to, since no watcher follows links. */
-export function layoutOf(roots: string[]): Layout {
-  const layout: Layout = { folders: [], files: [] };
+export function layoutOf(roots: string[]): WatchLayout {
+  const layout: WatchLayout = { folders: [], files: [] };
   const walked = new Set<string>();
 
   const walk = ({ path, real }: WatchedPath, links: string[]): void => {

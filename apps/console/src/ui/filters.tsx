@@ -54,7 +54,7 @@ export function DayFields(): ReactNode {
 }
 
 /** Both days whole, in the viewer's time zone. What is not a day is left for the server to refuse. */
-export function spanOf({ first, last }: Record<string, string | undefined>): {
+export function timeRangeOf({ first, last }: Record<string, string | undefined>): {
   since?: string;
   until?: string;
 } {

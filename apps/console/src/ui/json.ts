@@ -4,7 +4,7 @@ const DEEPEST_INDENT = 16;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\{\}|\[\]|[{}[\],:]|\s+/g;
 
 /** Undefined for what is not JSON, or is so long that parsing it would hold up the page. */
-export function parseJson(text: string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
     return text.length > LONGEST_PARSED ? undefined : JSON.parse(text);
   } catch {
@@ -14,7 +14,7 @@ export function parseJson(text: string): unknown {
 
 /** Changes only white space, so that big integers and repeated keys stay as they were recorded. */
 export function indentJson(text: string): string {
-  if (text.length > LONGEST_INDENTED || parseJson(text) === undefined) return text;
+  if (text.length > LONGEST_INDENTED || tryParseJson(text) === undefined) return text;
   let depth = 0;
   const newLine = (by: number): string => `\n${'  '.repeat(Math.min((depth += by), DEEPEST_INDENT))}`;
   return text.replace(TOKEN, (token) => {

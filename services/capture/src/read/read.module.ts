@@ -7,7 +7,7 @@ import { QueryController } from './rows/query.controller';
 import { RowQuery } from './rows/row-query';
 import { SegmentOpener } from './rows/segment-opener';
 import { BrowseController } from './sessions/browse.controller';
-import { Directories } from './sessions/directories';
+import { DirectoryList } from './sessions/directory-list';
 import { SessionList } from './sessions/session-list';
 import { SessionReader } from './sessions/session-reader';
 import { SessionSpans } from './sessions/session-spans';
@@ -25,7 +25,7 @@ import { WarmUp } from './usage/warm-up';
     SegmentCatalog,
     RowQuery,
     SegmentOpener,
-    Directories,
+    DirectoryList,
     SessionList,
     SessionReader,
     SessionSpans,

@@ -30,11 +30,11 @@ interface Share {
   open: number;
   /** The bytes held by the workspace's requests that have no turn. */
   bytes: number;
-  turn?: Stay;
+  turn?: OpenRequest;
   waiting: (() => void)[];
 }
 
-interface Stay {
+interface OpenRequest {
   share: Share;
   bytes: number;
   /** How much of `PATIENCE` is left, once the request has a turn. */
@@ -74,7 +74,7 @@ export class MemoryBudget {
     }
   }
 
-  private async *read(stay: Stay, { chunks, declaredBytes }: Body): AsyncGenerator<Buffer> {
+  private async *read(stay: OpenRequest, { chunks, declaredBytes }: Body): AsyncGenerator<Buffer> {
     const { share } = stay;
     const source = chunks[Symbol.asyncIterator]();
     try {
@@ -92,7 +92,7 @@ export class MemoryBudget {
     }
   }
 
-  private count(stay: Stay, bytes: number): void {
+  private count(stay: OpenRequest, bytes: number): void {
     const { share } = stay;
     stay.bytes += bytes;
     stay.patienceMs += bytes * PATIENCE.msPerByte;
@@ -103,7 +103,7 @@ export class MemoryBudget {
   }
 
   /** Whether the request may go on reading. Gives it a turn if it needs one and one is free. */
-  private admits(stay: Stay): boolean {
+  private admits(stay: OpenRequest): boolean {
     const { share } = stay;
     if (share.bytes <= LIMITS.workspace.waitAt && this.bytes <= LIMITS.process.waitAt) return true;
     if (share.turn || this.turns === TURNS) return false;
@@ -114,14 +114,14 @@ export class MemoryBudget {
     return true;
   }
 
-  private wait(stay: Stay): Promise<void> {
+  private wait(stay: OpenRequest): Promise<void> {
     return new Promise((resolve) => {
       const tryAgain = (): unknown => (this.admits(stay) ? resolve() : stay.share.waiting.push(tryAgain));
       stay.share.waiting.push(tryAgain);
     });
   }
 
-  private async fromSender<Next>(stay: Stay, next: Promise<Next>): Promise<Next> {
+  private async fromSender<Next>(stay: OpenRequest, next: Promise<Next>): Promise<Next> {
     const started = performance.now();
     let check: NodeJS.Timeout | undefined;
     try {
@@ -141,12 +141,12 @@ export class MemoryBudget {
     }
   }
 
-  private isInTheWay(stay: Stay): boolean {
+  private isInTheWay(stay: OpenRequest): boolean {
     if (stay.share.turn !== stay) return false;
     return [...this.shares.values()].some(({ turn, waiting }) => !turn && waiting.length > 0);
   }
 
-  private leave(stay: Stay): void {
+  private leave(stay: OpenRequest): void {
     const { share } = stay;
     if (share.turn === stay) {
       share.turn = undefined;

@@ -12,7 +12,7 @@ import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
 import { lastRemovalIn } from '../erasure/lane-records';
 import type { Lane } from '../ledger/pass';
-import { type Page, Pager, type PageRequest, type ReadRange, type Unread } from './pager';
+import { type GatePage, Pager, type PageRequest, type ReadRange, type Unread } from './pager';
 
 /** What happens to the rows of one scope of a segment. */
 export interface Decision {
@@ -26,7 +26,7 @@ export interface Decision {
   held?: { session: string; holds: Ruling[] };
 }
 
-export interface JudgedBatch extends Unread, Pick<Page, 'withheldBefore'> {
+export interface JudgedBatch extends Unread, Pick<GatePage, 'withheldBefore'> {
   from: number;
   through: number;
   /** The version of the rules behind the decisions. */
@@ -36,7 +36,7 @@ export interface JudgedBatch extends Unread, Pick<Page, 'withheldBefore'> {
   decisions: Decision[];
 }
 
-export interface Batch extends JudgedBatch {
+export interface ExportBatch extends JudgedBatch {
   /** The allowed rows, and nothing else. */
   content: Buffer[];
   /** `content`, split by segment. */
@@ -63,7 +63,7 @@ export class Gate {
     lane: Lane,
     span: ReadRange,
     carried?: ReadonlyMap<number, Buffer | undefined>,
-  ): AsyncGenerator<Batch> {
+  ): AsyncGenerator<ExportBatch> {
     for await (const { segments, ...batch } of this.judged(lane, span)) {
       const allowed = new Map<number, Set<number>>();
       for (const { seq, scope, withheld } of batch.decisions) {

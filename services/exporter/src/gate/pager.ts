@@ -35,7 +35,7 @@ export interface ReadRange {
 /** `isRepeated` takes the segments from the catalog, in its own large pages. */
 export type PageRequest = ReadRange & { isRepeated?: boolean };
 
-export interface Page extends SegmentPage {
+export interface GatePage extends SegmentPage {
   /** In a backfill: the scopes of each segment that the sink had withheld. */
   withheldBefore?: Map<number, WithheldScopes>;
 }
@@ -81,7 +81,7 @@ export class Pager {
   async page(
     lane: Lane,
     { after, through, backfill, runs, owed, isRepeated, batchBytes = BATCH_BYTES }: PageRequest,
-  ): Promise<Page> {
+  ): Promise<GatePage> {
     const range = { partition: lane.partition, after, through };
     if (isRepeated) return this.catalog.page(lane.workspace.id, range);
     if (runs) {

@@ -11,7 +11,7 @@ export type Waiting = NonNullable<SinkStatus['waiting']>;
 
 export const IN_LANE = 'workspace_id = tenancy.tenant() AND sink_id = $1 AND partition = $2';
 
-export function laneOf({ sink, partition }: Lane): [string, number] {
+export function laneParams({ sink, partition }: Lane): [string, number] {
   return [sink.id, partition];
 }
 
@@ -33,7 +33,7 @@ export class Claims {
       `INSERT INTO exporter.claims (sink_id, partition, owner, expires_at) VALUES ($1, $2, $3, now() + $4 * interval '1 ms')
        ON CONFLICT (workspace_id, sink_id, partition) DO UPDATE SET owner = excluded.owner, expires_at = excluded.expires_at
        WHERE claims.owner = excluded.owner OR ${hasLapsed('claims.expires_at', LEASE_MS)} RETURNING owner`,
-      [...laneOf(lane), this.settings.instanceId, LEASE_MS],
+      [...laneParams(lane), this.settings.instanceId, LEASE_MS],
     );
     return taken.length > 0;
   }
@@ -47,7 +47,7 @@ export class Claims {
   async renewIn(tx: Transaction, lane: Lane): Promise<boolean> {
     const renewed = await tx.query(
       `UPDATE exporter.claims SET expires_at = now() + $4 * interval '1 ms' WHERE ${IN_LANE} AND owner = $3 RETURNING owner`,
-      [...laneOf(lane), this.settings.instanceId, LEASE_MS],
+      [...laneParams(lane), this.settings.instanceId, LEASE_MS],
     );
     return renewed.length > 0;
   }
@@ -61,7 +61,7 @@ export class Claims {
            'nextTryAt', waiting ->> 'nextTryAt') END
        WHERE ${IN_LANE} AND owner = $3`,
       [
-        ...laneOf(lane),
+        ...laneParams(lane),
         this.settings.instanceId,
         problem?.code,
         problem?.message.replaceAll('\0', ''),
@@ -76,7 +76,7 @@ export class Claims {
       lane.workspace.id,
       `UPDATE exporter.claims SET waiting = (waiting::jsonb || jsonb_build_object('nextTryAt', $3::text))::json
        WHERE ${IN_LANE} AND waiting IS NOT NULL`,
-      [...laneOf(lane), at.toISOString()],
+      [...laneParams(lane), at.toISOString()],
     );
   }
 

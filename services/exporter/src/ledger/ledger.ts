@@ -9,7 +9,7 @@ import { Superseded } from '../delivery/lease';
 import { sinkHeld } from '../restore/hold';
 import { noSuchSink, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { Claims, IN_LANE, laneOf } from './claims';
+import { Claims, IN_LANE, laneParams } from './claims';
 import { firstWatermark, follows, type Lane, type Pass, type Watermark, type WithheldScopes } from './pass';
 import { project, type RangePassed, receiptOf } from './project';
 
@@ -47,7 +47,7 @@ export class Ledger {
          VALUES ($1, $2, $3, $4, now(), $5)
          ON CONFLICT (workspace_id, sink_id, partition, location, content_hash)
          DO UPDATE SET intended_at = now(), pass = excluded.pass`,
-        [...laneOf(lane), pass.location, pass.receipt!.contentHash, JSON.stringify(intent)],
+        [...laneParams(lane), pass.location, pass.receipt!.contentHash, JSON.stringify(intent)],
       );
     });
   }
@@ -56,7 +56,7 @@ export class Ledger {
   async intents(lane: Lane): Promise<Pass[]> {
     const sql = `SELECT pass FROM exporter.intents WHERE ${IN_LANE} AND (${IS_CHECKABLE} OR (pass ->> 'backfill' IS NULL
                  AND (pass ->> 'from')::bigint > (SELECT coalesce(max(seq), 0) FROM exporter.watermarks WHERE ${IN_LANE})))`;
-    return (await this.database.query<{ pass: Pass }>(lane.workspace.id, sql, laneOf(lane))).map(
+    return (await this.database.query<{ pass: Pass }>(lane.workspace.id, sql, laneParams(lane))).map(
       ({ pass }) => pass,
     );
   }
@@ -67,7 +67,7 @@ export class Ledger {
       lane.workspace.id,
       `DELETE FROM exporter.intents WHERE ${IN_LANE}
        AND pass -> 'receipt' ->> 'location' = $3 AND intended_at < now() - interval '1 hour'`,
-      [...laneOf(lane), location],
+      [...laneParams(lane), location],
     );
   }
 
@@ -75,7 +75,7 @@ export class Ledger {
     await this.database.query(
       lane.workspace.id,
       `DELETE FROM exporter.intents WHERE ${IN_LANE}`,
-      laneOf(lane),
+      laneParams(lane),
     );
   }
 
@@ -99,7 +99,7 @@ export class Ledger {
         `DELETE FROM exporter.intents WHERE ${IN_LANE}
          AND (location = $3 OR (pass ->> 'backfill' IS NULL AND (pass ->> 'from')::bigint <= $4))
          AND (${IS_CHECKABLE} OR (content_hash = $5 AND (location = $3 OR (pass ->> 'from')::bigint = $6)))`,
-        [...laneOf(lane), pass.location, pass.through, pass.receipt?.contentHash, rangeStart],
+        [...laneParams(lane), pass.location, pass.through, pass.receipt?.contentHash, rangeStart],
       );
       await project(tx, lane, watermark, [{ seq: eventSeq, event }]);
       await recordGap(tx, lane, pass, event.at);
@@ -111,7 +111,7 @@ export class Ledger {
   async replay(tx: Transaction, lane: Lane): Promise<void> {
     const head = await this.events.lock(tx, streamOf(lane));
     for (const table of ['watermarks', 'passes', 'withheld'])
-      await tx.query(`DELETE FROM exporter.${table} WHERE ${IN_LANE}`, laneOf(lane));
+      await tx.query(`DELETE FROM exporter.${table} WHERE ${IN_LANE}`, laneParams(lane));
     let watermark = firstWatermark(lane);
     for (let after = 0; after < head; after += REPLAY_PAGE_EVENTS) {
       const page = await this.events.read(tx, streamOf(lane), after, REPLAY_PAGE_EVENTS);
@@ -124,7 +124,7 @@ export class Ledger {
     const found = await this.database.query<{ seq: number; scopes: WithheldScopes }>(
       lane.workspace.id,
       `SELECT seq, scopes FROM exporter.withheld WHERE ${IN_LANE} AND seq > $3 ORDER BY seq LIMIT $4`,
-      [...laneOf(lane), after, limit],
+      [...laneParams(lane), after, limit],
     );
     return new Map(found.map(({ seq, scopes }) => [seq, scopes]));
   }

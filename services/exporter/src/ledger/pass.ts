@@ -117,7 +117,7 @@ function unsettled(owed: NonNullable<Pass['owed']>): SinkTotals['owed'] {
 }
 
 /** Of all a sink's lanes. */
-export function totalsOf(watermarks: Watermark[]): SinkTotals {
+export function sinkTotalsOf(watermarks: Watermark[]): SinkTotals {
   return watermarks
     .map(({ totals }) => totals)
     .reduce((sum, one) => ({

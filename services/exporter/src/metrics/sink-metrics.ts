@@ -4,7 +4,7 @@ import { Metrics, type Sample } from '@weir/shared/platform/metrics';
 import { Settings } from '@weir/shared/platform/settings';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { type Workspace } from '@weir/shared/contracts/workspace';
-import { countOf, totalsOf } from '../ledger/pass';
+import { countOf, sinkTotalsOf } from '../ledger/pass';
 import { Lag, type SinkLag } from './lag';
 
 const BACKLOG = `
@@ -42,7 +42,7 @@ export class SinkMetrics {
     const after = watermarks.map(({ seq }) => seq);
     const [{ rows, seconds, hasFailed } = CAUGHT_UP] =
       segments > 0 ? await this.database.query<typeof CAUGHT_UP>(id, BACKLOG, [after, sink.id]) : [];
-    const totals = totalsOf(watermarks);
+    const totals = sinkTotalsOf(watermarks);
     const labels = { workspace: id, sink: sink.id };
     return [
       ['weir_sink_lag_rows', labels, rows],

@@ -3,14 +3,14 @@ import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
 import { eachLine } from '@weir/shared/store/segments';
 import { Heads } from '../delivery/heads';
 import { exportIdOf } from '../delivery/pass-of';
-import { type Batch, type Decision, Gate } from '../gate/gate';
+import { type ExportBatch, type Decision, Gate } from '../gate/gate';
 import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
 import { addReasons, countOf, type Lane, type Pass, type SentScopes } from '../ledger/pass';
 import { type RangePassed, receiptOf } from '../ledger/project';
 import { Passes } from '../receipts/passes';
 import { FoundRows } from '../restore/found-rows';
-import { digestOf } from '../sinks/destination';
+import { contentDigest } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import { LaneHistory } from './lane-history';
 import { ObjectWriter, type SinkRepair } from './object-writer';
@@ -68,7 +68,7 @@ export class RowRepair {
     const before = receiptOf(damaged.pass)!;
     const reading = await this.read(lane, damaged);
     const content = await FORMATS[sink.format].encode(reading.lines);
-    const digest = digestOf(content);
+    const digest = contentDigest(content);
     const { version, rows, lines, decisions } = reading;
     await this.writer.write(repair, before, { ...digest, content, version }, () => this.claims.renew(lane));
     if (digest.contentHash === before.contentHash) return before;
@@ -112,13 +112,13 @@ export class RowRepair {
     return reading;
   }
 
-  private sentRows(lane: Lane, { from, through }: Pass, sent: SentScopes): AsyncIterable<Batch> {
+  private sentRows(lane: Lane, { from, through }: Pass, sent: SentScopes): AsyncIterable<ExportBatch> {
     const span = { after: from - 1, through, owed: sent.seqs, sent };
     return this.found.without(lane, this.gate.readRowsSince(lane, span));
   }
 
   /** An object that was found after a restore has no range, so its rows are looked for in the whole partition. */
-  private async foundRows(lane: Lane, { receipt }: Pass): Promise<AsyncIterable<Batch>> {
+  private async foundRows(lane: Lane, { receipt }: Pass): Promise<AsyncIterable<ExportBatch>> {
     const head = (await this.heads.deliverable(lane.workspace))[lane.partition]!;
     // At least one batch, for the version of the rules.
     const allowed = this.gate.readRowsSince(lane, { after: 0, through: Math.max(head, 1) });

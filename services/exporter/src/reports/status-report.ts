@@ -12,7 +12,7 @@ import { LONGEST_RETRY_AFTER_MS } from '../background/sink-breaker';
 import { damagedRows, owedBy } from '../damage/gaps';
 import { Claims, type Waiting } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
-import { countOf, totalsOf, type Watermark } from '../ledger/pass';
+import { countOf, sinkTotalsOf, type Watermark } from '../ledger/pass';
 import { sinkHeld } from '../restore/hold';
 import { Drives } from '../sinks/drives';
 import type { Sink } from '../sinks/sink';
@@ -116,7 +116,7 @@ export class StatusReport {
     const waiting =
       (await this.waitOf(workspace, sink, isBehind ? noted : undefined)) ??
       (await this.waitForRepair(workspace, owed));
-    const { rows, bytes, withheldBy, lastDeliveredAt } = totalsOf(watermarks);
+    const { rows, bytes, withheldBy, lastDeliveredAt } = sinkTotalsOf(watermarks);
     return {
       name: sink.name,
       target: sink.target,

@@ -4,7 +4,7 @@ import { byteaArray, Database, type Transaction } from '@weir/shared/platform/da
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { eachLine } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import type { Batch } from '../gate/gate';
+import type { ExportBatch } from '../gate/gate';
 import type { Lane } from '../ledger/pass';
 import { type DeliveredRow, rowOf } from '../sinks/formats/delivered-row';
 import type { Sink } from '../sinks/sink';
@@ -13,7 +13,7 @@ const MARK_DIGITS = 32;
 const MINE = 'workspace_id = tenancy.tenant()';
 const OF_OBJECT = `exporter.found_rows WHERE ${MINE} AND sink_id = $1 AND export_id = $2`;
 
-export interface FreshBatch extends Batch {
+export interface FreshBatch extends ExportBatch {
   /** Allowed rows that were left out, because the destination has them. */
   repeats?: number;
 }
@@ -69,7 +69,7 @@ export class FoundRows {
   }
 
   /** Leaves out the rows that were found, whether the backup had them or their sender has posted them again. */
-  async *without(lane: Lane, batches: AsyncIterable<Batch>): AsyncGenerator<FreshBatch> {
+  async *without(lane: Lane, batches: AsyncIterable<ExportBatch>): AsyncGenerator<FreshBatch> {
     const any = `SELECT FROM exporter.found_rows WHERE ${MINE} AND sink_id = $1 LIMIT 1`;
     const hasAny =
       lane.sink.era && (await this.database.query(lane.workspace.id, any, [lane.sink.id])).length > 0;
@@ -80,8 +80,8 @@ export class FoundRows {
   async *within(
     { workspace, sink }: Lane,
     exportId: string,
-    batches: AsyncIterable<Batch>,
-  ): AsyncGenerator<Batch> {
+    batches: AsyncIterable<ExportBatch>,
+  ): AsyncGenerator<ExportBatch> {
     const marks = marksIn(
       await this.database.query(workspace.id, `SELECT row_marks FROM ${OF_OBJECT}`, [sink.id, exportId]),
     );
@@ -114,7 +114,7 @@ export class FoundRows {
     return found.map(({ receipt }) => receipt);
   }
 
-  private async freshPartOf({ workspace, sink }: Lane, batch: Batch): Promise<FreshBatch> {
+  private async freshPartOf({ workspace, sink }: Lane, batch: ExportBatch): Promise<FreshBatch> {
     if (batch.content.length === 0) return batch;
     // A part is a stretch of one segment, and so of one session.
     const sessions = batch.content.map((part) =>

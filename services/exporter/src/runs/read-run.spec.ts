@@ -1,11 +1,11 @@
 import { buffer } from 'node:stream/consumers';
-import type { Batch } from '../gate/gate';
-import { partsOf } from '../sinks/destination';
+import type { ExportBatch } from '../gate/gate';
+import { chunksOf } from '../sinks/destination';
 import { readRun } from './read-run';
 
 const part = (fill: string) => Buffer.alloc(2 * 1024 * 1024, fill);
 
-function batchOf(fill: string): Batch {
+function batchOf(fill: string): ExportBatch {
   const withheld = fill === '!' ? { reason: 'directory' as const, path: '/diary' } : undefined;
   const decisions = [{ seq: 1, scope: 0, cwd: null, rows: 1, withheld }];
   return { from: 1, through: 1, version: 1, decisions, content: withheld ? [] : [part(fill)] };
@@ -21,7 +21,7 @@ function runOf(...readings: string[]) {
 it('reads a long run again for each use, and a short one only once', async () => {
   for (const readings of [['abc', 'abc'], ['a']]) {
     const { content } = await runOf(...readings);
-    const bytes = await buffer(partsOf(content) as AsyncIterable<Buffer>);
+    const bytes = await buffer(chunksOf(content) as AsyncIterable<Buffer>);
     expect(bytes.equals(Buffer.concat([...readings[0]].map(part)))).toBe(true);
   }
 });
@@ -35,7 +35,7 @@ it.each([
   const { content, byteCount } = await runOf('abc', second);
   let given = 0;
   const reading = async () => {
-    for await (const { length } of partsOf(content)) given += length;
+    for await (const { length } of chunksOf(content)) given += length;
   };
   await expect(reading()).rejects.toMatchObject({ code });
   expect(given).toBeLessThan(byteCount);

@@ -1,12 +1,12 @@
 import { Superseded } from '../delivery/lease';
-import type { Batch } from '../gate/gate';
+import type { ExportBatch } from '../gate/gate';
 import { type Content, type Digest, Digester } from '../sinks/destination';
-import { noSuchRun, runWithheld } from './refusals';
+import { noSuchRun, exportWithheld } from './refusals';
 
 /** A run this small is kept from the first reading. */
 const KEPT_BYTES = 4 * 1024 * 1024;
 
-export type RunBatch = Pick<Batch, 'version' | 'decisions' | 'content'>;
+export type RunBatch = Pick<ExportBatch, 'version' | 'decisions' | 'content'>;
 type Batches = AsyncIterable<RunBatch> | RunBatch[];
 
 export interface ReadRun extends Digest {
@@ -36,7 +36,7 @@ export async function readRun(batches: () => Batches): Promise<ReadRun> {
 async function* allowed(batches: Batches): AsyncGenerator<RunBatch> {
   for await (const batch of batches) {
     const withheld = batch.decisions.find((decision) => decision.withheld)?.withheld;
-    if (withheld) throw runWithheld(withheld);
+    if (withheld) throw exportWithheld(withheld);
     yield batch;
   }
 }

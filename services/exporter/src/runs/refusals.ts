@@ -29,7 +29,7 @@ export function runNotWhole(segments: string[]): Problem {
   );
 }
 
-export function runWithheld({ reason, path }: NonNullable<Decision['withheld']>): Problem {
+export function exportWithheld({ reason, path }: NonNullable<Decision['withheld']>): Problem {
   const cause = CAUSES[reason]?.(path) ?? `some of its rows are private (${reason}). See "weir policy list"`;
   return new Problem(409, 'run-withheld', `The run is withheld, because ${cause}.`, { reason, path });
 }

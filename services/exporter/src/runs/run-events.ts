@@ -24,7 +24,7 @@ export type RunExported = RunExport & { type: 'run-exported'; at: string };
 
 export const runExportEvents = new EventStore<RunExported>('exporter');
 
-export function receiptOf({ receipt, at }: RunExported): Receipt {
+export function runReceiptOf({ receipt, at }: RunExported): Receipt {
   return { ...receipt, deliveredAt: at };
 }
 
@@ -47,7 +47,7 @@ export async function projectRunReceipts(tx: Transaction, events: StoredEvent<Ru
 async function insertReceipts(tx: Transaction, events: StoredEvent<RunExported>[]): Promise<void> {
   const added = events.map(({ seq, event }) => {
     const { exportId, run } = event.receipt;
-    return { ...event, seq, exportId, run, key: lookupKey(run), receipt: receiptOf(event) };
+    return { ...event, seq, exportId, run, key: lookupKey(run), receipt: runReceiptOf(event) };
   });
   await tx.query(
     `INSERT INTO exporter.run_receipts (sink_id, export_id, run_id, session_key, partition, through_seq, event_seq, at, receipt)

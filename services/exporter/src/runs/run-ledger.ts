@@ -8,7 +8,7 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Sink } from '../sinks/sink';
 import {
   projectRunReceipts,
-  receiptOf,
+  runReceiptOf,
   RUN_EXPORTS_STREAM,
   type RunExport,
   type RunExported,
@@ -94,7 +94,7 @@ export class RunLedger {
       await projectRunReceipts(tx, [
         { seq: await runExportEvents.append(tx, RUN_EXPORTS_STREAM, [event]), event },
       ]);
-      return receiptOf(event);
+      return runReceiptOf(event);
     });
   }
 

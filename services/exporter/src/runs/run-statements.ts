@@ -4,7 +4,7 @@ import { LEASE_MS } from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import {
   projectRunReceipts,
-  receiptOf,
+  runReceiptOf,
   RUN_EXPORTS_STREAM,
   type RunExport,
   type RunExported,
@@ -113,6 +113,6 @@ export async function saveReceipts(tx: Transaction, intents: RunExport[]): Promi
     tx,
     events.map((event, place) => ({ seq: head + place + 1, event })),
   );
-  for (const event of events) receipts.set(event.receipt.exportId, receiptOf(event));
+  for (const event of events) receipts.set(event.receipt.exportId, runReceiptOf(event));
   return intents.map(({ receipt }) => receipts.get(receipt.exportId)!);
 }

@@ -128,7 +128,7 @@ export class Digester {
   }
 }
 
-export function digestOf(content: Buffer[]): Digest {
+export function contentDigest(content: Buffer[]): Digest {
   return content.reduce((digester, part) => digester.add(part), new Digester()).finish();
 }
 
@@ -138,7 +138,7 @@ export async function digestOfStream(parts: Iterable<Buffer> | AsyncIterable<Buf
   return digester.finish();
 }
 
-export function partsOf(content: Content): Iterable<Buffer> | AsyncIterable<Buffer> {
+export function chunksOf(content: Content): Iterable<Buffer> | AsyncIterable<Buffer> {
   return Array.isArray(content) ? content : content();
 }
 

@@ -3,7 +3,7 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { RowTopics } from '@weir/shared/platform/topics';
-import { Senders } from '@weir/shared/platform/vault';
+import { HttpSenders } from '@weir/shared/platform/vault';
 import type { Content, Destination, Drive } from './destination';
 import { kindFor, kindOf } from './kinds';
 import type { Sink } from './sink';
@@ -14,7 +14,7 @@ import type { KindOption, SinkContext } from './sink-kind';
 export class Destinations {
   constructor(
     private readonly settings: Settings,
-    private readonly senders: Senders,
+    private readonly senders: HttpSenders,
     @Optional() private readonly topics?: RowTopics,
   ) {}
 

@@ -4,7 +4,7 @@ import type { Transaction } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import { type Caller, ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
-import { Tokens } from '../tokens/tokens';
+import { AccessTokens } from '../tokens/tokens';
 
 export type TokenLoss = Pick<ErasureRecord, 'revoked' | 'leavesNoAdmin' | 'isOperator'>;
 
@@ -17,7 +17,7 @@ const LIVE = `
 @Injectable()
 export class ActorTokens {
   constructor(
-    private readonly tokens: Tokens,
+    private readonly tokens: AccessTokens,
     private readonly settings: Settings,
   ) {}
 

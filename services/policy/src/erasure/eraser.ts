@@ -11,7 +11,7 @@ import { Database, NO_WORKSPACE } from '@weir/shared/platform/database';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
 import { type Caller, findWorkspace, noSuchWorkspace } from '@weir/shared/tenancy/workspaces';
 import { type Workspace } from '@weir/shared/contracts/workspace';
-import { canonical } from '../rules/policy';
+import { canonicalRule } from '../rules/policy';
 import { CopyNotes } from './copy-notes';
 import { KeptErasures } from '../safeguards/kept-erasures';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
@@ -43,12 +43,12 @@ export class Eraser {
   ) {}
 
   preview({ workspace }: Caller, request: ErasureTarget): Promise<ErasurePreview> {
-    return this.survey.preview(workspace, spelt(request));
+    return this.survey.preview(workspace, canonicalTarget(request));
   }
 
   async erase(caller: Caller, request: ErasureTarget, previewId?: string): Promise<ErasureResult> {
     const { workspace } = caller;
-    const target = spelt(request);
+    const target = canonicalTarget(request);
     const fingerprint = this.erasures.fingerprint(workspace.id, target.kind, target.target);
     // A repeat must not begin a second erasure, which would take rows that have arrived since the first.
     if (!caller.key?.noted && !(await this.hasBegun(workspace.id, fingerprint, previewId)))
@@ -120,7 +120,7 @@ export class Eraser {
   }
 }
 
-function spelt({ kind, target }: ErasureTarget): ErasureTarget {
-  if (kind === 'directory') return { kind, target: canonical({ kind, target }).target };
+function canonicalTarget({ kind, target }: ErasureTarget): ErasureTarget {
+  if (kind === 'directory') return { kind, target: canonicalRule({ kind, target }).target };
   return { kind, target: kind === 'run' ? target.toLowerCase() : target };
 }

@@ -4,7 +4,7 @@ import { Database, hasLapsed, NO_WORKSPACE, type Transaction } from '@weir/share
 import { DataKey } from '@weir/shared/platform/sealing';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Erasure, Progress } from './progress';
-import { addToRecord, type KeptRecord, NOTHING_ERASED, told } from './record';
+import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from './record';
 
 export const LEAD_MS = 6000;
 export const PROGRESS = 'erasure progress';
@@ -123,7 +123,7 @@ export class ErasureStore {
       kind: row.kind,
       begunAt: row.begun_at.toISOString(),
       endedAt: row.ended_at?.toISOString() ?? null,
-      ...told(this.unseal(workspaceId, row).record),
+      ...publicRecord(this.unseal(workspaceId, row).record),
     }));
   }
 

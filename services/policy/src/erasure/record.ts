@@ -32,7 +32,7 @@ export function addToRecord(record: KeptRecord, more: Partial<KeptRecord>): Kept
 }
 
 /** The record as callers get it, without the internal members. */
-export function told<Kept extends KeptRecord>(record: Kept): Kept {
+export function publicRecord<Kept extends KeptRecord>(record: Kept): Kept {
   const incomplete = record.isSearched ? record.incomplete : [...(record.incomplete ?? []), 'not-searched'];
   return { ...record, incomplete, rowsAfter: undefined, isSearched: undefined };
 }

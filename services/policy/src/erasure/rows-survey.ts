@@ -16,13 +16,13 @@ import { Questions } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
-import { Resolving } from '../verdicts/resolving';
+import { Resolvers } from '../verdicts/resolvers';
 import { ActorTokens } from './actor-tokens';
 import { CopyNotes } from './copy-notes';
 import { ErasureStore } from './erasure-store';
 import { checkUnchanged, previewIdOf } from './preview-id';
 import type { Confirmed } from './progress';
-import { addToRecord, type KeptRecord, NOTHING_ERASED, told } from './record';
+import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from './record';
 
 /** Keeps an answer inside a broker's message. */
 const QUESTION_SESSIONS = 200;
@@ -42,7 +42,7 @@ export class RowsSurvey {
     private readonly database: Database,
     private readonly erasures: ErasureStore,
     private readonly policies: PolicyStore,
-    private readonly resolving: Resolving,
+    private readonly resolvers: Resolvers,
     private readonly tokens: ActorTokens,
     private readonly notes: CopyNotes,
     private readonly questions: Questions,
@@ -103,7 +103,7 @@ export class RowsSurvey {
     const { state } = await this.policies.load(id);
     const open = [...state.directories].flatMap(([directory, name]) => (name === 'full' ? directory : []));
     const coveredUnder = (directories: typeof state.directories): Promise<string[]> =>
-      this.resolving.with(id, rulesAlone({ ...state, directories }, { kind, target }), (resolver) =>
+      this.resolvers.with(id, rulesAlone({ ...state, directories }, { kind, target }), (resolver) =>
         open.filter((directory) => resolver.explain(directory).class === 'ignore'),
       );
     const [beneath, covered] = [await coveredUnder(new Map()), await coveredUnder(state.directories)];
@@ -119,7 +119,7 @@ export class RowsSurvey {
       const names = await this.questions.ask(NAME_SESSIONS, { workspace, keys });
       names.forEach((session, at) => session && afterPrivate.push({ session, rows: rowsAfter[keys[at]!]! }));
     }
-    const [result] = await this.notes.locate(workspace, [told(record)]);
+    const [result] = await this.notes.locate(workspace, [publicRecord(record)]);
     return afterPrivate.length > 0 ? { ...result!, afterPrivate } : result!;
   }
 

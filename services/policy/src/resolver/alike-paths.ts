@@ -8,7 +8,7 @@ import type { Speller, Spelling } from './disk/spellings';
 import { DEEPEST_NAMES } from './places/system-paths';
 
 /** Tests whether another subject must have the same verdict as a given one. */
-export type Likeness = (subject: Subject) => boolean;
+export type IsAlike = (subject: Subject) => boolean;
 
 const TOUCHED = 'touched:';
 /** With fewer siblings, it is cheaper to look at each than to list their directory. */
@@ -28,14 +28,14 @@ export class AlikePaths {
   ) {}
 
   /** `spellings` are those of `subjects[at]`. */
-  likenessOf(subjects: readonly Subject[], at: number, spellings: Spelling[]): Likeness | undefined {
+  likenessOf(subjects: readonly Subject[], at: number, spellings: Spelling[]): IsAlike | undefined {
     const subject = subjects[at]!;
     if (!subject.startsWith(TOUCHED) || !isPlain(subject)) return undefined;
     return this.byStem(spellings) ?? this.byFolder(subject, subjects[at + SIBLINGS_WORTH_A_LISTING - 1]);
   }
 
   /** All paths below a name that neither the disk nor any rule knows share a verdict. */
-  private byStem([spelling, ...others]: Spelling[]): Likeness | undefined {
+  private byStem([spelling, ...others]: Spelling[]): IsAlike | undefined {
     if (!spelling || others.length > 0 || spelling.path.root !== '/') return undefined;
     const { path, place } = spelling;
     const shortest = shortestName(path);
@@ -52,13 +52,13 @@ export class AlikePaths {
   }
 
   /** A directory's regular and missing files share a verdict, unless a rule or sighting names one of them. */
-  private byFolder(subject: Subject, ahead: Subject | undefined): Likeness | undefined {
+  private byFolder(subject: Subject, ahead: Subject | undefined): IsAlike | undefined {
     const folder = subject.slice(0, subject.lastIndexOf('/') + 1);
     if (!ahead?.startsWith(folder)) return undefined;
     if (!this.namesOfNote.has(folder)) this.namesOfNote.set(folder, this.namesOfNoteIn(folder));
     const names = this.namesOfNote.get(folder);
     if (!names) return undefined;
-    const isAlike: Likeness = (other) => {
+    const isAlike: IsAlike = (other) => {
       PLAIN_NAME.lastIndex = folder.length;
       if (!other.startsWith(folder) || !PLAIN_NAME.test(other)) return false;
       return names.size === 0 || !names.has(folded(other.slice(folder.length)));

@@ -1,3 +1,3 @@
 export { Resolver } from './resolver';
-export { type Machine, ruleKey, type Rules } from './rules/rules';
+export { type LocalMachine, ruleKey, type Rules } from './rules/rules';
 export { type Sighting, Sightings } from './disk/sightings';

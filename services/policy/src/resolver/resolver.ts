@@ -9,7 +9,7 @@ import {
   type SubjectKind,
   type Verdict,
 } from '@weir/shared/contracts/privacy';
-import { AlikePaths, type Likeness } from './alike-paths';
+import { AlikePaths, type IsAlike } from './alike-paths';
 import { atMostLocalOnly, latestStrictest, type Reason, strictest } from './causes';
 import { DeletedWorktrees } from './guesses/deleted-worktrees';
 import { DirectoryJudge } from './rules/directory-judge';
@@ -27,7 +27,7 @@ import {
 } from './guesses/redacted-paths';
 import { inSomeHome, reachedFromAnywhere } from './guesses/rootless-paths';
 import { byName, latestPrivateRule, nameKey } from './rules/rule-lookups';
-import { type Machine, ruleKey, type Rules } from './rules/rules';
+import { type LocalMachine, ruleKey, type Rules } from './rules/rules';
 import { Speller, type Spelling } from './disk/spellings';
 
 const PATH_KINDS: SubjectKind[] = ['cwd', 'touched', 'searched', 'own-transcript'];
@@ -49,7 +49,7 @@ export class Resolver {
   /** An empty `within` narrows nothing. */
   constructor(
     private readonly rules: Rules,
-    private readonly machine: Machine | undefined,
+    private readonly machine: LocalMachine | undefined,
     within: string[] = [],
   ) {
     this.speller = new Speller(machine?.sightings);
@@ -89,7 +89,7 @@ export class Resolver {
       (one): PathTree<unknown> | [] => one?.tree ?? [],
     );
     const alike = new AlikePaths(this.speller, trees, this.places);
-    let isLikeLast: Likeness | undefined;
+    let isLikeLast: IsAlike | undefined;
     const places = subjects.map((subject, at) => {
       if (isLikeLast?.(subject)) return spelt.length - 1;
       const [kind, value] = splitSubject(subject);

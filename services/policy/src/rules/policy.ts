@@ -57,7 +57,7 @@ export function evolve(before: Policy, event: PolicyEvent): Policy {
 }
 
 /** The one spelling under which a rule is kept. */
-export function canonical({ kind, target }: RuleTarget): RuleTarget {
+export function canonicalRule({ kind, target }: RuleTarget): RuleTarget {
   if (kind !== 'directory') return { kind, target: target.trim().toLowerCase() };
   const directory = ruleDirectory(target);
   if (directory === undefined)
@@ -67,7 +67,7 @@ export function canonical({ kind, target }: RuleTarget): RuleTarget {
 
 /** Rules under which exactly what an erasure covers is `ignore`. `full` rules beneath the target still apply. */
 export function rulesAlone({ directories }: Policy, rule: RuleTarget): Rules {
-  const { kind, target } = canonical(rule);
+  const { kind, target } = canonicalRule(rule);
   const holes = [...directories].filter(([, privacyClass]) => privacyClass === 'full');
   const alone = { ...INITIAL_POLICY, directories: new Map(holes), isErasing: true };
   return evolve(alone, { type: 'rule-set', kind, target, class: 'ignore', actor: '' });

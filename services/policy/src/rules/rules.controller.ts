@@ -2,17 +2,17 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { Resolving } from '../verdicts/resolving';
+import { Resolvers } from '../verdicts/resolvers';
 import { listRules } from './policy';
 import { PolicyStore } from './policy-store';
-import { RuleBook } from './rule-book';
+import { RuleEditor } from './rule-editor';
 
 @Controller()
 export class RulesController {
   constructor(
     private readonly store: PolicyStore,
-    private readonly rules: RuleBook,
-    private readonly resolving: Resolving,
+    private readonly rules: RuleEditor,
+    private readonly resolvers: Resolvers,
   ) {}
 
   @Serves('listPolicy')
@@ -50,6 +50,6 @@ export class RulesController {
     @Input() { dir }: InputOf<'explainDirectory'>,
   ): Promise<ReplyOf<'explainDirectory'>> {
     const { state } = await this.store.load(workspace.id);
-    return this.resolving.with(workspace.id, state, (resolver) => resolver.explain(dir));
+    return this.resolvers.with(workspace.id, state, (resolver) => resolver.explain(dir));
   }
 }

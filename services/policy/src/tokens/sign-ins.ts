@@ -12,7 +12,7 @@ import {
   operatorParents,
   unauthenticated,
 } from '@weir/shared/tenancy/workspaces';
-import { refuseSignIn, Tokens } from './tokens';
+import { refuseSignIn, AccessTokens } from './tokens';
 
 const CODE_LIFE = '2 minutes';
 const SIGN_IN_LIFE = '12 hours';
@@ -23,7 +23,7 @@ const BY_HASH = 'workspace_id = tenancy.tenant() AND hash = $1 AND revoked_at IS
 export class SignIns {
   constructor(
     private readonly database: Database,
-    private readonly tokens: Tokens,
+    private readonly tokens: AccessTokens,
     private readonly settings: Settings,
   ) {}
 

@@ -2,11 +2,11 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { Tokens } from './tokens';
+import { AccessTokens } from './tokens';
 
 @Controller()
 export class TokensController {
-  constructor(private readonly tokens: Tokens) {}
+  constructor(private readonly tokens: AccessTokens) {}
 
   @Serves('createToken')
   create(@Who() caller: Caller, @Input() request: InputOf<'createToken'>): Promise<ReplyOf<'createToken'>> {

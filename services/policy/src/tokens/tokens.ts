@@ -20,7 +20,7 @@ const COLUMNS =
 
 /** Tokens are a plain table of hashes. The events are their audit trail. */
 @Injectable()
-export class Tokens {
+export class AccessTokens {
   private readonly events = new EventStore<TokenEvent>('policy');
 
   constructor(

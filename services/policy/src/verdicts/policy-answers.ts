@@ -12,14 +12,14 @@ import { Answers } from '@weir/shared/platform/questions';
 import { Fence } from '../fence/fence';
 import { rulesAlone } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
-import { Resolving } from './resolving';
+import { Resolvers } from './resolvers';
 
 /** Answers the other services' questions about the rules. */
 @Injectable()
 export class PolicyAnswers {
   constructor(
     private readonly store: PolicyStore,
-    private readonly resolving: Resolving,
+    private readonly resolvers: Resolvers,
     fence: Fence,
     answers: Answers,
   ) {
@@ -32,7 +32,7 @@ export class PolicyAnswers {
     });
     answers.on(EXPLAIN_DIRECTORIES, async ({ workspaceId, directories }) => {
       const { state } = await store.load(workspaceId);
-      return resolving.with(workspaceId, state, (resolver) =>
+      return resolvers.with(workspaceId, state, (resolver) =>
         directories.map((one) => resolver.explain(one)),
       );
     });
@@ -40,7 +40,7 @@ export class PolicyAnswers {
 
   async verdicts({ workspaceId, subjects, within, alone }: VerdictsQuestion): Promise<VerdictsAnswer> {
     const { stamp, state } = await this.store.load(workspaceId);
-    const verdicts = await this.resolving.with(
+    const verdicts = await this.resolvers.with(
       workspaceId,
       alone ? rulesAlone(state, alone) : state,
       (resolver) => resolver.verdicts(subjects),

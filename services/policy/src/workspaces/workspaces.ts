@@ -15,7 +15,7 @@ import {
 } from '@weir/shared/tenancy/workspaces';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
-import { Tokens } from '../tokens/tokens';
+import { AccessTokens } from '../tokens/tokens';
 
 @Injectable()
 export class Workspaces {
@@ -24,7 +24,7 @@ export class Workspaces {
   constructor(
     private readonly database: Database,
     private readonly settings: Settings,
-    private readonly tokens: Tokens,
+    private readonly tokens: AccessTokens,
     private readonly notices: Notices,
     private readonly keeper: SafeguardKeeper,
   ) {}

@@ -1,5 +1,5 @@
 import { Problem } from '@weir/shared/contracts/problems';
-import { type Form, formsOf } from './spellings';
+import { type Form, encodingsOf } from './spellings';
 
 const MASK = '*';
 /** Only a secret that repeats itself, in a reply that repeats it, comes near this. */
@@ -15,7 +15,7 @@ export class Scrubber {
   /** At most three secrets, so that each form has its bit. */
   constructor(readonly secrets: readonly Buffer[]) {
     const distinct = secrets.filter((secret, at) => secrets.findIndex((one) => one.equals(secret)) === at);
-    this.forms = distinct.flatMap(formsOf);
+    this.forms = distinct.flatMap(encodingsOf);
     for (const [bit, [first = [], second]] of this.forms.entries()) {
       const following = second ?? Array.from({ length: 256 }, (_, code) => String.fromCharCode(code));
       for (const one of first) {

@@ -37,7 +37,7 @@ function base64Core(secret: Buffer, offset: number): string {
   return text.slice(Math.ceil((offset * 8) / 6), Math.floor(((offset + secret.length) * 8) / 6));
 }
 
-export function formsOf(secret: Buffer): Form[] {
+export function encodingsOf(secret: Buffer): Form[] {
   const form = (text: string, spellings: string[][]): Form =>
     Array.from(text, (character) => spellings[character.charCodeAt(0)]!);
   const cores = [0, 1, 2].map((offset) => base64Core(secret, offset));

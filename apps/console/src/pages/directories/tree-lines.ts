@@ -5,7 +5,7 @@ export type Node = DirectoryNode<DirectoryInfo>;
 export type Directory = Node['directory'];
 
 /** A node as the tree shows it. */
-export interface Line {
+export interface DirectoryLine {
   node: Node;
   level: number;
   /** The index of its parent's line, or -1. */
@@ -16,8 +16,11 @@ export interface Line {
   isOpen: boolean | undefined;
 }
 
-export function linesOf(roots: Node[], isOpen: (node: Node, level: number) => boolean): Line[] {
-  const lines: Line[] = [];
+export function directoryLines(
+  roots: Node[],
+  isOpen: (node: Node, level: number) => boolean,
+): DirectoryLine[] {
+  const lines: DirectoryLine[] = [];
   const add = (nodes: Node[], level: number, parent: number): void =>
     nodes.forEach((node, at) => {
       const open = node.children.length > 0 ? isOpen(node, level) : undefined;

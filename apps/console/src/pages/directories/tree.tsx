@@ -1,7 +1,14 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type KeyboardEvent, type ReactNode, useEffect, useId, useMemo, useRef, useState } from 'react';
 import { ClassBadge, formatNumber, Text, visible } from '../../ui';
-import { type Directory, levelsThatFit, type Line, linesOf, type Node, pathTo } from './tree-lines';
+import {
+  type Directory,
+  levelsThatFit,
+  type DirectoryLine,
+  directoryLines,
+  type Node,
+  pathTo,
+} from './tree-lines';
 
 const LINE_PX = 32;
 const FIRST_LINES = 60;
@@ -28,7 +35,7 @@ export function Tree({ roots, startsOpen, selected, onSelect }: TreeProps): Reac
       ),
   );
   const lines = useMemo(
-    () => linesOf(roots, ({ directory }, level) => toggled.get(directory) ?? level <= openLevels),
+    () => directoryLines(roots, ({ directory }, level) => toggled.get(directory) ?? level <= openLevels),
     [roots, toggled, openLevels],
   );
   const current = lines.findIndex(({ node }) => node.directory === selected);
@@ -45,7 +52,8 @@ export function Tree({ roots, startsOpen, selected, onSelect }: TreeProps): Reac
     if (current >= 0) list.scrollToIndex(current);
   }, [list, current]);
 
-  const toggle = ({ node, isOpen }: Line): void => setToggled(new Map(toggled).set(node.directory, !isOpen));
+  const toggle = ({ node, isOpen }: DirectoryLine): void =>
+    setToggled(new Map(toggled).set(node.directory, !isOpen));
   const moveTo = (at: number): void =>
     onSelect(lines[Math.max(0, Math.min(at, lines.length - 1))]!.node.directory);
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -100,7 +108,7 @@ export function Tree({ roots, startsOpen, selected, onSelect }: TreeProps): Reac
 
 interface TreeLineProps {
   id: string;
-  line: Line;
+  line: DirectoryLine;
   isSelected: boolean;
   onSelect: () => void;
   onToggle: () => void;

@@ -21,9 +21,9 @@ import {
   Text,
   Time,
 } from '../../ui';
-import { parseJson } from '../../ui/json';
+import { tryParseJson } from '../../ui/json';
 import { gist } from '../../ui/marks';
-import { Extras, formatReward, Label, LocalOnlyNotice, nameOf, State } from './facts';
+import { Extras, formatReward, Label, LocalOnlyNotice, runName, State } from './facts';
 import './runs.css';
 
 type Episode = Pick<RequestOf<'listSteps'>, 'id' | 'number' | 'includeLocalOnly'>;
@@ -51,7 +51,7 @@ export function EpisodePage(): ReactNode {
         <>
           of{' '}
           <Link to={`/runs/${encodeURIComponent(id)}`}>
-            <Text>{query.data ? nameOf(query.data) : id}</Text>
+            <Text>{query.data ? runName(query.data) : id}</Text>
           </Link>
         </>
       }
@@ -131,7 +131,7 @@ function Steps({ episode }: { episode: Episode }): ReactNode {
 }
 
 const Step = memo(function Step({ line }: { line: string }): ReactNode {
-  const { action, observation = 'A very long step' } = asObject(asObject(parseJson(line))?.data) ?? {};
+  const { action, observation = 'A very long step' } = asObject(asObject(tryParseJson(line))?.data) ?? {};
   // An imported trajectory's step has its words in `message`.
   const seen = asObject(observation)?.message || observation;
   const summary = (

@@ -30,7 +30,7 @@ export function formatReward(reward: number | null): string {
   return size > 0 && (size < 0.001 || size >= 1e12) ? reward.toExponential(2) : formatNumber(reward);
 }
 
-export function nameOf({ name, id }: RunSummary): string {
+export function runName({ name, id }: RunSummary): string {
   return name ?? id;
 }
 

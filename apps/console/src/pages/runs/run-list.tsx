@@ -17,13 +17,13 @@ import {
   More,
   Page,
   Select,
-  spanOf,
+  timeRangeOf,
   Table,
   Text,
   Time,
   useFilters,
 } from '../../ui';
-import { formatReward, Label, nameOf, State } from './facts';
+import { formatReward, Label, runName, State } from './facts';
 
 const RUNS_A_PAGE = 100;
 
@@ -33,7 +33,7 @@ const COLUMNS: Column<RunSummary>[] = [
     cell: (run) => (
       <>
         <Link to={`/runs/${run.id}`}>
-          <Text>{nameOf(run)}</Text>
+          <Text>{runName(run)}</Text>
         </Link>{' '}
         {run.state === 'running' && <State state={run.state} />} {run.pinned && <Badge>pinned</Badge>}{' '}
         {run.localOnly && <ClassBadge value="local-only" />}
@@ -59,7 +59,7 @@ export function RunList(): ReactNode {
   const filters = useFilters();
   const { agent, model, task } = filters;
   const state = filters.state as RunSummary['state'] | undefined;
-  const input = { agent, model, task, state, ...spanOf(filters), ...useMe().viewer };
+  const input = { agent, model, task, state, ...timeRangeOf(filters), ...useMe().viewer };
   return (
     <Page title="Runs" description="Evaluation runs, newest first." actions={<LocalOnlySwitch />}>
       <Filters action="Filter">

@@ -18,7 +18,7 @@ import {
   Time,
 } from '../../ui';
 import { ExportRun } from './export-run';
-import { Extras, formatReward, Label, LocalOnlyNotice, nameOf, State } from './facts';
+import { Extras, formatReward, Label, LocalOnlyNotice, runName, State } from './facts';
 
 export function RunPage(): ReactNode {
   const id = useParams().id!;
@@ -27,7 +27,7 @@ export function RunPage(): ReactNode {
   return (
     <Page
       title="Run"
-      heading={query.data?.name ? <Text>{nameOf(query.data)}</Text> : undefined}
+      heading={query.data?.name ? <Text>{runName(query.data)}</Text> : undefined}
       description={<Text mono>{id}</Text>}
       actions={
         <>

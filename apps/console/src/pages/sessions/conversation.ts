@@ -1,13 +1,13 @@
 import type { Message, ToolResult } from '@weir/agents/events';
 import type { SessionEntry } from '@weir/shared/contracts/api';
-import { readRow, type Row, type ShownEvent } from './read-row';
+import { readRow, type SessionRow, type ShownEvent } from './read-row';
 
 type Shown = Extract<SessionEntry, { line: string }>;
 export type Withheld = NonNullable<Shown['withheld']>;
 
 export type Item =
-  | { kind: 'event'; event: ShownEvent; row: Row; answer?: { result: ToolResult; row: Row } }
-  | { kind: 'raw'; rows: Row[] };
+  | { kind: 'event'; event: ShownEvent; row: SessionRow; answer?: { result: ToolResult; row: SessionRow } }
+  | { kind: 'raw'; rows: SessionRow[] };
 
 /** Consecutive rows that have one verdict, or that the viewer may not see. */
 export type RowGroup = { withheld: Withheld | null; items: Item[] } | { hidden: number };
@@ -16,7 +16,7 @@ export type RowGroup = { withheld: Withheld | null; items: Item[] } | { hidden: 
 const COPY_DISTANCE = 20;
 
 /** Each further page is then parsed by itself. */
-const rows = new WeakMap<Shown, Row>();
+const rows = new WeakMap<Shown, SessionRow>();
 
 /** Every row is in the result. Nothing moves between groups, so nothing is shown under another's verdict. */
 export function conversationOf(entries: readonly SessionEntry[], isRaw = false): RowGroup[] {
@@ -47,7 +47,7 @@ class ItemBuilder {
   private unpaired: { message: Message; at: number }[] = [];
   private rowCount = 0;
 
-  add(row: Row): void {
+  add(row: SessionRow): void {
     this.rowCount++;
     const events = row.events.filter((event) => !('copy' in event && event.copy && this.isSecondCopy(event)));
     for (const event of events) this.addEvent(event, row);
@@ -57,7 +57,7 @@ class ItemBuilder {
     else this.items.push({ kind: 'raw', rows: [row] });
   }
 
-  private addEvent(event: ShownEvent, row: Row): void {
+  private addEvent(event: ShownEvent, row: SessionRow): void {
     const call = event.kind === 'result' && this.openCalls.get(event.id);
     if (call) {
       call.answer = { result: event, row };

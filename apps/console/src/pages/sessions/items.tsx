@@ -5,7 +5,7 @@ import { Badge, counted, Fold, formatBytes, JsonPassage, Passage, Sought, Text, 
 import { gist, patternFor, REDACTED } from '../../ui/marks';
 import { InlineImage } from './inline-image';
 import { argumentsOf, subjectOf } from './call-arguments';
-import type { Row, ShownEvent } from './read-row';
+import type { SessionRow, ShownEvent } from './read-row';
 
 const MOST_ARGUMENTS = 50;
 const MOST_TYPES_NAMED = 6;
@@ -13,7 +13,7 @@ const MOST_TYPES_NAMED = 6;
 /** An event keeps its identity when a further page is read, and is then not drawn again. */
 export const EventView = memo(function EventView(props: {
   event: ShownEvent;
-  row: Row;
+  row: SessionRow;
   result?: ToolResult;
 }): ReactNode {
   const { event, row, result } = props;
@@ -89,7 +89,7 @@ export const EventView = memo(function EventView(props: {
   }
 });
 
-export function RawRows({ rows }: { rows: Row[] }): ReactNode {
+export function RawRows({ rows }: { rows: SessionRow[] }): ReactNode {
   if (rows.length === 1) return <RawRow row={rows[0]!} />;
   const types = [...new Set(rows.map(({ type }) => type))].slice(0, MOST_TYPES_NAMED).join(', ');
   return (
@@ -101,7 +101,7 @@ export function RawRows({ rows }: { rows: Row[] }): ReactNode {
   );
 }
 
-const RawRow = memo(function RawRow({ row }: { row: Row }): ReactNode {
+const RawRow = memo(function RawRow({ row }: { row: SessionRow }): ReactNode {
   return (
     <div className="raw">
       <Folded label={row.type} about={formatBytes(row.line.length)} texts={[row.line]}>

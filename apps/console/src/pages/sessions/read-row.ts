@@ -1,12 +1,12 @@
 import { clientOf } from '@weir/agents/clients';
 import type { ConversationEvent, Title } from '@weir/agents/events';
 import { asObject, asString, asText } from '@weir/agents/json';
-import { parseJson } from '../../ui/json';
+import { tryParseJson } from '../../ui/json';
 
 /** A title heads the page, and its row is shown raw. */
 export type ShownEvent = Exclude<ConversationEvent, Title>;
 
-export interface Row {
+export interface SessionRow {
   /** Its JSON text, as a sink would get it. */
   line: string;
   type: string;
@@ -17,8 +17,8 @@ export interface Row {
 /** A row with more is shown raw, which costs the page one element. */
 const MOST_BLOCKS = 100;
 
-export function readRow(line: string): Row {
-  const parsed = parseJson(line);
+export function readRow(line: string): SessionRow {
+  const parsed = tryParseJson(line);
   const { source, type, time, data } = asObject(parsed) ?? {};
   const members = asObject(data) ?? {};
   const format = clientOf(asString(source))?.conversation;

@@ -15,7 +15,7 @@ import {
   LocalOnlySwitch,
   More,
   Page,
-  spanOf,
+  timeRangeOf,
   Text,
   Time,
   useFilters,
@@ -25,7 +25,7 @@ import { gist } from '../../ui/marks';
 export function SessionList(): ReactNode {
   const filters = useFilters();
   const { grep, dir, source } = filters;
-  const input = { grep, dir, source, ...spanOf(filters), ...useMe().viewer };
+  const input = { grep, dir, source, ...timeRangeOf(filters), ...useMe().viewer };
   const query = usePages('listSessions', input, ({ next }) => (next ? { cursor: next } : null));
   // A search gives an empty page when its time is up before it has found anything.
   const isSearching = query.data?.pages.at(-1)?.reply.sessions.length === 0;

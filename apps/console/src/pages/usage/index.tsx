@@ -19,7 +19,7 @@ import {
   Notice,
   Page,
   Select,
-  spanOf,
+  timeRangeOf,
   Stats,
   Text,
   useFilters,
@@ -46,7 +46,7 @@ export function UsageSection(): ReactNode {
   const by = Object.hasOwn(GROUPINGS, filters.by ?? '') ? (filters.by as UsageGrouping) : 'day';
   const { viewer } = useMe();
   const { timeZone } = new Intl.DateTimeFormat().resolvedOptions();
-  const query = useViewed('usage', { by, dir, source, timeZone, ...spanOf(filters), ...viewer });
+  const query = useViewed('usage', { by, dir, source, timeZone, ...timeRangeOf(filters), ...viewer });
   const [chartsCache, setChartsCache] = useState(true);
   const title = `Tokens by ${GROUPINGS[by].toLowerCase()}`;
 

@@ -48,7 +48,7 @@ export function parseAddress(text: string): Address | undefined {
   return address instanceof IPv6 && address.isIPv4MappedAddress() ? address.toIPv4Address() : address;
 }
 
-export function isWithin(address: Address, network: [Address, number]): boolean {
+export function isInNetwork(address: Address, network: [Address, number]): boolean {
   return address.kind() === network[0].kind() && address.match(network);
 }
 
@@ -56,19 +56,19 @@ export function isNeverAllowed(kind: AddressKind): boolean {
   return kind === 'link-local' || kind === 'cloud metadata';
 }
 
-export function kindOf(address: Address): AddressKind {
-  if (METADATA.some((network) => isWithin(address, network))) return 'cloud metadata';
+export function addressKindOf(address: Address): AddressKind {
+  if (METADATA.some((network) => isInNetwork(address, network))) return 'cloud metadata';
   const own = NAMED_RANGES[address.range()] ?? 'special-purpose';
   if (address instanceof IPv4 || isNeverAllowed(own)) return own;
 
-  const inner = embeddedIn(address).map(kindOf);
+  const inner = embeddedIn(address).map(addressKindOf);
   // On a network with only IPv6, this is how every IPv4 host resolves.
-  if (isWithin(address, NAT64)) return inner[0]!;
+  if (isInNetwork(address, NAT64)) return inner[0]!;
   const forbidden = inner.find(isNeverAllowed);
   if (forbidden) return forbidden;
   if (own !== 'public') return own;
   // ipaddr.js calls whatever it does not know unicast.
-  if (!isWithin(address, GLOBAL_UNICAST)) return 'special-purpose';
+  if (!isInNetwork(address, GLOBAL_UNICAST)) return 'special-purpose';
   return inner.find((kind) => kind !== 'public') ?? 'public';
 }
 
@@ -77,10 +77,11 @@ function embeddedIn(address: IPv6): IPv4[] {
   const bytes = address.toByteArray();
   const at = (...offsets: number[]): IPv4 => new IPv4(offsets.map((offset) => bytes[offset]!));
   const last = at(12, 13, 14, 15);
-  if ([NAT64, COMPATIBLE, TRANSLATED].some((network) => isWithin(address, network))) return [last];
+  if ([NAT64, COMPATIBLE, TRANSLATED].some((network) => isInNetwork(address, network))) return [last];
   // Its place depends on the length of the site's prefix (RFC 6052), which cannot be seen from here.
-  if (isWithin(address, LOCAL_NAT64)) return [at(6, 7, 9, 10), at(7, 9, 10, 11), at(9, 10, 11, 12), last];
-  if (isWithin(address, TEREDO)) return [at(4, 5, 6, 7), new IPv4(last.octets.map((octet) => octet ^ 0xff))];
+  if (isInNetwork(address, LOCAL_NAT64)) return [at(6, 7, 9, 10), at(7, 9, 10, 11), at(9, 10, 11, 12), last];
+  if (isInNetwork(address, TEREDO))
+    return [at(4, 5, 6, 7), new IPv4(last.octets.map((octet) => octet ^ 0xff))];
   const isIsatap = (address.parts[4]! & ~0x0200) === 0 && address.parts[5] === 0x5efe;
-  return [...(isWithin(address, SIX_TO_FOUR) ? [at(2, 3, 4, 5)] : []), ...(isIsatap ? [last] : [])];
+  return [...(isInNetwork(address, SIX_TO_FOUR) ? [at(2, 3, 4, 5)] : []), ...(isIsatap ? [last] : [])];
 }

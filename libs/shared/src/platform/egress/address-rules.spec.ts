@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { kindOf, parseAddress } from './address-kinds';
+import { addressKindOf, parseAddress } from './address-kinds';
 import { refusalOf } from './address-rules';
 import { parseAllowList } from './allow-list';
 import { endpointOf, outboundUrl, unbracketed } from './endpoint';
@@ -9,7 +9,7 @@ import { endpointOf, outboundUrl, unbracketed } from './endpoint';
 const PUBLIC = '93.184.216.34';
 const EVERYTHING = '0.0.0.0/0,::/0';
 
-const kind = (address: string) => kindOf(parseAddress(address)!);
+const kind = (address: string) => addressKindOf(parseAddress(address)!);
 
 function refusal(url: string, allow = '', addresses?: string[]) {
   const endpoint = endpointOf(outboundUrl(url));

@@ -1,17 +1,17 @@
 import { parseCIDR } from 'ipaddr.js';
 import { Problem } from '../../contracts/problems';
-import { type Address, isNeverAllowed, isWithin, kindOf, parseAddress } from './address-kinds';
+import { type Address, isNeverAllowed, isInNetwork, addressKindOf, parseAddress } from './address-kinds';
 import type { AllowList } from './allow-list';
-import { type Endpoint, nameOf } from './endpoint';
+import { type Endpoint, endpointName } from './endpoint';
 
 const REMEDY = "in the environment of Weir's server, or of the command if none runs";
 
 /** Why the endpoint may not be reached at these addresses. One bad address refuses them all. */
 export function refusalOf(endpoint: Endpoint, addresses: string[], allow: AllowList): Problem | undefined {
-  const name = nameOf(endpoint);
+  const name = endpointName(endpoint);
   const judged = addresses.map((text) => {
     const address = parseAddress(text);
-    return address && { kind: kindOf(address), isAllowed: isAllowed(endpoint, address, allow) };
+    return address && { kind: addressKindOf(address), isAllowed: isAllowed(endpoint, address, allow) };
   });
   if (!judged.every((one) => one !== undefined))
     return refused(`${name} has an address that Weir cannot read.`);
@@ -36,8 +36,8 @@ export function refusalOf(endpoint: Endpoint, addresses: string[], allow: AllowL
 function isAllowed(endpoint: Endpoint, address: Address, { endpoints, networks }: AllowList): boolean {
   const literal = address.kind() === 'ipv4' ? address.toString() : `[${address.toString()}]`;
   return (
-    [endpoint.host, literal].some((host) => endpoints.includes(nameOf({ ...endpoint, host }))) ||
-    networks.some((network) => isWithin(address, parseCIDR(network)))
+    [endpoint.host, literal].some((host) => endpoints.includes(endpointName({ ...endpoint, host }))) ||
+    networks.some((network) => isInNetwork(address, parseCIDR(network)))
   );
 }
 

@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { Agent, buildConnector } from 'undici';
 import { refusalOf } from './address-rules';
 import type { AllowList } from './allow-list';
-import { endpointOf, nameOf, unbracketed } from './endpoint';
+import { endpointOf, endpointName, unbracketed } from './endpoint';
 import { Exchange } from './exchange';
 import { shuttingDown, timedOut, unreachable } from './failures';
 import { type Network, SYSTEM_NETWORK } from './network';
@@ -50,7 +50,7 @@ export class Connections {
     const endpoint = endpointOf(origin);
     const hostname = unbracketed(endpoint.host);
     const addresses = isIP(hostname) ? [hostname] : await this.network.resolve(hostname);
-    if (addresses.length === 0) throw unreachable(nameOf(endpoint), 'its name has no address');
+    if (addresses.length === 0) throw unreachable(endpointName(endpoint), 'its name has no address');
     const refusal = refusalOf(endpoint, addresses, this.allow);
     if (refusal) throw refusal;
     if (this.isClosed) throw shuttingDown();
@@ -60,7 +60,7 @@ export class Connections {
     socket.once('close', () => this.sockets.delete(socket));
     // Whoever is using the socket hears of an error through a listener of their own.
     socket.on('error', () => undefined);
-    const deadline = setTimeout(() => socket.destroy(timedOut(nameOf(endpoint))), CONNECT_MS);
+    const deadline = setTimeout(() => socket.destroy(timedOut(endpointName(endpoint))), CONNECT_MS);
     await once(socket, 'connect').finally(() => clearTimeout(deadline));
     if (!endpoint.isSecure) return socket;
     const { protocol, host, port } = origin;

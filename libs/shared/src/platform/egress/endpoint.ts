@@ -30,7 +30,7 @@ export function endpointOf({ protocol, hostname, port }: URL): Endpoint {
 }
 
 /** All that an error may say of a URL, and what the allow list takes. */
-export function nameOf({ host, port }: Endpoint): string {
+export function endpointName({ host, port }: Endpoint): string {
   return `${host}:${port}`;
 }
 

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import type { Dispatcher } from 'undici';
-import { endpointOf, nameOf } from './endpoint';
+import { endpointOf, endpointName } from './endpoint';
 import { failureOf, replyTooLarge, timedOut, unreachable } from './failures';
 import type { OutboundReply, OutboundRequest } from './outbound';
 
@@ -30,7 +30,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     private readonly url: URL,
     private readonly request: OutboundRequest,
   ) {
-    this.name = nameOf(endpointOf(url));
+    this.name = endpointName(endpointOf(url));
   }
 
   run(dispatcher: Dispatcher): Promise<OutboundReply> {

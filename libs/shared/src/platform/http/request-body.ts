@@ -59,7 +59,7 @@ function decoded(request: IncomingMessage): Readable {
   return request.pipe(gunzip);
 }
 
-export async function readJson(source: AsyncIterable<Buffer>): Promise<Buffer> {
+export async function readJsonBytes(source: AsyncIterable<Buffer>): Promise<Buffer> {
   const chunks: Buffer[] = [];
   for await (const chunk of source) chunks.push(chunk);
   const body = Buffer.concat(chunks);

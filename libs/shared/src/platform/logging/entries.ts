@@ -42,7 +42,7 @@ const FRAME = /^ {4}at (?:(?:async |new )?([\w$.<>]{1,80}) \()?(?:.*[/\\])?([\w.
 const MAX_FRAMES = 12;
 const MAX_CAUSES = 3;
 
-export interface Facts {
+export interface LogFields {
   /** Ids, never names. */
   workspace?: string;
   sink?: string;
@@ -62,7 +62,7 @@ const matching =
     typeof value === 'string' && pattern.test(value) ? value : undefined;
 const number: Sieve = (value) => (typeof value === 'number' ? value : undefined);
 
-const SIEVES: Record<keyof Facts, Sieve> = {
+const SIEVES: Record<keyof LogFields, Sieve> = {
   workspace: matching(UUID),
   sink: matching(UUID),
   task: (value) => TASKS.find((task) => task === value),
@@ -74,9 +74,9 @@ const SIEVES: Record<keyof Facts, Sieve> = {
 };
 
 /** No member takes free text, so a caller's mistake leaves a member out and shows nothing. */
-export function sift(facts: Facts): object {
+export function sift(facts: LogFields): object {
   return Object.fromEntries(
-    Object.entries(SIEVES).map(([name, sieve]) => [name, sieve(facts[name as keyof Facts])]),
+    Object.entries(SIEVES).map(([name, sieve]) => [name, sieve(facts[name as keyof LogFields])]),
   );
 }
 

@@ -1,6 +1,6 @@
 import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
 import { printable } from '../../contracts/wording';
-import { type EventName, EVENTS, type Facts, sift } from './entries';
+import { type EventName, EVENTS, type LogFields, sift } from './entries';
 
 export const LOG_LEVELS = ['info', 'warn', 'error'] as const;
 export type LogThreshold = (typeof LOG_LEVELS)[number];
@@ -16,7 +16,7 @@ class JsonLines extends ConsoleLogger {
     super({ json: true, logLevels: SEVERITIES.slice(LOG_LEVELS.indexOf(threshold)) });
   }
 
-  write(event: EventName, facts: Facts): void {
+  write(event: EventName, facts: LogFields): void {
     const [level, message] = EVENTS[event];
     if (this.isLevelEnabled(level))
       this.printMessages([{ event, message, ...sift(facts) }], '', level, 'stderr');
@@ -41,7 +41,7 @@ let json: JsonLines | undefined;
  * The one way to the log, which is standard error. In a cluster an entry is the event's fixed sentence and
  * what passes the sieve. The owner of a laptop gets `forTerminal` instead, if there is one.
  */
-export function report(event: EventName, facts: Facts = {}, forTerminal?: string): void {
+export function report(event: EventName, facts: LogFields = {}, forTerminal?: string): void {
   if (json) json.write(event, facts);
   else if (forTerminal !== undefined)
     process.stderr.write(`${new Date().toISOString()} ${harmless(forTerminal)}\n`);

@@ -1,7 +1,7 @@
 import { closeSync, fstatSync, fsyncSync, writeSync } from 'node:fs';
 import { SYNCS_DIRECTORIES } from '../disk';
 import { isDiskFull } from './failure';
-import { describeDamage, type PageGuard } from './page-guard';
+import { describeFileDamage, type PageGuard } from './page-guard';
 
 // These are private parts of PGlite's Emscripten module, which is why its version is pinned.
 interface OpenFile {
@@ -91,7 +91,7 @@ export function guardFiles(
   files.read = (file, to, offset, length, at) => {
     const bytes = onFile.read(file, to, offset, length, at);
     const damage = guard.afterRead(file.path, Buffer.from(to.buffer, to.byteOffset + offset, bytes), at);
-    return damage ? halt(new Error(describeDamage(damage))) : bytes;
+    return damage ? halt(new Error(describeFileDamage(damage))) : bytes;
   };
   files.write = (file, from, offset, length, at) => {
     guard.beforeChange(file.path, at, at + length);

@@ -10,7 +10,7 @@ import {
   makeFilesDurable,
 } from './durable-files';
 import { explainFailure } from './failure';
-import { describeDamage, PageGuard } from './page-guard';
+import { describeFileDamage, PageGuard } from './page-guard';
 
 const SETTINGS = {
   fsync: 'on',
@@ -127,7 +127,7 @@ export class Engine {
     rmSync(join(this.dataDir, 'postmaster.pid'), { force: true });
     this.pages = new PageGuard(this.dataDir);
     const fatal = this.pages.damaged.find(({ path }) => !(fileNumberOf(path) >= FIRST_USER_OID));
-    if (fatal) throw new Error(describeDamage(fatal));
+    if (fatal) throw new Error(describeFileDamage(fatal));
     const durability: Extension = {
       name: 'durability',
       setup: (_database, options: { preRun: unknown[] }) =>
@@ -158,7 +158,7 @@ export class Engine {
         `SELECT CASE relkind WHEN 'i' THEN format('REINDEX INDEX %s', oid::regclass) END
          FROM pg_class WHERE oid = pg_filenode_relation(0, ${fileNumberOf(damage.path)})`,
       );
-      if (statement === '') throw new Error(describeDamage(damage));
+      if (statement === '') throw new Error(describeFileDamage(damage));
       if (statement) this.run(statement);
     }
     this.pages.markRepaired();

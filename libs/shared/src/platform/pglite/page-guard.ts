@@ -176,7 +176,7 @@ export class PageGuard {
   }
 }
 
-export function describeDamage(damage: FileDamage): string {
+export function describeFileDamage(damage: FileDamage): string {
   return 'bytes' in damage
     ? `its file ${damage.path} is missing, or no longer has ${damage.bytes} bytes`
     : `page ${damage.page} of its file ${damage.path} has changed`;

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { Egress, type OutboundReply, type OutboundRequest, type Signing } from '../egress';
-import { Senders } from './senders';
+import { HttpSenders } from './senders';
 import { type CredentialUse, DESCRIBE_CREDENTIAL, SIGN_REQUEST } from '../../contracts/questions';
 import { VaultCalls } from './vault-calls';
 import { Questions } from '../questions';
 
 @Injectable()
-export class VaultSenders extends Senders {
+export class VaultSenders extends HttpSenders {
   constructor(
     private readonly questions: Questions<typeof DESCRIBE_CREDENTIAL | typeof SIGN_REQUEST>,
     private readonly vault: VaultCalls,

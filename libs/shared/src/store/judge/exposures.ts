@@ -1,9 +1,9 @@
 import type { Subject } from '../../contracts/privacy';
 import type { StoredLink } from '../segments';
-import { identityOf, type Sessions } from './subject-list';
+import { identitySubjects, type Sessions } from './subject-list';
 import { ERASED_CAUSE, type Ruling, UNKNOWN_CAUSE } from './ruling';
-import { type Drawn, drawnByMessage, drawnBySession, inOrder, type Step } from '../sessions';
-import { type Hold, Thread } from './thread';
+import { type Drawn, drawnByMessage, drawnBySession, inOrder, type TimelineStep } from '../sessions';
+import { type Hold, AgentThread } from './agent-thread';
 
 const MAIN = '';
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', cause: ERASED_CAUSE };
@@ -19,7 +19,7 @@ export interface Verdicts {
 }
 
 interface Linked {
-  thread: Thread;
+  thread: AgentThread;
   sessionKey: string;
   link: StoredLink;
   step: number;
@@ -30,7 +30,7 @@ interface Linked {
 
 /** Works out which private things each model has seen, from sessions' timelines and the current verdicts. */
 export class Exposures {
-  private readonly threads = new Map<string, Map<string, Thread>>();
+  private readonly threads = new Map<string, Map<string, AgentThread>>();
   private readonly groups = new Map<string, Hold[]>();
 
   constructor(
@@ -61,7 +61,7 @@ export class Exposures {
   }
 
   /** The rulings that a session inherits through one of its links. */
-  through(link: StoredLink, sessionKey: string, receiver?: Thread): Ruling[] {
+  through(link: StoredLink, sessionKey: string, receiver?: AgentThread): Ruling[] {
     const { asOf, feature } = link;
     const { own, others } = this.drawnBy(link, sessionKey);
     const holds = this.holdsBehind(link, own, sessionKey, receiver);
@@ -87,7 +87,7 @@ export class Exposures {
     link: StoredLink,
     keys: string[],
     ownKey: string,
-    receiver: Thread | undefined,
+    receiver: AgentThread | undefined,
   ): Hold[] | undefined {
     if (link.group !== undefined) return this.ofGroup(link.group);
     if (link.kind === 'copy' && (link.session ?? link.agent ?? link.message) === undefined) return undefined;
@@ -102,7 +102,7 @@ export class Exposures {
     });
   }
 
-  private sourcesOf({ kind, agent }: StoredLink, key: string, isOwn: boolean): Thread[] {
+  private sourcesOf({ kind, agent }: StoredLink, key: string, isOwn: boolean): AgentThread[] {
     const threads = this.threads.get(key);
     if (!threads) return [];
     if (kind === 'copy' && agent === undefined) return [...threads.values()];
@@ -117,7 +117,7 @@ export class Exposures {
     const members = this.sessions.byGroup.get(group);
     if (!members?.length) return undefined;
     if (!this.groups.has(group)) {
-      const all = new Thread();
+      const all = new AgentThread();
       for (const hold of members.flatMap((key) => this.threadsOf(key)).flatMap((thread) => thread.about())) {
         const { ruling } = hold;
         if (ruling.cause === ERASED_CAUSE) all.note({ ...hold, ruling: { ...ruling, class: 'local-only' } });
@@ -142,7 +142,7 @@ export class Exposures {
     return { class: 'local-only', reason: 'unknown-session', cause: UNKNOWN_CAUSE, outside };
   }
 
-  private threadsOf(sessionKey: string): Thread[] {
+  private threadsOf(sessionKey: string): AgentThread[] {
     return [...(this.threads.get(sessionKey)?.values() ?? [])];
   }
 
@@ -150,20 +150,22 @@ export class Exposures {
   private walk(sessionKey: string): Linked[] {
     const facts = this.sessions.facts.get(sessionKey);
     if (!facts) return [];
-    const threads = new Map<string, Thread>();
+    const threads = new Map<string, AgentThread>();
     this.threads.set(sessionKey, threads);
     if (facts.erased === 'wholly') {
-      const thread = new Thread();
+      const thread = new AgentThread();
       thread.expose({ ruling: ERASED, step: 0, time: facts.steps?.[0]?.time ?? '' });
       threads.set(MAIN, thread);
       return [];
     }
-    const identity = identityOf(facts, this.sessions).flatMap((subject) => this.verdicts.on(subject) ?? []);
+    const identity = identitySubjects(facts, this.sessions).flatMap(
+      (subject) => this.verdicts.on(subject) ?? [],
+    );
     const linked: Linked[] = [];
     for (const { step, place, time } of inOrder(facts.steps ?? [])) {
       let thread = threads.get(step.agent ?? MAIN);
       const isFirst = !thread;
-      if (!thread) threads.set(step.agent ?? MAIN, (thread = new Thread()));
+      if (!thread) threads.set(step.agent ?? MAIN, (thread = new AgentThread()));
       // A step without a time takes the previous step's, the earliest that it can have.
       const when = { step: place, time: (thread.time = time ?? thread.time) };
       if (isFirst) for (const ruling of identity) thread.note({ ruling, ...when });
@@ -177,7 +179,7 @@ export class Exposures {
         });
     }
     if (facts.partlyRead?.length) {
-      if (threads.size === 0) threads.set(MAIN, new Thread());
+      if (threads.size === 0) threads.set(MAIN, new AgentThread());
       // Placed after all the session's own rows, so it holds only rows that retell the session or draw on it.
       for (const thread of threads.values())
         thread.expose({ ruling: this.unread(), step: Infinity, time: thread.time });
@@ -185,7 +187,7 @@ export class Exposures {
     return linked;
   }
 
-  private take(step: Step, thread: Thread, when: Omit<Hold, 'ruling'>): StoredLink[] {
+  private take(step: TimelineStep, thread: AgentThread, when: Omit<Hold, 'ruling'>): StoredLink[] {
     if (step.delegates) thread.delegations.push(when);
     if (step.erasedCwd)
       thread.moveTo({ ruling: ERASED, ...when }, when, step.continuesTurn, step.erasedCwd === 'open');

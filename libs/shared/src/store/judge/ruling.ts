@@ -63,7 +63,7 @@ export function stricter(one: Ruling, other: Ruling | undefined): Ruling {
   return (one.outside ?? other.outside) && !ruling.outside ? { ...ruling, outside: true } : ruling;
 }
 
-export function strictest(rulings: Ruling[]): Ruling {
+export function strictestRuling(rulings: Ruling[]): Ruling {
   return rulings.reduce(stricter, ALLOWED);
 }
 

@@ -12,7 +12,7 @@ import {
   ERASED_CAUSE,
   type Ruling,
   stricter,
-  strictest,
+  strictestRuling,
   UNKNOWN_CAUSE,
   UPGRADING,
   withHolds,
@@ -23,7 +23,7 @@ const LOST: Ruling = { class: 'ignore' };
 const ERASED: Ruling = { class: 'ignore', reason: 'session-rule', isErased: true };
 const UNKNOWN: Ruling = { class: 'local-only', reason: 'unknown-session', cause: 'unknown-summary' };
 
-export interface Asked extends Omit<Verdicts, 'on'> {
+export interface RulingOptions extends Omit<Verdicts, 'on'> {
   /** The caller gave `within`, so a row with no directory counts as outside. */
   hasWithin: boolean;
   /** The caller asks only which rows an erasure covers. */
@@ -49,7 +49,7 @@ export class ScopeRulings {
   constructor(
     private readonly subjectList: SubjectList,
     rulings: Map<Subject, Ruling>,
-    private readonly asked: Asked,
+    private readonly asked: RulingOptions,
   ) {
     this.notable = new Array<Ruling | undefined>(subjectList.numbers.size).fill(undefined);
     for (const [subject, ruling] of rulings) this.notable[subjectList.numbers.get(subject)!] = ruling;
@@ -173,7 +173,7 @@ export class ScopeRulings {
 /** Retelling something private is a firm ruling. Retelling an unread session is a hold, which can be released. */
 function takenFrom(rulings: Ruling[]): Taken {
   return {
-    firm: asRetold(strictest(rulings.filter(({ cause }) => cause !== UNKNOWN_CAUSE))),
+    firm: asRetold(strictestRuling(rulings.filter(({ cause }) => cause !== UNKNOWN_CAUSE))),
     holds: rulings.filter(({ cause }) => cause === UNKNOWN_CAUSE),
   };
 }

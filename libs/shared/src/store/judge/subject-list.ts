@@ -153,7 +153,7 @@ function additionsTo(
   for (const key of sessions.timelines) {
     const facts = sessions.facts.get(key);
     if (!facts?.steps) continue;
-    identityOf(facts, sessions).forEach(numberOf);
+    identitySubjects(facts, sessions).forEach(numberOf);
     if (!isUnchanged(key) || !earlier!.sessions.timelines.has(key)) subjectsOf(facts.steps).forEach(numberOf);
     linksOf(facts.steps).forEach(askIfUnknown);
   }
@@ -238,7 +238,7 @@ function copiedBy(known: SessionFacts, { facts }: Sessions): string[] {
 }
 
 /** The subjects that source rules and session rules match. */
-export function identityOf(facts: SessionFacts, sessions: Sessions): Subject[] {
+export function identitySubjects(facts: SessionFacts, sessions: Sessions): Subject[] {
   const sources = facts.sources?.map((source): Subject => `source:${source}`) ?? [];
   return [...sources, ...lineageOf(descentOf(facts.session, facts.part, sessions).ancestry)];
 }

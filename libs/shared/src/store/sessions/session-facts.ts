@@ -1,5 +1,5 @@
 import type { Subject } from '../../contracts/privacy';
-import type { Release, Step } from './timeline';
+import type { Release, TimelineStep } from './timeline';
 
 /** Whose part of a session some facts describe. */
 export interface Part {
@@ -27,7 +27,7 @@ export interface SessionFacts {
   sources?: string[];
   /** The lookup keys of the groups that it has joined. */
   groups?: string[];
-  steps?: Step[];
+  steps?: TimelineStep[];
   releases?: Release[];
   /** Some of its work was done where no directory is known. */
   unplaced?: true;

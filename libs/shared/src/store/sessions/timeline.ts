@@ -5,7 +5,7 @@ import type { StoredLink } from '../segments';
  * A change in the context of one of a session's agents. Steps are only ever appended, so a scope needs only a count to
  * say which steps its rows follow. Like a scope, a step holds no class.
  */
-export interface Step {
+export interface TimelineStep {
   agent?: string;
   /** Orders the step among those of other agents and sessions. */
   time?: string;
@@ -35,7 +35,7 @@ export interface Release {
   causes: string[];
 }
 
-export function subjectsOf(steps: Step[]): Subject[] {
+export function subjectsOf(steps: TimelineStep[]): Subject[] {
   const subjects = new Set<Subject>();
   for (const { cwd, shown } of steps) {
     if (typeof cwd === 'string') subjects.add(`cwd:${cwd}`);
@@ -44,19 +44,19 @@ export function subjectsOf(steps: Step[]): Subject[] {
   return [...subjects];
 }
 
-export function linksOf(steps: Step[] = []): StoredLink[] {
+export function linksOf(steps: TimelineStep[] = []): StoredLink[] {
   return steps.flatMap(({ links }) => links ?? []);
 }
 
 interface Placed {
-  step: Step;
+  step: TimelineStep;
   /** The step applies to rows recorded after at least this many steps. */
   place: number;
   time: string | undefined;
 }
 
 /** The steps in the order of events. Clocks can go backwards, so a step's time is capped by the next delegation's. */
-export function inOrder(steps: Step[]): Placed[] {
+export function inOrder(steps: TimelineStep[]): Placed[] {
   const placed = steps
     .map((step, at): Placed => ({ step, place: step.belongsAt ?? at + 1, time: step.time }))
     .filter(({ step }) => step.dividesAfter === undefined)

@@ -10,7 +10,7 @@ import { Settings } from '../../platform/settings';
 import { authenticate, type Caller, checkExporterAnswersFor, mayAccess } from '../workspaces';
 import { tokenOf } from './bearer-token';
 import { meter } from './metering';
-import { MAX_JSON_BYTES, parseJsonObject, readJson, requestBody } from '../../platform/http';
+import { MAX_JSON_BYTES, parseJsonObject, readJsonBytes, requestBody } from '../../platform/http';
 import { type AdmittedRequest, ROUTE_NAME } from './serves';
 
 /** Checks a request's token, then its permission and its quotas, and only then reads and validates its input. */
@@ -57,7 +57,7 @@ export class AdmissionGuard implements CanActivate {
 
     const hasJsonBody = (route.method === 'POST' || route.method === 'PUT') && !route.readsOwnBody;
     const query = route.method === 'ANY' ? {} : (request.query as object);
-    if (hasJsonBody) request.json = await readJson(requestBody(request.raw, MAX_JSON_BYTES));
+    if (hasJsonBody) request.json = await readJsonBytes(requestBody(request.raw, MAX_JSON_BYTES));
     const given = request.json ? parseJsonObject(request.json) : query;
     const input = SCHEMAS[name].input.safeParse({ ...given, ...(request.params as object) });
     if (!input.success) throw new Problem(400, 'invalid-request', describeIssues(input.error));

@@ -10,7 +10,7 @@ const PROBES = /^\/(healthz|readyz|metrics)\b/;
 const ABANDONED = 499;
 
 /** Logs and metrics get only the route's pattern, because a URL holds names, paths and search terms. */
-export function factsOf({ routeName, caller }: Partial<AdmittedRequest>): {
+export function logFieldsOf({ routeName, caller }: Partial<AdmittedRequest>): {
   route: string;
   workspace?: string;
 } {
@@ -25,7 +25,7 @@ export function observeRequests(fastify: FastifyInstance, metrics: Metrics): voi
     reply.raw.once('close', () => {
       const ms = performance.now() - startedAt;
       const status = reply.raw.headersSent ? reply.raw.statusCode : ABANDONED;
-      const facts = factsOf(request);
+      const facts = logFieldsOf(request);
       metrics.observeRequest(facts.route, status, ms / 1000);
       report('request', { ...facts, status, code: (request as AdmittedRequest).refusal, ms: Math.round(ms) });
     });

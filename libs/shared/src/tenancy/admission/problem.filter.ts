@@ -3,7 +3,7 @@ import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '
 import type { FastifyReply } from 'fastify';
 import { report } from '../../platform/logging';
 import { asProblem, Problem } from '../../contracts/problems';
-import { factsOf } from './observe-requests';
+import { logFieldsOf } from './observe-requests';
 import type { AdmittedRequest } from './serves';
 
 /** The one place where an error becomes an HTTP reply. */
@@ -17,7 +17,7 @@ export class ProblemFilter implements ExceptionFilter {
     if (code === 'internal')
       report(
         'request-failed',
-        { ...factsOf(request), error },
+        { ...logFieldsOf(request), error },
         error instanceof Error ? error.stack : message,
       );
     const reply = host.switchToHttp().getResponse<FastifyReply>();

@@ -7,7 +7,7 @@ import {
   partKeyOf,
   type SessionFacts,
   sessionKeyIn,
-  type Step,
+  type TimelineStep,
 } from '@weir/shared/store/sessions';
 import { OPEN_IMPORT, type OpenImport } from '@weir/shared/store/imports';
 import { DataKey } from '@weir/shared/platform/sealing';
@@ -118,7 +118,7 @@ function strictFactsOf(indexes: SegmentIndex[], origins: string[]): SessionFacts
   const sources = [...new Set(indexes.map(({ source }) => source))];
   const isRun = sources.length === 1 && sources[0] === RUN_SOURCE;
   const agents = new Set(isRun ? [] : [undefined, ...scopes.map(({ agent }) => agent)]);
-  const steps = Array.from(agents, (agent): Step => ({ agent, erasedShown: true, belongsAt: 0 }));
+  const steps = Array.from(agents, (agent): TimelineStep => ({ agent, erasedShown: true, belongsAt: 0 }));
   // Later steps must come after those that the stored rows count.
   const counted = scopes.reduce((most, { step = 0 }) => Math.max(most, step), 0);
   while (steps.length < counted) steps.push({ belongsAt: 0 });

@@ -1,4 +1,4 @@
-import type { SessionFacts, Step } from '@weir/shared/store/sessions';
+import type { SessionFacts, TimelineStep } from '@weir/shared/store/sessions';
 
 /** What a new database needs of an erased session's facts to hold as much as this one. It names no place. */
 export function keptFactsOf(facts: SessionFacts): SessionFacts {
@@ -14,7 +14,7 @@ export function keptFactsOf(facts: SessionFacts): SessionFacts {
  * Erased rows make no steps when their file is read again, so nothing would tell which rows came after them. An agent
  * that carried anything away from them is therefore held from its start.
  */
-function marksOf(steps: Step[]): Step[] {
+function marksOf(steps: TimelineStep[]): TimelineStep[] {
   return [...new Set(steps.map(({ agent }) => agent))].flatMap((agent) => {
     const own = steps.filter((step) => step.agent === agent);
     const time = own.find((step) => step.time !== undefined)?.time;
@@ -26,7 +26,7 @@ function marksOf(steps: Step[]): Step[] {
   });
 }
 
-function hasCarried(steps: Step[]): boolean {
+function hasCarried(steps: TimelineStep[]): boolean {
   let isInErased = false;
   for (const { cwd, erasedCwd, erasedShown, continuesTurn, delegates } of steps) {
     if (erasedShown || (isInErased && cwd !== undefined && continuesTurn)) return true;

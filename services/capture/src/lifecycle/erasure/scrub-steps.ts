@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import { ERASED_SESSION, type SessionFacts, type Step } from '@weir/shared/store/sessions';
+import { ERASED_SESSION, type SessionFacts, type TimelineStep } from '@weir/shared/store/sessions';
 
 /** The places of some timelines, as they are judged when an erasure comes. */
 export interface JudgedPlaces {
@@ -11,9 +11,16 @@ export interface JudgedPlaces {
  * A timeline that names only the places of rows that are left. Every step stays where it is, and one that has lost a
  * name says so, which keeps the rows after it withheld.
  */
-export function scrubSteps(steps: Step[], survivors: Set<Subject>, judged: JudgedPlaces): Step[] {
-  const places = new Map<string | undefined, { erasedCwd: Step['erasedCwd']; isErasedNow: boolean }>();
-  return steps.map((step): Step => {
+export function scrubSteps(
+  steps: TimelineStep[],
+  survivors: Set<Subject>,
+  judged: JudgedPlaces,
+): TimelineStep[] {
+  const places = new Map<
+    string | undefined,
+    { erasedCwd: TimelineStep['erasedCwd']; isErasedNow: boolean }
+  >();
+  return steps.map((step): TimelineStep => {
     let { cwd, erasedCwd } = step;
     const subject: Subject = `cwd:${cwd}`;
     const isErasedNow = typeof cwd === 'string' && judged.erased.has(subject);

@@ -1,5 +1,5 @@
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/sessions';
+import type { TimelineStep } from '@weir/shared/store/sessions';
 import { isAtOrUnder } from '@weir/agents/reading/paths/absolute-path';
 import type { ScopedRow } from '../../rows/drafts/scope-list';
 import type { RowGap } from './gaps';
@@ -46,8 +46,8 @@ export class Losses {
   }
 
   /** Leaves the marks that an erasure leaves today. */
-  marked(steps: Step[]): Step[] {
-    return steps.map((step): Step => {
+  marked(steps: TimelineStep[]): TimelineStep[] {
+    return steps.map((step): TimelineStep => {
       if (step.cwd === ERASED) return { ...step, cwd: undefined, erasedCwd: 'private' };
       if (!step.shown?.includes(ERASED_FILE)) return step;
       return { ...step, shown: step.shown.filter((path) => path !== ERASED_FILE), erasedShown: true };

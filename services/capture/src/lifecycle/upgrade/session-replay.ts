@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import { linksOf, type SessionFacts, type Step } from '@weir/shared/store/sessions';
+import { linksOf, type SessionFacts, type TimelineStep } from '@weir/shared/store/sessions';
 import {
   placesOf,
   ROWS_VERSION,
@@ -16,7 +16,7 @@ import type { Losses } from './losses';
 import type { ReportingRereading } from './reporting-rereading';
 import type { RereadRow } from './rereading';
 import { type RowScopes, splitScopes } from './split-scopes';
-import { partsOfLine, redactedHead, rowsOf, type ParsedRow } from './stored-row';
+import { partsOfLine, redactedHead, parsedRowsOf, type ParsedRow } from './stored-row';
 
 /** Whose rows a segment holds. */
 export type Writer = Pick<SegmentIndex, 'source' | 'actor'>;
@@ -34,7 +34,7 @@ export class SessionReplay {
   /** Of the latest row that names one. */
   machine: string | undefined;
   /** Room at the start of a timeline that is made anew, for the links and holds that no row gives again. */
-  private readonly openings: Step[];
+  private readonly openings: TimelineStep[];
   private readonly timeline: GrowingTimeline;
   private readonly places = new Set<Subject>();
   private readonly sources = new Set<string>();
@@ -59,7 +59,7 @@ export class SessionReplay {
     const list = new ScopeList(found);
     const placements: RowScopes[] = [];
     const lines: Buffer[] = [];
-    for await (const row of rowsOf(segment)) {
+    for await (const row of parsedRowsOf(segment)) {
       for (const lost of losses.rowsBefore(this.rows)) list.placeOf(lost);
       this.machine = row.head.machine ?? this.machine;
       const reread = await rereading.read(row);
@@ -105,7 +105,7 @@ export class SessionReplay {
     };
   }
 
-  private openingsWithLostLinks(): Step[] {
+  private openingsWithLostLinks(): TimelineStep[] {
     const nameOf = ({ kind, session, agent, group, message, asOf }: StoredLink): string =>
       JSON.stringify([kind, session, agent, group, message, asOf]);
     const found = new Set(linksOf(this.timeline.added).map(nameOf));
@@ -141,6 +141,6 @@ export class SessionReplay {
 }
 
 /** A repair leaves one where damage has hidden what an agent had seen. */
-function isHoldFromStart({ erasedShown, belongsAt }: Step): boolean {
+function isHoldFromStart({ erasedShown, belongsAt }: TimelineStep): boolean {
   return erasedShown === true && belongsAt === 0;
 }

@@ -34,7 +34,7 @@ import { type RowGap, GapFinder } from './gaps';
 import { Losses } from './losses';
 import { ReportingRereading } from './reporting-rereading';
 import { SessionReplay, type Writer } from './session-replay';
-import { rowsOf, type ParsedRow } from './stored-row';
+import { parsedRowsOf, type ParsedRow } from './stored-row';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 4 * 1024 * 1024;
@@ -182,7 +182,7 @@ export class SessionUpgrader {
   private async *rowsIn({ tx, workspace }: Job, sessionKey: string): AsyncGenerator<ParsedRow> {
     for (const seqs of (await this.outlineOf(tx, sessionKey)).pages) {
       const page = await this.rewriter.read(tx, partitionOf(sessionKey, workspace), seqs);
-      for (const segment of page) yield* rowsOf(segment);
+      for (const segment of page) yield* parsedRowsOf(segment);
     }
   }
 

@@ -32,7 +32,7 @@ export interface ParsedRow {
   data: Buffer;
 }
 
-export async function* rowsOf({ index, key, body, bytes }: SealedRows): AsyncGenerator<ParsedRow> {
+export async function* parsedRowsOf({ index, key, body, bytes }: SealedRows): AsyncGenerator<ParsedRow> {
   const places = scopeOfRows(index).values();
   for (const line of eachLine(await openBody(key, body, bytes))) {
     const [place, data] = [places.next().value!, dataOf(line)];

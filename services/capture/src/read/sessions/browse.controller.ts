@@ -4,14 +4,14 @@ import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { FastifyReply } from 'fastify';
 import { tellLeftOut } from '../rows/left-out';
-import { Directories } from './directories';
+import { DirectoryList } from './directory-list';
 import { SessionList } from './session-list';
 import { SessionReader } from './session-reader';
 
 @Controller()
 export class BrowseController {
   constructor(
-    private readonly directories: Directories,
+    private readonly directories: DirectoryList,
     private readonly sessions: SessionList,
     private readonly reader: SessionReader,
   ) {}

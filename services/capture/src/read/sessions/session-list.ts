@@ -11,7 +11,7 @@ import { hasShownRows, type SeenSegment, shownStretches } from '../rows/seen-seg
 import { SegmentOpener } from '../rows/segment-opener';
 import { textPattern } from '../rows/text-pattern';
 import { listedAs, newestFirst, type PlacedSession, type SeenSession } from './session-order';
-import { joined, SessionSpans, type Span } from './session-spans';
+import { joined, SessionSpans, type TimeSpan } from './session-spans';
 import { SessionSummaries } from './session-summaries';
 import { snippetOf } from './snippet';
 
@@ -136,7 +136,7 @@ function addHeld(session: SeenSession, { segment: { index }, rulings, isWanted }
   return session.held?.rows !== before;
 }
 
-function boundsOf(segments: SeenSegment[]): Span {
+function boundsOf(segments: SeenSegment[]): TimeSpan {
   return joined(segments.map(({ segment }) => segment.index.times));
 }
 

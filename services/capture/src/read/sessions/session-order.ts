@@ -3,7 +3,7 @@ import type { SegmentIndex } from '@weir/shared/store/segments';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { invalidCursor } from '../rows/paging';
 import { isWhollyShown, type SeenSegment } from '../rows/seen-segment';
-import type { Span } from './session-spans';
+import type { TimeSpan } from './session-spans';
 
 export interface SeenSession {
   session: string;
@@ -14,7 +14,7 @@ export interface SeenSession {
 }
 
 export interface PlacedSession extends SeenSession {
-  span: Span;
+  span: TimeSpan;
   /** A sort key, by the time of the last shown row. It also serves as a cursor. */
   place: string;
 }
@@ -29,7 +29,7 @@ export function listedAs({ session, source, sender, isGuest }: SegmentIndex): st
 /** The sessions after the cursor. `spanOf` may open rows, so it is called only for a session that could be next. */
 export async function* newestFirst(
   sessions: SeenSession[],
-  spanOf: (session: SeenSession) => Promise<Span>,
+  spanOf: (session: SeenSession) => Promise<TimeSpan>,
   cursor: string | undefined,
 ): AsyncGenerator<PlacedSession> {
   if (cursor !== undefined && !PLACE.test(cursor)) throw invalidCursor();

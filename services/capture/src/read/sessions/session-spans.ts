@@ -4,9 +4,9 @@ import { isWhollyShown, scopedLines, type SeenSegment } from '../rows/seen-segme
 import { SegmentOpener } from '../rows/segment-opener';
 import { timesOf } from '../../rows/drafts/row-head';
 
-export type Span = [first: string, last: string] | undefined;
+export type TimeSpan = [first: string, last: string] | undefined;
 
-export function joined(spans: Span[]): Span {
+export function joined(spans: TimeSpan[]): TimeSpan {
   const times = spans.flatMap((span) => span ?? []).sort();
   return times.length > 0 ? [times[0]!, times.at(-1)!] : undefined;
 }
@@ -15,12 +15,12 @@ export function joined(spans: Span[]): Span {
 @Injectable()
 export class SessionSpans {
   /** Each scope's times, cached for as long as the catalog keeps the segment. */
-  private readonly byScope = new WeakMap<StoredSegment, Span[]>();
+  private readonly byScope = new WeakMap<StoredSegment, TimeSpan[]>();
 
   constructor(private readonly opener: SegmentOpener) {}
 
   /** Opens only the partly hidden segments that could move either end. */
-  async of(workspaceId: string, segments: SeenSegment[]): Promise<Span> {
+  async of(workspaceId: string, segments: SeenSegment[]): Promise<TimeSpan> {
     let span = joined(segments.filter(isWhollyShown).map(({ segment }) => segment.index.times));
     const doubtful = segments.filter((seen) => !isWhollyShown(seen));
     // The last and first segments first, since they usually cover all the others.
@@ -33,7 +33,7 @@ export class SessionSpans {
     return span;
   }
 
-  private async read(workspaceId: string, seen: SeenSegment): Promise<Span[]> {
+  private async read(workspaceId: string, seen: SeenSegment): Promise<TimeSpan[]> {
     const lines = seen.shown.map((): Buffer[] => []);
     for await (const opened of this.opener.open(workspaceId, [seen]))
       for (const { scope, line } of scopedLines(opened)) lines[scope]!.push(line);

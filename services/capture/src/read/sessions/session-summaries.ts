@@ -5,7 +5,7 @@ import { scopedLines, type SeenSegment } from '../rows/seen-segment';
 import { SegmentOpener } from '../rows/segment-opener';
 import { redact } from '../../rows/redaction/redact';
 import { listedAs, type PlacedSession } from './session-order';
-import { Title } from './titles';
+import { TitleFinder } from './titles';
 
 /** The most segments, and bytes, that are searched for a title at each end of a session. */
 const END_SEGMENTS = 20;
@@ -24,7 +24,7 @@ export class SessionSummaries {
       const name = listedAs(segments[0]!.segment.index);
       return { name, segments: segments.filter(({ segment }) => listedAs(segment.index) === name) };
     });
-    const titles = new Map(titled.map(({ name }) => [name, new Title()]));
+    const titles = new Map(titled.map(({ name }) => [name, new TitleFinder()]));
     await this.read(workspaceId, titled.flatMap(titleSegmentsOf), titles);
 
     // Sub-agents' files may have been read before their session's own, and then its first prompt lies further on.
@@ -53,7 +53,7 @@ export class SessionSummaries {
   private async read(
     workspaceId: string,
     segments: SeenSegment[],
-    titles: Map<string, Title>,
+    titles: Map<string, TitleFinder>,
   ): Promise<void> {
     for await (const opened of this.opener.open(workspaceId, segments)) {
       const { segment, shown } = opened.item;

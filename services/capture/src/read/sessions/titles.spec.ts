@@ -1,7 +1,7 @@
-import { Title } from './titles';
+import { TitleFinder } from './titles';
 
 function titleOf(...rows) {
-  const title = new Title();
+  const title = new TitleFinder();
   for (const [type, data, source = 'mine'] of rows)
     title.read(
       source,

@@ -15,7 +15,7 @@ const ANY_FORMAT: ConversationFormat = {
 };
 
 /** Fed a session's rows in order, finds its title: the last name that it was given, or else its first prompt. */
-export class Title {
+export class TitleFinder {
   /** How many of the user lines so far were a sub-agent's. */
   subagentLines = 0;
   private chosen: string | undefined;

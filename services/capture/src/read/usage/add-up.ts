@@ -6,20 +6,20 @@ import type { Calendar } from './calendar';
 import { repliesByMessage } from './replies-by-message';
 import { repliesByThread } from './replies-by-thread';
 import { NO_TOKENS, usageFormatOf } from '../../rows/usage/mark';
-import { addTokens, groupBy, type MarkedSegment, type Reply } from './marked-segment';
+import { addTokens, groupBy, type MarkedSegment, type ModelReply } from './marked-segment';
 
-export interface Asked extends Pick<InputOf<'usage'>, 'by' | 'since' | 'until'> {
+export interface UsageSelection extends Pick<InputOf<'usage'>, 'by' | 'since' | 'until'> {
   calendar: Calendar;
   /** Whether the other filters let these rows through. */
   isWanted(index: SegmentIndex, scope: number): boolean;
 }
 
-const COUNTINGS: Record<UsageFormat['counting'], (segments: MarkedSegment[]) => Reply[]> = {
+const COUNTINGS: Record<UsageFormat['counting'], (segments: MarkedSegment[]) => ModelReply[]> = {
   'by-message': repliesByMessage,
   'by-thread': repliesByThread,
 };
 
-const KEYS: Record<UsageGrouping, (reply: Reply, calendar: Calendar) => string | null> = {
+const KEYS: Record<UsageGrouping, (reply: ModelReply, calendar: Calendar) => string | null> = {
   day: ({ timeMs }, calendar) => calendar.dayOf(timeMs),
   model: ({ model }) => model,
   dir: ({ index, scope }) => index.scopes[scope]!.cwd,
@@ -27,7 +27,7 @@ const KEYS: Record<UsageGrouping, (reply: Reply, calendar: Calendar) => string |
 };
 
 /** Replies are deduplicated before the filters apply, so that filtered totals add up to the whole. */
-export function addUp(segments: MarkedSegment[], asked: Asked): UsageLine[] {
+export function addUp(segments: MarkedSegment[], asked: UsageSelection): UsageLine[] {
   const { by, since, until, calendar } = asked;
   const sinceMs = since === undefined ? -Infinity : calendar.startOf(since);
   const untilMs = until === undefined ? Infinity : calendar.startOf(until);

@@ -3,12 +3,12 @@ import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { RowMark } from '../../rows/usage/mark';
 
 /** A model's reply: its token counts, and where it was recorded. */
-export interface Reply extends UsageCounts, Pick<RowMark, 'model' | 'timeMs'> {
+export interface ModelReply extends UsageCounts, Pick<RowMark, 'model' | 'timeMs'> {
   index: SegmentIndex;
   scope: number;
 }
 
-export type PlacedMark = Omit<RowMark, 'row'> & Reply;
+export type PlacedMark = Omit<RowMark, 'row'> & ModelReply;
 
 /** A segment as one caller sees it. */
 export interface MarkedSegment {

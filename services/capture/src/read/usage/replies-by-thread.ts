@@ -7,16 +7,16 @@ import {
   type MarkedSegment,
   marksOf,
   type PlacedMark,
-  type Reply,
+  type ModelReply,
 } from './marked-segment';
-import { Replay } from './replay';
+import { ForkReplay } from './fork-replay';
 import { Responses } from './responses';
 
 /**
  * Each thread's own replies. Hidden rows are used to detect repeats and replays, or a private reply would be counted
  * where its client repeats it. They contribute no tokens and no model name.
  */
-export function repliesByThread(segments: MarkedSegment[]): Reply[] {
+export function repliesByThread(segments: MarkedSegment[]): ModelReply[] {
   const threads = groupBy(segments, ({ index }) => digestOf(index.session));
   const shown = new Map(segments.map((segment) => [segment.index, segment.shown]));
   const isShown = ({ index, scope }: PlacedMark): boolean => shown.get(index)![scope]!;
@@ -28,17 +28,21 @@ export function repliesByThread(segments: MarkedSegment[]): Reply[] {
     }
     return totals.get(thread)!;
   };
-  const replies: Reply[] = [];
+  const replies: ModelReply[] = [];
   for (const thread of threads.values()) {
     const marks = inTimeOrder(marksOf(thread));
     const header = marks.find(({ kind }) => kind === 'start' || kind === 'fork');
-    const replay = new Replay(thread[0]!.index.session, header, totalsOf(header?.link ?? 0));
+    const replay = new ForkReplay(thread[0]!.index.session, header, totalsOf(header?.link ?? 0));
     for (const reply of ownReplies(marks, replay, isShown)) replies.push(reply);
   }
   return replies;
 }
 
-function ownReplies(marks: PlacedMark[], replay: Replay, isShown: (mark: PlacedMark) => boolean): Reply[] {
+function ownReplies(
+  marks: PlacedMark[],
+  replay: ForkReplay,
+  isShown: (mark: PlacedMark) => boolean,
+): ModelReply[] {
   const responses = new Responses();
   let model: string | null = null;
   let lastTotal = 0;
@@ -63,7 +67,7 @@ function replyAt(
   { timeMs, index, scope }: PlacedMark,
   { input, output, cacheRead, cacheWrite }: UsageCounts,
   model: string | null,
-): Reply {
+): ModelReply {
   return { input, output, cacheRead, cacheWrite, model, timeMs, index, scope };
 }
 

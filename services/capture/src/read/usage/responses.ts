@@ -1,8 +1,8 @@
 import { tokensKey } from '@weir/agents/usage';
-import { groupBy, type Reply } from './marked-segment';
+import { groupBy, type ModelReply } from './marked-segment';
 
 interface Line {
-  reply: Reply;
+  reply: ModelReply;
   isShown: boolean;
 }
 
@@ -13,16 +13,16 @@ export class Responses {
   private readonly events: Line[] = [];
   private readonly records = new Map<number, Line>();
 
-  addEvent(reply: Reply, isShown: boolean): void {
+  addEvent(reply: ModelReply, isShown: boolean): void {
     this.events.push({ reply, isShown });
   }
 
-  addRecord(id: number, reply: Reply, isShown: boolean): void {
+  addRecord(id: number, reply: ModelReply, isShown: boolean): void {
     if (!this.records.get(id)?.isShown) this.records.set(id, { reply, isShown });
   }
 
   /** Each shown response once: its record if that is shown, or else its event. */
-  shown(): Reply[] {
+  shown(): ModelReply[] {
     const unpaired = groupBy(this.records.values(), ({ reply }) => tokensKey(reply));
     const lines = [...this.records.values()];
     for (const event of this.events.toReversed()) {

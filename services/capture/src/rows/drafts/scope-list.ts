@@ -1,6 +1,6 @@
 import type { LineContext, Link } from '@weir/agents/context';
 import type { Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/sessions';
+import type { TimelineStep } from '@weir/shared/store/sessions';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import type { Scope, SegmentIndex, StoredLink } from '@weir/shared/store/segments';
 import type { Row } from './row';
@@ -9,7 +9,7 @@ import { groupsAt, shownBy } from './row-context';
 export type ScopedRow = Pick<Row, 'scope' | 'context' | 'origins' | 'time'>;
 
 /** What the first row of a scope did. The session's timeline takes of it what is news. */
-export interface Move extends Omit<Step, 'cwd' | 'erasedCwd' | 'erasedShown'> {
+export interface Move extends Omit<TimelineStep, 'cwd' | 'erasedCwd' | 'erasedShown'> {
   cwd: string | null;
   isPrompt?: boolean;
   /** Its client tells where turns begin. */

@@ -2,7 +2,7 @@ import { hash, randomUUID } from 'node:crypto';
 import { Controller, Req } from '@nestjs/common';
 import type { InputOf, ReplyOf } from '@weir/shared/contracts/api';
 import { type AdmittedRequest, Input, Serves } from '@weir/shared/tenancy/admission';
-import { readJson } from '@weir/shared/platform/http';
+import { readJsonBytes } from '@weir/shared/platform/http';
 import { bodyHash, keyOf, SavesOwnKey } from '@weir/shared/tenancy/idempotency';
 import { AUTHORITY_HEADER } from '@weir/shared/contracts/routes';
 import { DataKey } from '@weir/shared/platform/sealing';
@@ -70,7 +70,7 @@ export class RecordingController {
     @Input() { id }: InputOf<'recordSteps'>,
   ): Promise<ReplyOf<'recordSteps'>> {
     return this.budget.holdRequest(request, async (body) => {
-      request.json = await readJson(body);
+      request.json = await readJsonBytes(body);
       return this.submitSteps(request, id);
     });
   }

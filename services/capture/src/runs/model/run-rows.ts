@@ -26,7 +26,7 @@ export function objectOf(plain: object, spelt: Members): Json {
 }
 
 /** The rows of a change that has just been applied. `redacted` holds the parts of it that had a secret. */
-export function rowsOf(change: RunChange, redacted: WeakSet<object>): RunRow[] {
+export function runRowsOf(change: RunChange, redacted: WeakSet<object>): RunRow[] {
   const { id: run, labels, manifest } = change.run;
   const paths = (change.type === 'episode-started' && change.opening.folders) || [];
   // A run is withheld, exported and erased whole, so a rule on one trial's folder covers all its rows.

@@ -18,7 +18,7 @@ import { Appender } from '../../store/append/appender';
 import { RunDetails } from '../projection/details';
 import type { RunCommand } from '../model/commands';
 import { decide } from '../model/decide';
-import { indexOfRun, rowsOf } from '../model/run-rows';
+import { indexOfRun, runRowsOf } from '../model/run-rows';
 import { evolve, type RunState } from '../model/state';
 import { cleanCommand } from './clean-command';
 import { PriorRows } from './prior-rows';
@@ -185,7 +185,7 @@ function apply(
   const decided: Decided[] = [];
   for (const change of decide(state, command, context)) {
     evolve(state, change);
-    decided.push({ actor, change, rows: rowsOf(change, redacted) });
+    decided.push({ actor, change, rows: runRowsOf(change, redacted) });
   }
   return decided;
 }

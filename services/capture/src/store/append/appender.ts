@@ -11,7 +11,7 @@ import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Relay } from '../relay/relay';
 import { type Draft, keepRows } from '../../rows/drafts/draft';
-import { DraftSorter, type Judged, type Placed, type SortOptions } from './draft-sorter';
+import { DraftSorter, type JudgedDrafts, type PlacedDraft, type SortOptions } from './draft-sorter';
 import { KnownRows } from './known-rows';
 import { learntFacts } from './learnt-facts';
 import { type NewSegment, partitionOf, SegmentWriter } from '@weir/shared/store/tables';
@@ -123,7 +123,7 @@ export class Appender {
     }
   }
 
-  private place(draft: Draft, workspace: Workspace): Placed {
+  private place(draft: Draft, workspace: Workspace): PlacedDraft {
     const sessionKey = lookupKey(draft.index.session);
     const partKey = partKeyOf(draft.index, () => sessionKey);
     const partition = partitionOf(sessionKey, workspace);
@@ -157,9 +157,9 @@ export class Appender {
   private async write(
     tx: Transaction,
     workspace: Workspace,
-    judged: Judged,
+    judged: JudgedDrafts,
     options: AppendOptions,
-    closed = new Set<Placed>(),
+    closed = new Set<PlacedDraft>(),
   ): Promise<{ tallies: Tally[]; seqs: number[] }> {
     const { facts } = judged;
     const sorted = await this.sorter.sort(tx, judged, options, closed);
@@ -176,9 +176,9 @@ export class Appender {
   private async store(
     tx: Transaction,
     workspace: Workspace,
-    sorted: (Placed & Sorted)[],
-  ): Promise<Map<Placed, number>> {
-    const seqs = new Map<Placed, number>();
+    sorted: (PlacedDraft & Sorted)[],
+  ): Promise<Map<PlacedDraft, number>> {
+    const seqs = new Map<PlacedDraft, number>();
     for (const partition of partitionsOf(workspace)) {
       const kept = sorted.filter((entry) => entry.partition === partition && entry.tally.rows > 0);
       const added = await this.writer.append(tx, partition, await Promise.all(kept.map(segmentOf)));
@@ -195,7 +195,7 @@ export class Appender {
 }
 
 /** The drafts whose session is a recorded run. Only the run's own routes, or an import of its files, may add to it. */
-async function inRecordedRuns(tx: Transaction, placed: Placed[]): Promise<Set<Placed>> {
+async function inRecordedRuns(tx: Transaction, placed: PlacedDraft[]): Promise<Set<PlacedDraft>> {
   const ofRuns = placed.filter(({ draft }) => draft.index.source === RUN_SOURCE);
   if (ofRuns.length === 0) return new Set();
   const found = await tx.query<{ session_key: string }>(
@@ -207,11 +207,11 @@ async function inRecordedRuns(tx: Transaction, placed: Placed[]): Promise<Set<Pl
   return new Set(ofRuns.filter(({ sessionKey }) => keys.has(sessionKey)));
 }
 
-async function segmentOf({ draft, sessionKey, tally, keeps }: Placed & Sorted): Promise<NewSegment> {
+async function segmentOf({ draft, sessionKey, tally, keeps }: PlacedDraft & Sorted): Promise<NewSegment> {
   return { ...(tally.rows === draft.rows ? draft : await keepRows(draft, (row) => keeps[row]!)), sessionKey };
 }
 
-function messagesOf(placed: Placed[]): MessageList[] {
+function messagesOf(placed: PlacedDraft[]): MessageList[] {
   return placed
     .map(({ partKey, draft }) => ({ sessionKey: partKey, hashes: draft.messageHashes }))
     .filter(({ hashes }) => hashes.length > 0);

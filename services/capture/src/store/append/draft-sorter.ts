@@ -15,7 +15,7 @@ export interface SortOptions {
   waiting: Map<string, string>;
 }
 
-export interface Placed {
+export interface PlacedDraft {
   draft: Draft;
   sessionKey: string;
   partKey: string;
@@ -24,14 +24,14 @@ export interface Placed {
   partition: number;
 }
 
-export interface Judged {
-  placed: Placed[];
+export interface JudgedDrafts {
+  placed: PlacedDraft[];
   rulings: Ruling[][];
   /** The facts of all parts of the drafts' sessions. */
   facts: FactsBySession;
 }
 
-export type SortedDraft = Placed &
+export type SortedDraft = PlacedDraft &
   Sorted & {
     isErased: boolean;
     /** Set if the draft repeats a row that was erased from another sender's part: the partly erased parts. */
@@ -48,9 +48,9 @@ export class DraftSorter {
 
   async sort(
     tx: Transaction,
-    { placed, rulings, facts }: Judged,
+    { placed, rulings, facts }: JudgedDrafts,
     options: SortOptions,
-    closed: Set<Placed>,
+    closed: Set<PlacedDraft>,
   ): Promise<SortedDraft[]> {
     const parts = new Map(placed.map(({ sessionKey }) => [sessionKey, new Set(partsOf(sessionKey, facts))]));
     for (const { sessionKey, partKey } of placed) parts.get(sessionKey)!.add(partKey);
@@ -68,7 +68,8 @@ export class DraftSorter {
       const own = known.get(partKey) ?? new SessionRows();
       const otherKeys = draft.isAllNew ? [] : [...parts.get(sessionKey)!].filter((key) => key !== partKey);
       const others = new Map(otherKeys.map((key) => [key, known.get(key)!]));
-      const isComing = (one: Placed): boolean => others.has(one.partKey) && one.draft.index.source === source;
+      const isComing = (one: PlacedDraft): boolean =>
+        others.has(one.partKey) && one.draft.index.source === source;
       // The facts too, because the session may have been erased since it was judged.
       const isErased = rulings[at]![0]?.isErased ?? facts.get(partKey)?.erased === 'wholly';
       const ofOthers =

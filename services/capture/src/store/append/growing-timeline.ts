@@ -1,5 +1,5 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
-import type { Step } from '@weir/shared/store/sessions';
+import type { TimelineStep } from '@weir/shared/store/sessions';
 import type { StoredLink } from '@weir/shared/store/segments';
 import type { Draft } from '../../rows/drafts/draft';
 import type { Move } from '../../rows/drafts/scope-list';
@@ -15,15 +15,15 @@ class AgentSoFar {
 }
 
 /** `new`: some of a scope's rows are new. `again`: all were seen before. Other scopes add nothing to the timeline. */
-export type Arrival = 'new' | 'again';
+export type ScopeArrival = 'new' | 'again';
 
 /** Adds steps to a session's timeline for those of its drafts' moves that it does not have yet. */
 export class GrowingTimeline {
-  readonly added: Step[] = [];
+  readonly added: TimelineStep[] = [];
   private readonly agents = new Map<string | undefined, AgentSoFar>();
   private readonly links = new Set<string>();
 
-  constructor(private readonly known: Step[] = []) {
+  constructor(private readonly known: TimelineStep[] = []) {
     for (const step of known) if (step.belongsAt === undefined) this.follow(step);
   }
 
@@ -38,11 +38,11 @@ export class GrowingTimeline {
   /** Adds the draft's steps, and sets `step` on each of its scopes. */
   take(
     { index: { scopes }, moves }: Pick<Draft, 'index' | 'moves'>,
-    arrivalOf: (scope: number) => Arrival | undefined,
+    arrivalOf: (scope: number) => ScopeArrival | undefined,
   ): void {
     let named: Set<string> | undefined;
     // A draft notes a path only where it is first shown. If that row was erased, a new row may still show the path.
-    const repeatedOf = ({ agent, time, cwd, hasTurns, shown }: Move): Step | undefined => {
+    const repeatedOf = ({ agent, time, cwd, hasTurns, shown }: Move): TimelineStep | undefined => {
       named ??= new Set(
         scopes.flatMap(({ cwd, paths = [] }, at) =>
           arrivalOf(at) === 'new' ? paths.map((path) => `${cwd}\n${path}`) : [],
@@ -69,7 +69,7 @@ export class GrowingTimeline {
     for (const [early, place] of moves.beside) scopes[early]!.step = scopes[place]!.step;
   }
 
-  private newsIn(move: Move, arrival: Arrival): Step | undefined {
+  private newsIn(move: Move, arrival: ScopeArrival): TimelineStep | undefined {
     const { cwd, time, hasTurns, continuesTurn, isPrompt } = move;
     const agent = this.agentOf(move.agent);
     const seen = agent.shownByCwd.get(cwd);
@@ -109,7 +109,15 @@ export class GrowingTimeline {
     };
   }
 
-  private follow({ agent: name, cwd, continuesTurn, erasedCwd, shown, links, delegates }: Step): void {
+  private follow({
+    agent: name,
+    cwd,
+    continuesTurn,
+    erasedCwd,
+    shown,
+    links,
+    delegates,
+  }: TimelineStep): void {
     const agent = this.agentOf(name);
     if (cwd !== undefined || erasedCwd) {
       agent.cwd = cwd;

@@ -11,7 +11,7 @@ import {
 import { placesOf, type StoredLink } from '@weir/shared/store/segments';
 import { type Draft, scopeOfRows } from '../../rows/drafts/draft';
 import type { SortedDraft } from './draft-sorter';
-import { type Arrival, GrowingTimeline } from './growing-timeline';
+import { type ScopeArrival, GrowingTimeline } from './growing-timeline';
 
 type Appended = { partKey: string; part: Part; draft: Draft } & Partial<Omit<SortedDraft, 'draft'>>;
 
@@ -96,7 +96,7 @@ function arrivalsIn({
   keys,
   newScopes,
   tally,
-}: Appended): (scope: number) => Arrival | undefined {
+}: Appended): (scope: number) => ScopeArrival | undefined {
   if (!keeps || tally!.rows === draft.rows) return () => 'new';
   const ignored = new Set(keys!.ignored);
   const fresh = new Set(

@@ -11,7 +11,7 @@ import type { SessionRows } from './session-rows';
 const PAGE_SEGMENTS = 16;
 
 /** A draft of a session that has several senders, whose partition is locked. */
-export interface Shared {
+export interface SharedDraft {
   draft: Draft;
   sessionKey: string;
   partition: number;
@@ -34,7 +34,7 @@ export class OthersRows {
   ) {}
 
   /** Keyed by the row's position in the draft. */
-  async fatesOf(tx: Transaction, shared: Shared): Promise<Map<number, Fate>> {
+  async fatesOf(tx: Transaction, shared: SharedDraft): Promise<Map<number, Fate>> {
     const { draft, own, others, coming } = shared;
     const { source } = draft.index;
     const comingKeys = new Set(coming.flatMap(({ keys }) => keys.stored));
@@ -70,7 +70,11 @@ export class OthersRows {
   }
 
   /** Digests of the data that the other parts hold under each of these ids. */
-  private async digestsOf(tx: Transaction, shared: Shared, ids: Set<string>): Promise<Map<string, string[]>> {
+  private async digestsOf(
+    tx: Transaction,
+    shared: SharedDraft,
+    ids: Set<string>,
+  ): Promise<Map<string, string[]>> {
     const { draft, sessionKey, partition, others, coming } = shared;
     const digests = new Map<string, string[]>();
     if (ids.size === 0) return digests;

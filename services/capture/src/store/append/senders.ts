@@ -21,7 +21,7 @@ import type { Draft } from '../../rows/drafts/draft';
 const MAX_GUESTS = 100;
 
 /** Rows that are about to be appended. */
-export type Sent = Pick<Draft, 'index' | 'statedSender'> &
+export type IncomingRows = Pick<Draft, 'index' | 'statedSender'> &
   Partial<Pick<Draft, 'origins' | 'moves'>> & { sender?: string };
 
 /** Decides who sent rows, and so which part of their session they join. A sender is an actor, whatever the token. */
@@ -52,7 +52,7 @@ export class Senders {
   }
 
   /** Sets `sender` and `isGuest` on each index, from the sessions' first parts. Returns whether any changed. */
-  place(all: Sent[], facts: FactsBySession, keyOf = lookupKey): boolean {
+  place(all: IncomingRows[], facts: FactsBySession, keyOf = lookupKey): boolean {
     const firsts: FactsBySession = new Map();
     let hasChanged = false;
     for (const sent of all) {
@@ -63,7 +63,8 @@ export class Senders {
       let sender = given ?? this.of(index, statedSender);
       const isNew = !senders?.includes(sender) && !guests.includes(sender);
       if (isNew && guests.length >= MAX_GUESTS) sender = given ?? this.of(index);
-      const isGuest = partKeyFor(key, sender, first) !== key || leaves(first, sent, sender) || undefined;
+      const isGuest =
+        partKeyFor(key, sender, first) !== key || needsOwnPart(first, sent, sender) || undefined;
       const part = isGuest
         ? { senders, guests: [...new Set([...guests, sender])] }
         : { senders: senders ?? [sender], guests };
@@ -90,7 +91,7 @@ export class Senders {
 }
 
 /** A sender leaves a shared part when it states a new origin, which must not apply to the other senders. */
-function leaves(first: SessionFacts, { origins = [], moves }: Sent, sender: string): boolean {
+function needsOwnPart(first: SessionFacts, { origins = [], moves }: IncomingRows, sender: string): boolean {
   const { isMixed, senders = [] } = first.part ?? {};
   if (!isMixed || senders.length < 2 || sender === OPERATOR_SENDER || isClosed(first)) return false;
   const known = new Set([...first.origins, ...(first.forkedAt ?? [])]);

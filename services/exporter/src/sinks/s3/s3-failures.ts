@@ -28,7 +28,7 @@ export function hasSucceeded(reply: OutboundReply, document: string): boolean {
 }
 
 /** Quotes only the error's code and message: the rest of the document may repeat a session token. */
-export function failureOf(
+export function s3FailureOf(
   reply: OutboundReply,
   document: string,
   { method, bucket, region }: Refused,

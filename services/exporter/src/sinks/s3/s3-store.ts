@@ -5,17 +5,17 @@ import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shar
 import {
   type Content,
   type Digest,
-  digestOf,
+  contentDigest,
   digestOfStream,
   type ObjectStore,
-  partsOf,
+  chunksOf,
   type Permit,
   runTooLarge,
 } from '../destination';
 import { isSuccess, startOf } from '../replies';
 import { sendContent, timeoutFor } from '../send-content';
 import { bucketUrl, type S3Endpoint } from './s3-endpoint';
-import { errorCodeIn, failureOf, hasSucceeded, isTransient } from './s3-failures';
+import { errorCodeIn, s3FailureOf, hasSucceeded, isTransient } from './s3-failures';
 import { parseListing } from './s3-listing';
 import { probeStore } from './s3-probe';
 import { pathOf, type S3Target, uriOf } from './s3-target';
@@ -27,7 +27,7 @@ const MAX_OBJECT_BYTES = 5 * 2 ** 30;
 /** For an object that is read into memory. */
 const MAX_READ_BYTES = 2 ** 30;
 const MAX_LISTING_BYTES = 16 * 2 ** 20;
-const NO_CONTENT = digestOf([]);
+const NO_CONTENT = contentDigest([]);
 
 interface Upload {
   content: Content;
@@ -54,7 +54,7 @@ export class S3Store implements ObjectStore {
   }
 
   async create(location: string, content: Content, permit: Permit, known?: Digest): Promise<boolean> {
-    const digest = known ?? (await digestOfStream(partsOf(content)));
+    const digest = known ?? (await digestOfStream(chunksOf(content)));
     if (digest.byteCount > MAX_OBJECT_BYTES) throw runTooLarge(digest, 'S3 takes 5 GiB in one request');
     let attempts = 0;
     const isCreated = await retrying(() => {
@@ -67,7 +67,7 @@ export class S3Store implements ObjectStore {
   }
 
   async replace(location: string, content: Content, permit: Permit): Promise<void> {
-    const upload = { content, digest: await digestOfStream(partsOf(content)), permit, isExclusive: false };
+    const upload = { content, digest: await digestOfStream(chunksOf(content)), permit, isExclusive: false };
     await retrying(() => this.put(location, upload), permit);
   }
 
@@ -170,7 +170,7 @@ export class S3Store implements ObjectStore {
   }
 
   private failure(method: string, reply: OutboundReply, document: string): Error {
-    return failureOf(reply, document, { method, bucket: this.target.bucket, region: this.place.region });
+    return s3FailureOf(reply, document, { method, bucket: this.target.bucket, region: this.place.region });
   }
 }
 

@@ -3,11 +3,11 @@ import { isAbsolute, join, sep } from 'node:path';
 import { folded, UNC_ROOT } from '@weir/shared/contracts/paths';
 import { type Cause, isStricter, knownClass } from '@weir/shared/contracts/privacy';
 import { type Reason, withNote } from '../causes';
-import { entriesIn, entryAt, errorCode } from './files';
+import { entriesIn, statsAt, errorCode } from './files';
 import { mainCheckoutOf } from './git-worktree';
 import { MARKER_NAME, type MarkerText, readMarker } from './marker-file';
 import type { PathTree } from '../paths/path-tree';
-import type { Identity, Sighting, Sightings } from './sightings';
+import type { DirectoryId, Sighting, Sightings } from './sightings';
 
 export interface Marker {
   reason: Reason;
@@ -122,7 +122,7 @@ export class DiskEntry {
   private look(): void {
     if (PER_PROCESS.test(this.path)) return;
     try {
-      const stats = entryAt(this.path);
+      const stats = statsAt(this.path);
       if (stats?.isDirectory()) this.lookInside(stats);
       else if (stats?.isSymbolicLink()) this.readLink();
       else if (stats) this.kind = 'file';
@@ -156,7 +156,7 @@ export class DiskEntry {
     }
   }
 
-  private lookForMarker(directory: Identity): void {
+  private lookForMarker(directory: DirectoryId): void {
     const seen = this.sightings.get(this.path);
     let text: MarkerText | undefined;
     try {
@@ -213,7 +213,7 @@ export class DiskEntry {
   }
 }
 
-function isSameDirectory(one: Identity, other: Identity): boolean {
+function isSameDirectory(one: DirectoryId, other: DirectoryId): boolean {
   const bornApart = one.bornMs !== undefined && other.bornMs !== undefined && one.bornMs !== other.bornMs;
   return one.device === other.device && one.inode === other.inode && !bornApart;
 }

@@ -20,7 +20,7 @@ export function errorCode(error: unknown): string {
 }
 
 /** Undefined if nothing is there. Throws on any other failure. */
-export function entryAt(path: string, stat: typeof lstatSync = lstatSync): Stats | undefined {
+export function statsAt(path: string, stat: typeof lstatSync = lstatSync): Stats | undefined {
   if (path.includes('\0')) return undefined;
   try {
     return stat(path, MAY_BE_MISSING);
@@ -32,7 +32,7 @@ export function entryAt(path: string, stat: typeof lstatSync = lstatSync): Stats
 
 /** The start of a regular file, or undefined if there is none. Throws if it cannot be read. */
 export function readStart(path: string): Buffer | undefined {
-  if (!entryAt(path, statSync)?.isFile()) return undefined;
+  if (!statsAt(path, statSync)?.isFile()) return undefined;
   // Non-blocking, in case a pipe has taken the file's place since.
   const file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   try {

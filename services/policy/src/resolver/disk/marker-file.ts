@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
-import { entryAt, READ_LIMIT_BYTES, readStart } from './files';
+import { statsAt, READ_LIMIT_BYTES, readStart } from './files';
 
 export const MARKER_NAME = '.hypignore';
 
@@ -15,7 +15,7 @@ export interface MarkerText {
 /** Undefined if the directory has no marker. Throws if the directory or the marker cannot be read. */
 export function readMarker(directory: string): MarkerText | undefined {
   const file = join(directory, MARKER_NAME);
-  if (!entryAt(file)) return undefined;
+  if (!statsAt(file)) return undefined;
   const bytes = readStart(file);
   if (!bytes) return misread(file, 'is not a regular file');
 

@@ -3,7 +3,7 @@ import type { MarkerText } from './marker-file';
 import { PathTree } from '../paths/path-tree';
 
 /** Distinguishes a directory from a later one at the same path. Inode numbers alone are reused. */
-export interface Identity {
+export interface DirectoryId {
   device: number;
   inode: number;
   /** Left out where the system does not keep it. */
@@ -13,7 +13,7 @@ export interface Identity {
 /** What a path with no link among its ancestors was last seen as. This is a storage format: only add to it. */
 export interface Sighting {
   /** The directory's own marker. */
-  marker?: MarkerText & { directory: Identity };
+  marker?: MarkerText & { directory: DirectoryId };
   /** The marker above a directory that was worked in. */
   inherited?: MarkerText & { file: string };
   /** A session has run here, so a search from above looks for a marker that was written since. */

@@ -1,9 +1,9 @@
 import { foldedKeys, formatPath, isWindows, parsePath, type Path } from '@weir/shared/contracts/paths';
 import { shortestName } from '../paths/aliases';
-import { entryAt } from '../disk/files';
+import { statsAt } from '../disk/files';
 import type { PrivateDirectories } from '../rules/private-directories';
 import { usualHomeOf } from './rootless-paths';
-import type { Machine } from '../rules/rules';
+import type { LocalMachine } from '../rules/rules';
 
 /**
  * Whether a path is in another machine's home, where none of the private directories can be. Clients' folders there
@@ -12,13 +12,13 @@ import type { Machine } from '../rules/rules';
 export function isInUnrelatedHome(
   given: Path,
   directories: PrivateDirectories,
-  machine: Machine | undefined,
+  machine: LocalMachine | undefined,
 ): boolean {
   const path = shortestName(given);
   const home = usualHomeOf(foldedKeys(path));
   // A Windows home may be on this machine too, under WSL.
   if (!machine || home === undefined || isWindows(path)) return false;
-  if (entryAt(formatPath({ root: path.root, names: path.names.slice(0, home.split('/').length - 2) })))
+  if (statsAt(formatPath({ root: path.root, names: path.names.slice(0, home.split('/').length - 2) })))
     return false;
   const own = foldedKeys(parsePath(machine.userHome) ?? path);
   return directories.all().every(({ keys }) => {

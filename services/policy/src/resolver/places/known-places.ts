@@ -4,8 +4,8 @@ import { CLIENTS } from '@weir/agents/clients';
 import { folded, foldedKeys, type Path, rootKey } from '@weir/shared/contracts/paths';
 import { shortestName } from '../paths/aliases';
 import { isGlob, matchesName } from '../paths/globs';
-import { Layout, type Role, ROLES } from './layout';
-import type { Machine } from '../rules/rules';
+import { FolderLayout, type PlaceRole, PLACE_ROLES } from './layout';
+import type { LocalMachine } from '../rules/rules';
 import type { Speller } from '../disk/spellings';
 import { isSystemPath } from './system-paths';
 import { TOOLCHAINS } from './toolchains';
@@ -16,12 +16,12 @@ const POSIX_HOMES = ['home/*', 'var/home/*', 'usr/home/*', 'Users/*', 'root', 'v
 const ALIASED_HOMES = ['mnt/?/Users/*', 'System/Volumes/Data/Users/*'];
 const WEIR_HOMES = ['.local/share/weir', 'Library/Application Support/weir', 'AppData/Local/weir'];
 
-const STORE = Object.assign(new Layout(), { role: 'store' });
-const WORKTREES = Object.assign(new Layout(), { role: 'stores' });
+const STORE = Object.assign(new FolderLayout(), { role: 'store' });
+const WORKTREES = Object.assign(new FolderLayout(), { role: 'stores' });
 WORKTREES.give('stores', ['*']);
 WORKTREES.give('worktree', ['*/*']);
 
-const FOLDERS = new Map<FolderContents, Layout>(
+const FOLDERS = new Map<FolderContents, FolderLayout>(
   CLIENT_FOLDERS.map((folder) => [folder, folderLayout(folder)]),
 );
 const HOME = homeLayout();
@@ -30,12 +30,12 @@ const USUAL = usualLayout();
 /** The result of following a path through the layouts. */
 interface Walk {
   /** The role of the deepest place on the path that has one, and that place's depth. */
-  role?: Role;
+  role?: PlaceRole;
   roleDepth: number;
   /** How many of the path's names the layouts know. */
   depth: number;
   /** The layouts that match the whole path. */
-  layouts: Layout[];
+  layouts: FolderLayout[];
 }
 
 /**
@@ -43,12 +43,12 @@ interface Walk {
  * usual home, since rows also come from other machines.
  */
 export class KnownPlaces {
-  private readonly local = new Layout();
+  private readonly local = new FolderLayout();
   /** Caches the last walk, because callers ask several questions about one path in a row. */
   private last?: { path: Path; walk: Walk };
 
   constructor(
-    machine: Machine | undefined,
+    machine: LocalMachine | undefined,
     private readonly speller: Speller,
   ) {
     if (!machine) return;
@@ -104,12 +104,12 @@ export class KnownPlaces {
     const walk: Walk = { roleDepth: 0, depth, layouts: [...USUAL.enter(root), ...this.local.enter(root)] };
     for (const name of path.names) {
       const key = folded(name);
-      const layouts: Layout[] = [];
+      const layouts: FolderLayout[] = [];
       for (const layout of walk.layouts) layouts.push(...layout.enter(key));
       walk.layouts = layouts;
       if (layouts.length === 0) break;
       walk.depth++;
-      const role = ROLES.find((one) => layouts.some((layout) => layout.role === one));
+      const role = PLACE_ROLES.find((one) => layouts.some((layout) => layout.role === one));
       if (role) [walk.role, walk.roleDepth] = [role, walk.depth];
     }
     return walk;
@@ -127,7 +127,7 @@ export class KnownPlaces {
     }
   }
 
-  private mount(directory: string, layout: Layout): void {
+  private mount(directory: string, layout: FolderLayout): void {
     for (const { path } of this.speller.spellNamed(directory))
       this.local.at(foldedKeys(shortestName(path))).mount(layout);
   }
@@ -140,7 +140,7 @@ function foldersAt(root: string): FolderContents[] {
   return usual ? [usual] : CLIENTS.map(({ folder }) => folder);
 }
 
-function reachesStore(layouts: Layout[], pattern: string[], isSearched: boolean): boolean {
+function reachesStore(layouts: FolderLayout[], pattern: string[], isSearched: boolean): boolean {
   const [next, ...rest] = pattern;
   const goesOn = next !== undefined || isSearched;
   return layouts.some((layout) => {
@@ -153,8 +153,8 @@ function reachesStore(layouts: Layout[], pattern: string[], isSearched: boolean)
   });
 }
 
-function folderLayout({ openFiles, stores, workspaces, worktrees }: FolderContents): Layout {
-  const layout = new Layout();
+function folderLayout({ openFiles, stores, workspaces, worktrees }: FolderContents): FolderLayout {
+  const layout = new FolderLayout();
   layout.role = 'stores';
   layout.give('common', openFiles);
   layout.give('store', stores);
@@ -163,8 +163,8 @@ function folderLayout({ openFiles, stores, workspaces, worktrees }: FolderConten
   return layout;
 }
 
-function homeLayout(): Layout {
-  const home = new Layout();
+function homeLayout(): FolderLayout {
+  const home = new FolderLayout();
   home.give('common', TOOLCHAINS);
   home.give('store', [...WEIR_HOMES, ...CLIENTS.flatMap(({ homeStores }) => homeStores)]);
   for (const [{ usualPlaces }, layout] of FOLDERS)
@@ -172,8 +172,8 @@ function homeLayout(): Layout {
   return home;
 }
 
-function usualLayout(): Layout {
-  const usual = new Layout();
+function usualLayout(): FolderLayout {
+  const usual = new FolderLayout();
   for (const home of [...POSIX_HOMES, ...ALIASED_HOMES]) usual.at(['/']).atPattern(home).mount(HOME);
   usual.atPattern('?:\\/Users/*').mount(HOME);
   return usual;

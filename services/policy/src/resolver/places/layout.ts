@@ -2,7 +2,7 @@ import { folded } from '@weir/shared/contracts/paths';
 import { isGlob, matchesName } from '../paths/globs';
 
 /** The role of a place and, by default, of everything beneath it. If two apply, the earlier in this list wins. */
-export const ROLES = [
+export const PLACE_ROLES = [
   /** Holds copies of sessions. */
   'store',
   /** Holds stores. A listing of this directory alone reveals nothing. */
@@ -14,44 +14,44 @@ export const ROLES = [
   /** Used by sessions whatever they are about: settings, skills, packages. */
   'common',
 ] as const;
-export type Role = (typeof ROLES)[number];
+export type PlaceRole = (typeof PLACE_ROLES)[number];
 
 /** A tree of folded names, some of them patterns. One layout can be mounted in many places, as a home's is. */
-export class Layout {
-  role?: Role;
-  readonly named = new Map<string, Layout>();
-  readonly patterned = new Map<string, Layout>();
-  private readonly mounted: Layout[] = [];
+export class FolderLayout {
+  role?: PlaceRole;
+  readonly named = new Map<string, FolderLayout>();
+  readonly patterned = new Map<string, FolderLayout>();
+  private readonly mounted: FolderLayout[] = [];
 
   /** The subtree at these folded names, taken literally. It is created if missing. */
-  at(keys: readonly string[]): Layout {
-    return keys.reduce((parent: Layout, key) => childIn(parent.named, key), this);
+  at(keys: readonly string[]): FolderLayout {
+    return keys.reduce((parent: FolderLayout, key) => childIn(parent.named, key), this);
   }
 
   /** Like `at`, for a path whose names may be patterns. */
-  atPattern(path: string): Layout {
+  atPattern(path: string): FolderLayout {
     return path
       .split('/')
       .reduce(
-        (parent: Layout, name) => childIn(isGlob(name) ? parent.patterned : parent.named, folded(name)),
+        (parent: FolderLayout, name) => childIn(isGlob(name) ? parent.patterned : parent.named, folded(name)),
         this,
       );
   }
 
-  give(role: Role, paths: readonly string[] = []): void {
+  give(role: PlaceRole, paths: readonly string[] = []): void {
     for (const path of paths) this.atPattern(path).role = role;
   }
 
-  mount(layout: Layout): void {
+  mount(layout: FolderLayout): void {
     this.mounted.push(layout);
   }
 
-  withMounted(): Layout[] {
+  withMounted(): FolderLayout[] {
     return [this, ...this.mounted];
   }
 
   /** The layouts of an entry here. */
-  enter(key: string): Layout[] {
+  enter(key: string): FolderLayout[] {
     const found = this.named.get(key)?.withMounted() ?? [];
     for (const [pattern, child] of this.patterned)
       if (pattern === '*' || matchesName(pattern, key)) found.push(...child.withMounted());
@@ -59,7 +59,7 @@ export class Layout {
   }
 
   /** The layouts of the entries that a glob could match. */
-  enterAny(glob: string): Layout[] {
+  enterAny(glob: string): FolderLayout[] {
     const named = [...this.named].filter(([name]) => name === glob || matchesName(glob, name));
     const patterned = [...this.patterned].filter(
       ([pattern]) =>
@@ -70,11 +70,11 @@ export class Layout {
     return [...named, ...patterned].flatMap(([, child]) => child.withMounted());
   }
 
-  children(): Layout[] {
+  children(): FolderLayout[] {
     return [...this.named.values(), ...this.patterned.values()].flatMap((child) => child.withMounted());
   }
 }
 
-function childIn(children: Map<string, Layout>, key: string): Layout {
-  return children.get(key) ?? children.set(key, new Layout()).get(key)!;
+function childIn(children: Map<string, FolderLayout>, key: string): FolderLayout {
+  return children.get(key) ?? children.set(key, new FolderLayout()).get(key)!;
 }

@@ -17,7 +17,7 @@ export function ruleKey(kind: 'default' | 'directory' | 'source' | 'session', ta
 }
 
 /** This machine, in embedded mode. A cluster has none, and never touches the file system. */
-export interface Machine {
+export interface LocalMachine {
   userHome: string;
   weirHome: string;
   /** The clients' own folders. */

@@ -8,10 +8,10 @@ import type { KafkaSettings } from '../kafka-settings';
 import { QuestionClient } from './question-client';
 import {
   asMessage,
-  MAX_JSON_BYTES,
+  MAX_QUESTION_BYTES,
   QUESTION_TIMEOUT_MS,
   questionTopics,
-  type Reply,
+  type ReplyMessage,
 } from './question-topics';
 
 const TRIAL_WAIT_MS = 1000;
@@ -24,7 +24,7 @@ const BREAKER_REASONS: Record<string, string> = {
 /** Carries questions to another service over Kafka. It connects at the first question, and again after a failure. */
 export class KafkaQuestions implements QuestionTransport {
   private readonly client: Reconnecting<QuestionClient>;
-  private readonly breaker: CircuitBreaker<[message: object], Reply>;
+  private readonly breaker: CircuitBreaker<[message: object], ReplyMessage>;
   private trial: Promise<unknown> | undefined;
 
   constructor(
@@ -51,7 +51,8 @@ export class KafkaQuestions implements QuestionTransport {
    */
   async ask<T>(name: string, payload: unknown, key?: string): Promise<T> {
     const message = asMessage({ name, payload });
-    if (!message) throw unanswered(this.service, `the question is over the limit of ${MAX_JSON_BYTES} bytes`);
+    if (!message)
+      throw unanswered(this.service, `the question is over the limit of ${MAX_QUESTION_BYTES} bytes`);
     if (this.breaker.halfOpen && !this.breaker.pendingClose) await this.awaitTrial();
     const reply = await this.breaker.fire({ ...message, key }).catch((error: unknown) => {
       throw unanswered(this.service, BREAKER_REASONS[codeOf(error) ?? ''] ?? messageOf(error));
@@ -73,7 +74,7 @@ export class KafkaQuestions implements QuestionTransport {
     await this.trial;
   }
 
-  private async send(topic: string, message: object): Promise<Reply> {
+  private async send(topic: string, message: object): Promise<ReplyMessage> {
     const deadline = performance.now() + QUESTION_TIMEOUT_MS;
     return this.client.use(async (client, connection) => {
       // Connecting can take so long that the asker has already been told of a failure.
@@ -85,7 +86,7 @@ export class KafkaQuestions implements QuestionTransport {
       );
       try {
         // The breaker's timeout comes first. This one makes NestJS forget the question.
-        const reply = race(client.send<Reply>(topic, message), ended).pipe(
+        const reply = race(client.send<ReplyMessage>(topic, message), ended).pipe(
           timeout(QUESTION_TIMEOUT_MS + 100),
         );
         return await firstValueFrom(reply);

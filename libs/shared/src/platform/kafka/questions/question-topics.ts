@@ -1,18 +1,18 @@
 import type { Topic } from '../connection/topics';
 
-export interface Question {
+export interface QuestionMessage {
   name: string;
   payload: unknown;
 }
 
 /** A failure is a reply too: it shows that the service is there. */
-export interface Reply {
+export interface ReplyMessage {
   answer?: unknown;
   failure?: string;
 }
 
 export const QUESTION_TIMEOUT_MS = 5000;
-export const MAX_JSON_BYTES = 4_000_000;
+export const MAX_QUESTION_BYTES = 4_000_000;
 
 const MINUTE_MS = 60_000;
 
@@ -23,7 +23,7 @@ export function questionTopics(prefix: string, service: string): { questions: To
     config: {
       'retention.ms': 2 * MINUTE_MS,
       'segment.ms': MINUTE_MS,
-      'max.message.bytes': MAX_JSON_BYTES + 100_000,
+      'max.message.bytes': MAX_QUESTION_BYTES + 100_000,
     },
   };
   const name = `${prefix}.ask.${service}`;
@@ -32,7 +32,7 @@ export function questionTopics(prefix: string, service: string): { questions: To
 }
 
 /** A message that NestJS passes on as it is, or undefined if it would be too large. */
-export function asMessage(content: Question | Reply): { value: string } | undefined {
+export function asMessage(content: QuestionMessage | ReplyMessage): { value: string } | undefined {
   const value = JSON.stringify(content);
-  return Buffer.byteLength(value) > MAX_JSON_BYTES ? undefined : { value };
+  return Buffer.byteLength(value) > MAX_QUESTION_BYTES ? undefined : { value };
 }

@@ -2,7 +2,7 @@ import { eventually, hold } from '../../row-log/log.fixture';
 import { Problem } from '../../../contracts/problems';
 import { capturedWarnings, closedAfterEach, testSettings } from '../kafka.fixture';
 import { KafkaQuestions } from './kafka-questions';
-import { MAX_JSON_BYTES } from './question-topics';
+import { MAX_QUESTION_BYTES } from './question-topics';
 import { serveQuestions } from './serve-questions';
 import { HOLD_LEASE, type Question, RELEASE_LEASE, VERDICTS } from '../../../contracts/questions';
 import { Answers, Questions, ServiceSeal } from '../../questions';
@@ -67,7 +67,7 @@ it('reports failed questions without their content, and goes on asking', async (
     refuse: () => Promise.reject(new Problem(404, 'not-found', 'There is no such workspace.')),
     crash: (text) => Promise.reject(new TypeError(text)),
     cut: () => Promise.reject(new Error('Connection terminated unexpectedly')),
-    flood: async () => 'x'.repeat(MAX_JSON_BYTES),
+    flood: async () => 'x'.repeat(MAX_QUESTION_BYTES),
   });
   const client = newClient();
   for (const [name, payload, words] of [
@@ -76,7 +76,7 @@ it('reports failed questions without their content, and goes on asking', async (
     ['cut', 0, 'The database cannot be reached'],
     ['toString', 0, 'does not know this question'],
     ['flood', 0, 'the answer is over the limit'],
-    ['echo', 'x'.repeat(MAX_JSON_BYTES), 'the question is over the limit'],
+    ['echo', 'x'.repeat(MAX_QUESTION_BYTES), 'the question is over the limit'],
   ]) {
     await expect(client.ask(name, payload)).rejects.toMatchObject(unavailable(words));
   }

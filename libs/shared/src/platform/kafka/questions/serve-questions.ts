@@ -10,11 +10,11 @@ import { ensureTopic } from '../connection/topics';
 import type { KafkaSettings } from '../kafka-settings';
 import {
   asMessage,
-  MAX_JSON_BYTES,
-  type Question,
+  MAX_QUESTION_BYTES,
+  type QuestionMessage,
   QUESTION_TIMEOUT_MS,
   questionTopics,
-  type Reply,
+  type ReplyMessage,
 } from './question-topics';
 
 /** By question name. Around a crash or a rebalance, a question can reach a handler twice. */
@@ -40,11 +40,11 @@ export async function serveQuestions(
   let openQuestions = 0;
   let serving: KafkaConnection | undefined;
 
-  async function handle(question: Partial<Question>): Promise<unknown> {
+  async function handle(question: Partial<QuestionMessage>): Promise<unknown> {
     const busy = ++openQuestions > MAX_OPEN_QUESTIONS;
     const reply = busy ? { failure: 'it has too many questions open' } : await replyTo(question, handlers);
     openQuestions--;
-    return asMessage(reply) ?? { failure: `the answer is over the limit of ${MAX_JSON_BYTES} bytes` };
+    return asMessage(reply) ?? { failure: `the answer is over the limit of ${MAX_QUESTION_BYTES} bytes` };
   }
 
   const server = new Reconnecting(settings, `answering as the ${service} service`, async (connection) => {
@@ -66,7 +66,10 @@ export async function serveQuestions(
   };
 }
 
-async function replyTo({ name, payload }: Partial<Question>, handlers: QuestionHandlers): Promise<Reply> {
+async function replyTo(
+  { name, payload }: Partial<QuestionMessage>,
+  handlers: QuestionHandlers,
+): Promise<ReplyMessage> {
   const handler = typeof name === 'string' && Object.hasOwn(handlers, name) ? handlers[name] : undefined;
   if (!handler) return { failure: 'it does not know this question' };
   try {

@@ -1,11 +1,11 @@
 import type { Destination, ObjectStore } from '../../destination';
-import type { Table } from './table';
+import type { IcebergTable } from './table';
 
 /** The sink's folder as an Iceberg table. Its code and libraries load on first use. */
 export function icebergTable(store: ObjectStore, folder: string): Destination {
-  let loading: Promise<Table> | undefined;
-  const table = (): Promise<Table> =>
-    (loading ??= import('./table').then(({ Table }) => new Table(store, folder)));
+  let loading: Promise<IcebergTable> | undefined;
+  const table = (): Promise<IcebergTable> =>
+    (loading ??= import('./table').then(({ IcebergTable }) => new IcebergTable(store, folder)));
   return {
     probe: () => store.probe(),
     deliver: async (payload, permit) => (await table()).deliver(payload, permit),

@@ -43,7 +43,7 @@ function mayCommit(state: TableState, location: string): boolean {
  * A data file with no commit is removed after a commit that ends its lane's generation. That takes the version
  * which a commit still on its way would need, and gives the next attempt another name.
  */
-export class Table implements Archive, FileList {
+export class IcebergTable implements Archive, FileList {
   private located: TableState | undefined;
   private readonly versions: Versions;
   private readonly files: SnapshotFiles;

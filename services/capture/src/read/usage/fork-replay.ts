@@ -7,7 +7,7 @@ const PAUSE_MS = 500;
 const PAUSE_IN_OWN_TURN_MS = 100;
 
 /** Finds where a fork's replay of its parent's history ends. No line marks that, and the times are rewritten. */
-export class Replay {
+export class ForkReplay {
   private isOpen: boolean;
   private threadBeganMs: number;
   private turnBeganMs = 0;

@@ -5,7 +5,7 @@ import { SightingStore } from './sighting-store';
 
 /** Makes a resolver for one question, so that nothing it has read outlives that question. */
 @Injectable()
-export class Resolving {
+export class Resolvers {
   constructor(
     private readonly settings: Settings,
     private readonly sightings: SightingStore,

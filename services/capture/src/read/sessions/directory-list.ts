@@ -16,7 +16,7 @@ type Tally = Pick<DirectoryInfo, 'directory' | 'rows' | 'lastTime' | 'withheld' 
 
 /** Lists every directory with its counts and class, for an admin. It returns no rows. */
 @Injectable()
-export class Directories {
+export class DirectoryList {
   constructor(
     private readonly rows: RowQuery,
     private readonly questions: Questions<typeof EXPLAIN_DIRECTORIES | typeof LIST_DIRECTORY_RULES>,

@@ -3,9 +3,9 @@ import type { InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/contracts/
 import type { PrivacyClass, Subject } from '@weir/shared/contracts/privacy';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Fence } from '../fence/fence';
-import { Resolving } from '../verdicts/resolving';
+import { Resolvers } from '../verdicts/resolvers';
 import {
-  canonical,
+  canonicalRule,
   changeSettings,
   classOfRule,
   type Effects,
@@ -19,21 +19,21 @@ import { PolicyStore } from './policy-store';
 
 /** Changes the rules. A change returns only when no delivery can still act on the rules before it. */
 @Injectable()
-export class RuleBook {
+export class RuleEditor {
   constructor(
     private readonly store: PolicyStore,
     private readonly fence: Fence,
-    private readonly resolving: Resolving,
+    private readonly resolvers: Resolvers,
   ) {}
 
   async set({ workspace, actor }: Caller, request: Rule): Promise<ReplyOf<'setRule'>> {
-    const rule = { ...canonical(request), class: request.class };
+    const rule = { ...canonicalRule(request), class: request.class };
     const { before, after } = await this.change(workspace.id, (policy) => setRule(policy, rule, actor));
     return { ...rule, ...(await this.effectsOn(workspace.id, rule, before, after)) };
   }
 
   async unset({ workspace, actor }: Caller, request: RuleTarget): Promise<ReplyOf<'unsetRule'>> {
-    const rule = canonical(request);
+    const rule = canonicalRule(request);
     const { before, after } = await this.change(workspace.id, (policy) => unsetRule(policy, rule, actor));
     return {
       ...rule,
@@ -70,7 +70,7 @@ export class RuleBook {
   ): Promise<Effects> {
     const subject: Subject = `${kind === 'directory' ? 'cwd' : kind}:${target}`;
     const classUnder = (policy: Policy): Promise<PrivacyClass | null> =>
-      this.resolving.with(workspaceId, policy, (resolver) => resolver.verdict(subject).class);
+      this.resolvers.with(workspaceId, policy, (resolver) => resolver.verdict(subject).class);
     return effectsOf(await classUnder(before), await classUnder(after));
   }
 }

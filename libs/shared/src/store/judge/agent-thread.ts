@@ -17,7 +17,7 @@ interface Turn extends Omit<Hold, 'ruling'> {
 }
 
 /** One agent's context, under the verdicts of one moment. It keeps the earliest hold for each cause. */
-export class Thread {
+export class AgentThread {
   time = '';
   /** The points at which this agent wrote to other agents. */
   readonly delegations: Omit<Hold, 'ruling'>[] = [];
