@@ -7,10 +7,10 @@ import { DataKey } from '@weir/shared/platform/sealing';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 const SEGMENT_PARTS: DamagedPart[] = [...VITAL_PARTS, 'entry', 'usage'];
-/** Of a session whose facts cannot say its name. */
+/** How many segments to try for the name of a session whose facts cannot be read. */
 const SEGMENTS_ASKED = 10;
 
-/** Of a segment that has vanished, only its event is left to say how many rows it had. */
+/** A vanished segment's row count comes from its event. */
 const NOTES = `
   SELECT part, place, session_key AS "sessionKey", found_at AS "foundAt", is_beyond_mending AS "isBeyondMending",
     is_beyond_repair AS "isLost", CASE WHEN part <> 'segment' THEN rows ELSE (
@@ -32,7 +32,7 @@ export function isVital({ part }: DamageNote): boolean {
   return VITAL_PARTS.some((vital) => vital === part);
 }
 
-/** The damage that any reader has met. */
+/** Lists and clears the damage that readers have recorded. */
 @Injectable()
 export class DamageNotes {
   constructor(
@@ -44,7 +44,7 @@ export class DamageNotes {
     return this.database.query(workspaceId, NOTES);
   }
 
-  /** A damaged session cannot be judged, so any may be private, and only an admin is told which it is. */
+  /** Only an admin is told the sessions' names: a damaged session cannot be judged, so it may be private. */
   async describe(workspaceId: string, notes: DamageNote[], isForAdmin: boolean): Promise<DamageInfo[]> {
     const keys = new Set(isForAdmin ? notes.flatMap(({ sessionKey }) => sessionKey ?? []) : []);
     const names = new Map<string | null, string | undefined>();
@@ -78,7 +78,7 @@ export class DamageNotes {
     await tx.query(sql, [part, place]);
   }
 
-  /** Before a check of everything, after which `dropUnseen` leaves only what was met again. */
+  /** Call it before a full check. Afterwards `dropUnseen` removes the notes that the check did not confirm. */
   async doubtAll(workspaceId: string): Promise<void> {
     await this.database.query(workspaceId, `UPDATE capture.damage SET is_seen = false WHERE ${MINE}`);
   }

@@ -10,7 +10,7 @@ import { headOf } from '../../rows/drafts/row-head';
 const MINE = 'workspace_id = tenancy.tenant()';
 const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;
 
-/** Of a segment that has vanished, only its event is left to count by. */
+/** A vanished segment's counts come from its event. */
 const REMOVE = `
   WITH deleted AS (DELETE FROM capture.segments WHERE ${THE_SEGMENT} RETURNING session_key, rows, bytes),
   gone AS (
@@ -27,7 +27,7 @@ const REMOVE = `
 export interface DamagedCut {
   partition: number;
   seq: number;
-  /** Not all of its rows were meant to go, so each sink that lacks them records a gap. */
+  /** Rows that were not meant to go are deleted too, so each sink that lacks them records a gap. */
   isLoss?: boolean;
 }
 
@@ -39,7 +39,7 @@ export class DamagedRemover {
     private readonly knownRows: KnownRows,
   ) {}
 
-  /** Gives the rows' number, and the keys of the parts of their sessions. What is gone already is passed over. */
+  /** Returns the number of rows removed, and their sessions' part keys. Skips segments that are already gone. */
   async remove(tx: Transaction, cuts: DamagedCut[]): Promise<{ rows: number; partKeys: string[] }> {
     const sessionKeys = new Set<string>();
     let rows = 0;
@@ -60,7 +60,7 @@ export class DamagedRemover {
     return { rows, partKeys };
   }
 
-  /** The rows' own ids cannot be read, but they are those that the session knows and no segment has. */
+  /** The deleted rows' ids cannot be read, so erase the ids that the session lists and no segment has. */
   private async eraseKeys(tx: Transaction, sessionKey: string): Promise<string[]> {
     const partKeys = partsOf(sessionKey, await readSessionParts(tx, this.dataKey, [sessionKey]));
     const isRedacted = new Map<string, boolean>();
@@ -76,7 +76,7 @@ export class DamagedRemover {
     for (const partKey of partKeys) {
       const rowOf = (source: string, id?: string): boolean | undefined =>
         isRedacted.get(JSON.stringify([partKey, source, id]));
-      // A redacted row's key comes just before its id. Another damaged segment may yet be repaired, by its keys.
+      // A redacted row's key is listed just before its id. Keep all keys if another damaged segment needs them.
       await this.knownRows.eraseUnread(
         tx,
         partKey,

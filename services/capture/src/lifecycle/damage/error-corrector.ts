@@ -10,13 +10,13 @@ import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-value
 const MINE = 'workspace_id = tenancy.tenant()';
 const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;
 
-/** What the table's plain columns must say of a segment. */
+/** The values that a segment's unsealed columns must have. */
 export function entryOf(index: SegmentIndex): [sessionKey: string, rows: number, bytes: number] {
   const sum = (at: 1 | 2): number => index.runs.reduce((total, run) => total + run[at], 0);
   return [lookupKey(index.session), sum(1), sum(2)];
 }
 
-/** Puts back the very bytes that were stored, where the damage is so slight that their seal shows it. */
+/** Restores the exact bytes that were stored, where the damage is small enough for their seal to locate it. */
 @Injectable()
 export class ErrorCorrector {
   constructor(
@@ -26,7 +26,7 @@ export class ErrorCorrector {
     private readonly notes: DamageNotes,
   ) {}
 
-  /** Tries each note once, and gives those that it has cleared. */
+  /** Tries each note once, and returns those that it has cleared. */
   async correctAll(workspaceId: string): Promise<DamageNote[]> {
     const corrected: DamageNote[] = [];
     for (const note of await this.notes.list(workspaceId)) {
@@ -49,7 +49,7 @@ export class ErrorCorrector {
     return outcomes.length > 0 && !outcomes.includes(false);
   }
 
-  /** Each part that can be mended is, since a repair of the others needs it. */
+  /** Corrects every part that it can, even if others fail, since a repair of those needs the rest. */
   private async correctSegment(tx: Transaction, name: string): Promise<boolean> {
     const { partition, seq } = segmentAt(name);
     await this.writer.lock(tx, [partition]);

@@ -12,7 +12,7 @@ export interface UnreadableSegment {
   index?: SegmentIndex;
 }
 
-/** The first stretch of `lines` that is, to the byte, as long as the hole's rows were, and agrees with its index. */
+/** The first consecutive lines that match the segment's row count, byte count and index exactly. */
 export function stretchFor({ rows, bytes, index }: UnreadableSegment, lines: Buffer[]): Buffer[] | undefined {
   const ends = [0];
   for (const line of lines) ends.push(ends.at(-1)! + line.length);
@@ -37,8 +37,8 @@ function agrees(lines: Buffer[], { runs, scopes, times }: SegmentIndex): boolean
 }
 
 /**
- * For rows whose own index is lost. Each counts as retelling its session, and so is as private as anything in that.
- * Sinks' ledgers name the old scopes by their places, so the first `placesTaken` stay empty.
+ * A new index for rows whose own is lost. Each row counts as retelling its session, so it is as private as anything in
+ * it. Sinks' ledgers name the old scopes by position, so the first `placesTaken` stay empty.
  */
 export function strictIndexOf(lines: Buffer[], step: number | undefined, placesTaken: number): SegmentIndex {
   const { source, session, actor } = headOf(lines[0]!);
@@ -52,7 +52,7 @@ export function strictIndexOf(lines: Buffer[], step: number | undefined, placesT
       cwd: headOf(line).cwd,
       retells: true,
       step,
-      // Held if its session names no directory, and if it may be about another session.
+      // These hold the row if its session names no directory, or if it may summarise another session.
       isName: isTranscript || undefined,
       summarises: isTranscript && typeOf(line) === 'summary' ? '' : undefined,
     };

@@ -27,7 +27,7 @@ type DamageEvent = { actor: string } & (
   { type: 'damage-repaired'; parts: number } | { type: 'lost-rows-discarded'; segments: number; rows: number }
 );
 
-/** Puts right the damage that is noted, by the most exact way that works. */
+/** Repairs the noted damage, by the most exact method that works. */
 @Injectable()
 export class Repairs {
   private readonly events = new EventStore<DamageEvent>('capture');
@@ -50,7 +50,7 @@ export class Repairs {
     return this.latch.runExclusive(async () => {
       const corrected = await this.corrector.correctAll(workspace.id);
       const done = corrected.map((note): Restored => ({ note, how: 'corrected', isStricter: false }));
-      // The rows before the rest, which is rebuilt from them.
+      // Rows first, because everything else is rebuilt from them.
       done.push(...(await this.restoreSegments(caller, paths)));
       for (const note of await this.notes.list(workspace.id)) {
         const repair = await this.database.transaction(workspace.id, async (tx) => {
@@ -75,7 +75,7 @@ export class Repairs {
     });
   }
 
-  /** Of these segments, only those that a repair has failed on. */
+  /** Deletes the named segments, but only those that a repair has already failed on. */
   discard({ workspace, actor, key }: Caller, names: string[]): Promise<ReplyOf<'discardLost'>> {
     return this.latch.runExclusive(async () => {
       const named = new Set(names);
@@ -122,7 +122,7 @@ export class Repairs {
     return restored;
   }
 
-  /** A segment that has vanished was of a session that knows more rows than it has. */
+  /** Finds the possible owners of a vanished segment: sessions that list more rows than they have. */
   private async sessionsShortOfRows(workspace: Workspace): Promise<string[]> {
     const short: string[] = [];
     type Counted = { sessionKey: string; partKeys: string[]; rows: number };
@@ -139,7 +139,7 @@ export class Repairs {
     return short;
   }
 
-  /** Says whether Weir is stricter for it, or nothing if the part cannot be rebuilt. */
+  /** Returns whether the rebuilt value is stricter than the lost one, or undefined if it cannot be rebuilt. */
   private async rebuild(
     tx: Transaction,
     workspace: Workspace,

@@ -12,7 +12,7 @@ import { type Draft, linesOf } from '../../rows/drafts/draft';
 
 const PLACE_IN_FILE = /,"file":"(?:[^"\\]|\\.)*"(?:,"line":\d+)?$/;
 
-/** Where a repair finds rows again. Nothing here says that a row may be stored. */
+/** Finds copies of rows for a repair, in transcripts and sinks. It does not decide whether they may be stored. */
 @Injectable()
 export class RowSources {
   constructor(
@@ -57,7 +57,7 @@ export class RowSources {
   }
 }
 
-/** As they are stored now, and then as an older Weir stored them, without `file` and `line`. */
+/** The drafts' lines in today's form, and then as an older Weir stored them, without `file` and `line`. */
 export async function* formsOf(drafts: Draft[]): AsyncGenerator<Buffer[]> {
   const lines = (await Promise.all(drafts.map(linesOf))).flat();
   yield lines;

@@ -5,7 +5,7 @@ import { SEALED_COLUMNS } from '@weir/shared/tenancy/keyring';
 export interface SealedTable {
   part: DamagedPart;
   table: string;
-  /** The column, and its type, whose value is a note's place. */
+  /** The column, and its type, that identifies a damaged row in a note's `place`. */
   place: [column: string, type: string];
   /** SQL for the key of the session that a row belongs to. */
   sessionKey: string;
@@ -15,7 +15,7 @@ const RUN_OF_EPISODE = `(
   SELECT session_key FROM capture.agentenv_run_details AS run
   WHERE workspace_id = tenancy.tenant() AND run.id = agentenv_episode_details.run_id)`;
 
-/** In an order that a check's cursor depends on. */
+/** Do not reorder: a check's cursor holds a position in this list. */
 export const SEALED_TABLES: SealedTable[] = [
   { part: 'facts', table: 'sessions', place: ['session_key', 'text'], sessionKey: 'session_key' },
   { part: 'row-keys', table: 'row_keys', place: ['session_key', 'text'], sessionKey: 'session_key' },

@@ -26,7 +26,7 @@ import { formsOf, RowSources } from './row-sources';
 const MINE = 'workspace_id = tenancy.tenant()';
 const STORED = `SELECT ${SEGMENT_HEAD}, bytes, ${readable('body')} AS body FROM capture.segments WHERE ${MINE} AND partition = $1 AND seq = $2`;
 const APPENDED = `SELECT event FROM capture.events WHERE ${MINE} AND stream = $1 AND seq = $2`;
-/** Under its old number and time, so that no sink takes it for new, and retention counts as before. */
+/** Keeps the segment's number and time, so that no sink takes it for new, and retention counts as before. */
 const PUT_BACK = `
   INSERT INTO capture.segments (partition, seq, appended_at, session_key, rows, bytes, wrapped_key, sealed_index, body)
   SELECT $1, seq, at, $4, $5, $6, ($7::bytea[])[1], ($7::bytea[])[2], ($7::bytea[])[3]
@@ -38,9 +38,9 @@ export type Restored = Pick<Repair, 'how' | 'isStricter'> & { note: DamageNote }
 
 interface NotedHole extends UnreadableSegment {
   note: DamageNote;
-  /** When it was first stored. */
+  /** Its row count when it was first stored. */
   appendedRows: number;
-  /** If only its index is damaged. */
+  /** Its lines, if only its index is damaged. */
   lines?: Buffer[];
 }
 
@@ -50,7 +50,7 @@ interface SessionPart {
   missing: MissingRows;
 }
 
-/** Fills damaged and vanished segments again with the rows that they had, and with no others. */
+/** Refills damaged and vanished segments with exactly the rows that they had. */
 @Injectable()
 export class SegmentRestorer {
   constructor(
@@ -62,7 +62,7 @@ export class SegmentRestorer {
     private readonly notes: DamageNotes,
   ) {}
 
-  /** `notes` are of the session's own segments, and of vanished ones that may have been its. */
+  /** `notes` cover the session's own segments, and vanished ones that may have belonged to it. */
   async restore(
     workspace: Workspace,
     sessionKey: string,
@@ -78,12 +78,12 @@ export class SegmentRestorer {
     });
     const restored: Restored[] = [];
     const left = new Set(holes);
-    // Those that say most about their rows choose first.
+    // The segments that most is known about get their rows first.
     const rank = ({ lines, index }: NotedHole): number => (lines ? 0 : index ? 1 : 2);
     for (const hole of holes.toSorted((one, other) => rank(one) - rank(other))) {
       const twins = [...left].filter(({ rows, bytes }) => rows === hole.rows && bytes === hole.bytes).length;
       for await (const [how, lines] of this.copiesOf(workspace, sessionKey, hole, drafts)) {
-        // Of holes that are alike, only their order tells which rows are whose, so all of those must be there.
+        // Segments of equal size can be told apart only by order, so the copy must have the rows of them all.
         const [found] = parts.flatMap((part) => stretchesIn(part, hole, lines, hole.lines ? 1 : twins));
         if (!found) continue;
         if (!(await this.putBack(workspace, sessionKey, hole, found.part, found.lines))) break;
@@ -143,7 +143,7 @@ export class SegmentRestorer {
     return parts;
   }
 
-  /** False if the segment has been erased, or repaired by another, meanwhile. */
+  /** False if the segment has meanwhile been erased, or repaired by another process. */
   private async putBack(
     workspace: Workspace,
     sessionKey: string,
@@ -152,7 +152,7 @@ export class SegmentRestorer {
     lines: Buffer[],
   ): Promise<boolean> {
     const index: SegmentIndex = hole.index ?? {
-      // An upgrade can give each row a second scope.
+      // Reserve two old scopes a row, because an upgrade can give each row a second one.
       ...strictIndexOf(lines, facts.steps?.length, 2 * hole.appendedRows),
       sender: key === sessionKey ? facts.part?.senders?.[0] : key.slice(sessionKey.length),
       isGuest: key !== sessionKey || undefined,

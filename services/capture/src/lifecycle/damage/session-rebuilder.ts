@@ -36,8 +36,8 @@ interface Remains {
 }
 
 /**
- * Makes again what is kept beside a session's segments, from those. What only the damaged value knew, of ignored and
- * erased rows above all, is taken to be as private as it can be. The session's partition must be locked.
+ * Rebuilds a session's facts and lists from its segments. Whatever only the damaged value knew, above all about ignored
+ * and erased rows, is assumed to be as private as possible. The partition must be locked.
  */
 @Injectable()
 export class SessionRebuilder {
@@ -61,7 +61,7 @@ export class SessionRebuilder {
     if (hashes.length > 0) await this.writer.addMessages(tx, [{ sessionKey: partKey, hashes }]);
   }
 
-  /** As an import of anything, which the next one ends by holding what may retell any session. */
+  /** Rebuilds the mark as an import of everything. The next import ends it, holding rows that may retell a session. */
   async importMark(tx: Transaction, workspace: Workspace, key: string): Promise<void> {
     const mark: OpenImport = { key, paths: [], after: partitionsOf(workspace).map(() => 0) };
     await tx.query(`UPDATE capture.open_imports SET sealed_import = $2 WHERE ${MINE} AND key = $1`, [
@@ -80,15 +80,15 @@ export class SessionRebuilder {
     const guests = stored.map(({ session_key }) => session_key.slice(partKey.length)).filter(Boolean);
     const senders = [...new Set(indexes.flatMap(({ sender }) => sender ?? []))];
     const facts: SessionFacts = {
-      // With no trace of a row, it was the mark of an erasure.
+      // Facts with no rows and no keys can only have been an erasure's tombstone.
       ...(indexes.length + known.size === 0 ? ERASED_SESSION : strictFactsOf(indexes, [...origins])),
       groups: stored.find(({ session_key }) => session_key === partKey)?.group_keys,
       part: { senders: senders.length > 0 ? senders : undefined, guests },
     };
-    // A title may retell such rows, whose places are not known now.
+    // A title may retell ignored or erased rows, whose places are now unknown.
     if (known.hasIgnored || known.erased || known.isDamaged) facts.erased ??= 'partly';
     await this.writer.saveFacts(tx, new Map([[partKey, facts]]));
-    // Facts that had vanished are saved as new ones, which no upgrade would look at.
+    // Facts that had vanished are saved under the current version, so the upgrade would miss them.
     if (indexes.some(isOutdated)) await markStuck(tx, partKey);
   }
 
@@ -119,7 +119,7 @@ function strictFactsOf(indexes: SegmentIndex[], origins: string[]): SessionFacts
   const isRun = sources.length === 1 && sources[0] === RUN_SOURCE;
   const agents = new Set(isRun ? [] : [undefined, ...scopes.map(({ agent }) => agent)]);
   const steps = Array.from(agents, (agent): TimelineStep => ({ agent, erasedShown: true, belongsAt: 0 }));
-  // Later steps must come after those that the stored rows count.
+  // Pad the timeline, so that new steps come after every step that a stored row refers to.
   const counted = scopes.reduce((most, { step = 0 }) => Math.max(most, step), 0);
   while (steps.length < counted) steps.push({ belongsAt: 0 });
   return {

@@ -29,7 +29,7 @@ const MINE = 'workspace_id = tenancy.tenant()';
 const NOT_OF_ITS_TYPE = /^22(P02|003)$/;
 const NOTHING = { segments: 0, rows: 0, bytes: 0, sessions: 0 };
 
-/** Checks the next page of one kind of thing. `after` is empty at first, and its `next` is left out at the end. */
+/** Checks one page of one kind of value. `after` is empty for the first page, and the last has no `next`. */
 type Stage = (after: string) => Promise<Partial<CheckedPage>>;
 type Entry = Omit<HeadRow, 'wrapped_key' | 'sealed_index'> & { bytes: number; usage: Buffer | null };
 
@@ -68,7 +68,7 @@ export class StoreChecker {
     if (!stages[stage]) throw invalid;
 
     if (cursor === undefined) {
-      // A check follows each repair and discard.
+      // Each repair or discard is followed by a check, so this is where stuck upgrades resume.
       await this.upgrades.resume(workspace);
       await this.notes.doubtAll(id);
     }
@@ -101,7 +101,7 @@ export class StoreChecker {
     return { ...page, next: through < head ? String(through) : undefined };
   }
 
-  /** What the table says of each segment besides its rows, and that its session has facts. */
+  /** Checks each segment's unsealed columns and usage summary, and that its session has facts. */
   private async checkEntries(tx: Transaction, partition: number, segments: StoredSegment[]): Promise<void> {
     const entries = await tx.query<Entry & Pick<HeadRow, 'wrapped_key'>>(
       `SELECT partition, seq, session_key, rows, bytes, wrapped_key, ${readable('sealed_usage')} AS usage

@@ -5,7 +5,7 @@ import type { KeyList } from '../../store/append/session-rows';
 /** What the safeguards keep of an erased part of a session. */
 export interface Tombstone {
   facts: SessionFacts;
-  /** Only fingerprints. */
+  /** These hold only fingerprints. */
   lists: KeyList[];
 }
 

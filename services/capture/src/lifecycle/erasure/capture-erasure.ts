@@ -27,7 +27,7 @@ import { SessionScrubber } from './session-scrubber';
 
 const MINE = 'workspace_id = tenancy.tenant()';
 
-/** A reader's state names sessions and paths. Without it a file is read from its start when it next grows. */
+/** Readers' cursors name sessions and paths. A file with no cursor is read from its start when it next grows. */
 const FORGET = `
   WITH cursors AS (
     UPDATE capture.files SET sealed_cursor = NULL, sealed_wait = NULL
@@ -80,7 +80,7 @@ export class CaptureErasure {
     { kind }: ErasureTarget,
     { cuts, runs }: Matches,
   ): Promise<void> {
-    // Apart, so that each takes its partitions' locks in the one order.
+    // Two transactions, so that each takes its partitions' locks in ascending order.
     await this.database.transaction(workspace.id, (tx) => this.scrubber.eraseRuns(tx, workspace, runs));
     await this.database.transaction(workspace.id, async (tx) => {
       const { sessionKeys } = await this.remover.removeRows(tx, cuts);
@@ -89,7 +89,7 @@ export class CaptureErasure {
     await this.upgrades.resume(workspace);
   }
 
-  /** After any import that is under way, which would save its reader's state again. */
+  /** Waits for any import that is under way, which would save its cursors again. */
   private forgetNotes(workspace: Workspace, actor: string | undefined): Promise<Counts> {
     this.indexCache.forget(workspace.id);
     const actorKey = actor === undefined ? null : lookupKey(actor);

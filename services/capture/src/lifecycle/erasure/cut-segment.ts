@@ -7,15 +7,15 @@ export interface CutSegment {
   index: SegmentIndex;
   lines: Buffer;
   rows: number;
-  /** Of the rows that were cut out. */
+  /** The ids of the rows that were cut out. */
   ids: string[];
-  /** By which each is known in a rewritten transcript. */
+  /** Their anchors, which identify them in a rewritten transcript. */
   anchors: string[];
-  /** Of each one's data, by which it is known when another sender has it. */
+  /** Digests of their data, which identify them when another sender sends them. */
   digests: string[];
 }
 
-/** A segment without the rows of some scopes. The others keep their places, which sinks' ledgers refer to. */
+/** A segment without the rows of some scopes. The others keep their positions, which sinks' ledgers refer to. */
 export function cutSegment(index: SegmentIndex, lines: Buffer, goes: (scope: number) => boolean): CutSegment {
   const scopeOf = scopeOfRows(index);
   const ids: string[] = [];

@@ -18,12 +18,12 @@ import { Upgrades } from '../upgrade/upgrades';
 import { DamageNotes, type DamageNote } from '../damage/damage-notes';
 import { ErrorCorrector } from '../damage/error-corrector';
 
-/** After every session's key. */
+/** A cursor that sorts after every session key. */
 const PAST_DAMAGE: SearchCursor = ['~', 0];
 
 /**
- * Finds what an erasure covers in a store that may be damaged. What cannot be shown to be of something else goes,
- * since a repair could bring it back.
+ * Finds what an erasure covers in a store that may be damaged. An unreadable segment is erased unless it is known to be
+ * unrelated, since a repair could bring its rows back.
  */
 @Injectable()
 export class DamageFinder {
@@ -37,7 +37,7 @@ export class DamageFinder {
     private readonly upgrades: Upgrades,
   ) {}
 
-  /** The finder's pages, and then one for what it could not read. */
+  /** Gives `RowFinder`'s pages, and then one last page for the segments that it could not read. */
   async find(workspace: Workspace, target: ErasureTarget, search: ErasureSearch): Promise<ErasureFindings> {
     const found = await this.finder.find(workspace.id, target, search);
     await this.widenUncuttable(workspace, found);
@@ -60,7 +60,7 @@ export class DamageFinder {
     return found.cuts.length > 0 ? { ...found, next: PAST_DAMAGE } : found;
   }
 
-  /** A segment whose body does not open can only go whole. */
+  /** A segment whose body does not open cannot be cut, so all its rows go. */
   private async widenUncuttable({ id }: Workspace, found: ErasureFindings): Promise<void> {
     for (const partition of new Set(found.cuts.map((cut) => cut.partition))) {
       const cuts = new Map(
@@ -93,7 +93,7 @@ export class DamageFinder {
     return [[{ ...segmentAt(place), scopes: [], isWhole: true }, rows ?? 0]];
   }
 
-  /** By all that the session is known to be about. */
+  /** Whether the erasure may cover any of a session's rows, going by the session's facts. */
   private async mayCover(
     { id }: Workspace,
     target: ErasureTarget,
@@ -117,7 +117,7 @@ export class DamageFinder {
     return (await this.finder.covered(id, target, [title]))[0]![0]!;
   }
 
-  /** Only a session's facts could tell whether these retell the directory. */
+  /** With the session's facts damaged, any row that retells it may retell the erased directory. */
   private async retellingsOf(workspace: Workspace, sessionKey: string): Promise<[MatchedRows, number][]> {
     const partition = partitionOf(sessionKey, workspace);
     const cuts: [MatchedRows, number][] = [];

@@ -1,6 +1,6 @@
 import type { SessionFacts, TimelineStep } from '@weir/shared/store/sessions';
 
-/** What a new database needs of an erased session's facts to hold as much as this one. It names no place. */
+/** The least of an erased session's facts that a new database needs to withhold as much. It names no place. */
 export function keptFactsOf(facts: SessionFacts): SessionFacts {
   const { erased, origins, groups, forkedAt, part, steps = [], isOutdated } = facts;
   if (erased === 'wholly') return { ...facts, isOutdated: undefined };
@@ -11,8 +11,8 @@ export function keptFactsOf(facts: SessionFacts): SessionFacts {
 }
 
 /**
- * Erased rows make no steps when their file is read again, so nothing would tell which rows came after them. An agent
- * that carried anything away from them is therefore held from its start.
+ * Erased rows make no steps when their file is read again, so nothing would show which rows came after them. An agent
+ * that was exposed to them is therefore held from its start.
  */
 function marksOf(steps: TimelineStep[]): TimelineStep[] {
   return [...new Set(steps.map(({ agent }) => agent))].flatMap((agent) => {

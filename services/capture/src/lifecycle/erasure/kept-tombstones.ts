@@ -43,7 +43,7 @@ export class KeptTombstones {
     answers.on(RESTORE_TOMBSTONES, ({ workspace }) => this.restore(workspace));
   }
 
-  /** It only adds, so that damage to the database takes no tombstone out of the safeguards. */
+  /** Only ever adds, so that damage to the database takes no tombstone out of the safeguards. */
   private async keep(workspaces: Workspace[]): Promise<void> {
     const stored = new Map<string, Tombstones>();
     for (const { id } of workspaces) stored.set(id, await this.storedIn(id));
@@ -61,7 +61,7 @@ export class KeptTombstones {
       const page: FactsBySession = await this.scrubber.pageAfter(workspaceId, after);
       const erased = [...page.keys()].filter((key) => page.get(key)!.erased);
       await this.database.transaction(workspaceId, async (tx) => {
-        // A session's first part lists its others.
+        // Keep each session's first part too, because it lists the others.
         const firsts = await readSessionFacts(tx, this.dataKey, erased.map(sessionKeyIn));
         for (const [key, facts] of firsts) tombstones[key] ??= { facts: keptFactsOf(facts), lists: [] };
         for (const key of erased)
@@ -90,7 +90,7 @@ export class KeptTombstones {
     return removed;
   }
 
-  /** Gives 1 if the database had anything that the tombstone takes away. */
+  /** Returns 1 if the tombstone erased anything from the database, and otherwise 0. */
   private async apply(tx: Transaction, workspace: Workspace, key: string, kept: Tombstone): Promise<number> {
     await this.remover.lockSessions(tx, workspace, [sessionKeyIn(key)]);
     const parts = await readSessionParts(tx, this.dataKey, [sessionKeyIn(key)]);
@@ -124,7 +124,7 @@ export class KeptTombstones {
     return known ? 1 : 0;
   }
 
-  /** An erasure takes whole scopes, so one row of a scope tells. */
+  /** An erasure takes whole scopes, so one erased row condemns its scope. */
   private async removeErased(tx: Transaction, workspace: Workspace, key: string): Promise<void> {
     const rows = (await this.knownRows.load(tx, [key])).get(key)!;
     const partition = partitionOf(sessionKeyIn(key), workspace);
@@ -140,7 +140,7 @@ export class KeptTombstones {
   }
 }
 
-/** The database's lists may be damaged, and lack what was kept before. A closed session needs none. */
+/** Keeps the erased rows in `before`, which damaged lists may now lack. A closed session needs no list. */
 function withLossesOf(before: Tombstone | undefined, now: Tombstone): Tombstone {
   if (!before || isClosed(now.facts)) return now;
   const rowsIn = ({ lists }: Tombstone): string[] => lists.flatMap(({ erased = [] }) => erased);

@@ -38,7 +38,7 @@ export class RemovalFinder {
 
 type Match = 'certain' | 'possible' | 'none';
 
-/** `isCovered`: by what is still known of its session, the erasure covers some of that. */
+/** `isCovered` says that the erasure covers part of the session, going by its remaining facts. */
 function matchOf(
   { kind }: ErasureTarget,
   { sessionKey, isTarget, hasSummary }: Removal,
@@ -48,9 +48,9 @@ function matchOf(
   if (sessionKey === null) return 'possible';
   if (isTarget || (kind === 'session' && isCovered)) return 'certain';
   if (kind === 'actor' || kind === 'run') return 'none';
-  // A summary goes with the session that it tells of, and which that was is not kept.
+  // A summary is erased with the session that it summarises, and the log does not say which that was.
   if (hasSummary) return 'possible';
-  // An erasure takes the origins of a whole session, and the name by which a part finds its unnamed parent.
+  // An earlier erasure may have removed the origins or prompts that linked this session to the target.
   if (kind === 'session')
     return facts?.hadOrigins || (facts?.erased && facts.forkedAt?.length) ? 'possible' : 'none';
   // A session's directories outlive its rows' expiry, but not an erasure, nor the expiry of a run.

@@ -9,7 +9,7 @@ import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/sh
 const PAGE_REMOVALS = 2000;
 const MINE = 'workspace_id = tenancy.tenant()';
 
-/** A run goes whole, so all of it is an actor's if any step is. */
+/** A run is erased whole, so all its rows match an actor if any step does. */
 const NEXT_PAGE = `
   SELECT id, partition, seq, places,
     session_key AS "sessionKey", has_summary AS "hasSummary",
@@ -23,18 +23,18 @@ const NEXT_PAGE = `
 export interface RowsToRemove {
   partition: number;
   seq: number;
-  /** Left out if it cannot be read. */
+  /** Left out if the index is damaged. */
   index?: SegmentIndex;
-  /** Left out when all go. */
+  /** Which scopes are removed. Left out when all are. */
   goes?: (scope: number) => boolean;
 }
 
-/** The members that may be null are so when nothing is known of the rows. */
+/** The nullable members are null if the segment's index could not be read. */
 export interface Removal extends RemovedRows {
-  /** That of its sender's part. */
+  /** The key of the sender's part. */
   sessionKey: string | null;
   hasSummary: boolean | null;
-  /** Null for a directory too, of which nothing is kept. */
+  /** Also null for the erasure of a directory, since the log keeps no directories. */
   isTarget: boolean | null;
 }
 

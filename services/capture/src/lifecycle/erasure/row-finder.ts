@@ -44,7 +44,7 @@ const COUNT_RUNS = `
      ) AS sums) AS "rowsByRun"`;
 
 interface Listed extends HeadRow {
-  /** The key of the actor who started it, if the session is a run. */
+  /** If the session is a run, the key of the actor who started it. */
   starter: string | null;
 }
 
@@ -72,7 +72,7 @@ export class RowFinder {
     });
     const rulings = await this.rulings(workspaceId, target, indexes);
     const othersInRuns = new Map<string, number>();
-    // Rows that a sender has given a run's id are no part of the run.
+    // Rows that another sender posted under a run's id are not part of the run.
     page.forEach((listed, at) => {
       const { sender = RUNS_SENDER, runs } = indexes[at]!;
       if (listed.starter === null || sender === RUNS_SENDER) return;
@@ -169,7 +169,7 @@ function isCovered(ruling: Ruling): boolean {
   return ruling.class === 'ignore';
 }
 
-/** The rows come after something that this erasure covers, and not only after what an earlier one did. */
+/** Whether the rows follow something that this erasure covers, not just something that an earlier one did. */
 function followsErased({ holds = [] }: Ruling): boolean {
   return holds.some(({ reason, cause }) => reason === 'after-private' && cause !== ERASED_CAUSE);
 }

@@ -22,7 +22,7 @@ import { type RowsToRemove, RemovalLog } from './removal-log';
 export interface Cut {
   partition: number;
   seq: number;
-  /** By their places in the index. Left out for all of them, which is how rows expire. */
+  /** Positions in the index. Left out to remove all rows, as expiry does. */
   scopes?: number[];
   isWhole?: true;
   isLoss?: true;
@@ -36,7 +36,7 @@ interface Removed {
   digests: string[];
 }
 
-/** The one way out of the store, for erasure and retention. What is gone already is passed over. */
+/** The only way that rows leave the store, for erasure and retention. Rows that are already gone are skipped. */
 @Injectable()
 export class RowRemover {
   constructor(
@@ -49,8 +49,8 @@ export class RowRemover {
   ) {}
 
   /**
-   * Removes whole parts of sessions, with the runs that they are and their lists of keys. The caller replaces their
-   * facts. `facts` are those of all parts of the sessions, read under their locks.
+   * Removes whole parts of sessions, with their runs and key lists. The caller replaces their facts. `facts` must cover
+   * all parts of the sessions, and be read under their locks.
    */
   async removeParts(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
     if (partKeys.length === 0) return;
@@ -75,7 +75,7 @@ export class RowRemover {
     );
   }
 
-  /** The same, but the rows that they had are ignored if any sender sends them again. */
+  /** Like `removeParts`, but the rows are also ignored if any sender sends them again. */
   async removePartsForGood(tx: Transaction, partKeys: string[], facts: FactsBySession): Promise<void> {
     // One at a time, because a run can have any number of rows.
     for (const partKey of partKeys) {
@@ -85,7 +85,7 @@ export class RowRemover {
     }
   }
 
-  /** Removes the runs that these sessions are. They may begin anew. */
+  /** Removes the runs with these session keys. Unlike after an erasure, their ids can be used again. */
   async expireSessions(tx: Transaction, workspace: Workspace, sessionKeys: string[]): Promise<void> {
     await this.lockSessions(tx, workspace, sessionKeys);
     const facts = await this.senders.readParts(tx, sessionKeys);
@@ -95,7 +95,7 @@ export class RowRemover {
       'DELETE FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
       [partKeys],
     );
-    // The first part lists the others.
+    // Keep an empty first part where it lists other parts.
     const listing = partKeys.filter((key) => facts.get(key)?.part?.guests);
     await this.writer.saveFacts(
       tx,
@@ -106,9 +106,9 @@ export class RowRemover {
   }
 
   /**
-   * Removes rows for good: sent or imported again, they are ignored. Survivors are sealed under a new key,
-   * which leaves the log's copy unreadable. Not for a run's segments, whose traces point at lines.
-   * The segments are in memory together, so give a page at a time. The keys that it gives are those of parts.
+   * Removes rows for good: if sent or imported again, they are ignored. The remaining rows get a new key, which makes
+   * the log's copy unreadable. Not for a run's segments, whose traces point at lines. All the segments are held in
+   * memory, so give a page at a time. The returned `sessionKeys` are part keys.
    */
   async removeRows(tx: Transaction, cuts: Cut[]): Promise<{ rows: number; sessionKeys: string[] }> {
     const partitions = [...new Set(cuts.map(({ partition }) => partition))];
@@ -138,7 +138,7 @@ export class RowRemover {
     );
   }
 
-  /** Takes the cuts whose segments it can open out of `unread`. */
+  /** Applies the cuts whose segments open, and deletes those cuts from `unread`. */
   private async cut(tx: Transaction, partition: number, cuts: Cut[], unread: Set<Cut>): Promise<Removed[]> {
     const named = new Map(cuts.map((cut) => [cut.seq, cut]));
     const removed: Removed[] = [];

@@ -1,15 +1,15 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
 import { ERASED_SESSION, type SessionFacts, type TimelineStep } from '@weir/shared/store/sessions';
 
-/** The places of some timelines, as they are judged when an erasure comes. */
+/** Which of some timelines' places an erasure covers, and which are private at that time. */
 export interface JudgedPlaces {
   erased: Set<Subject>;
   private: Set<Subject>;
 }
 
 /**
- * A timeline that names only the places of rows that are left. Every step stays where it is, and one that has lost a
- * name says so, which keeps the rows after it withheld.
+ * Removes from a timeline the names of places that no remaining row has. Every step keeps its position, and one that
+ * loses a name is marked, which keeps the rows after it withheld.
  */
 export function scrubSteps(
   steps: TimelineStep[],
@@ -29,7 +29,7 @@ export function scrubSteps(
     if (cwd !== undefined || erasedCwd) places.set(step.agent, { erasedCwd, isErasedNow });
 
     const place = places.get(step.agent);
-    // What was read in a private directory exposed nothing. Nor did an erased directory's own open files, read there.
+    // Two things exposed nothing: a read in a private directory, and an erased directory's open files, read there.
     const exposing = step.shown?.filter(
       (path) =>
         place?.erasedCwd !== 'private' &&
@@ -42,7 +42,7 @@ export function scrubSteps(
   });
 }
 
-/** Its client's memories may still tell of it, so it stays in their groups from the time that it began. */
+/** A client's memories may still mention an erased session, so it keeps its groups and its start time. */
 export function tombstoneOf(known: SessionFacts | undefined): SessionFacts {
   const hadOrigins = known?.hadOrigins ?? Boolean(known?.origins.length || known?.forkedAt?.length);
   const erased: SessionFacts = { ...ERASED_SESSION, part: known?.part, hadOrigins: hadOrigins || undefined };

@@ -32,7 +32,7 @@ import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
 
 const PAGE_SESSIONS = 200;
 const MINE = 'workspace_id = tenancy.tenant()';
-/** Rows to ask the judge about: one that retells its session, and one that has only its session's name. */
+/** Stand-in rows for the judge: `TITLE` retells its session, and `BLANK` has only its session's name. */
 const TITLE: SegmentIndex = {
   source: '',
   session: '',
@@ -42,7 +42,7 @@ const TITLE: SegmentIndex = {
 };
 const BLANK: SegmentIndex = { ...TITLE, scopes: [{ cwd: null, erased: true }] };
 
-/** Takes what was learnt from erased rows out of sessions' facts, and leaves a mark that keeps them as private. */
+/** Removes from sessions' facts what was learnt from erased rows, leaving marks that withhold as much as before. */
 @Injectable()
 export class SessionScrubber {
   constructor(
@@ -57,7 +57,7 @@ export class SessionScrubber {
     private readonly corrector: ErrorCorrector,
   ) {}
 
-  /** Only after all the rows are gone, because titles and summaries are found by these facts. */
+  /** Call it only after all the rows are gone, because titles and summaries are found through these facts. */
   async scrub(
     workspace: Workspace,
     target: ErasureTarget,
@@ -76,7 +76,7 @@ export class SessionScrubber {
     await this.database.transaction(workspace.id, async (tx) => {
       if (isRun) return this.eraseRuns(tx, workspace, [lookupKey(target.target)], covered);
       if (target.kind === 'session') {
-        // Also if Weir has not seen it yet.
+        // The named session gets a tombstone even if Weir has not seen it yet.
         const named = after === '' ? [lookupKey(target.target)] : [];
         return this.eraseWhole(tx, workspace, named, covered);
       }
@@ -85,7 +85,7 @@ export class SessionScrubber {
     return [...page.keys()].at(-1);
   }
 
-  /** A run that shares its id with rows of other sources goes without them. `covered` are parts that go with it. */
+  /** Erases runs, but not other sources' rows under the same id. `covered` lists further parts to erase. */
   async eraseRuns(
     tx: Transaction,
     workspace: Workspace,
@@ -107,7 +107,7 @@ export class SessionScrubber {
     );
   }
 
-  /** From now on, whatever any sender sends of the `named` sessions is ignored, and what their own send of the parts. */
+  /** From now on the `named` sessions are ignored from every sender, and the other parts from their own senders. */
   private async eraseWhole(
     tx: Transaction,
     workspace: Workspace,
@@ -126,14 +126,14 @@ export class SessionScrubber {
     await this.writer.saveFacts(tx, marks);
   }
 
-  /** For sessions whose loss `scrub` could not tell from their facts. Their partitions must be locked. */
+  /** Marks sessions for `scrub` when their facts alone would not show a loss. Their partitions must be locked. */
   async markStale(tx: Transaction, sessionKeys: string[]): Promise<void> {
     const known = await readSessionFacts(tx, this.dataKey, sessionKeys);
     for (const facts of known.values()) facts.isStale = true;
     await this.writer.saveFacts(tx, known);
   }
 
-  /** Gives the workspace that takes this one's place just enough to refuse the same rows. */
+  /** Gives the successor workspace just enough to refuse the same rows. */
   async handOver(workspace: Workspace, successorId: string, after: string): Promise<string | undefined> {
     const page = await this.pageAfter(workspace.id, after);
     const keys = [...page.keys()];
@@ -182,7 +182,7 @@ export class SessionScrubber {
     return keys.map((key) => nameIn(key, facts));
   }
 
-  /** Facts that stay damaged may name what is being erased, so their bytes go. */
+  /** Facts that cannot be corrected may name what is being erased, so they are blanked. */
   private async correctedPageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
     const page = await this.pageAfter(workspaceId, after);
     const damaged = [...page.keys()].filter((key) => page.get(key)!.isDamaged);
@@ -231,7 +231,7 @@ export class SessionScrubber {
     return named.filter((_, at) => covered[at]![0]).map(({ key }) => key);
   }
 
-  /** A place cannot be judged once its name has gone. */
+  /** Call it before scrubbing: a place cannot be judged once its name has gone. */
   private async judgePlaces(
     workspaceId: string,
     { kind, target }: ErasureTarget,

@@ -9,7 +9,7 @@ import { Senders } from '../../store/append/senders';
 
 export const RELEASE_STREAM = 'releases';
 
-/** Events cannot be erased, so it has only the key of its session. */
+/** Events cannot be erased, so this holds the session's key and not its name. */
 export interface SessionReleased {
   type: 'session-released';
   actor: string;

@@ -28,13 +28,13 @@ const TICKET = 'release ticket';
 const PAGE_SESSIONS = 500;
 const MINE = 'workspace_id = tenancy.tenant()';
 
-/** What a preview showed. It is sealed, so a release can waive nothing else, and in no other workspace. */
+/** What a preview showed. It is sealed, so a release can waive nothing else, and only in the same workspace. */
 interface Ticket {
   sessionKey: string;
   waivers: (Release & { sessionKey: string; rows: number })[];
 }
 
-/** Lets go rows that are held only for what their session had seen, or for what Weir does not know. */
+/** Releases rows that are held only because of what their session had seen, or what Weir does not know. */
 @Injectable()
 export class Releases {
   private readonly events = new EventStore<SessionReleased>('capture');
@@ -47,7 +47,7 @@ export class Releases {
     private readonly latch: ImportLatch,
   ) {}
 
-  /** Between imports, so that it shows no half of a transcript. */
+  /** Runs between imports, so that it never shows half a transcript. */
   preview(caller: Caller, start: string): Promise<ReleasePreview> {
     return this.latch.runExclusive(async () => {
       const { workspace } = caller;
@@ -87,7 +87,7 @@ export class Releases {
       const changed: FactsBySession = new Map();
       for (const waiver of waivers) {
         const facts = known.get(waiver.sessionKey);
-        // Without its divider, as after a restore, the step could be that of rows that nobody has previewed.
+        // If the divider is missing, as after a restore, the step may cover rows that nobody has previewed.
         if (facts?.steps?.[waiver.step]?.dividesAfter === undefined) throw outdatedTicket();
         const released = withRelease(facts, waiver);
         if (released !== facts) changed.set(waiver.sessionKey, released);
@@ -102,7 +102,7 @@ export class Releases {
     });
   }
 
-  /** Gives for each part the last step that any of its present rows has. No later row will have it. */
+  /** Ends each part's timeline with a divider. Returns the last step that its present rows, and no later ones, have. */
   private divide(workspace: Workspace, partKeys: string[]): Promise<Map<string, number>> {
     return this.database.transaction(workspace.id, async (tx) => {
       const known = await this.locked(tx, workspace, partKeys);
@@ -123,7 +123,7 @@ export class Releases {
     });
   }
 
-  /** Adds to `staying` the rows that are withheld for good. */
+  /** Tallies the held rows up to `step`. Adds to `staying` the rows that no release can free. */
   private async heldThrough(
     caller: Caller,
     { session, partKey, step }: { session: string; partKey: string; step: number },
@@ -145,7 +145,7 @@ export class Releases {
     return held;
   }
 
-  /** Of every part, only what says whose it is and where it comes from. */
+  /** Every part's facts, cut down to its name, senders and origins. */
   private async lineages(workspace: Workspace): Promise<FactsBySession> {
     const sql = `SELECT session_key FROM capture.sessions WHERE ${MINE}`;
     const found = await this.database.query<{ session_key: string }>(workspace.id, sql);
@@ -172,7 +172,7 @@ export class Releases {
     try {
       ticket = this.dataKey.unsealJson<Ticket>(workspace.id, TICKET, Buffer.from(text, 'base64url'));
     } catch {
-      // It is refused as another session's is.
+      // A ticket that does not open is refused below, like another session's.
     }
     if (ticket?.sessionKey === sessionKey) return ticket;
     throw new Problem(

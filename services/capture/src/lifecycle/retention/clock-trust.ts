@@ -1,14 +1,14 @@
-// A clock that has jumped and a machine that was switched off look alike. Only time that goes on tells them apart.
+// A clock that has jumped looks like a machine that was switched off. Only further days of use tell them apart.
 
 const DAY_MS = 86_400_000;
-/** Readings this far apart are of different days, also for a job that runs daily and a little early. */
+/** Readings this far apart count as different days, even for a daily job that runs a little early. */
 const NEW_DAY_MS = 20 * 3_600_000;
 /** Readings that are further apart have a jump between them. */
 export const JUMP_MS = 25 * 3_600_000;
 /** A jump is believed after as many further days of use as it is long, and after this many at most. */
 const MAX_DOUBTED_DAYS = 7;
 export const KEPT_DAYS = MAX_DOUBTED_DAYS + 1;
-/** That of a monthly job. */
+/** The longest gap that can count as regular: that of a monthly job. */
 const LONGEST_HABIT_MS = 32 * DAY_MS;
 
 /** The first and last reading of the clock on a day of use, in milliseconds. */
@@ -17,11 +17,11 @@ export type Day = [first: number, last: number];
 export interface Jump {
   from: number;
   to: number;
-  /** Of use, until it is believed. */
+  /** Days of use until the jump is believed. */
   daysLeft: number;
 }
 
-/** Readings later than this one are forgotten, so a clock that comes back leaves no trace. */
+/** Drops readings later than `now`, so that a clock that is put right leaves no trace. */
 export function withReading(days: Day[], now: number): Day[] {
   const past = days.filter(([first]) => first <= now);
   const latest = past.pop();
@@ -54,7 +54,7 @@ export function doubtedJump(days: Day[]): Jump | undefined {
   return jumps.find((jump) => jump.daysLeft > 0 && !isHabit(jump, jumps));
 }
 
-/** Weekends, or a weekly job. Were each doubted, a firm limit would always run late. */
+/** A gap that recurs, such as a weekend, is believed. Doubting each would make a firm limit always run late. */
 function isHabit(jump: Jump, recent: Jump[]): boolean {
   const short = recent.filter((one) => lengthOf(one) <= LONGEST_HABIT_MS);
   const isAlike = (other: Jump): boolean => Math.abs(lengthOf(other) - lengthOf(jump)) <= lengthOf(jump) / 5;
@@ -65,13 +65,13 @@ function lengthOf({ from, to }: Jump): number {
   return to - from;
 }
 
-/** Readings of a clock that was behind the `trusted` time are forgotten too, once it is back. */
+/** Drops the readings of a clock that was behind the `trusted` time, once it has caught up. */
 export function withoutSetback(days: Day[], trusted: number, now: number): Day[] {
   const wasBehind = days.length > 0 && doubtedSetback(days, trusted);
   return wasBehind && trusted - now <= JUMP_MS ? withReading([], Math.min(trusted, now)) : days;
 }
 
-/** The same for a clock that is behind a time that was `trusted` before. */
+/** A jump backwards from the `trusted` time that is not believed yet. */
 export function doubtedSetback(days: Day[], trusted: number): Jump | undefined {
   const [to, daysLeft] = [days.at(-1)![1], KEPT_DAYS - days.length];
   return trusted - to > JUMP_MS && daysLeft > 0 ? { from: trusted, to, daysLeft } : undefined;

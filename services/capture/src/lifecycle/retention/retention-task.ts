@@ -20,7 +20,7 @@ export class RetentionTask implements OnApplicationBootstrap, BeforeApplicationS
     private readonly settings: Settings,
   ) {}
 
-  /** Not at once: after a long stop the sinks get a start on what a firm limit is about to take. */
+  /** Not at once: after a long stop, give the sinks time to deliver what a firm limit is about to delete. */
   onApplicationBootstrap(): void {
     if (this.settings.deliversInBackground) this.task.wakeIn(LOOK_EVERY_MS);
   }

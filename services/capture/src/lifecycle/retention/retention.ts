@@ -24,7 +24,7 @@ type Finite = Limit & { seconds: number };
 const hasEnd = (limit: Limit): limit is Finite => limit.seconds !== null;
 const isGlobal = (limit: Limit): boolean => CONTROLS[limit.class].ownership === 'global_immutable_content';
 
-/** Executes the registry's expiries. It reads no clock: the time is passed in. */
+/** Applies the expiries in the registry of controls. It reads no clock: the time is passed in. */
 @Injectable()
 export class Retention {
   constructor(
@@ -95,7 +95,7 @@ export class Retention {
     }
   }
 
-  /** Of rows that are half-way to their limit, so that there is as long again to act. */
+  /** Warns of undelivered rows that are half-way to their limit, which leaves as long again to act. */
   private async warnings(workspace: Workspace, limit: Finite, now: Date): Promise<RetentionWarning[]> {
     const halfWay = sweepOf(workspace, { ...limit, seconds: limit.seconds / 2 }, now);
     const unpassed = await (limit.class === 'rows' ? this.rows : this.runs).unpassed(halfWay);
@@ -106,7 +106,7 @@ export class Retention {
     });
   }
 
-  /** Marks them as swept, so that replicas and repeated commands leave them alone. */
+  /** The limits that are due, marked as swept so that other replicas and repeated commands skip them. */
   private async takeDue(workspace: Workspace, limits: Finite[], now: Date): Promise<Finite[]> {
     const own = limits.filter((limit) => !isGlobal(limit));
     const due = await this.mark(workspace.id, own, now);

@@ -8,7 +8,7 @@ import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Unpasse
 const PAGE_RUNS = 200;
 
 /**
- * By the server's time of the last change: an imported run may have ended years before it came. Its rows' times
+ * Goes by the server's time of the last change, since an imported run may have ended years earlier. Its segments' times
  * count too, because those are corrected after a wrong clock.
  */
 const OLD_RUNS = `

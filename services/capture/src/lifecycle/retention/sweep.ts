@@ -16,13 +16,13 @@ export interface Sweep {
 /** What one transaction of a sweep removed. */
 export interface Expired {
   count: number;
-  /** Null when the exporter could not say. A firm limit does not wait for it. */
+  /** Null if the exporter did not answer. A firm limit does not wait for it. */
   gaps?: Gap[] | null;
-  /** For each run that stays only because its copies are not whole, a sink that has one. */
+  /** For each run that is kept only because its copies are faulty, a sink with such a copy. */
   keptFor?: string[];
 }
 
-/** Rows that a sink has yet to pass, and when the oldest of them was recorded. */
+/** Rows that a sink has yet to deal with, and when the oldest of them was recorded. */
 export type Unpassed = Pick<RetentionWarning, 'sink' | 'rows'> & { since: Date };
 
 type ExpiryEvent =

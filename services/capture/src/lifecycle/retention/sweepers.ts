@@ -7,7 +7,7 @@ import { RunExpiry } from './run-expiry';
 import { auditExpiry, type Expired, type Sweep } from './sweep';
 import { deleteUnreferenced } from './unreferenced-content';
 
-/** How each class that the registry gives an expiry is swept. A new one does not compile until it is here. */
+/** A method for each class that expires in the registry, so a new class does not compile without one. */
 @Injectable()
 export class Sweepers implements Record<ExpiringClass, (sweep: Sweep) => AsyncGenerator<Expired>> {
   constructor(
@@ -56,7 +56,7 @@ export class Sweepers implements Record<ExpiringClass, (sweep: Sweep) => AsyncGe
     );
   }
 
-  /** A count would tell one workspace about the others. */
+  /** Reports a count of 0, because the real one would tell one workspace about the others. */
   private async *global(work: (tx: Transaction) => Promise<void>): AsyncGenerator<Expired> {
     await this.database.transaction(NO_WORKSPACE, work);
     yield { count: 0 };

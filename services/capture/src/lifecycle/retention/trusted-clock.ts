@@ -15,7 +15,7 @@ import {
 
 interface Readings {
   days: Day[];
-  /** The last reading that was not doubted, and how far each partition had come by then. */
+  /** The last reading that was not doubted, and each partition's last sequence number at that time. */
   trusted: number;
   heads: number[];
 }
@@ -28,7 +28,7 @@ const HISTORY = `
   SELECT ${MS('min(at)')} AS first, ${MS('max(at)')} AS last, (SELECT ${MS('at')} FROM made) AS made
   FROM (TABLE made UNION ALL SELECT appended_at FROM capture.segments WHERE ${MINE}) AS used
   GROUP BY date_trunc('day', at) ORDER BY 1 DESC LIMIT ${2 * KEPT_DAYS}`;
-/** Segments after the heads `$1` that are dated before `$2` get `$3`, and those after `$4` get `$5`. */
+/** Among segments after the heads `$1`, those dated before `$2` get `$3`, and those dated after `$4` get `$5`. */
 const REDATE = `
   UPDATE capture.segments SET appended_at = CASE WHEN appended_at < $2 THEN $3 ELSE $5::timestamptz END
   FROM generate_series(0, $6::int - 1) AS own (number)
@@ -43,7 +43,7 @@ export class TrustedClock {
     private readonly segments: SegmentReader,
   ) {}
 
-  /** With `isRight`, someone vouches for the clock. Also corrects the age of what a wrong clock has dated. */
+  /** Also corrects the dates that a wrong clock gave segments. With `isRight`, the user vouches for the clock. */
   async read(workspace: Workspace, clock: Date, isRight: boolean): Promise<{ now: Date; jump?: Jump }> {
     const heads = await this.segments.heads(workspace);
     const now = clock.getTime();
@@ -72,7 +72,7 @@ export class TrustedClock {
     });
   }
 
-  /** What a sweep would doubt now. */
+  /** The jump that a sweep would doubt now. */
   async doubt(workspace: Workspace, clock: Date): Promise<Jump | undefined> {
     const before = await this.database.transaction(workspace.id, (tx) => stored(tx));
     if (!before) return undefined;

@@ -2,7 +2,7 @@ import type { Transaction } from '@weir/shared/platform/database';
 
 /**
  * Deletes the packs or manifests published before `cutoff` that nothing refers to. Row-level security hides other
- * workspaces' runs and the foreign key does not, so each is tried and the key has the last word.
+ * workspaces' runs, but not from the foreign key, so each delete is tried and the key decides.
  */
 export async function deleteUnreferenced(
   tx: Transaction,

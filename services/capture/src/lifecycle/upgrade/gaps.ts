@@ -9,9 +9,9 @@ export interface RowGap {
   at: number;
   agent: string | undefined;
   time: string | null;
-  /** Of the rows on either side. */
+  /** The cwds of the rows on either side. */
   cwds: (string | null)[];
-  /** Its client's cwd can change within a turn. */
+  /** The client's cwd can change within a turn. */
   hasTurns: boolean;
   /**
    * - `within-turn`: the model was at work here before it, and goes on after it.
@@ -22,7 +22,7 @@ export interface RowGap {
   kind: 'within-turn' | 'before-turn' | 'opening' | 'unknown';
 }
 
-/** What tells a row's place among its agent's. */
+/** The facts that place a row among its agent's rows. */
 interface Mark {
   at: number;
   time: string | null;
@@ -64,7 +64,7 @@ export class GapFinder {
     if (!this.byAgent.get(agent)?.push(mark)) this.byAgent.set(agent, [mark]);
   }
 
-  /** In order. `lists` hold the hashes of the messages that each append had, its ignored ones among them. */
+  /** The gaps in order. `lists` hold the hashes of each append's messages, including the ignored ones. */
   find(lists: Uint32Array[]): RowGap[] {
     if (this.rows === 0)
       return [{ at: 0, agent: undefined, time: null, cwds: [null], hasTurns: false, kind: 'before-turn' }];
@@ -83,7 +83,7 @@ export class GapFinder {
     return threads
       .flatMap(({ agent, first, chain, places }) => {
         const isNumbered = chain[0]?.ordinal !== undefined;
-        // With nothing to go by, as early as it may have been.
+        // With no evidence, put the gap as early as it may have been.
         if (isUntold && !isNumbered) return { ...gapAt(0, [first], first, agent), kind: 'unknown' as const };
         const ends = (hasLostEnd || isUntold) && chain.length > 0 ? [chain.length] : [];
         return [...places, ...ends].map((place) => gapAt(place, chain, first, agent));
@@ -98,7 +98,7 @@ export class GapFinder {
       for (let at = 0; at < hashes.length; at += 2) {
         const message = `${hashes[at]},${hashes[at + 1]}`;
         const isStored = this.messages.has(message);
-        // The next list may be of the same file.
+        // A loss at the end of one list carries over, because the next list may continue the same file.
         if (isStored && hasLostEnd) followsLoss.add(message);
         hasLostEnd = !isStored;
       }

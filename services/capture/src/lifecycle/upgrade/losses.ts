@@ -8,16 +8,16 @@ import type { RowGap } from './gaps';
 const ERASED = '\0erased';
 const ERASED_FILE: Subject = `touched:${ERASED}/file`;
 
-/** What is known of the rows that a session has had and the store has not. */
+/** What is known of a session's rows that are not in the store. */
 export interface Lost {
   places: Subject[];
-  /** So rows in open directories are among them, and not only those that touched something ignored. */
+  /** Some expired, so rows in open directories may be missing too, not only ignored ones. */
   hasExpired: boolean;
-  /** Their places are gone too. */
+  /** Some were erased, so their places are unknown. */
   isErased: boolean;
 }
 
-/** Exposure outlives the rows that caused it. This makes up rows for a session's gaps, to go into its timeline. */
+/** Makes stand-in rows for a session's gaps, to go into its timeline: exposure outlives the rows that caused it. */
 export class Losses {
   /** For each directory that no stored row was written in, the lost paths beneath it. */
   private readonly visits = new Map<string, Subject[]>();
@@ -39,13 +39,13 @@ export class Losses {
     }
   }
 
-  /** For the gaps that so many stored rows come before, and which have not been given yet. */
+  /** The stand-in rows for the gaps up to this many stored rows. Each gap is given once. */
   *rowsBefore(storedRows: number): Generator<ScopedRow> {
     while (this.passed < this.gaps.length && this.gaps[this.passed]!.at <= storedRows)
       yield* this.rowsIn(this.gaps[this.passed++]!);
   }
 
-  /** Leaves the marks that an erasure leaves today. */
+  /** Replaces the stand-in names with the marks that an erasure leaves today. */
   marked(steps: TimelineStep[]): TimelineStep[] {
     return steps.map((step): TimelineStep => {
       if (step.cwd === ERASED) return { ...step, cwd: undefined, erasedCwd: 'private' };
@@ -55,8 +55,8 @@ export class Losses {
   }
 
   /**
-   * A gap may be a visit to another directory, whose paths expose nothing if that is private. It may also be a
-   * reading from the agent's own directory, unless a prompt follows, for the model's answer would have been stored.
+   * A gap may be a visit to another directory, whose paths expose nothing if that is private. It may also be a read
+   * from the agent's own directory, unless a prompt follows, since the model's answer would have been stored.
    */
   private *rowsIn({ agent, time, cwds, hasTurns, kind }: RowGap): Generator<ScopedRow> {
     const context = { agent, shows: true, continuesTurn: hasTurns || undefined };
@@ -72,7 +72,7 @@ export class Losses {
     if (lost.isErased) yield row(ERASED, []);
 
     const mayBeReading = kind !== 'before-turn' || lost.hasExpired || visits.size === 0;
-    // An only gap must be the visit, unless the client changes directory only between turns.
+    // A single gap must be the visit, unless the client changes directory only between turns.
     const mayBeOther = kind === 'within-turn' && (this.gaps.length > 1 || !hasTurns);
     const beneath = mayBeOther ? [...visits.values()].flat() : [];
     const erased = lost.isErased && kind !== 'before-turn' ? [ERASED_FILE] : [];

@@ -2,24 +2,24 @@ import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
 import { pathsOfRow } from '../../rows/drafts/sent-scope';
 
-/** What today's reader knows better than the one that stored a row. */
+/** The points on which today's reader may overrule the one that stored a row. */
 export interface Settled {
-  /** Searched trees, of which it has read what the output shows. */
+  /** Searched trees that can be dropped, because the reader has listed the files that the output shows. */
   trees: readonly string[];
-  /** It can tell whether the line retells its session. */
+  /** The reader can tell whether the line retells its session. */
   retelling: boolean;
 }
 
 /**
- * All that either scope is about, less what has been settled. The stored one may hold what cannot be found again:
- * the places of damaged lines, of ignored lines, and of words that a secret's marker has swallowed.
+ * The union of both scopes, less what is settled. The stored one may know places that cannot be found again: those of
+ * damaged lines, of ignored lines, and in text that redaction has removed.
  */
 export function neverLooser(stored: Scope, found: Scope, settled: Settled): Scope {
   const paths = new Set(found.paths);
   const kept = (stored.paths ?? []).filter(
     (subject) => !paths.has(subject) && !isSettled(subject, paths, settled),
   );
-  // A repair marks each line as a name when it has lost their scopes.
+  // `isName` may come from a repair, which sets it on every line whose scope was lost.
   const isDoubtful =
     !settled.retelling || stored.isName || kept.some((subject) => subject.startsWith('searched:'));
   return {
@@ -33,7 +33,7 @@ export function neverLooser(stored: Scope, found: Scope, settled: Settled): Scop
   };
 }
 
-/** The same for a row's own `paths`. */
+/** Drops the settled trees from a row's own `paths`. */
 export function unsettledPaths(paths: readonly string[], { trees }: Settled): readonly string[] {
   if (trees.length === 0) return paths;
   const settled = new Set(pathsOfRow({ touched: trees, searched: trees }));

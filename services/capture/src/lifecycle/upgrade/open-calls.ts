@@ -11,7 +11,7 @@ export type CallPlaces = Pick<ParsedRow, 'scope' | 'head'>;
 export class OpenCalls {
   private readonly calls = new Map<string, CallPlaces & { reply: unknown }>();
 
-  /** Gives the calls whose results should have come before this line. */
+  /** Takes in a line, and returns the calls whose results should have come before it. */
   follow({ scope, head, data }: ParsedRow, line: JsonObject, { calls, answers }: LineContext): CallPlaces[] {
     const { id: reply, role } = asObject(line.message ?? line.payload) ?? {};
     const missed: CallPlaces[] = [];

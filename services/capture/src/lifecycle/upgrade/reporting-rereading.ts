@@ -7,7 +7,7 @@ import { shownBy } from '../../rows/drafts/row-context';
 import { Rereading, type RereadingOptions, type RereadRow } from './rereading';
 import type { ParsedRow } from './stored-row';
 
-/** Of one report: the agent, and those that have reported to it. */
+/** The most agents followed for one report: its writer, and those that reported to the writer. */
 const MAX_AGENTS = 256;
 
 interface Work {
@@ -45,7 +45,7 @@ export class ReportingRereading {
   private placesOf(link: Link, time: string | null): Reach | undefined {
     const first = this.workOf(link);
     if (!first) return undefined;
-    // A report that seems older than all of the work is on another clock.
+    // A report that seems older than all the agent's work is on another clock, so its time is ignored.
     const until = time !== null && [...first.places.values()].some((shown) => shown <= time) ? time : null;
     const isBefore = (shown: string): boolean => until === null || shown <= until;
     const works = new Set([first]);

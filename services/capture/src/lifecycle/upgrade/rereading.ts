@@ -24,7 +24,7 @@ const NOTHING_SETTLED: Settled = { trees: [], retelling: false };
 
 /** A stored row as today's Weir would have recorded it. */
 export interface RereadRow extends Pick<Row, 'scope' | 'context' | 'origins' | 'paths' | 'data'> {
-  /** For a transcript's line: its place in its file, unless lines before it were left out. */
+  /** For a transcript's line: its position in its file, unless earlier lines were left out. */
   ordinal?: number;
 }
 
@@ -39,7 +39,7 @@ interface Transcript {
   lines: number;
   hasMessage: boolean;
   calls: OpenCalls;
-  /** The trees of the recent searches that name their files, by call. A command that the user typed has no id. */
+  /** By call id, the trees of recent searches whose output names each file. A command that the user typed has id ''. */
   listings: LRUCache<string, readonly string[]>;
 }
 
@@ -49,11 +49,11 @@ export class Rereading {
 
   constructor(private readonly options: RereadingOptions) {}
 
-  /** It may throw what `agentPlaces` throws, and can then be given the row again. */
+  /** If `agentPlaces` throws, so does this, and the same row can be given again. */
   read(row: ParsedRow): RereadRow {
     const { index, head, data } = row;
     const client = clientOf(index.source.toLowerCase());
-    // Also when another Weir has forwarded it, whose reader was no better.
+    // True for a line that another Weir has forwarded too, since its reader was no better.
     const isLine =
       client?.source === index.source &&
       head.type !== SIDE_FILE &&
@@ -105,7 +105,7 @@ export class Rereading {
 
     const settled: Settled = {
       trees: listedFor(row, scoped, transcript),
-      // Every such line used to count as a retelling.
+      // Older versions counted every such line as a retelling.
       retelling: client.source === 'claude-code' && typeof value.cwd !== 'string',
     };
     return {

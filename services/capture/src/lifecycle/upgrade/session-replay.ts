@@ -29,11 +29,11 @@ export interface ReplayParts {
   redacts: boolean;
 }
 
-/** Makes one session's segments anew, in their order, and then its facts. */
+/** Rebuilds one session's segments in order, and then its facts. */
 export class SessionReplay {
-  /** Of the latest row that names one. */
+  /** The machine of the latest row that names one. */
   machine: string | undefined;
-  /** Room at the start of a timeline that is made anew, for the links and holds that no row gives again. */
+  /** Steps reserved at the start of the new timeline, for the links and holds that no row reproduces. */
   private readonly openings: TimelineStep[];
   private readonly timeline: GrowingTimeline;
   private readonly places = new Set<Subject>();
@@ -63,7 +63,7 @@ export class SessionReplay {
       for (const lost of losses.rowsBefore(this.rows)) list.placeOf(lost);
       this.machine = row.head.machine ?? this.machine;
       const reread = await rereading.read(row);
-      // Those that a sender stated are in no row.
+      // Origins that a sender stated are in no row, so the first row takes them from the facts.
       const origins = this.rows++ === 0 && !reread.ordinal ? facts.origins : reread.origins;
       const head = { ...row.head, id: this.idOf(row, reread), paths: reread.paths };
       const parts = partsOfLine(redacts ? redactedHead(head) : head, reread.data);
@@ -77,7 +77,7 @@ export class SessionReplay {
     return sealRows({ ...index, version: ROWS_VERSION }, segment.rows, Buffer.concat(lines));
   }
 
-  /** `lost` are the places that it must keep although no row has them. */
+  /** `lost` are places that the facts must keep although no row has them. */
   finish(writer: Writer, lost: Subject[]): { facts: SessionFacts; keys: KeyList[] } {
     const { facts, losses } = this.parts;
     const last: SegmentIndex = { ...writer, session: facts.session, scopes: [], runs: [] };
@@ -92,7 +92,7 @@ export class SessionReplay {
         groups: [...new Set([...(facts.groups ?? []), ...this.groups])],
         forkedAt: this.forkedAt ?? facts.forkedAt,
         steps: [...this.openingsWithLostLinks(), ...losses.marked(this.timeline.added)],
-        // They name steps, which have been numbered anew.
+        // Releases refer to steps, which have been renumbered.
         releases: undefined,
         isOutdated: undefined,
       },
@@ -125,7 +125,7 @@ export class SessionReplay {
     if (index.source !== '') this.sources.add(index.source);
   }
 
-  /** A hash of the line would confirm a guess at its secret. Where it can, the row gets the id that an import gives it. */
+  /** A newly redacted row needs a new id, as a hash of the old line would confirm a guess at its secret. */
   private idOf({ index: { source, session }, head, data }: ParsedRow, reread: RereadRow): string {
     if (reread.data === data || !isContentId(head.id, source, session, data)) return head.id;
     const renamed = this.renamed.get(source) ?? new Map<string, string>();
@@ -140,7 +140,7 @@ export class SessionReplay {
   }
 }
 
-/** A repair leaves one where damage has hidden what an agent had seen. */
+/** A repair leaves such a step where damage has hidden what an agent had seen. */
 function isHoldFromStart({ erasedShown, belongsAt }: TimelineStep): boolean {
   return erasedShown === true && belongsAt === 0;
 }

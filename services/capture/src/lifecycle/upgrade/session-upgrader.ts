@@ -38,7 +38,7 @@ import { parsedRowsOf, type ParsedRow } from './stored-row';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 4 * 1024 * 1024;
-/** A transaction takes no further session after this much, so that appends get their turn. */
+/** A transaction takes no further session after this many bytes, so that appends get their turn. */
 const TRANSACTION_BYTES = 8 * 1024 * 1024;
 const OF_SESSION = 'workspace_id = tenancy.tenant() AND session_key = $1';
 
@@ -71,7 +71,7 @@ export class SessionUpgrader {
     private readonly senders: Senders,
   ) {}
 
-  /** For sessions of one partition. Gives the first few of them, which are up to date once the transaction commits. */
+  /** Upgrades as many of these sessions, all in one partition, as fit in the transaction, and returns their keys. */
   async upgrade(job: Job, sessionKeys: string[]): Promise<string[]> {
     const { tx, workspace } = job;
     await this.writer.lock(tx, [partitionOf(sessionKeys[0]!, workspace)]);
@@ -90,7 +90,7 @@ export class SessionUpgrader {
       done.push(key);
       const facts = stored.get(key);
       if (facts?.isDamaged) throw damagedData();
-      // Another replica, or an erasure, has been quicker.
+      // Another replica has upgraded the session, or an erasure has removed it.
       if (!facts?.isOutdated) continue;
       const outline = await this.outlineOf(tx, key);
       bytes += outline.bytes;
@@ -158,8 +158,8 @@ export class SessionUpgrader {
   }
 
   /**
-   * An older Weir named no sender. On a laptop, a transcript may have been imported under an earlier user name,
-   * which is none of `posters`, the actors that have tokens.
+   * An older Weir recorded no sender. On a laptop, a transcript whose actor is not among `posters`, the actors with
+   * tokens, was imported by the operator under an earlier user name.
    */
   private senderOf(index: SegmentIndex, posters?: Set<string>): string {
     if (index.sender !== undefined) return index.sender;
@@ -225,7 +225,7 @@ export class SessionUpgrader {
   }
 }
 
-/** An ignored row may have searched the same tree as a stored one, and what it found cannot be read. */
+/** The places of missing rows. Searched trees always count if a row was ignored, as it may have searched them too. */
 function lostPlaces({ places }: SessionFacts, outline: Outline, { hasIgnored }: SessionRows): Subject[] {
   return places.filter(
     (place) => !outline.places.has(place) || (hasIgnored && place.startsWith('searched:')),

@@ -22,7 +22,7 @@ export function sideFilesOf(
   };
 }
 
-/** Where a folder cannot be read, the output is not whole, and its call counts as it did. */
+/** If a folder cannot be read, the output stays incomplete, and its call is judged as before. */
 function foldersOf(session: string, { transcriptRoots }: Machine, { transcripts }: ClientFolder): string[] {
   if (basename(session) !== session || session.startsWith('.')) return [];
   return transcriptRoots

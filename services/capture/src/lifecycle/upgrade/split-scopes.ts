@@ -1,12 +1,12 @@
 import type { RowSpan, Scope, SegmentIndex } from '@weir/shared/store/segments';
 import { addToRuns } from '../../rows/drafts/draft';
 
-/** A row's scope among the stored ones and among those that were found for it, and its size. */
+/** A row's stored scope, its newly found scope, and its size. */
 export type RowScopes = [stored: number, found: number, bytes: number];
 
 /**
- * Sinks' ledgers and erasures name scopes by their places, so no place may come to mean other rows. Where a scope is
- * split, the stored ones are all left without rows, and the new ones follow them and say where they came from.
+ * Sinks' ledgers and erasures name scopes by position, so no position may come to mean other rows. If any scope is
+ * split, all the stored ones are left empty, and the new ones follow them with `splitFrom` set.
  */
 export function splitScopes(
   stored: Scope[],

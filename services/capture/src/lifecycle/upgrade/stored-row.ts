@@ -25,7 +25,7 @@ export interface RowHead {
 
 export interface ParsedRow {
   index: SegmentIndex;
-  /** Of its scope, in the index. */
+  /** The position of its scope in the index. */
   place: number;
   scope: Scope;
   head: RowHead;
@@ -46,15 +46,15 @@ export function partsOfLine(head: RowHead, data: Buffer): Buffer[] {
   return [Buffer.from(JSON.stringify(head).slice(0, -1) + DATA_MEMBER), data, END];
 }
 
-/** The very same buffer if it holds no secret. */
+/** Returns the same buffer if it holds no secret. */
 export function redactedData(data: Buffer): Buffer {
-  // One character a byte, which turns back into the very same bytes.
+  // Latin-1 maps each byte to one character, so untouched bytes survive the round trip.
   const original = data.toString('latin1');
   const text = redact(original);
   return text === original ? data : Buffer.from(text, 'latin1');
 }
 
-/** Not its id, source or session: redacting those would merge what their sender keeps apart. */
+/** Leaves the id, source and session alone: redacting those would merge rows that their sender keeps apart. */
 export function redactedHead(head: RowHead): RowHead {
   const { machine, cwd, type, file, paths } = head;
   const original = JSON.stringify({ machine, cwd, type, file, paths });

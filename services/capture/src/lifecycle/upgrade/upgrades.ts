@@ -18,7 +18,7 @@ import { markStuck, noteDamageIn, partitionOf } from '@weir/shared/store/tables'
 import { SessionUpgrader } from './session-upgrader';
 
 const PAGE_SESSIONS = 200;
-/** Each holds a connection and a page of rows. Workspaces take turns at them, a transaction at a time. */
+/** Each upgrade holds a connection and a page of rows. Workspaces take turns, a transaction at a time. */
 const AT_ONCE = 2;
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [1000, 60_000];
 const QUIET_MS = 1000;
@@ -57,17 +57,17 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     await this.running;
   }
 
-  /** For when damage may have gone. Sinks go round a session that it has kept outdated until this upgrades it. */
+  /** Call it when damage may have gone. Sinks skip a stuck session until this upgrades it. */
   async resume(workspace: Workspace): Promise<void> {
     const stuck = await this.database.query(
       workspace.id,
       `SELECT ${OUTDATED} AND version = ${STUCK_VERSION} LIMIT 1`,
     );
-    // What still fails was reported at the start.
+    // A session that still fails was already reported at start-up.
     if (stuck.length > 0) await this.upgradeWorkspace(workspace).catch(() => undefined);
   }
 
-  /** A laptop goes on with its command, and tries again in `resume` or at its next start. */
+  /** Retries in a cluster. A laptop goes on with its command, and tries again in `resume` or at its next start. */
   private async persist(workspace: string | undefined, work: () => Promise<void>): Promise<void> {
     const { signal } = this.stopping;
     for (let delayMs = FIRST_RETRY_MS; !signal.aborted; delayMs = Math.min(2 * delayMs, LAST_RETRY_MS)) {
@@ -122,7 +122,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     }
   }
 
-  /** Gives the faults. After one it takes the sessions singly, so that a damaged session holds up no other. */
+  /** Returns the errors. After the first it takes the sessions singly, so that a damaged one blocks no other. */
   private async upgradeEach(workspace: Workspace, keys: string[], redacts: boolean): Promise<unknown[]> {
     const faults: unknown[] = [];
     const onProgress = (): void => this.noticeIfLong();
@@ -138,7 +138,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
         if (most === 1) {
           faults.push(error);
           const key = keys.shift()!;
-          // So that sinks go round the session, and do not wait for its upgrade.
+          // Record the damage, so that sinks skip the session rather than wait for its upgrade.
           await this.database.transaction(workspace.id, async (tx) => {
             if (await isDamage(tx, error)) await markStuck(tx, key);
             await readSessionFacts(tx, this.dataKey, [key]);
@@ -151,7 +151,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
     return faults;
   }
 
-  /** Not by a timer, which gets no turn while the database in this process is busy. */
+  /** Not a timer, which would not fire while the in-process database is busy. */
   private noticeIfLong(): void {
     if (performance.now() < this.noticeAt) return;
     this.noticeAt = Infinity;

@@ -95,7 +95,7 @@ export class RowQuery {
     return (await this.seesLocalOnly(caller, viewer)) ? ['full', 'local-only'] : ['full'];
   }
 
-  /** Output often lands in an agent's transcript, which is exported unless it too is in a private place. */
+  /** An admin who asks from a private directory sees local-only rows: an agent's transcript there is private too. */
   private async seesLocalOnly(caller: Caller, { includeLocalOnly, from }: Viewer): Promise<boolean> {
     if (!mayAccess(caller, 'admin')) {
       if (includeLocalOnly)
