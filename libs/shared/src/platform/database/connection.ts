@@ -3,7 +3,7 @@ import { DataSource, type MigrationInterface } from 'typeorm';
 import { KeyedSemaphore } from '../tasks';
 import { Problem } from '../../contracts/problems';
 
-/** Its name ends in the time that orders it among the others. */
+/** A migration's name ends in the timestamp that orders it. */
 export type Migration = new () => MigrationInterface & { name: string };
 export const MIGRATIONS_TABLE = 'weir_migrations';
 /** Half of a cluster process's pool. */
@@ -15,13 +15,13 @@ export interface ConnectionOptions {
   migrations: Migration[];
   /** The statements that begin a transaction. */
   begin?: string;
-  /** Whether a session is Weir's alone, as it is not behind a pooler, and so can keep prepared statements. */
+  /** Whether prepared statements survive between transactions, which they do not behind a pooler. */
   keepsPlans?: boolean;
   /** Housekeeping for a database that does none itself. Runs between transactions. */
   afterCommit?: () => Promise<void>;
 }
 
-/** Between the pool's listener and TypeORM's there is a moment when a cut connection would end the process. */
+/** Always listens for errors: a connection cut between the pool's listener and TypeORM's would end the process. */
 class ListenedClient extends pg.Client {
   constructor(config?: pg.ClientConfig) {
     super(config);
@@ -32,7 +32,7 @@ class ListenedClient extends pg.Client {
 
 /** The one pool of a process, and its schema. Services reach it through a `Database`. */
 export class Connection {
-  /** By workspace id. One that waits for its own locks, or floods, leaves the rest of the pool to the others. */
+  /** Limits each workspace's connections, so that one that floods or waits on locks leaves the rest to others. */
   readonly shares = new KeyedSemaphore(CONNECTIONS_A_WORKSPACE);
 
   constructor(

@@ -18,7 +18,7 @@ export interface Transaction {
   reusePlans?: () => Promise<void>;
 }
 
-/** The tenant of a transaction that may see no tenant's rows. */
+/** The workspace id for a transaction that must see no workspace's rows. */
 export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
 
 const READ_ONLY = '25006';

@@ -2,7 +2,7 @@ import type { ServiceName } from '../../contracts/routes';
 
 // Released migrations are made of these statements: add new helpers, and leave these as they are.
 
-/** The function runs once in a transaction, and leaves its answer in the setting. */
+/** The function caches its answer in the setting, so that it runs only once in a transaction. */
 const IS_OPEN = "current_setting('weir.is_open', true) = 'true' OR tenancy.is_open()";
 
 /** A table of one workspace's rows, which row-level security hides from every other. */
@@ -35,7 +35,7 @@ export function serviceSchema(service: ServiceName): string {
     GRANT SELECT, INSERT ON ${service}.events TO weir_${service};`;
 }
 
-/** A service's role, which the migrating login may take on. Roles belong to the server, so it may exist. */
+/** A service's role, which the migrating login may take on. Roles are server-wide, so it may already exist. */
 export function serviceRole(service: ServiceName | 'backup'): string {
   return `
     DO $$ BEGIN

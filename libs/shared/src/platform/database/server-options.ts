@@ -1,8 +1,8 @@
 import type { ConnectionOptions } from './connection';
 
 /**
- * What Weir relies on, whatever the server's defaults are. It is said in each transaction, because a pooler
- * refuses such settings at the start of a connection, and shares its sessions.
+ * The settings that Weir relies on, whatever the server's defaults. They are set in each transaction, because a pooler
+ * refuses them at the start of a connection, and shares its sessions.
  */
 const BEGIN = [
   // A statement that follows a lock must see what the lock's last holder wrote.
@@ -15,7 +15,7 @@ const BEGIN = [
   "SET LOCAL idle_in_transaction_session_timeout = '60s'",
 ].join('; ');
 
-/** For a PostgreSQL server, which others have set up. */
+/** For an external PostgreSQL server, whose configuration Weir does not control. */
 export function serverOptions(connectionString: string): Omit<ConnectionOptions, 'migrations'> {
   return {
     begin: BEGIN,

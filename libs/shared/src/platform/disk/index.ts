@@ -3,12 +3,12 @@ import { open, stat } from 'node:fs/promises';
 
 // Node's fsync is F_FULLFSYNC on macOS, so it reaches the disk there too.
 
-/** Windows syncs only what is open for writing, and a directory never is. NTFS journals its names itself. */
+/** Windows can sync only what is open for writing, which a directory never is. NTFS journals names itself. */
 export const SYNCS_DIRECTORIES = process.platform !== 'win32';
 
 /** From file systems that have no way to sync a directory, such as some network drives. */
 const CANNOT_SYNC = ['EINVAL', 'ENOTSUP'];
-/** What Windows says of a file that a reader or a virus scanner has open. */
+/** Windows' errors for a file that a reader or a virus scanner has open. */
 const IN_USE = process.platform === 'win32' ? ['EPERM', 'EACCES', 'EBUSY'] : [];
 const IN_USE_TRIES = 100;
 const IN_USE_PAUSE_MS = 20;
@@ -42,7 +42,7 @@ export function renameOver(from: string, to: string): void {
   whenNotInUse(() => renameSync(from, to));
 }
 
-/** Windows refuses to replace a file that is open, and to open one that is being deleted. Both soon pass. */
+/** Retries while Windows refuses to replace a file that is open, or to open one that is being deleted. */
 export function whenNotInUse<T>(work: () => T): T {
   for (let tries = 1; ; tries++) {
     try {

@@ -21,7 +21,7 @@ const NAMED_RANGES: Record<string, AddressKind> = {
   linkLocal: 'link-local',
 };
 
-/** Those outside the link-local ranges, where a wide entry in the allow list would take them in. */
+/** Metadata addresses outside the link-local ranges, which a wide entry in the allow list could otherwise admit. */
 const METADATA = [
   '100.100.100.200/32', // Alibaba Cloud
   '168.63.129.16/32', // Azure's wire server
@@ -78,7 +78,7 @@ function embeddedIn(address: IPv6): IPv4[] {
   const at = (...offsets: number[]): IPv4 => new IPv4(offsets.map((offset) => bytes[offset]!));
   const last = at(12, 13, 14, 15);
   if ([NAT64, COMPATIBLE, TRANSLATED].some((network) => isInNetwork(address, network))) return [last];
-  // Its place depends on the length of the site's prefix (RFC 6052), which cannot be seen from here.
+  // The position depends on the length of the site's prefix (RFC 6052), which is unknown here, so try all.
   if (isInNetwork(address, LOCAL_NAT64)) return [at(6, 7, 9, 10), at(7, 9, 10, 11), at(9, 10, 11, 12), last];
   if (isInNetwork(address, TEREDO))
     return [at(4, 5, 6, 7), new IPv4(last.octets.map((octet) => octet ^ 0xff))];

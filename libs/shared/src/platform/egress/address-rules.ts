@@ -16,7 +16,7 @@ export function refusalOf(endpoint: Endpoint, addresses: string[], allow: AllowL
   if (!judged.every((one) => one !== undefined))
     return refused(`${name} has an address that Weir cannot read.`);
 
-  // The kind and not the address, which would show a tenant the operator's network.
+  // Name the kind of address, not the address, which would show a tenant the operator's network.
   const forbidden = judged.find(({ kind }) => isNeverAllowed(kind));
   if (forbidden) {
     return refused(

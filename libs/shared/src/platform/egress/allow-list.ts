@@ -39,7 +39,7 @@ function isNetwork(entry: string): boolean {
   return family !== 0 && Number(bits) <= (family === 4 ? 32 : 128);
 }
 
-/** By its position, because a URL pasted there may hold a password. */
+/** Names the entry by its position, because a URL pasted there may hold a password. */
 function malformed(position: number): Problem {
   return new Problem(
     400,

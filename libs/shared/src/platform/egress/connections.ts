@@ -17,7 +17,7 @@ export class Connections {
   private readonly network: Network;
   private readonly sockets = new Set<Socket>();
   private isClosed = false;
-  // Said outright, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch it off.
+  // Explicit, so that NODE_TLS_REJECT_UNAUTHORIZED cannot switch the check off.
   private readonly secure = promisify(buildConnector({ rejectUnauthorized: true, timeout: CONNECT_MS }));
   // The guard is the connector itself, because a `lookup` hook is not called for an IP literal.
   private readonly agent = new Agent({

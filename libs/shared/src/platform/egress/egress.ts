@@ -20,8 +20,8 @@ export class Egress {
   }
 
   /**
-   * Any status is a reply. It fails with a `Problem`, with the signal's reason or with what `beforeSend` threw;
-   * once the reply has begun, its body does.
+   * Any HTTP status is a reply. It rejects with a `Problem`, the signal's reason, or what `beforeSend` threw. Once the
+   * reply has begun, its body fails instead.
    */
   async safeEgressFetch(request: OutboundRequest): Promise<OutboundReply> {
     const url = outboundUrl(request.url);

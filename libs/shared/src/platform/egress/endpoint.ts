@@ -29,7 +29,7 @@ export function endpointOf({ protocol, hostname, port }: URL): Endpoint {
   return { host: hostname, port: Number(port || (isSecure ? 443 : 80)), isSecure };
 }
 
-/** All that an error may say of a URL, and what the allow list takes. */
+/** `host:port`: the only part of a URL that an error may show, and the form that the allow list takes. */
 export function endpointName({ host, port }: Endpoint): string {
   return `${host}:${port}`;
 }

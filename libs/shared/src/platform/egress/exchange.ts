@@ -7,7 +7,7 @@ import type { OutboundReply, OutboundRequest } from './outbound';
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
 const DEFAULT_IDLE_MS = 60_000;
 const DEFAULT_MAX_REPLY_BYTES = 128 * 2 ** 20;
-/** A write that drains counts as a sign of life, so a large buffer goes in several. */
+/** Each write that drains resets the idle timeout, so a large buffer is written in pieces. */
 const WRITE_BYTES = 256 * 1024;
 
 type Controller = Dispatcher.DispatchController;
@@ -23,7 +23,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private replyBytes = 0;
   private isSent = false;
   private isOver = false;
-  /** Hands over a success that came while the request was still being sent. */
+  /** Delivers a successful reply that arrived while the request was still being sent. */
   private release?: () => void;
 
   constructor(
@@ -68,11 +68,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
         done(error);
       },
     });
-    // It may fail before its reader has begun, who then finds the error on the stream.
+    // The body may fail before anyone reads it. The reader then finds the error on the stream.
     this.body = body.on('error', () => undefined);
     const handOver = (): void => this.resolve({ status, headers, body });
     if (this.isSent || status >= 300) return handOver();
-    // undici stops sending when the reply ends, so a server that says yes at once would get half a body.
+    // undici stops sending when the reply ends, so a server that answers early would get half a body.
     controller.pause();
     this.release = () => {
       handOver();
@@ -99,7 +99,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   private message(): Pick<Dispatcher.DispatchOptions, 'headers' | 'body'> {
-    // The URL alone says who is spoken to, and whose certificate is expected.
+    // Drop any `host` header: only the URL decides the server, and whose certificate is expected.
     const { host, ...given } = this.request.headers ?? {};
     const headers = { 'user-agent': 'weir', ...given };
     const { body = [] } = this.request;
@@ -126,7 +126,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   private onSent(): void {
     this.isSent = true;
-    // After undici has seen the end too.
+    // Wait a turn, so that undici has seen the end of the body too.
     if (this.release) setImmediate(this.release);
   }
 

@@ -3,7 +3,7 @@ import { connect, isIP, type Socket } from 'node:net';
 
 /** The two steps at which egress touches the network. */
 export interface Network {
-  /** Every address of a name. It is not asked about an address. */
+  /** Every address of a name. It is never called with an IP literal. */
   resolve(hostname: string): Promise<string[]>;
   /** Starts a TCP connection to one of these addresses, which have been checked. */
   dial(addresses: string[], port: number): Socket;

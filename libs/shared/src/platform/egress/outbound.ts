@@ -10,7 +10,7 @@ export interface OutboundRequest {
   /** A stream's length, where it is known. */
   bodyBytes?: number;
   signal?: AbortSignal;
-  /** Called once the connection stands, just before the first byte leaves. It may throw to stop the request. */
+  /** Called once connected, just before the first byte is sent. It may throw to stop the request. */
   beforeSend?: () => void;
   /** For the whole exchange. Ten minutes unless given. */
   timeoutMs?: number;

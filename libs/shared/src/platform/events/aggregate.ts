@@ -7,13 +7,13 @@ export interface Versioned<State> {
 }
 
 export interface Folded<State> extends Versioned<State> {
-  /** That of the last event, or 0. */
+  /** The stamp of the last event, or 0. */
   stamp: number;
 }
 
 /**
- * State folded from one stream of each workspace. Every load reads the new events, and the last one that it has folded:
- * a failover or a restore may have lost that, and given its number to another.
+ * State folded from one stream of each workspace. Every load reads the new events, and checks the last one already
+ * folded, because a failover or a restore may have lost that event and given its number to another.
  */
 export class Aggregate<State, Event extends { type: string }> {
   private readonly folded = new Map<string, Folded<State>>();

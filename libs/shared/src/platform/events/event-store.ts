@@ -1,7 +1,7 @@
 import type { Transaction } from '../database';
 import type { ServiceName } from '../../contracts/routes';
 
-/** Streams of the data's own way, with an event for each segment, step or delivery. Only the others name actors. */
+/** The high-volume streams, with an event for each segment, step or delivery. Only other streams name actors. */
 export const BULK_STREAMS = '^(rows-|runs-|passes-|run-exports$)';
 
 export interface StoredEvent<Event> {
@@ -41,7 +41,7 @@ export class EventStore<Event extends { type: string }> {
     return head!.seq;
   }
 
-  /** From `first` on. A stamp tells an event from any other that has had its number. */
+  /** The events from `first` on. A stamp distinguishes an event from any other that has had the same number. */
   readStamped(
     tx: Transaction,
     stream: string,

@@ -4,12 +4,12 @@ import { replaceFile } from './replace-file';
 
 export const DATABASE = 'database';
 export const SAFEGUARDS = 'safeguards';
-/** How the name of a folder begins in which Weir has put what it can no longer use. */
+/** The prefix of the folders into which Weir moves files that it can no longer use. */
 export const SET_ASIDE = 'set-aside-';
 
 /**
- * An empty file that says what is under way. Only during the first start or a rebuild may a database be made, and
- * nothing is served until each has ended.
+ * An empty file that says what is under way. A database may be created only during the first start or a rebuild, and
+ * nothing is served until the marked work has ended.
  */
 type Mark = 'first-start' | 'rebuilding' | 'restoring';
 

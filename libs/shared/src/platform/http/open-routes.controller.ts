@@ -14,7 +14,7 @@ export class OpenRoutesController {
     private readonly metrics: Metrics,
   ) {}
 
-  /** Asks nothing else, because a restart mends no dependency. */
+  /** Checks no dependency, because a restart would not repair one. */
   @Get('/healthz')
   health(): object {
     return { status: 'ok' };

@@ -7,7 +7,7 @@ export type Probe = () => Promise<unknown>;
 
 /** A hang counts as a failure, sooner than an orchestrator would give up on the answer. */
 export const PROBE_PATIENCE_MS = 3000;
-/** The route needs no token, so asking often must cost the dependencies nothing more. */
+/** The route needs no token, so results are cached to keep frequent requests off the dependencies. */
 const FRESH_MS = 500;
 
 export class Readiness {

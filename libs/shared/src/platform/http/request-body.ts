@@ -75,7 +75,7 @@ export function parseJson(body: Buffer): unknown {
   try {
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch {
-    // The parser's own message quotes the body.
+    // Not the parser's own message, which quotes the body.
     const hint = /[:,[] ?(NaN|-?Infinity)/.test(text)
       ? ' JSON has no NaN or Infinity: write null or a string.'
       : '';

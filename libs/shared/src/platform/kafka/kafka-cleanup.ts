@@ -9,9 +9,9 @@ import type { KafkaSettings } from './kafka-settings';
 import { rowsTopic } from './log/row-messages';
 import { inTopic, outTopic } from './rows/customer-topics';
 
-/** For a question that is on its way to be read. One that takes longer is lost, like any that times out. */
+/** Time for a question in flight to be read. One that takes longer is lost, like any that times out. */
 const IN_FLIGHT_MS = 750;
-/** Longer than the ingress takes to hear that a workspace has gone. Until then it makes the topic again. */
+/** Longer than the ingress takes to learn that a workspace has gone. Until then it recreates the topic. */
 const SETTLE_MS = 1500;
 const MAX_DELETIONS = 10;
 

@@ -8,7 +8,7 @@ export interface KafkaSettings {
   brokers: string[];
   /** Begins the name of every topic, so that several Weirs can share one Kafka cluster. */
   prefix: string;
-  /** Names a place that one process holds at a time, and that its replacement takes over. */
+  /** Names this process among its replicas. A restarted process takes the same name. */
   seat?: string;
   ssl?: ConnectionOptions;
   sasl?: SASLOptions;

@@ -36,7 +36,7 @@ const ROUTE_LABELS = new Set([
 ]);
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-/** Weir's own, the system's and Kafka's, or PostgreSQL's. */
+/** The shapes of error codes: Weir's own, the system's and Kafka's, and PostgreSQL's. */
 const CODE = /^([a-z]{2,16}(-[a-z]{1,16}){0,5}|[A-Z][A-Z_]{2,47}|[0-9A-Z]{5})$/;
 const FRAME = /^ {4}at (?:(?:async |new )?([\w$.<>]{1,80}) \()?(?:.*[/\\])?([\w.:-]{1,60}:\d+:\d+)\)?$/;
 const MAX_FRAMES = 12;
@@ -73,14 +73,14 @@ const SIEVES: Record<keyof LogFields, Sieve> = {
   error: (error) => outlineOf(error, MAX_CAUSES),
 };
 
-/** No member takes free text, so a caller's mistake leaves a member out and shows nothing. */
+/** Keeps only fields of the expected shape. None takes free text, so a caller's mistake cannot leak any. */
 export function sift(facts: LogFields): object {
   return Object.fromEntries(
     Object.entries(SIEVES).map(([name, sieve]) => [name, sieve(facts[name as keyof LogFields])]),
   );
 }
 
-/** Its class, code and place. Its message and other members may quote a row, a path or a secret. */
+/** An error's class, code and frames. Its message and other members may quote a row, a path or a secret. */
 function outlineOf(error: unknown, causes: number): object | undefined {
   if (typeof error !== 'object' || error === null) return undefined;
   const { code, type, cause } = error as Record<string, unknown>;
@@ -93,7 +93,7 @@ function outlineOf(error: unknown, causes: number): object | undefined {
   };
 }
 
-/** A stack begins with the message, whose lines may look like frames. One that cannot be told apart is dropped. */
+/** A stack begins with the message, whose lines may look like frames. If its end is unclear, no frame is given. */
 function framesOf({ stack, message }: Partial<Error>): string[] {
   if (typeof stack !== 'string' || typeof message !== 'string') return [];
   const start = stack.indexOf(': ') + 2;

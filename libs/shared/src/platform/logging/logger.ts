@@ -38,8 +38,8 @@ class JsonLines extends ConsoleLogger {
 let json: JsonLines | undefined;
 
 /**
- * The one way to the log, which is standard error. In a cluster an entry is the event's fixed sentence and
- * what passes the sieve. The owner of a laptop gets `forTerminal` instead, if there is one.
+ * The only way to write to the log, which is standard error. In a cluster an entry is the event's fixed sentence and
+ * the fields that pass their filters. A laptop prints `forTerminal` instead, if it is given.
  */
 export function report(event: EventName, facts: LogFields = {}, forTerminal?: string): void {
   if (json) json.write(event, facts);
@@ -47,7 +47,7 @@ export function report(event: EventName, facts: LogFields = {}, forTerminal?: st
     process.stderr.write(`${new Date().toISOString()} ${harmless(forTerminal)}\n`);
 }
 
-/** A message may quote a path or a server's reply. Only the frames of a stack keep their own lines. */
+/** Escapes control characters, as a message may quote a path or a reply. Only stack frames keep their own lines. */
 function harmless(text: string): string {
   return text
     .split(/\n(?= {4}at )/)
@@ -55,7 +55,7 @@ function harmless(text: string): string {
     .join('\n');
 }
 
-/** From now on, whatever this process would print of its own accord goes through `report`. */
+/** From now on, console output, warnings and crashes all go through `report`. */
 export function logAsJson(component: string, threshold: LogThreshold): void {
   json = new JsonLines(component, threshold);
   for (const method of CONSOLE_METHODS) console[method] = withhold;

@@ -8,7 +8,7 @@ const FRESH_MS = 2000;
 /** Within Prometheus's default timeout, so that a database that hangs does not hide the other metrics. */
 const PATIENCE_MS = 5000;
 
-/** A process's metrics. Nothing is counted before `load`, which a command that ends at once never pays for. */
+/** A process's metrics. Nothing is counted before `load`, so a short command need not load the library. */
 export class Metrics {
   private readonly sources: (() => Promise<Sample[]>)[] = [];
   private loading: Promise<Instruments> | undefined;

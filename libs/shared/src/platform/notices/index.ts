@@ -1,14 +1,14 @@
-/** Says where to look, never what was found: the store has that. */
+/** Says only where something changed. The listener reads the change from the store. */
 export type Notice =
-  /** A workspace came, went or changed hands, or notices may have been missed. */
+  /** A workspace was created, erased or reassigned, or notices may have been missed. */
   { about: 'workspaces' } | { about: 'sinks' | 'rows'; workspaceId: string };
 
-/** How often the store is asked for what a lost notice would have told. */
+/** How often to poll the store, in case a notice was lost. */
 export const SAFETY_POLL_MS = 10_000;
-/** A workspace's rows are announced at most this often. Whoever heard must stay alert for longer. */
+/** A workspace's rows are announced at most this often, so a listener must stay awake for longer than this. */
 export const ROWS_NOTICE_MS = 5000;
 
-/** Tells of a committed change, so that nobody has to poll for it. As it stands, within one process. */
+/** Announces committed changes, so that nobody has to poll for them. This base class works within one process. */
 export class Notices {
   private readonly listeners: ((notice: Notice) => void)[] = [];
 

@@ -67,7 +67,7 @@ async function initdb(directory: string): Promise<void> {
   await database.close();
 }
 
-/** Those of an empty database. None where Weir has not been built. */
+/** The files of an empty database. None if Weir has not been built. */
 export function templateFiles(): { path: string; content: Buffer }[] {
   return existsSync(templatePath()) ? openTemplate(readFileSync(templatePath())).contents : [];
 }

@@ -38,7 +38,7 @@ export interface FileListener {
 const GROUP_AND_OTHERS = 0o077;
 const EMSCRIPTEN_ENODEV = 43;
 
-/** PGlite's file layer ignores fsync and the umask. This gives it both, and halts on a full disk. */
+/** PGlite's file layer ignores fsync and the umask. This adds both, and halts on a full disk. */
 export function makeFilesDurable({ FS, NODEFS }: EmscriptenFiles, listener: FileListener): void {
   const attempt = NODEFS.tryFSOperation.bind(NODEFS);
   NODEFS.tryFSOperation = (operation) =>
@@ -65,7 +65,7 @@ export function makeFilesDurable({ FS, NODEFS }: EmscriptenFiles, listener: File
     return 0;
   };
 
-  // A short write is carried on, because only the next one says why it was short.
+  // Continue a short write, because only the next one reports why it was short.
   NODEFS.stream_ops.write = (file, from, offset, length, at) => {
     for (let done = 0; done < length;) {
       done += NODEFS.tryFSOperation(() => writeSync(file.nfd, from, offset + done, length - done, at + done));
@@ -111,7 +111,7 @@ export function guardFiles(
   };
 }
 
-/** Gives back the descriptors of an engine that can no longer close them itself. */
+/** Closes the file descriptors of an engine that can no longer close them itself. */
 export function abandonFiles({ FS }: EmscriptenFiles): void {
   for (const descriptor of new Set(FS.streams.splice(0).map((file) => file?.nfd))) {
     if (descriptor !== undefined) closeSync(descriptor);

@@ -4,7 +4,7 @@ import { Maintenance } from './maintenance';
 /** Between two starts, so that a disk that stays full is not hammered. */
 const RESTART_AFTER_MS = 2000;
 
-/** Replaces an engine that has failed, as a server's supervisor would, so that a full disk is not the end. */
+/** Replaces a failed engine, so that Weir recovers once a full disk has space again. */
 export class EngineKeeper {
   private maintenance: Maintenance;
   private failedAt: number | undefined;
@@ -24,7 +24,7 @@ export class EngineKeeper {
     return performance.now() - (this.failedAt ??= performance.now()) >= RESTART_AFTER_MS;
   }
 
-  /** An engine for a new connection. It is a failed one, which says why, if no other will start. */
+  /** An engine for a new connection. If none will start it is the failed one, which reports why. */
   async forConnection(): Promise<Engine> {
     if (this.isDueForRestart) this.restarting ??= this.restart().finally(() => (this.restarting = undefined));
     await this.restarting;

@@ -13,7 +13,7 @@ const SQL_STATES: Record<string, string> = { 'disk-full': '53100', 'database-dam
 const AUTHENTICATED = frame('R', '\0\0\0\0');
 const READY = frame('Z', 'I');
 
-/** What the `pg` driver takes for its TCP socket. Each write of the driver is one whole message. */
+/** Stands in for the `pg` driver's TCP socket. Each write from the driver is one whole message. */
 export class EngineSocket extends Duplex {
   private engine: Engine;
   private ownsSession = false;

@@ -48,7 +48,7 @@ type EmscriptenModule = EmscriptenFiles & { _clear_setitimer?(): void };
 const SQL_ERROR_STATUS = 100;
 
 const FIRST_USER_OID = 16384;
-/** The stored rows. They are sealed, which shows damage by itself. */
+/** The files of the segments table. Its values are sealed, which reveals damage without page sums. */
 const SEALED_FILES = `SELECT pg_relation_filepath(unnest(ARRAY[oid, reltoastrelid])) FROM pg_class
   WHERE oid = to_regclass('capture.segments')`;
 
@@ -123,7 +123,7 @@ export class Engine {
   }
 
   private async boot(): Promise<void> {
-    // It keeps nobody out, and when a crash leaves it empty PostgreSQL refuses to start.
+    // This file locks nothing here, and PostgreSQL refuses to start if a crash has left it empty.
     rmSync(join(this.dataDir, 'postmaster.pid'), { force: true });
     this.pages = new PageGuard(this.dataDir);
     const fatal = this.pages.damaged.find(({ path }) => !(fileNumberOf(path) >= FIRST_USER_OID));
@@ -151,7 +151,7 @@ export class Engine {
     if (this.pages.damaged.length > 0) this.rebuildIndexes();
   }
 
-  /** Throws at a damaged file that is no index. One that nothing owns is an index that has been built again. */
+  /** Rebuilds damaged indexes, and throws at other damage. A file that nothing owns was an index, since rebuilt. */
   private rebuildIndexes(): void {
     for (const damage of this.pages.damaged) {
       const [statement] = this.run(
@@ -177,7 +177,7 @@ export class Engine {
     try {
       this.pages.save({ rows, values });
     } catch {
-      // As on a full disk. The next opening is then like one after a crash.
+      // For example on a full disk. The next opening is then treated like one after a crash.
     }
   }
 

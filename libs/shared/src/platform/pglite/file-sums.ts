@@ -21,7 +21,7 @@ export interface KeptSums {
   control: number;
   /** The files of the table whose values are sealed. */
   sealed: { rows?: string; values?: string };
-  /** It counts whatever the control file says, because finding it ends in a halt. */
+  /** Applies even if the control file has changed, because finding damage ends in a halt and not a clean close. */
   damaged: FileDamage[];
 }
 
@@ -45,7 +45,7 @@ export function readSums(dataDir: string): KeptSums | undefined {
   }
 }
 
-/** Neither whole nor durable: one that is torn or old is only ignored. */
+/** Neither atomic nor synced: a torn or old file is simply ignored. */
 export function writeSums(dataDir: string, kept: KeptSums): void {
   const listing: Listing = {
     ...kept,

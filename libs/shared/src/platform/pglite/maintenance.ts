@@ -6,8 +6,8 @@ const REVIEW_AFTER_BYTES = 4 * 1024 * 1024;
 const FIRST_USER_OID = 16384;
 
 /**
- * PGlite forgets its counts of dead rows at every close, so short runs would never add up to a vacuum.
- * Growth since the last one, in 8 KiB pages, is remembered. Its cap keeps each pause short.
+ * PGlite forgets its counts of dead rows at every close, so short runs would never add up to a vacuum. This also goes
+ * by a table's growth since its last vacuum, in 8 KiB pages, capped to keep each pause short.
  */
 const DUE_STATEMENTS = `
   SELECT format('VACUUM (ANALYZE %s, PROCESS_TOAST false) %s', (relkind = 'r')::text, oid::regclass)

@@ -17,9 +17,9 @@ import { correctPage, PAGE_BYTES, sumOf } from './page-sum';
 
 /** Tables and indexes with their maps, and the record of which transactions have committed. */
 const GUARDED = /(?:^|\/)((?:base\/\d+|global)\/\d[\w.]*|pg_xact\/\w+)$/;
-/** PostgreSQL takes a blank or missing page of these to say nothing, and fills it again. */
+/** PostgreSQL rebuilds a blank or missing page of these maps by itself. */
 const MAP = /_(fsm|vm)$/;
-/** A first close, or one after a crash, leaves the rest of a large database to later ones. */
+/** The most pages to sum in one close. Later closes do the rest of a large database. */
 const MOST_PAGES_SUMMED = 8192;
 
 /**
@@ -27,7 +27,7 @@ const MOST_PAGES_SUMMED = 8192;
  * for a shorter one, and its own checksums would double what an import writes to the log.
  */
 export class PageGuard {
-  /** What was found on opening. Until `markRepaired`, every later opening finds it too. */
+  /** The damage found on opening. Until `markRepaired`, every later opening finds it too. */
   readonly damaged: FileDamage[];
   private readonly kept: KeptSums;
   private readonly changed = new Set<string>();
@@ -52,7 +52,7 @@ export class PageGuard {
     this.remember([]);
   }
 
-  /** Puts right a page with one wrong byte, here and on the disk. Gives the damage if there is more. */
+  /** Corrects a page with one wrong byte, in memory and on disk. Returns the damage if it is worse. */
   afterRead(file: string, bytes: Buffer, position: number): FileDamage | undefined {
     const path = GUARDED.exec(file)?.[1];
     const sums = path === undefined ? undefined : this.kept.files.get(path)?.sums;
@@ -80,7 +80,7 @@ export class PageGuard {
     this.kept.files.get(path)?.sums.fill(0, 2 * first, 2 * end);
   }
 
-  /** After a clean close. Damage within the pages of `sealed` is left to those who open its values, and stays small. */
+  /** Call it after a clean close. Damage in the `sealed` files is left to the seals, which confine it to one value. */
   save(sealed: KeptSums['sealed']): void {
     const files = new Map<string, FileSums>();
     let allowance = MOST_PAGES_SUMMED;

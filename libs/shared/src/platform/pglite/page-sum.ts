@@ -16,7 +16,7 @@ export function sumOf(page: Buffer): PageSum {
   return { crc: crc32(page), total: total >>> 0 };
 }
 
-/** Whether the page has this sum, if need be once one byte has been put right in place. */
+/** Whether the page has this sum, after correcting one byte in place if that is needed. */
 export function correctPage(page: Buffer, { crc, total }: PageSum): boolean {
   // A CRC is linear, so the difference is the CRC of the change alone. Run backwards, it shrinks to the changed bits.
   let change = (crc32(page) ^ crc) >>> 0;

@@ -11,7 +11,7 @@ export interface SentQuestion {
   id?: string;
 }
 
-/** The reply while the work goes on. The asker asks again, and the work is not begun again. */
+/** The reply while the work goes on. The asker repeats the question under its id, which does not restart it. */
 export const STILL_WORKING = 'still-working';
 /** Well within a question's timeout. */
 const STILL_WORKING_MS = 2000;

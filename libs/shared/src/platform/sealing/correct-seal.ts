@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv } from 'node:crypto';
 import { IV_BYTES, TAG_BYTES } from './seal';
 
 const BLOCK_BYTES = 16;
-/** The chance that other damage passes for so few wrong bytes is below 2^-85 for each block, and 2^-66 in all. */
+/** The chance that wider damage passes for so few wrong bytes is below 2^-85 for each block, and 2^-66 in all. */
 const MOST_WRONG_BYTES = 4;
 /** The search takes about a second for each megabyte. */
 const MOST_BYTES = 8 * 1024 * 1024;
@@ -11,8 +11,8 @@ const ONE = 1n << 127n;
 const REDUCTION = 0xe1n << 120n;
 
 /**
- * What was sealed, if only its IV or a few bytes of one block have changed since. GCM's tag is a polynomial in the
- * ciphertext's blocks, so the difference between the stored tag and the present one says which block changed, and how.
+ * Recovers a sealed value if only its IV or a few bytes of one block have changed. GCM's tag is a polynomial in the
+ * ciphertext's blocks, so the difference between the stored and present tags says which block changed, and how.
  */
 export function correctSeal(key: Uint8Array, sealed: Buffer, context: string): Buffer | undefined {
   if (sealed.length < IV_BYTES + TAG_BYTES || sealed.length > MOST_BYTES) return undefined;

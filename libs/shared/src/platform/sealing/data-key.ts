@@ -24,9 +24,9 @@ class Master {
 }
 
 /**
- * The data master keys. The first seals segment keys and the notes that name paths, under one subkey a workspace,
- * and all of them open. Fingerprints cannot be made again, so they stay under the root: the first key that the
- * database ever had, which it keeps sealed under the current one.
+ * The data master keys. The first seals segment keys and other values, under a subkey for each workspace, and any of
+ * them opens. Fingerprints cannot be recomputed, so they stay under the root: the first key that the database ever had,
+ * which it stores sealed under the current one.
  */
 export class DataKey {
   /** In the keys' order. */
@@ -52,7 +52,7 @@ export class DataKey {
     return unseal(master.derive(`workspace ${workspaceId}`), sealed.subarray(KEY_ID_BYTES), purpose);
   }
 
-  /** What `seal` gave, if only a few neighbouring bytes have changed since. */
+  /** Recovers the output of `seal` if only a few neighbouring bytes have changed. */
   correct(workspaceId: string, purpose: string, sealed: Buffer): Buffer | undefined {
     for (const master of this.masters) {
       const corrected = correctSeal(
@@ -73,7 +73,7 @@ export class DataKey {
     return JSON.parse(this.unseal(workspaceId, purpose, sealed).toString()) as Value;
   }
 
-  /** A hash that confirms no guess at `content` to anyone without the root. */
+  /** A keyed hash, so that nobody without the root can confirm a guess at `content`. */
   fingerprinter(workspaceId: string, purpose: string): (...content: (string | Buffer)[]) => string {
     const key = this.root.derive(`fingerprint ${workspaceId} ${purpose}`);
     return (...content) =>
@@ -84,12 +84,12 @@ export class DataKey {
     return this.seal(INSTALLATION, ROOT, this.root.bytes);
   }
 
-  /** Before any fingerprint is made. */
+  /** Call it before any fingerprint is made. */
   openRoot(sealed: Buffer): void {
     this.root = new Master(this.unseal(INSTALLATION, ROOT, sealed));
   }
 
-  /** For a database that has stored no root yet: the key that its data is under. */
+  /** For a database with no stored root yet: uses the key that its data is sealed under. */
   rootAt(id: string): void {
     this.root = this.masterOf(Buffer.from(id, 'hex'));
   }

@@ -8,7 +8,7 @@ interface Waiting<Job, Result> {
 }
 
 /**
- * Jobs that arrive while a group of their queue is under way make up the next. A lone job waits for
+ * Runs jobs in groups: those that arrive while their queue's group is running form the next one. A lone job waits for
  * nothing, and one queue never waits for another.
  */
 export class Batcher<Job, Result> {

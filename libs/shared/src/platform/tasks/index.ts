@@ -28,7 +28,7 @@ export class BackgroundTask {
     this.running ??= this.run();
   }
 
-  /** Of several such requests the earliest holds. */
+  /** If several wake-ups are pending, the earliest wins. */
   wakeIn(delayMs: number): void {
     const dueAt = performance.now() + delayMs;
     if (this.isStopped || dueAt >= this.dueAt) return;

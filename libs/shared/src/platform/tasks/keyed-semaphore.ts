@@ -1,6 +1,6 @@
 import { Semaphore } from 'async-mutex';
 
-/** Runs work of one name up to a `width` at a time, in order, and remembers no name that is idle. */
+/** A semaphore of `width` for each name, first come first served. Idle names are forgotten. */
 export class KeyedSemaphore {
   private readonly byName = new Map<string, { places: Semaphore; takers: number }>();
 

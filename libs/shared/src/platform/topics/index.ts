@@ -5,7 +5,6 @@ export interface OutMessage {
   value: Buffer;
 }
 
-/** The right to publish. */
 export interface PublishRight {
   /** Once it is aborted, nothing more is written to the network. */
   readonly signal: AbortSignal;
@@ -44,8 +43,8 @@ export interface Ingress {
   /** Asks the brokers about one of the topics that are served, or about all. */
   starts(topic?: string): Promise<InStart[]>;
   /**
-   * Creates the topics that are missing, and reads these from now on. Cheap when nothing has changed.
-   * False if it has put some of that off, and wants to be called again soon.
+   * Creates any missing topics, and reads these workspaces' topics from now on. Cheap when nothing has changed. Returns
+   * false if it postponed some of that, and should be called again soon.
    */
   serve(workspaces: Workspace[]): Promise<boolean>;
   /** Waits for the batches that are being taken. */
@@ -71,7 +70,7 @@ export abstract class RowTopics {
   /** `take` gets one batch at a time for each workspace, and no workspace waits for another. */
   abstract readIn(take: TakeBatch): Ingress;
 
-  /** Those of the consumer groups that have no member. None if the brokers do not say soon. */
+  /** Which of the consumer groups have no member. Empty if the brokers do not answer soon. */
   abstract emptyGroups(groups: string[]): Promise<string[]>;
 
   /** Asks the brokers now, and gives up soon. Undefined if they answer. */

@@ -20,7 +20,7 @@ export interface CallOrder {
   bodyBytes: number | undefined;
 }
 
-/** How long after asking the vault still acts on a go-ahead. Less than the second by which a lease is given up early. */
+/** How long the vault still accepts a go-ahead after asking. Less than the second by which a lease ends early. */
 export const GO_AHEAD_VALID_MS = 750;
 const SENDING_MS = 100;
 const CONNECT_MS = 10_000;
@@ -42,10 +42,10 @@ export function remoteVaultCalls(url: URL | undefined, seal: ServiceSeal): Vault
 }
 
 /**
- * Has a vault in another process make a request. `beforeSend` cannot travel, so the vault asks for it:
- * with the body in hand and its connection standing it says "102 Processing", and sends nothing until
- * one more byte arrives. A stream of known length is not held by either side: the vault says
- * "100 Continue" when it wants it. Hanging up aborts its request.
+ * Has a vault in another process make a request. `beforeSend` cannot be sent, so once the vault has the body and is
+ * connected it replies "102 Processing", and sends nothing until one more byte, the go-ahead, arrives. Neither side
+ * buffers a stream of known length: the vault replies "100 Continue" when it wants it. Hanging up aborts the vault's
+ * request.
  */
 async function callThroughVault(
   vault: URL,

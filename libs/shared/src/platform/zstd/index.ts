@@ -1,6 +1,6 @@
 import { Decompress, ZstdErrorCode } from 'fzstd';
 
-/** What `zstd` itself takes, unless it is told otherwise. */
+/** The `zstd` command's own default limit. */
 const MAX_WINDOW_BYTES = 128 * 1024 * 1024;
 
 export class WindowTooLarge extends RangeError {
@@ -12,7 +12,7 @@ export class WindowTooLarge extends RangeError {
 /** A few bytes can ask for a window of 2 GB, and the library moves all of it for each block. */
 export function zstdDecoder(take: (block: Uint8Array, windowBytes: number) => void): Decompress {
   const decoder: Decompress = new Decompress((block) => {
-    // The frame under way is private, so tests pin this.
+    // The current frame is private to the library, so tests pin this access.
     const windowBytes = (decoder as unknown as { s?: { e?: number } }).s?.e ?? 0;
     if (windowBytes > MAX_WINDOW_BYTES) throw new WindowTooLarge();
     take(block, windowBytes);

@@ -23,7 +23,7 @@ export const ALL_REPLICAS = -1;
 const STALL_MS = 30_000;
 const GOODBYE_MS = 3000;
 
-// Brief, because a new connection is the cure for anything that lasts.
+// Few retries, because a lasting fault is cured by a new connection.
 const RETRY = { retries: 5, initialRetryTime: 50, maxRetryTime: 500 };
 
 export const CONSUMER_OPTIONS = {
@@ -48,7 +48,7 @@ export const PRODUCER_OPTIONS = {
 export class KafkaConnection {
   readonly config: KafkaConfig;
   readonly kafka: Kafka;
-  /** Whether its client id is this process's alone. */
+  /** Whether no other running process has this client id. */
   readonly hasSeat: boolean;
   private readonly ending = new AbortController();
   private readonly sockets = new Set<Socket>();
@@ -64,7 +64,7 @@ export class KafkaConnection {
       connectionTimeout: 5000,
       requestTimeout: 15_000,
       retry: RETRY,
-      // It logs each retry as an error. What matters surfaces as this connection's failure.
+      // kafkajs logs each retry as an error. A real fault surfaces as this connection's failure.
       logLevel: logLevel.NOTHING,
       socketFactory: (args): Socket => this.openSocket(args),
     };
@@ -104,7 +104,7 @@ export class KafkaConnection {
     this.goodbyes.push(goodbye);
   }
 
-  /** Leaves groups politely, after `opening` has settled, if that is quick. Then cuts every socket. */
+  /** Disconnects cleanly once `opening` has settled, if that is quick. Then cuts every socket. */
   async dispose(opening: Promise<unknown>): Promise<void> {
     await new Promise((resolve) => {
       const patience = setTimeout(resolve, GOODBYE_MS);

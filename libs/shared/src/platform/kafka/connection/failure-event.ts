@@ -2,7 +2,7 @@ import type { EventName } from '../../logging';
 
 export const TOPIC_REFUSED = 'TopicRefused';
 
-/** The log leaves out errors' own words, so a fault that only the operator can mend has its own event. */
+/** The log leaves out error messages, so each fault that only the operator can fix has its own event. */
 export function failureEvent(error: unknown): EventName {
   const { name, type, code, cause } = (error ?? {}) as Record<string, unknown>;
   if (name === 'KafkaJSSASLAuthenticationError' || /SASL/.test(String(type))) return 'kafka-login-refused';

@@ -3,8 +3,8 @@ import untypedMetadata from 'kafkajs/src/protocol/requests/metadata';
 
 type Exchange = (asked: { topics: string[] }) => { request: unknown; response: object };
 
-// kafkajs 2.2.4 asks about all topics before it creates one or joins a group, and fails if any partition of
-// any of them has no leader, though it be a stranger's. A request that names its topics still fails for those.
+// kafkajs 2.2.4 asks about all topics before it creates one or joins a group, and fails if any partition has no leader,
+// even in an unrelated topic. This ignores such errors, unless the request names its topics.
 const metadata = untypedMetadata as { protocol: (which: { version: number }) => Exchange };
 const { protocol } = metadata;
 metadata.protocol = (which) => (asked) => {

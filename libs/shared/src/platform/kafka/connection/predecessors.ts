@@ -4,8 +4,8 @@ import type { KafkaConnection } from './connection';
 type Coordinator = Broker & { leaveGroup(member: { groupId: string; memberId: string }): Promise<unknown> };
 
 /**
- * Takes out of a group the members that a killed process or a broken connection of this seat left there.
- * The broker would hold up every other member, and this one's join, until their sessions had run out.
+ * Removes the members that a killed process or a broken connection left in a group under this client id. The broker
+ * would otherwise hold up every other member, and this one's join, until their sessions had expired.
  */
 export async function dismissPredecessors(
   connection: KafkaConnection,
@@ -22,7 +22,7 @@ export async function dismissPredecessors(
     const coordinator = (await cluster.findGroupCoordinator({ groupId })) as Coordinator;
     for (const { memberId } of left) await coordinator.leaveGroup({ groupId, memberId });
   } catch {
-    // Their sessions run out by themselves, and a broker that has failed fails the join too.
+    // Harmless: their sessions expire anyway, and if the broker has failed then so will the join.
   } finally {
     await cluster.disconnect();
   }

@@ -5,7 +5,7 @@ import { dismissPredecessors } from './predecessors';
 const POLL_MS = 50;
 const PATIENCE_MS = 10_000;
 
-/** What a broker says for a moment after it has started, or after a topic was created. */
+/** The errors that a broker gives briefly after it has started, or after a topic was created. */
 const NOT_READY = [
   'UNKNOWN_TOPIC_OR_PARTITION',
   'LEADER_NOT_AVAILABLE',

@@ -6,8 +6,8 @@ const SILENCE_MS = 1000;
 const missedAt = new Map<string, number>();
 
 /**
- * The broker to ask first: the one that has not failed to answer for longest. kafkajs begins each client at the
- * top of the list, and does not move on from a broker that takes the connection and says nothing.
+ * The broker to try first: the one whose last failure is oldest. kafkajs starts each client at the top of the list, and
+ * does not move on from a broker that accepts the connection and stays silent.
  */
 export function nextSeed(brokers: string[]): string {
   const lastMiss = (broker: string): number => missedAt.get(broker) ?? 0;

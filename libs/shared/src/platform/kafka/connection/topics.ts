@@ -7,7 +7,7 @@ import { errorTypeOf, onceReady } from './readiness';
 export interface Topic {
   name: string;
   partitions: number;
-  /** That a topic which exists already must have. By default, `partitions`. */
+  /** The fewest partitions that an existing topic may have. By default, `partitions`. */
   fewestPartitions?: number;
   /** Applied at creation only, so an operator's later changes stay. */
   config: Record<string, number | string>;

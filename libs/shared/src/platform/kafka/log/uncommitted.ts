@@ -3,7 +3,7 @@ export class Uncommitted {
   private messages: { offset: number; seq: number }[] = [];
   private first = 0;
 
-  /** A message that is no entry has seq 0, and so is done as soon as those before it are. */
+  /** A message that is not a log entry has seq 0, and so is done as soon as those before it are. */
   add(offset: number, seq: number): void {
     // Offsets go back when the topic has been replaced, and then the old ones mean nothing.
     if (offset <= (this.messages.at(-1)?.offset ?? -1)) this.dropFirst(this.messages.length);

@@ -60,7 +60,7 @@ export class KafkaNotices extends Notices {
     return openProducer(connection);
   }
 
-  /** Alone in a group that commits nothing, so the broker removes it once the process has gone. */
+  /** Joins a group of its own that commits nothing, so the broker removes the group once the process has gone. */
   private async join(connection: KafkaConnection): Promise<void> {
     const topic = this.topic.name;
     const ends = await ensureTopic(connection, this.topic);
@@ -68,7 +68,7 @@ export class KafkaNotices extends Notices {
     const groupId = `${topic}.listener.${randomUUID()}`;
     const consumer = await openConsumer(connection, { groupId });
     consumer.on(consumer.events.GROUP_JOIN, () => {
-      // Left to kafkajs, "latest" would be fixed only after the listeners have looked at the store.
+      // Seek explicitly: kafkajs would resolve "latest" only after the listeners have read the store.
       for (const { partition, offset } of ends) consumer.seek({ topic, partition, offset });
       this.tellListeners({ about: 'workspaces' });
     });

@@ -46,8 +46,8 @@ export class KafkaQuestions implements QuestionTransport {
   }
 
   /**
-   * Rejects with a 503 `<service>-unavailable`, whatever went wrong. Replicas take questions in turn, but those
-   * with one `key` go to the same.
+   * Rejects with a 503 `<service>-unavailable`, whatever went wrong. Replicas take questions in turn, but questions
+   * with the same `key` go to the same replica.
    */
   async ask<T>(name: string, payload: unknown, key?: string): Promise<T> {
     const message = asMessage({ name, payload });
@@ -66,7 +66,7 @@ export class KafkaQuestions implements QuestionTransport {
     await this.client.close();
   }
 
-  /** The breaker lets one question try a service that was away. If it is back, the others need not fail. */
+  /** Waits for the breaker's one trial question, so that the others need not fail if the service is back. */
   private async awaitTrial(): Promise<void> {
     this.trial ??= once(this.breaker, 'close', { signal: AbortSignal.timeout(TRIAL_WAIT_MS) })
       .catch(() => undefined)

@@ -30,7 +30,7 @@ export class QuestionClient extends ClientKafka {
 
   static async open(connection: KafkaConnection, questions: Topic, replies: Topic): Promise<QuestionClient> {
     await ensureTopic(connection, questions);
-    // Found before the first question is sent. Left to kafkajs, a quick reply could precede "latest".
+    // Find the end offsets before asking anything. With kafkajs's "latest", a quick reply could be missed.
     const ends = await ensureTopic(connection, replies);
     const end = ends[randomInt(ends.length)];
     if (!end) throw new Error(`The topic ${replies.name} has no partitions.`);

@@ -126,7 +126,7 @@ class QuestionServer extends ServerKafka {
     );
   }
 
-  /** A question that has been read is committed, so no other replica would answer it. */
+  /** Finishes the open questions first: their offsets are committed, so no other replica would answer them. */
   override async close(): Promise<void> {
     await this.consumer?.disconnect();
     do {

@@ -4,8 +4,8 @@ export interface AbortedTransaction {
 }
 
 /**
- * Follows one partition's batches through a fetch. The broker lists aborted transactions in the order in which
- * they ended, which kafkajs takes for the order in which they began, and so lets their messages through.
+ * Tracks one partition's aborted transactions through a fetch. The broker lists them in the order in which they ended,
+ * but kafkajs assumes the order in which they began, and so lets aborted messages through.
  */
 export class AbortedTransactions {
   private readonly latestFirst: AbortedTransaction[];

@@ -24,7 +24,7 @@ const EXPANDERS: [CompressionTypes, Expand][] = [
   [CompressionTypes.ZSTD, expandZstd],
 ];
 
-/** kafkajs reads only gzip by itself. What it can write stays as it is. */
+/** Adds the codecs that kafkajs lacks: it reads only gzip. Its gzip compression is kept. */
 export function registerCodecs(): void {
   const gzip = CompressionCodecs[CompressionTypes.GZIP]() as object;
   for (const [type, decompress] of EXPANDERS) {

@@ -4,7 +4,7 @@ import type { Topic } from '../connection/topics';
 const MIB = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
-/** A line of 64 MiB and all that a row says about it, yet under a default broker's 100 MiB for a request. */
+/** Fits a 64 MiB line with its row's other members, and is under a default broker's 100 MiB for a request. */
 export const MAX_BATCH_BYTES = 80 * MIB;
 
 const CONFIG = {

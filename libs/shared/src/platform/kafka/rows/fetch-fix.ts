@@ -40,7 +40,7 @@ const AT = {
 const IN_TRANSACTION = 0x10;
 const MARKER = 0x20;
 const MAX_BATCH_MESSAGES = 500_000;
-/** Of one partition, once expanded. The batches after that are fetched again. */
+/** The most to decode for one partition in one fetch. Later batches are fetched again. */
 const ENOUGH = { bytes: 8 * 1024 * 1024, messages: 20_000 };
 
 registerCodecs();

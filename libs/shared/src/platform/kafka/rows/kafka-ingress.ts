@@ -21,7 +21,7 @@ const FETCH = { maxBytesPerPartition: 4 * MIB, maxBytes: 16 * MIB, maxWaitTimeIn
 const MAX_HELD_BYTES = 256 * MIB;
 const RETRY_MS = 2000;
 const CREATE_AGAIN_MS = 10_000;
-/** A new subscription stops the group for a moment, so a run of new workspaces shares one. */
+/** Subscribing again pauses the group, so workspaces created close together share one new subscription. */
 const STEADY_MS = 2000;
 
 /** One consumer for every workspace's ingress topic. It fetches on while a workspace's batch is being taken. */
@@ -165,7 +165,7 @@ export class KafkaIngress implements Ingress {
     } finally {
       this.heldBytes -= bytes;
     }
-    // Whoever has the partition now starts from the last commit, and finds these stored.
+    // After a rebalance, do not commit: the new owner starts from the last commit, and finds these rows stored.
     if (generation !== this.generation) return;
     const last = payload.batch.lastOffset();
     await consumer.commitOffsets([{ topic, partition, offset: String(Number(last) + 1) }]);

@@ -10,7 +10,7 @@ import { inTopic, outTopic } from './customer-topics';
 import { KafkaIngress } from './kafka-ingress';
 
 const OUTAGE_PATIENCE_MS = 2500;
-/** After longer with nobody asking, Kafka may have been back in between. */
+/** Failures further apart count as separate outages, since Kafka may have been back in between. */
 const SAME_OUTAGE_MS = 60_000;
 
 type Outage = Awaited<ReturnType<RowTopics['outage']>>;
@@ -42,7 +42,7 @@ export class KafkaRowTopics extends RowTopics {
     const topic = outTopic(this.settings.prefix, workspace, name);
     await this.connected(fence.signal, async (connection) => {
       await ensureTopic(connection, topic);
-      // A retry of kafkajs's own would not look at the fence.
+      // No retries inside kafkajs, which would not check the right to publish.
       const producer = connection.kafka.producer({ ...PRODUCER_OPTIONS, retry: { retries: 0 } });
       await producer.connect();
       for (const request of inRequests(messages, ({ key, value }) => Buffer.byteLength(key) + value.length)) {
@@ -94,7 +94,7 @@ export class KafkaRowTopics extends RowTopics {
     }
   }
 
-  /** On a connection of its own, so that `signal` can cut it in the middle of a request, and no other. */
+  /** Uses a connection of its own, so that `signal` can cut it mid-request without affecting other work. */
   private async connected<T>(
     signal: AbortSignal,
     work: (connection: KafkaConnection) => Promise<T>,
