@@ -14,11 +14,11 @@ export interface LineFacts {
   type: string;
   /** Absolute paths that the line touches. */
   touched: readonly string[];
-  /** Those of them that only a prompt's words name, so that the model is shown nothing of them. */
+  /** The touched paths that a prompt only mentions, so that the model is shown nothing from them. */
   spelt?: readonly string[];
   /** Absolute directories whose contents it searched. */
   searched: readonly string[];
-  /** Those that its call searches while naming each file, so that only the result can touch what is in them. */
+  /** Trees that the line's call searches while naming each file, so that only the result touches their files. */
   listed?: readonly string[];
   /** The line may retell anything in its session: a title, a snapshot, a compaction. */
   retells: boolean;
@@ -30,11 +30,11 @@ export interface LineFacts {
   origins?: readonly string[];
   /** Base names of the files among the session's side files that hold this result's output. */
   sideFiles?: readonly string[];
-  /** The line carries the report of a sub-agent whose places nothing has told. */
+  /** The line carries a sub-agent's report, and that sub-agent's places are unknown. */
   isReportUnknown?: true;
 }
 
-/** What a line says of other sessions, with no lines before it. */
+/** What a line, read alone, says about other sessions. */
 export type Kinship = Pick<LineFacts, 'retells' | 'messageId' | 'summarises' | 'origins'>;
 
 /** Reads one file's lines, in order. */
@@ -43,7 +43,7 @@ export interface LineReader {
   read(line: JsonObject, alsoSearched?: readonly string[]): LineFacts;
   /** Takes what it can from a line that was rejected, so that the lines after it are not judged too loosely. */
   salvage(text: string): void;
-  /** Plain JSON of bounded size, from which `LineFormat.open` carries on at the next line. */
+  /** Plain JSON of bounded size, from which `LineFormat.open` resumes at the next line. */
   save(): unknown;
 }
 
@@ -54,7 +54,7 @@ export interface ReaderContext {
   sideFile?(name: string): string | undefined;
   /**
    * The places of the sub-agent or thread whose report a line carries. `isTold` says that this file's own lines gave
-   * them. It may throw to make the line wait: the reader is then as it was, and can be given the line again.
+   * them. It may throw to make the line wait: the reader is then unchanged, and can be given the line again.
    */
   agentPlaces?(id: string, report: string, isTold: boolean): Reach | undefined;
   /** The top of the git checkout that holds a directory, from which a diff's headers start. */
@@ -65,13 +65,13 @@ export interface ReaderContext {
 export interface LineFormat {
   /** True only for a line that no other format, and no other file of this client, would hold. */
   recognises(line: JsonObject): boolean;
-  /** Whether it has the shape of a whole line, of a type that the client may have added since. No part of a line has. */
+  /** Whether this looks like a whole line, of a type that a newer client may write. False for a fragment of a line. */
   mayBeOfNewType(line: JsonObject): boolean;
-  /** The sub-agent that a file is of, if this line at its start says so. */
+  /** The sub-agent that a file belongs to, if this line at its start names one. */
   agentOfFile(line: JsonObject): string | undefined;
-  /** For a line that arrives on its own, as another Weir's row. */
+  /** For a line that arrives on its own, such as a row from another Weir. */
   kinship(line: JsonObject): Kinship;
-  /** For such a line too: what the reader makes of it alone, if it is a prompt. */
+  /** Reads such a line alone, if it is a prompt. */
   readPrompt(line: JsonObject, cwd: string, home: string): LineFacts | undefined;
   open(context: ReaderContext, saved?: unknown): LineReader;
 }

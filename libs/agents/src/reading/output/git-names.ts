@@ -6,7 +6,7 @@ import type { ShownPlaces } from './shown-places';
 const HEADERS =
   /^(?:diff --git (.+)|(?:diff --(?:cc|combined)|(?:rename|copy) (?:from|to)) (.+)|(?:--- |\+\+\+ )("?[ab]\/.+)|--- (.+)\r?\n\+\+\+ (.+)|Only in ([^:\n]+): )/gm;
 const SHORT_STATUS = String.raw`(?:[MTADRCU?!][ MTADRCU?!]| [MTADRC]) (\S.*)`;
-/** The names in each of git's lists, as its first group that matches. */
+/** A pattern for each of git's lists. The name is the first group that matches. */
 const LISTS = {
   status: new RegExp(String.raw`^(?:${SHORT_STATUS}|\t(?:[a-z ]{4,20}: +)?(\S.*)|Would remove (.+))`, 'gm'),
   porcelain: new RegExp(String.raw`^(?:${SHORT_STATUS}|[12u] \S\S (?:\S+ ){6}(.+)|[?!] (.+))`, 'gm'),
@@ -14,7 +14,7 @@ const LISTS = {
     /^(?: ([^\s|][^|\n]*)\| +(?:\d+(?: [+-]*)?$|Bin )|(?:[\d-]+\t[\d-]+|(?::[\d a-f.]+)?[A-Z]\d{0,3})\t(.+)| (?:create|delete) mode \d+ (.+)| rename (.+) \(\d+%\)$)/gm,
   'changed-names': /^(?![\da-f]{7,64} |[A-Z]\w+: |commit )([^\s+@-].*)/gm,
 } satisfies Partial<Record<Layout, RegExp>>;
-/** Most of git's outputs have none, and are not worth a pass. */
+/** Most of git's outputs contain none of these, and can skip the slower pattern. */
 const CHANGE_MARKS = ['| ', '\t', '100644 ', '100755 ', '120000 ', '%)'];
 const ESCAPES: Readonly<Record<string, string>> = { t: '\t', n: '\n' };
 
@@ -39,7 +39,7 @@ export class GitNames {
       else if (whole !== undefined) this.fromRoot(unquoted(whole), true);
       else if (prefixed !== undefined) this.fromRoot(withoutDate(prefixed).slice(2), true);
       else if (directory !== undefined) this.shown.name(directory, this.base);
-      // Git's own are in the header above, where a prefix can be told from a name.
+      // Git's own diffs name their files in the header above, where a prefix can be told from a name.
       else if (!isGit || /\t\d/.test(after ?? '')) {
         for (const name of [before, after].map((side) => withoutDate(side ?? ''))) {
           if (name !== '/dev/null') this.shown.content(name, this.base);
@@ -79,7 +79,7 @@ function overlap(base: string, name: string): string | undefined {
   return undefined;
 }
 
-/** Where the two differ, the lines that follow name each alone. */
+/** The file names in a `diff --git` header. If a rename cannot be split here, later lines give each name. */
 function namesInPair(pair: string): string[] {
   const middle = (pair.length - 1) / 2;
   const [before, after] = [unquoted(pair.slice(0, middle)), unquoted(pair.slice(middle + 1))];

@@ -3,13 +3,13 @@ import { MAX_PATH_CHARS } from '../paths/places';
 import { unquoted } from './git-names';
 import { directoryOf, looksLikeFile, type ShownPlaces } from './shown-places';
 
-/** As `du`, `wc` and `uniq -c` put before a name. */
+/** The numbers that `du`, `wc` and `uniq -c` put before a name. */
 const COUNTS = /^(?: {0,16}\d[\d.,]{0,16}[KMGTB]?[ \t]){1,4}/;
 /** A line of context has a dash where a match has a colon. */
 const CONTEXT = /\.\w{1,10}(?=-\d+-)|^\S{1,512}?\.[a-z]\w{0,9}(?=-[^\s/]{0,256}\s|-[^\w/]*$)/i;
-/** The same command line may also have printed a file, or a message. */
+/** Characters that suggest other text, since the same command line may also have printed a file or a message. */
 const NO_NAME = /["<]|(?:^| )\/\/|^[#*][ #*!]|^\w+=\/| {3}| [>|;{}=*`]|[;{}=`] /;
-/** Taken for a name, a comment or an import would be some other directory's. */
+/** A comment or an import, if taken for a name, would point into some other directory. */
 const LEADS_ELSEWHERE = /^\/\/|\.\.[\\/]/;
 
 /** Reads the output of a search or a listing, in which each line starts with a name. */
@@ -17,7 +17,7 @@ export function showListedNames(text: string, bases: readonly string[], shown: S
   let previous = '\n';
   const [nextSlash, nextBackslash, nextColon] = [finder(text, '/'), finder(text, '\\'), finder(text, ':')];
   for (let start = 0, end: number; start < text.length; start = end + 1) {
-    // A line with none of these names nothing but a file of the directory itself.
+    // A line with none of these characters can only name a file in the listed directory itself.
     const mark = Math.min(nextSlash(start), nextBackslash(start), nextColon(start));
     if (mark === Infinity) return;
     start = text.lastIndexOf('\n', mark) + 1;
@@ -36,7 +36,7 @@ export function showListedNames(text: string, bases: readonly string[], shown: S
   }
 }
 
-/** The next place of a character, which is looked for only once however often it is asked for. */
+/** Finds a character's next position, caching it so that repeated calls do not search again. */
 function finder(text: string, char: string): (from: number) => number {
   let at = -1;
   return (from) => {
@@ -62,7 +62,7 @@ function showName(line: string, bases: readonly string[], shown: ShownPlaces): s
   if (isAbsolutePath(name) && !shown.isPlausible(name)) return '\n';
   const odd = name.search(NO_NAME);
   if (odd >= 0) {
-    // People do give files such names, so what is plain of it still counts.
+    // A real file may have such a name, so the directory before the odd character still counts.
     const directory = directoryOf(name.slice(0, odd));
     if (directory !== '.' && directory !== '/') for (const base of bases) shown.directory(directory, base);
     if (!(isHeading || looksLikeFile(name)) || LEADS_ELSEWHERE.test(name.slice(odd))) return '\n';

@@ -1,7 +1,7 @@
 const MARKER = /\[redacted:([a-z-]{1,40})\]/g;
 const STAND_IN = /\ue000([a-z-]{1,40})\ue001/g;
 
-/** A directory may be named like a key. Its marker's brackets and colon would end the name, so they are taken out. */
+/** Hides a redaction's brackets and colon, which would end the path of a directory that looks like a secret. */
 export function withMarkersAsNames(text: string): string {
   return text.includes('[redacted:') ? text.replace(MARKER, '\ue000$1\ue001') : text;
 }

@@ -26,11 +26,11 @@ export class ShownPlaces {
 
   constructor(
     readonly places: Places,
-    /** The first names of its paths are roots too. */
+    /** The top directories of the call's own paths count as roots too. */
     private readonly call?: Call,
   ) {}
 
-  /** Whether paths start with this name. Most others are a URL's route, a regex or a comment. */
+  /** Whether real paths start with this name. Most other `/name` text is a URL's route, a regex or a comment. */
   isRoot(name: string): boolean {
     if (USUAL_ROOTS.has(name)) return true;
     const { cwd = '', home } = this.places;
@@ -40,23 +40,23 @@ export class ShownPlaces {
     return this.roots.has(name);
   }
 
-  /** For an absolute path that starts a line of a listing. */
+  /** Whether an absolute path that starts a line of a listing is likely to be real. */
   isPlausible(path: string): boolean {
     if (!path.startsWith('/') || looksLikeFile(path)) return true;
     return this.isRoot(path.split('/', 2)[1] ?? '') || this.call?.listed?.includes('/') === true;
   }
 
-  /** Only the name is shown. One with no extension may be a directory's. */
+  /** For a path whose name alone is shown: keeps its directory. A name with no extension may be a directory itself. */
   name(path: string, base?: string): void {
     const directory = looksLikeFile(path) ? directoryOf(path) : path;
     const folder = CLIENTS_FOLDER.exec(directory);
-    // The name of the session's own project folder spells no more than the cwd does.
+    // The name of the session's own project folder reveals no more than the cwd does.
     if (folder?.[1] && directory === path && `${slugOf(this.places.cwd ?? '')}-`.startsWith(`${folder[1]}-`))
       return;
     this.keep(folder ? path : directory, base, path);
   }
 
-  /** The file may be a link, or have a rule of its own. */
+  /** For a file whose content is shown: keeps the file itself, which may be a link or have a rule of its own. */
   content(path: string, base?: string): void {
     this.keep(path, base, path);
   }
@@ -73,7 +73,7 @@ export class ShownPlaces {
     this.places.touchAnywhere(withMarkersBack(directory));
   }
 
-  /** Returns whether everything was within the bound. What was not counts as searched. */
+  /** Returns whether every place fitted in `MAX_PLACES`. The trees around the rest count as searched. */
   end(): boolean {
     for (const tree of this.rest?.all ?? []) this.places.search(tree);
     return this.rest === undefined;
@@ -86,7 +86,7 @@ export class ShownPlaces {
     const written = withMarkersBack(path);
     const absolute = this.absolute(written, base);
     if (absolute === undefined) return;
-    // The way to the cwd tells nothing new, but a file that lies there does.
+    // An ancestor of the cwd reveals nothing new, but a file directly in one does.
     const isOnTheWay = places.cwd !== undefined && isAtOrAbove(absolute, places.cwd);
     if (isOnTheWay && (path === shown || absolute === places.cwd)) return;
     if (isOnTheWay) return this.keep(shown, base, shown);

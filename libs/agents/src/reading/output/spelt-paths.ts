@@ -17,7 +17,7 @@ const MENTION = /(?<![^\s([])@(?:"([^"\n]{1,4096})"|([^\s'"`<>|:;,()[\]#]{1,4096
 const IS_NAME_CHAR = Array.from({ length: 128 }, (_, code) => /[\w.~$@%+*-]/.test(String.fromCharCode(code)));
 
 export interface Spelling {
-  /** A person wrote it, so any `../` or `@` is meant from the cwd. In an output, most are a file's own imports. */
+  /** A person wrote the text, so `../` and `@` start from the cwd. In an output, most are a file's own imports. */
   isPrompt?: boolean;
   /** What relative paths start from. */
   bases: readonly string[];
@@ -25,7 +25,7 @@ export interface Spelling {
   skipsLineStarts?: boolean;
 }
 
-/** Finds the paths in free text. It goes from slash to slash, so the usual line costs next to nothing. */
+/** Finds the paths in free text. It jumps from slash to slash, so the usual line costs next to nothing. */
 export function showSpeltPaths(text: string, spelling: Spelling, shown: ShownPlaces): void {
   const finder = new PathFinder(spelling, shown);
   const onWindows = isWindowsPath(shown.places.cwd ?? '');
@@ -67,7 +67,7 @@ class PathFinder {
     }
   }
 
-  /** `start` is where the name before the slash begins. Returns where to look on from. */
+  /** `start` is where the name before the slash begins. Returns the position to continue from. */
   private readAt(text: string, start: number, slash: number): number {
     if (start === slash) {
       if (text[slash - 1] !== ':') return this.readAbsolute(text, slash);
@@ -76,13 +76,13 @@ class PathFinder {
       const isDrive = DRIVE.test(text.slice(Math.max(0, slash - 4), slash));
       return isDrive ? this.readRooted(text, slash - 2, slash) : this.readAbsolute(text, slash);
     }
-    // What stands right before a path in a diff, a mention, an escaped string or a script with no spaces.
+    // Skip what may precede a path: a diff's sign, a mention's `@`, an escape, or non-ASCII text with no spaces.
     let first = start;
     if (text[start - 1] === '\\' && 'nt'.includes(text.charAt(start))) first++;
     while (first < slash && ('+-@*'.includes(text.charAt(first)) || text.charCodeAt(first) > 127)) first++;
     const head = text.slice(first, slash);
     const { isPrompt } = this.spelling;
-    // Docs and help texts speak of `~/.config` and its like all the time, and show nothing of them.
+    // Docs and help texts often mention `~/.config` and the like, without showing anything from there.
     const isSetting = text[slash + 1] === '.' && !isPrompt && !startsLine(text, start);
     if (head === '~' && isSetting && text[endOfPlain(text, slash)] !== ':') return endOfPlain(text, slash);
     if (head === '~' || (isPrompt && head === '$HOME')) return this.readRooted(text, first, slash);
@@ -108,7 +108,7 @@ class PathFinder {
     return isFile ? this.readRooted(text, slash, slash) : end;
   }
 
-  /** Most paths only go on there, as in `${base}/data` and `app/[id]/home`. */
+  /** Whether a path starts after a bracket. Most only continue there, as in `${base}/data` and `app/[id]/home`. */
   private startsAfterBracket(text: string, slash: number): boolean {
     const { cwd = '', home } = this.shown.places;
     const isNear = (path: string): boolean => text.startsWith(`${path.split('/', 3).join('/')}/`, slash);
@@ -140,7 +140,7 @@ class PathFinder {
     return this.isListed(text, start, end) ? end : this.readPath(text, start, slash, undefined);
   }
 
-  /** A line that goes on after its path may be some other command's. */
+  /** Whether the listing pass reads this path. A line that goes on after its path may be another command's. */
   private isListed(text: string, start: number, end: number): boolean {
     if (!this.spelling.skipsLineStarts || !startsLine(text, start)) return false;
     if (endsName(text, end)) return true;
@@ -164,7 +164,7 @@ class PathFinder {
     for (const base of this.spelling.bases) this.show(path, base, text[end] === ':');
   }
 
-  /** Where a path with spaces ends cannot be told, so each likely end counts. */
+  /** The end of a path with spaces is ambiguous, so every likely end counts. */
   private readPath(text: string, start: number, slash: number, base: string | undefined): number {
     const { cwd = '', home } = this.shown.places;
     const known = text.startsWith(cwd, start) ? cwd : text.startsWith(home, start) ? home : '';
@@ -194,7 +194,7 @@ class PathFinder {
       path = path.slice(0, path.lastIndexOf('/') + 1);
     else if (/[^./][.!]{1,3}$/.test(path.slice(-4))) path = path.replace(/[.!]{1,3}$/, '');
     if (path[1] === ':') path = path.replaceAll('/', '\\');
-    // The first word of a name on the way to the cwd.
+    // Skip a path that is only the cwd, cut short at a space.
     if (this.shown.places.cwd?.startsWith(`${path} `)) return path;
     this.show(path, base, this.spelling.isPrompt === true || text[end] === ':');
     return path;

@@ -8,7 +8,7 @@ import { withMarkersAsNames } from './markers';
 import { ShownPlaces } from './shown-places';
 import { showSpeltPaths } from './spelt-paths';
 
-/** How the clients say that they left out a part of an output: on a line of its own, but for Codex's ellipses. */
+/** The clients' notices that part of an output was left out. Each is on a line of its own, except the ellipses. */
 const CUT =
   /^[.…[( ]{0,8}(?:\d{1,12} (?:char(?:acter)?s|tokens|lines|bytes) (?:truncated|omitted)|(?:command )?output (?:truncated|omitted)|(?:warning: )?truncated output|omitted \d+ of \d+ lines|(?<=\[)truncated)|…\d{1,12} \w{1,10} truncated…|\.\.\. \[\d{1,12} \w{1,10} truncated\] \.\.\./im;
 const GRAPH = /^[|\\/ ]{2,256}/gm;
@@ -16,8 +16,8 @@ const STARTS_AS_JSON = /^\s{0,8}(?:\{\s{0,8}"|\[\s{0,8}["{])/;
 const MAX_JSON_WITHIN_JSON = 3;
 
 /**
- * Adds the places that a call's output shows. Returns whether they stand for all that the call listed: not if
- * the output was cut, or is past the bound.
+ * Adds the places that a call's output shows. Returns whether they cover all that the call listed, which is false if
+ * the output was cut or names too many places.
  */
 export function touchShown(
   texts: readonly string[],
@@ -67,7 +67,7 @@ function mayHoldDiff(text: string): boolean {
   return hasHeader || text.includes('+++ ') || text.includes('Only in ');
 }
 
-/** `git log --graph` draws in front of every line, which may have begun with a space of its own. */
+/** The text with and without the drawing of `git log --graph`, which may hide a line's own leading space. */
 function withoutGraph(text: string): string[] {
   const isDrawn = text.startsWith('* ') || text.includes('\n| ') || text.includes('\n* commit ');
   return isDrawn ? [text, text.replace(GRAPH, ''), text.replace(GRAPH, ' ')] : [text];
@@ -85,7 +85,7 @@ function plain(text: string): string {
   return uncoloured.includes('\0') ? uncoloured.replaceAll('\0', '\n') : uncoloured;
 }
 
-/** Many tools answer in JSON, whose keys and strings are what they show. */
+/** Many tools answer in JSON, so extract its strings, and its keys that may be paths. */
 function decoded(text: string, depth: number): string {
   if (depth >= MAX_JSON_WITHIN_JSON || !STARTS_AS_JSON.test(text)) return text;
   const strings: string[] = [];

@@ -62,7 +62,7 @@ export function directoryBefore(path: string, index: number): string {
   return path.slice(0, Math.max(path.lastIndexOf('/', index), path.lastIndexOf('\\', index)) + 1) || '.';
 }
 
-/** By their text, taking `..` for the name before it. */
+/** Resolves `..` by text alone, without regard to links. */
 export function withoutParents(path: string): string {
   if (!path.includes('..')) return path;
   return (isWindowsPath(path) ? win32 : posix).normalize(path);

@@ -3,7 +3,7 @@ import { isAtOrUnder, rootOf } from './absolute-path';
 const MAX_TREES = 32;
 const FIRST_TWO_NAMES = /^[^\\/]*(?:[\\/]+[^\\/]+){0,2}/;
 
-/** A few directories that hold all of more paths than can be kept. Those in the cwd widen no further than it. */
+/** Summarises too many paths as a few directories that contain them. Paths in the cwd widen no further than it. */
 export class EnclosingTrees {
   private readonly trees = new Map<string, string>();
 

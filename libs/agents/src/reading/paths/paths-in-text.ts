@@ -7,7 +7,7 @@ const QUOTED_OR_BARE = new RegExp(
   String.raw`['"\x60]((?:${EXPLICIT}|[\w.-]{1,255}\/)[^'"\x60\n]{0,4096})|(?<![^\s=<>])(${EXPLICIT}[^\s'"\x60;|&<>(),]{0,4096})`,
   'giu',
 );
-/** The home as a program asks for it, and the literals that are joined to it. */
+/** Code that asks for the home directory, and the string literals that are joined to it. */
 const FROM_HOME =
   /(?:\bhome(?:_?dir)?\(\)|expanduser\(['"]~['"]\)|\benv(?:iron)?(?:\.HOME|\[['"]HOME['"]\])|getenv\(['"]HOME['"]\))\)?((?: ?[,+/] ?['"][^'"\n]{1,255}['"]){1,16})/gi;
 const PATCH_HEADER = /\*\*\* (?:(?:Add|Update|Delete) File|Move to): *([^\r\n]+)/g;
@@ -38,7 +38,7 @@ export function touchUntraced(code: string, places: Places): void {
 
 export function touchPatchedFiles(patch: string, places: Places, base = places.base): void {
   for (const { 1: path = '', index } of patch.matchAll(PATCH_HEADER)) {
-    // A header that is being added or removed is the content of some file.
+    // A header on an added or removed line is some file's content, not part of this patch.
     if (patch[index - 1] !== '+' && patch[index - 1] !== '-') places.touch(path.trim(), base);
   }
 }

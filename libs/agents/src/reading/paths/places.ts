@@ -8,19 +8,19 @@ export const MAX_PATH_CHARS = 4096;
 const CLIENT_FOLDER = /^~\/\.(?:claude|codex)(?:\/(?!.*\.\.)|$)/;
 /** Room for some 20,000 paths. A line that names more counts as a search of the whole disk. */
 const MAX_CHARS_PER_LINE = 2_000_000;
-/** What the shortest path counts for, so that a line has at most 100,000. */
+/** The least that a path counts for, so that a line has at most 100,000 paths. */
 const LEAST_CHARS_PER_PATH = 20;
-/** Of one command or script, whose parts take a hundred times its size. No model writes as much at once. */
+/** The longest command or script to parse, as its parts take 100 times its size. No model writes as much at once. */
 export const MAX_TRACED_CHARS = 1_000_000;
 
-/** What a call was about, as the lines that carry its results inherit it. */
+/** The places of a tool call, which the lines that carry its results inherit. */
 export interface Reach {
   cwd?: string;
   /** Where the call ran, if not in the cwd. */
   workdir?: string;
   touched?: readonly string[];
   searched?: readonly string[];
-  /** Not all of it is known, so only the whole session describes it. */
+  /** Some places are unknown, so the call is judged by its whole session. */
   retells?: true;
 }
 
@@ -34,13 +34,13 @@ export type Layout = 'text' | 'names' | 'status' | 'porcelain' | 'changes' | 'ch
 
 /** What is needed to read a call's output. */
 export interface Call extends Reach {
-  /** Trees that it searches, naming each file that it shows. They count as searched if the output is not whole. */
+  /** Searched trees whose output names each file that it shows. They count as searched if the output is cut. */
   listed?: readonly string[];
   /** The directories from which each layout's names start. */
   bases?: Partial<Record<Layout, readonly string[]>>;
-  /** What it gives is a file's content or a page, whose paths are not the session's. */
+  /** The output is a file's content or a web page, so the paths in it are not places of the session. */
   isOpaque?: true;
-  /** It starts a sub-agent, or asks one for its report: that one's id, or '' until it has one. */
+  /** Set if the call starts a sub-agent or asks for its report: the sub-agent's id, or '' until that is known. */
   agent?: string;
 }
 
@@ -97,7 +97,7 @@ export class Places {
     this.name(path, base, true);
   }
 
-  /** A search that names its files. From above the cwd, it touches only what its output will show. */
+  /** A search that names its files. If it starts above the cwd, it touches only what its output shows. */
   list(path: string, base = this.base): void {
     for (const tree of this.spellings(path, base)) {
       if (this.cwd === undefined || !isAtOrAbove(tree, this.cwd)) this.add(tree, false);
@@ -115,14 +115,14 @@ export class Places {
     else if (layout !== 'text') this.search(directory);
   }
 
-  /** The end of a path whose start was computed. */
+  /** Adds a path of which only the end is known, because its start was computed. */
   touchAnywhere(end: string): void {
     const names = posix.normalize(`/${end.slice(0, MAX_PATH_CHARS).replaceAll('\\', '/')}`).slice(1);
-    // With no name to go by, it would be taken for every private directory.
+    // An end with no fixed name would match every private directory.
     if (/^[^*?[{$]/.test(names)) this.add(ANYWHERE + names, false);
   }
 
-  /** For what is too large to follow. */
+  /** The fallback for input that is too large to follow: counts as a search of the whole disk. */
   searchEverything(from = '/'): void {
     this.keep(rootOf(this.cwd ?? from), true);
     this.retells = true;
@@ -142,7 +142,7 @@ export class Places {
     for (const path of reach.searched ?? NONE) this.add(path, true);
   }
 
-  /** This call gives more of another's output. */
+  /** For a call that gives more of another call's output. */
   continue(call: Call | undefined): void {
     this.absorb(call);
     for (const tree of call?.listed ?? NONE) this.list(tree);
@@ -186,7 +186,7 @@ export class Places {
     const otherHome = rooted.startsWith('~') && this.cwd !== undefined && impliedHome(this.cwd);
     const own = expandHome(rooted, this.home);
     if (!otherHome) return [own];
-    // Its client's folder is then that machine's. Were the other home on this one, the resolver would know.
+    // A client's folder is then only the other machine's. If that home is on this machine, the resolver can tell.
     return CLIENT_FOLDER.test(rooted)
       ? [expandHome(rooted, otherHome)]
       : [own, expandHome(rooted, otherHome)];

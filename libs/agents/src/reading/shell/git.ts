@@ -49,7 +49,7 @@ export function readGit(args: readonly Word[], scope: ShellScope, passage: Passa
   }
   const isDiff = subcommand === 'diff' || (subcommand === 'show' && !has(/^[^-].*:/));
   const showsContent = (isDiff && !has(ONLY_NAMES)) || (subcommand !== 'add' && has(PATCH));
-  // Status, diff and log tell of everything in the tree.
+  // Otherwise the command reveals the whole tree, as status, diff and log do.
   if (!showsContent && !isElsewhere) return;
   const keepsNames = showsContent ? passage === 'start' : passage !== 'hidden';
   const isNamed = keepsNames && !has(/^(?:--relative|--output|--line-prefix|archive$|bundle$)/);
@@ -69,7 +69,7 @@ function readGrep(args: readonly Word[], scope: ShellScope, passage: Passage): v
   const { files } = operandsAfterPattern('grep', args);
   // An operand may be a revision, and then the whole tree is searched.
   const limited = files.length > 0 && files.every(({ text }) => /^[^*:]*\/[^*]*$/.test(text));
-  // A revision's name would start each line.
+  // With a revision, each line starts with the revision's name instead of the file's.
   const pathsFrom = args.findIndex(({ text }) => text === '--');
   const revisions = files.length - (pathsFrom < 0 ? 0 : args.length - pathsFrom - 1);
   const isNamed = revisions <= 0 && searchNamesFiles('grep', args, passage);

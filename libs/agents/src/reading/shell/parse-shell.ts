@@ -36,7 +36,7 @@ const PLAIN_IN_QUOTES = /[^"`\\$]+/y;
 const REDIRECT = /<<<|<<-?|[<>]&[\d-]|&?>[>|&]?|<>?/y;
 const WINDOWS_WORD = /^(?:-[\w-]+[=:])?(?:[a-z]:|\.\.?$|\.\.?\\|~$|~\\|\$env:|\$HOME$|\$HOME\\|%\w+%|\\\\)/i;
 
-/** Splits POSIX shell, and PowerShell as far as it looks alike, in one pass. Any text gives some script. */
+/** Parses POSIX shell, and PowerShell as far as it looks alike, in one pass. It never fails. */
 export function parseShell(source: string, onWindows: boolean): Script {
   return new ShellParser(source, onWindows).script(undefined, 0);
 }
@@ -45,7 +45,7 @@ export function commandOf(words: Word[], piped = false): Command {
   return { words, redirects: [], input: [], piped, pipes: false, isDiverted: false };
 }
 
-/** What a lone `echo`, `realpath` or `dirname` makes of its one argument. */
+/** The path that a lone `echo`, `realpath` or `dirname` prints for its one argument. */
 function printedPath(script: Script): string | undefined {
   const [command, ...others] = script.filter((step): step is Command => !Array.isArray(step));
   if (!command || others.length > 0) return undefined;

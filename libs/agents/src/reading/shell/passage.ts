@@ -23,7 +23,7 @@ function narrower(one: Passage, other: Passage): Passage {
   return one === 'hidden' || other === 'start' ? one : other;
 }
 
-/** One for each step of a script, whose own output has the passage `outer`. */
+/** The passage of each step of a script, given that of the script's own output, `outer`. */
 export function passagesOf(script: Script, outer: Passage): Passage[] {
   const passages = new Array<Passage>(script.length);
   // A function's output goes wherever it is called.
@@ -65,7 +65,7 @@ function throughFilter([first, ...args]: readonly Word[]): Passage {
   return program === 'wc' ? 'lines' : 'hidden';
 }
 
-/** Whether a command that is handed files names each beside what it shows of it, even if it gets just one. */
+/** Whether a command prints each file's name beside its output, even if it is given just one file. */
 export function namesItsOperands([first, ...args]: readonly Word[]): boolean {
   const program = first ? programName(first) : '';
   if (GREP.test(program)) return has(args, NAMES_EACH_FILE) && searchNamesFiles(program, args, 'lines');
@@ -79,7 +79,7 @@ export function searchNamesFiles(program: string, args: readonly Word[], passage
   return passage === 'start' || !has(args, /^(?:--(?:heading|pretty|group)|-[a-zA-Z]*p[a-zA-Z]*$)/);
 }
 
-/** The same for the names that a walk prints. */
+/** Whether the names that a walk prints reach the transcript with their directories. */
 export function walkNamesFiles(program: string, args: readonly Word[], passage: Passage): boolean {
   if (passage === 'hidden') return false;
   // Only a heading says which directory the names beneath it are in.

@@ -16,7 +16,7 @@ export const TAKES_PROSE = names('echo printf git gh write-host write-output');
 export const PRINTS_FILES = names(
   'cat bat head tail less more nl tac strings xxd od sed awk jq get-content gc type',
 );
-/** Even a bare word is a file or a directory to these. */
+/** These take even a bare word as a file or a directory. */
 export const TAKES_FILES =
   names(`${[...PRINTS_FILES].join(' ')} ls tree du stat file wc diff cmp cp mv rm rmdir mkdir ln
   touch tee tar zip unzip rsync open source dir get-childitem gci copy-item move-item remove-item`);
@@ -76,7 +76,7 @@ function takesValue(program: string, option: string): boolean {
 
 export const DIRECTORY_OPTION = /^(?:-C|--(?:prefix|cwd|directory|chdir|work-tree|git-dir))$/;
 
-/** `-C..` and `--directory=..` as two words each. */
+/** Splits `-C..` and `--directory=..` into two words each. */
 export function detachDirectories(args: readonly Word[]): Word[] {
   return args.flatMap((word) => {
     const [whole = '', option = ''] = /^(-C(?=[^-])|--[a-z-]{1,12}(?==))=?/.exec(word.text) ?? [];

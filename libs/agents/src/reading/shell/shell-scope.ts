@@ -38,7 +38,7 @@ export class ShellScope {
     for (const tree of trees) this.listings.push({ tree, scope });
   }
 
-  /** If one of these files has a name that cannot be told, it may be any that was listed before. */
+  /** A file whose name is computed may be any that was listed before, so those trees count as searched. */
   readListed(files: readonly Word[]): void {
     if (this.listings.length === 0 || files.every((file) => this.expand(file) !== undefined)) return;
     for (const { tree, scope } of this.listings.splice(0)) scope.file(tree, true);
@@ -72,7 +72,7 @@ export class ShellScope {
     // xargs and find put other names in place of `{}`.
     if (path === undefined || path === '{}' || this.places.full) return;
     const open = word.expands ? firstExpansion(path) : -1;
-    // `../*/notes` may be in any directory beside this one; `../notes*` is in that one.
+    // `../*/notes` may be in any sibling directory, but `../notes*` is only in the parent.
     if (open >= 0 && (searched || /[\\/{$]/.test(path.slice(open))))
       this.places.searchFrom(path, open, this.base);
     else if (searched) this.places.search(path, this.base);
@@ -92,7 +92,7 @@ export class ShellScope {
     this.places.prints(layout, this.base);
   }
 
-  /** A word that may be anything: it counts if it looks like a path, or holds some. */
+  /** A word that may be anything: it counts if it looks like a path, or contains paths. */
   mention(word: Word, mayBeProse = false): void {
     if (this.places.full || !/[\\/~$]|\.\./.test(word.text)) return;
     const cluster = OPTION_CLUSTER.exec(word.text)?.[0];
@@ -110,7 +110,7 @@ export class ShellScope {
     if (!mayBeProse && (hasSpaces || /['"]/.test(text))) touchPathsInCode(text, this.places, this.base);
   }
 
-  /** Where a path starts is not known, but the rest of it may still name a private directory. */
+  /** The path's start is unknown, but the rest may still name a private directory. */
   private computed({ text }: Word): void {
     const rest = text.replace(COMPUTED_START, '');
     if (/^[\\/]/.test(rest) && !rest.includes('\n')) this.places.touchAnywhere(rest);

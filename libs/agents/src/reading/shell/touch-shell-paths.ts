@@ -8,7 +8,7 @@ import * as programs from './programs';
 import { ShellScope } from './shell-scope';
 import { startsAtCwd, walksTrees } from './walks';
 
-/** Each level reads its text again, so this bounds the time as well as the stack. */
+/** Each level parses its text again, so this bounds the time as well as the stack. */
 const MAX_SHELLS_WITHIN_SHELLS = 6;
 const RUNS_ELSEWHERE = /^(?:git|popd|(?:ba|z)?sh)$/;
 const SPANS_DIRECTORIES = /^(?:\$\{\w+\}|(?!\$\{))[^*?{]*[*?{].*[\\/]/;
@@ -75,7 +75,7 @@ function readCommand(
     command.words.slice(0, start).some(({ text }) => text === 'xargs' || text === 'parallel') ||
     (command.piped && /^(?:select-string|sls|get-content)$/.test(program));
   if (takesNames && readsContents(program)) {
-    // Taken, so that a long pipeline does not go through the same list at every step.
+    // The list is consumed below, so that a long pipeline does not go through it at every step.
     const isNamed =
       upstream.listed !== undefined && passage !== 'hidden' && namesItsOperands([first, ...args]);
     for (const tree of upstream.listed ?? [HERE]) scope.tree(tree, isNamed);
@@ -107,7 +107,7 @@ function readCommand(
   return undefined;
 }
 
-/** Passes assignments, keywords and wrappers such as `sudo -u ada`, to the index of the program. */
+/** Skips assignments, keywords and wrappers such as `sudo -u ada`, and returns the index of the program. */
 function skipPrefixes(words: readonly Word[], scope: ShellScope): number {
   let afterOption = false;
   let wrapped = false;
@@ -135,7 +135,7 @@ function scopeAfter(prefixes: readonly Word[], outer: ShellScope): ShellScope {
 }
 
 function readArguments(program: string, given: readonly Word[], scope: ShellScope, passage: Passage): void {
-  // To `ls` and `tree`, -C is a matter of layout.
+  // For `ls` and `tree`, -C sets the layout, not a directory.
   const args = startsAtCwd(program) ? given : programs.detachDirectories(given);
   const takesFiles = programs.TAKES_FILES.has(program);
   const walks = walksTrees(program, args);
@@ -144,7 +144,7 @@ function readArguments(program: string, given: readonly Word[], scope: ShellScop
   let walksCwd = walks && startsAtCwd(program);
   for (const [index, word] of args.entries()) {
     const isDirectory = programs.DIRECTORY_OPTION.test(args[index - 1]?.text ?? '');
-    // In `tree -I dist`, the word is the option's.
+    // In `tree -I dist`, `dist` is the option's value, not an operand.
     if (walks && /^(?:-I|--exclude|--ignore)$/.test(args[index - 1]?.text ?? '')) continue;
     const isOperand = !/^(?:-|\+?\d*$|\{\}$|[;+]$|\/[a-z]$)/.test(word.text);
     if (isDirectory && program === 'tar') scope.changeDirectory(word);
@@ -229,7 +229,7 @@ function readSearch(
   if (isSearch(program) && (recursive ? files.length > 0 : files.some(({ expands }) => expands)))
     scope.prints('names');
   for (const file of files) {
-    // A search of one file does not name it, and a pattern that spans directories may match just one.
+    // A search of one file does not print its name, and a pattern that spans directories may match just one.
     const spans = file.expands && SPANS_DIRECTORIES.test(file.text);
     if (spans) scope.tree(file, isNamed && namesItsOperands([{ text: program, expands: false }, ...args]));
     else if (recursive) scope.tree(file, isNamed);

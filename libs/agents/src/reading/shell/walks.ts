@@ -11,7 +11,7 @@ const listsTree = (args: readonly Word[]): boolean => has(args, /^(?:-[a-zA-Z\d]
 
 type Walks = (args: readonly Word[]) => boolean;
 
-/** Programs that can go through everything beneath their operands, or else beneath the cwd. */
+/** Programs that can walk the trees of their operands, or the cwd if they have none. */
 const LISTERS = new Map<string, Walks>([
   ...['tree', 'find', 'fd', 'fdfind', 'ncdu', 'dust', 'cloc', 'tokei'].map((name) => [name, always] as const),
   ...['eza', 'exa', 'lsd'].map((name) => [name, listsTree] as const),
@@ -20,7 +20,7 @@ const LISTERS = new Map<string, Walks>([
   ['du', (args) => !has(args, /^(?:-[a-zA-Z]*s|--summarize)/)],
 ]);
 
-/** Those that do so only beneath their operands. */
+/** Programs that walk only the trees of their operands. */
 const COPIERS = new Map<string, Walks>([
   ...['diff', 'zip', 'scp'].map((name) => [name, withFlag] as const),
   ...['cp', 'rsync'].map((name) => [name, copies] as const),

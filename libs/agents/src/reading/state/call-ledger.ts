@@ -18,14 +18,14 @@ const BACKGROUND_CHARS = 8192;
 const SHOWN_CHARS = 131_072;
 const CHARS_PER_ENTRY = 48;
 
-/** What recent calls were about, within a fixed size. Whoever asks for a forgotten call gets undefined. */
+/** The places of recent tool calls, by id, within a fixed size. A forgotten call gives undefined. */
 export class CallLedger {
   private readonly open: LRUCache<string, Call>;
   /** Hook output and closing events come after a call's result. */
   private readonly answered: LRUCache<string, Call>;
   /** By the handle with which a command that is still running is polled. */
   private readonly background: LRUCache<string, Call>;
-  /** What outputs and sub-agents showed, where a later line will repeat it. */
+  /** The places that outputs and sub-agents showed, kept for later lines that repeat them. */
   readonly shown: LRUCache<string, Call>;
 
   constructor(saved?: SavedCalls) {
@@ -40,7 +40,7 @@ export class CallLedger {
     this.open.set(id, call);
   }
 
-  /** Replaces what is known of a call, without making an answered one wait again. */
+  /** Replaces what is known of a call, without reopening an answered one. */
   revise(id: string, call: Call): void {
     (this.answered.has(id) ? this.answered : this.open).set(id, call);
   }

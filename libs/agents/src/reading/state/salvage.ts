@@ -11,8 +11,8 @@ const MAX_CALL_IDS = 16;
 const NOTICE = /<summary>Agent |<subagent_notification>|"agents_states"/;
 
 /**
- * A line whose members are not of the usual types may have moved the session, made a call or carried any call's
- * output. Comes before the line's calls are recorded.
+ * A line whose members have unexpected types may have changed the cwd, made a call or carried any call's output. Call
+ * this before the line's calls are recorded.
  */
 export function salvageOddLine(trail: Trail, line: JsonObject): void {
   const places = trail.newPlaces();
@@ -29,7 +29,7 @@ export function salvageOddLine(trail: Trail, line: JsonObject): void {
   trail.suspect(places);
 }
 
-/** A rejected line seems to have moved the session, to one of these directories or to an unknown one. */
+/** For a rejected line that seems to have changed the cwd, to one of these directories or to an unknown one. */
 export function salvageCwd(
   trail: Trail,
   text: string,
@@ -63,7 +63,7 @@ export function salvageCall(
   if (fields.some(({ name, value }) => name === 'name' && /grep/i.test(value))) {
     for (const path of ['.', ...places.touched]) places.search(path);
   }
-  // What is lost of the command may have hidden the names in its output.
+  // The lost part of the command may have hidden the file names, so its trees count as searched.
   for (const tree of places.listed ?? []) places.search(tree);
   places.retells = true;
   for (const id of ids.slice(0, MAX_CALL_IDS)) {
@@ -84,14 +84,14 @@ export function salvageResult(trail: Trail, text: string, ids: readonly string[]
     places.continue(call);
     for (const tree of call.listed ?? []) places.search(tree);
   }
-  // Each string starts a line, as it would in the output.
+  // Start each JSON string on a new line, as it would be in the output.
   touchShown([unescaped(text.replaceAll('":"', '":\n'))], places.toCall(), places, trail.context);
   const mayBeReport = calls.some(({ agent }) => agent !== undefined) || NOTICE.test(text);
   if (mayBeReport || places.touched.length + places.searched.length > 0)
     trail.suspectResult(places, mayBeReport);
 }
 
-/** Which directory belongs to which command cannot be told, so each command is read in each of the first few. */
+/** It is unknown which directory belongs to which command, so each command is read in each of the first few. */
 export function touchLooseFields(fields: readonly LooseField[], places: Places): void {
   const workdirs = new Set(
     fields.filter(({ name }) => WORKDIR_NAMES.includes(name)).map(({ value }) => value),

@@ -68,7 +68,7 @@ export function touchArguments(tool: string, args: unknown, places: Places): voi
   if (/glob/i.test(tool)) touchGlob(args, places, isNamed);
 }
 
-/** Adds the files that a result or an attachment names. The commands that it mentions are not its own. */
+/** Adds the files that a result or an attachment names. Commands that it mentions are not read. */
 export function touchResultFields(result: unknown, places: Places): void {
   visit(result, 'other', 'result', places, 0);
 }
@@ -109,7 +109,7 @@ function visit(value: unknown, role: Role, use: Use, places: Places, depth: numb
     if (role === 'keyed-by-path') for (const path of Object.keys(value)) places.touch(path);
     visitFields(value, use, places, depth + 1);
   } else if (Array.isArray(value)) {
-    // A vector's first word is a program; a list of command lines has spaces there.
+    // An argument vector starts with a program's name, but a list of command lines has spaces in its first item.
     const isVector = role === 'command' && use !== 'result' && isWords(value) && !value[0]?.includes(' ');
     if (isVector) touchShellPaths(value, places);
     else

@@ -9,7 +9,7 @@ import { CallLedger, type SavedCalls, sizeInChars } from './call-ledger';
 
 /** Stored with every commit: a change to this shape needs a new version, and a way to read the old one. */
 export interface SavedTrail {
-  /** The first had no `unseen`, and its calls no more than a `Reach`. */
+  /** Version 1 had no `unseen`, and each call was only a `Reach`. */
   version: 1 | 2;
   session?: string;
   origins?: readonly string[];
@@ -19,7 +19,7 @@ export interface SavedTrail {
   calls: SavedCalls;
 }
 
-/** Stands for the id of calls in rejected lines, which any result without a known call may belong to. */
+/** The id under which calls in rejected lines are kept. Any result without a known call may belong to them. */
 const DAMAGED_CALLS = '?';
 
 const MAX_ID_CHARS = 1024;
@@ -42,19 +42,19 @@ export interface Report {
   /** The sub-agent's or its thread's id. */
   agent: string;
   text: string;
-  /** Its places, where the parent's own lines gave them. */
+  /** The sub-agent's places, if the parent's own lines gave them. */
   told?: Reach;
 }
 
-/** What both clients' readers carry from line to line: the session, the cwd and the calls under way. */
+/** The state that every client's reader carries from line to line: the session, the cwd and the open calls. */
 export class Trail {
   readonly calls: CallLedger;
   session: string | undefined;
   cwd: string | undefined;
-  /** By the line being read, besides what it spells. */
+  /** Directories that the current line counts as searching, besides those that it names. */
   alsoSearched: readonly string[] = NONE;
   private origins: readonly string[] | undefined;
-  /** Where the session may be instead, until the cwd is next stated. */
+  /** Where a rejected line may have moved the session. Applies until the cwd is next stated. */
   private doubt: Reach | undefined;
   /** The places of a result that was rejected, until a later line has carried them. */
   private unseen: Call | undefined;
@@ -79,19 +79,19 @@ export class Trail {
     this.unseen = saved?.unseen;
   }
 
-  /** The places of the line being read. Most lines have none, and never ask. */
+  /** The places of the line being read. Made on first use, since most lines have none. */
   get line(): Places {
     return (this.found ??= this.newPlaces());
   }
 
-  /** The places that the line only speaks of. No other line inherits them. */
+  /** The places that the line only mentions. No other line inherits them. */
   get spelt(): Places {
     return (this.named ??= new Places(this.cwd, this.context.home));
   }
 
   newPlaces(cwd = this.cwd): Places {
     const places = new Places(cwd, this.context.home);
-    // Or each further call in the line would be followed at the same cost.
+    // Start full, or each further call in the line would be followed at the same cost.
     if (this.found?.full) places.searchEverything();
     for (const directory of this.alsoSearched) places.search(directory);
     return places;
@@ -111,7 +111,7 @@ export class Trail {
     this.origins = [...(this.origins ?? NONE), origin].slice(-MAX_ORIGINS);
   }
 
-  /** Comes before the line's places are named, since they are relative to it. */
+  /** Call it before adding the line's places, which are relative to the cwd. */
   stateCwd(cwd: string): void {
     this.doubt = undefined;
     if (cwd === this.cwd) return;
@@ -153,8 +153,8 @@ export class Trail {
   }
 
   /**
-   * The line holds these texts of a call's output. Returns whether they stand for all that the call listed. Where
-   * they do not, that counts as searched.
+   * Adds the places in these texts of a call's output. Returns whether they cover all that the call listed. If not, the
+   * listed trees count as searched.
    */
   show(call: Call | undefined, texts: readonly string[], isWhole = true): boolean {
     if (call?.isOpaque) return true;
@@ -163,7 +163,7 @@ export class Trail {
     return isAllShown;
   }
 
-  /** Comes before the line changes anything else, since the importer may throw to make it wait. */
+  /** The places of the reporting sub-agents. Call it first, since the importer may throw to make the line wait. */
   hear(reports: readonly Report[]): Reach[] {
     const answers = reports.map(({ agent, text, told }) => [
       this.context.agentPlaces?.(agent, text, told !== undefined),
@@ -173,7 +173,7 @@ export class Trail {
     return answers.flat().filter((reach) => reach !== undefined);
   }
 
-  /** For a later line, within a bound. Past it, a few trees that hold the places count as searched. */
+  /** The places to carry to a later line. If there are too many, a few enclosing trees count as searched instead. */
   carried(places: Places): Reach {
     const reach = places.toReach();
     if (sizeInChars(reach) <= MAX_CARRIED_CHARS) return reach;
@@ -222,7 +222,7 @@ export class Trail {
     return { version: 2, session, origins, cwd, doubt, unseen, calls: this.calls.save() };
   }
 
-  /** Adds them to the line's places, and returns those that it has in no other way. */
+  /** Adds the mentioned paths to the line's places, and returns those that the line has in no other way. */
   private takeSpelt(named: Places): string[] | undefined {
     this.named = undefined;
     if (named.touched.length + named.searched.length === 0) return undefined;
