@@ -34,7 +34,7 @@ export function startCluster({ services, port, host }: ClusterOptions): Promise<
     } = await import('@weir/shared/platform/kafka');
     const config = clusterConfig(services, host, () => kafkaSettingsFrom(process.env));
     const { settings, keys } = config;
-    const kafka = { ...config.kafka, seat: port === 0 ? settings.instanceId : `${hostname()}-${port}` };
+    const kafka = { ...config.kafka, replica: port === 0 ? settings.instanceId : `${hostname()}-${port}` };
     logAsJson(componentOf(services, settings), config.logLevel);
     const egress = closers.add(config.egress);
 

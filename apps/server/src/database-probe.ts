@@ -1,4 +1,4 @@
-import { within } from '@weir/shared/platform/tasks';
+import { withTimeout } from '@weir/shared/platform/tasks';
 import { PROBE_PATIENCE_MS } from '@weir/shared/platform/http';
 import pg from 'pg';
 
@@ -22,6 +22,6 @@ export class DatabaseProbe {
   }
 
   close(): Promise<void> {
-    return within(PROBE_PATIENCE_MS, this.pool.end()).catch(() => undefined);
+    return withTimeout(PROBE_PATIENCE_MS, this.pool.end()).catch(() => undefined);
   }
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { within } from '@weir/shared/platform/tasks';
+import { withTimeout } from '@weir/shared/platform/tasks';
 import { report } from '@weir/shared/platform/logging';
 
 /** Counted from the signal. The last is within the 30 s that Kubernetes allows by default. */
@@ -25,7 +25,7 @@ export async function stopInTime(service: Stopping): Promise<void> {
     service.abortDeliveries().catch(() => undefined);
   }, DELIVERIES_END_MS);
   const closed = sleep(service.noticeMs).then(() => service.close(REQUESTS_END_MS - service.noticeMs));
-  await within(ALL_END_MS, closed).catch((error: unknown) => report('stop-cut-short', { error }));
+  await withTimeout(ALL_END_MS, closed).catch((error: unknown) => report('stop-cut-short', { error }));
   clearTimeout(late);
   report('stopped');
 }

@@ -103,7 +103,7 @@ export interface Toucher {
 }
 
 /** Where a transcript may lie. A folder may end in `*`. An ending with no `-` in front is the whole name. */
-export interface FilePlace {
+export interface FilePattern {
   folders: string[];
   ending: string;
 }
@@ -124,9 +124,9 @@ export interface ClientContext {
   /** The link by which a sub-agent's report comes. */
   reportOf(agentId: string): Link;
   /** From the folder of its parent's transcript. */
-  agentFile(agentId: string, session: string): FilePlace;
+  agentFile(agentId: string, session: string): FilePattern;
   /** From the folder of its sub-agent's or its fork's. */
-  parentFile(session: string): FilePlace;
+  parentFile(session: string): FilePattern;
   /** From a sub-agent's first line: a text that its parent's transcript holds once it has started that agent. */
   spawnMark(first: JsonObject): string | undefined;
   /** Whether a transcript still has the name that the client gave it. The client writes nothing beside any other. */

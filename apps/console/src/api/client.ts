@@ -10,7 +10,7 @@ export interface CallOptions {
 }
 
 /** Resolves with a successful reply whose body is still to be read, and throws a `Problem` otherwise. */
-export async function request<Name extends RouteName>(
+export async function fetchApi<Name extends RouteName>(
   name: Name,
   input: RequestOf<Name>,
   { signal, as }: CallOptions = {},
@@ -42,7 +42,7 @@ export async function call<Name extends RouteName>(
   input: RequestOf<Name>,
   options?: CallOptions,
 ): Promise<ReplyOf<Name>> {
-  return (await (await request(name, input, options)).json()) as ReplyOf<Name>;
+  return (await (await fetchApi(name, input, options)).json()) as ReplyOf<Name>;
 }
 
 async function problemOf(reply: Response): Promise<Problem> {

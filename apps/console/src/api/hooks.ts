@@ -11,7 +11,7 @@ import {
 } from '@tanstack/react-query';
 import type { ReplyOf, RequestOf } from '@weir/shared/contracts/api';
 import { type RouteName, UNPLACED_HEADER, WITHHELD_HEADER } from '@weir/shared/contracts/routes';
-import { call, request } from './client';
+import { call, fetchApi } from './client';
 
 export interface ReadOptions {
   enabled?: boolean;
@@ -97,7 +97,7 @@ async function view<Name extends RouteName>(
   input: RequestOf<Name>,
   signal: AbortSignal,
 ): Promise<Viewed<Name>> {
-  const response = await request(name, input, { signal });
+  const response = await fetchApi(name, input, { signal });
   const withheld = Number(response.headers.get(WITHHELD_HEADER));
   const unplaced = Number(response.headers.get(UNPLACED_HEADER));
   return { reply: (await response.json()) as ReplyOf<Name>, withheld, unplaced };

@@ -1,3 +1,3 @@
-export { call, request } from './client';
+export { call, fetchApi } from './client';
 export * from './hooks';
 export { useMe } from './me';

@@ -8,7 +8,7 @@ import { RowQuery } from './rows/row-query';
 import { SegmentOpener } from './rows/segment-opener';
 import { BrowseController } from './sessions/browse.controller';
 import { DirectoryList } from './sessions/directory-list';
-import { SessionList } from './sessions/session-list';
+import { SessionLister } from './sessions/session-list';
 import { SessionReader } from './sessions/session-reader';
 import { SessionSpans } from './sessions/session-spans';
 import { SessionSummaries } from './sessions/session-summaries';
@@ -26,7 +26,7 @@ import { WarmUp } from './usage/warm-up';
     RowQuery,
     SegmentOpener,
     DirectoryList,
-    SessionList,
+    SessionLister,
     SessionReader,
     SessionSpans,
     SessionSummaries,

@@ -7,7 +7,7 @@ import { lookupKey } from '@weir/shared/platform/sealing';
 import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
-import { contentDigest } from '../sinks/destination';
+import { sizeAndHashOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import type { DeliveredRow } from '../sinks/formats/delivered-row';
 import { FORMATS } from '../sinks/formats/formats';
@@ -59,7 +59,7 @@ export class SinkCopies {
     { location, contentHash }: Receipt,
   ): Promise<DeliveredRow[]> {
     const object = await this.destinations.open(workspace, sink).objects?.read(location);
-    return object && contentDigest([object]).contentHash === contentHash
+    return object && sizeAndHashOf([object]).contentHash === contentHash
       ? FORMATS[sink.format].decode(object)
       : [];
   }

@@ -5,7 +5,7 @@ import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Pass } from '../ledger/pass';
 import { FormerFolders } from '../restore/former-folders';
 import { holdSinks } from '../restore/hold';
-import { contentDigest, foreignObject } from '../sinks/destination';
+import { sizeAndHashOf, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { sinkNamed } from '../sinks/sink';
@@ -32,7 +32,7 @@ export class Deliverer {
     if (!pass.receipt && destination.mayLandLate && (await this.wasTried(lane, pass))) {
       // The earlier try could yet appear, with rows that now count as withheld. An empty object takes its name.
       content = await FORMATS[lane.sink.format].encode([]);
-      pass = withReceipt(lane, pass, contentDigest(content), 0);
+      pass = withReceipt(lane, pass, sizeAndHashOf(content), 0);
     }
     if (pass.receipt) {
       const location = (await destination.archive?.locate?.(pass.location)) ?? pass.location;

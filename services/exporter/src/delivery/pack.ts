@@ -1,5 +1,5 @@
 import type { FreshBatch } from '../restore/found-rows';
-import { type Digest, contentDigest } from '../sinks/destination';
+import { type Digest, sizeAndHashOf } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import type { Sink } from '../sinks/sink';
 
@@ -17,6 +17,6 @@ export async function* pack(
   for await (const batch of batches) {
     const content = batch.content.length > 0 ? await FORMATS[format].encode(batch.content) : [];
     const rowBytes = batch.content.reduce((bytes, part) => bytes + part.length, 0);
-    yield { ...batch, content, digest: contentDigest(content), rowBytes };
+    yield { ...batch, content, digest: sizeAndHashOf(content), rowBytes };
   }
 }

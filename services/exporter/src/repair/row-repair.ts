@@ -10,7 +10,7 @@ import { addReasons, countOf, type Lane, type Pass, type SentScopes } from '../l
 import { type RangePassed, receiptOf } from '../ledger/project';
 import { Passes } from '../receipts/passes';
 import { FoundRows } from '../restore/found-rows';
-import { contentDigest } from '../sinks/destination';
+import { sizeAndHashOf } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';
 import { LaneHistory } from './lane-history';
 import { ObjectWriter, type SinkRepair } from './object-writer';
@@ -68,7 +68,7 @@ export class RowRepair {
     const before = receiptOf(damaged.pass)!;
     const reading = await this.read(lane, damaged);
     const content = await FORMATS[sink.format].encode(reading.lines);
-    const digest = contentDigest(content);
+    const digest = sizeAndHashOf(content);
     const { version, rows, lines, decisions } = reading;
     await this.writer.write(repair, before, { ...digest, content, version }, () => this.claims.renew(lane));
     if (digest.contentHash === before.contentHash) return before;

@@ -9,7 +9,7 @@ import { noSuchRun } from '../runs/refusals';
 import { RunExports } from '../runs/run-exports';
 import { RunLedger } from '../runs/run-ledger';
 import { RunReader } from '../runs/run-reader';
-import { contentDigest } from '../sinks/destination';
+import { sizeAndHashOf } from '../sinks/destination';
 import { ObjectWriter, type SinkRepair } from './object-writer';
 
 /** A run's object is whole or absent, and named by its hash. So it is written as it was, or its receipt ends. */
@@ -62,7 +62,7 @@ export class RunRepair {
   ): Promise<Receipt> {
     await this.writer.remove(repair, before);
     const { sink, location, run } = before;
-    const digest = contentDigest([]);
+    const digest = sizeAndHashOf([]);
     const exportId = exportIdOf(location, digest.contentHash);
     const repaired = { replaces: before.exportId, ...left };
     const receipt = {

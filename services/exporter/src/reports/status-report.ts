@@ -1,6 +1,6 @@
 import { Injectable, Optional } from '@nestjs/common';
 import type { ReplyOf, SinkStatus } from '@weir/shared/contracts/api';
-import { within } from '@weir/shared/platform/tasks';
+import { withTimeout } from '@weir/shared/platform/tasks';
 import { asProblem } from '@weir/shared/contracts/problems';
 import { SegmentReader } from '@weir/shared/store/tables';
 import { Settings } from '@weir/shared/platform/settings';
@@ -72,7 +72,7 @@ export class StatusReport {
   /** What its last try noted, unless its drive has gone or come back since. */
   private async waitOf(workspace: Workspace, sink: Sink, noted?: Waiting): Promise<Waiting | undefined> {
     try {
-      if (!sink.paused) await within(DRIVE_PATIENCE_MS, this.drives.check(workspace, sink));
+      if (!sink.paused) await withTimeout(DRIVE_PATIENCE_MS, this.drives.check(workspace, sink));
       return noted?.code === 'target-away' ? undefined : noted;
     } catch (error) {
       const { code, message } = asProblem(error);

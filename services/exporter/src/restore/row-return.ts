@@ -6,7 +6,7 @@ import { Settings } from '@weir/shared/platform/settings';
 import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../receipts/passes';
-import { type Destination, contentDigest } from '../sinks/destination';
+import { type Destination, sizeAndHashOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { lineOf } from '../sinks/formats/delivered-row';
 import { rowsIn } from '../sinks/formats/formats';
@@ -56,7 +56,7 @@ export class RowReturn {
       for (const { from, through, receipt } of await this.passes.ofLane({ workspace, sink, partition })) {
         if (!receipt?.rows || through >= from) continue;
         const content = await objects.read(receipt.location);
-        const isIntact = content && contentDigest([content]).contentHash === receipt.contentHash;
+        const isIntact = content && sizeAndHashOf([content]).contentHash === receipt.contentHash;
         const rows = isIntact && (await rowsIn(sink.format, content));
         if (!rows) {
           taken.problem ??= `${receipt.location} is missing or has changed, so its rows were left out.`;

@@ -128,7 +128,7 @@ export class Digester {
   }
 }
 
-export function contentDigest(content: Buffer[]): Digest {
+export function sizeAndHashOf(content: Buffer[]): Digest {
   return content.reduce((digester, part) => digester.add(part), new Digester()).finish();
 }
 

@@ -4,7 +4,7 @@ import { useMe } from '../../api';
 import { Page } from '../../ui';
 import { Erase } from './erase';
 import { AuditTrail, PastErasures } from './history';
-import { Classes, Retention } from './kept';
+import { Classes, RetentionPanel } from './kept';
 
 export function ControlsSection(): ReactNode {
   const { isAdmin } = useMe();
@@ -13,7 +13,7 @@ export function ControlsSection(): ReactNode {
     <Page title="Data controls" description="What Weir keeps, for how long, and how it is deleted.">
       {isAdmin && <Erase key={search} />}
       {isAdmin && <PastErasures />}
-      <Retention />
+      <RetentionPanel />
       <Classes />
       {isAdmin && <AuditTrail />}
     </Page>

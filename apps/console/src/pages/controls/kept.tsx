@@ -4,7 +4,7 @@ import { keptFor } from '@weir/shared/contracts/wording';
 import { useApi } from '../../api';
 import { Badge, Card, counted, Facts, Fold, Loaded, Notice, Table, Text, Time } from '../../ui';
 
-export function Retention(): ReactNode {
+export function RetentionPanel(): ReactNode {
   return (
     <Card title="Retention">
       <Loaded query={useApi('showRetention', {})}>

@@ -9,13 +9,13 @@ const AGENT_ID = /^a[\da-f]{6,32}$/;
 const TEAMMATE = /<teammate-message teammate_id="(?!team-lead")([^"]{1,256})"[^>]{0,1024}>/g;
 
 /** One of the client's notices that a background command or agent has news. */
-export interface Notice {
+export interface TaskNotice {
   text: string;
   handle: string | undefined;
   callId: string | undefined;
 }
 
-export function noticesIn(text: string): Notice[] {
+export function noticesIn(text: string): TaskNotice[] {
   return text
     .split(/<(?:task|bash|agent)-notification>/)
     .slice(1)

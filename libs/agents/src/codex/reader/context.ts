@@ -2,7 +2,7 @@ import {
   type ClientContext,
   clientGroup,
   copyOf,
-  type FilePlace,
+  type FilePattern,
   type LineContext,
   type Link,
   plainContext,
@@ -139,7 +139,7 @@ function repositoryOf({ cwd, git }: JsonObject): string | undefined {
 }
 
 /** A thread's id starts with its time, and its folder is named for that day in some time zone. */
-function fileOf(thread: string): FilePlace {
+function fileOf(thread: string): FilePattern {
   const ms = parseInt(thread.replace('-', '').slice(0, 12), 16);
   const days =
     ms > 0

@@ -1,6 +1,6 @@
 import { isAbsolutePath } from '../../parse-path';
 import type { ReaderContext } from '../reader';
-import type { Layout } from '../paths/places';
+import type { OutputLayout } from '../paths/places';
 import type { ShownPlaces } from './shown-places';
 
 const HEADERS =
@@ -13,7 +13,7 @@ const LISTS = {
   changes:
     /^(?: ([^\s|][^|\n]*)\| +(?:\d+(?: [+-]*)?$|Bin )|(?:[\d-]+\t[\d-]+|(?::[\d a-f.]+)?[A-Z]\d{0,3})\t(.+)| (?:create|delete) mode \d+ (.+)| rename (.+) \(\d+%\)$)/gm,
   'changed-names': /^(?![\da-f]{7,64} |[A-Z]\w+: |commit )([^\s+@-].*)/gm,
-} satisfies Partial<Record<Layout, RegExp>>;
+} satisfies Partial<Record<OutputLayout, RegExp>>;
 /** Most of git's outputs contain none of these, and can skip the slower pattern. */
 const CHANGE_MARKS = ['| ', '\t', '100644 ', '100755 ', '120000 ', '%)'];
 const ESCAPES: Readonly<Record<string, string>> = { t: '\t', n: '\n' };

@@ -3,7 +3,7 @@ import { NONE } from '../../json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';
 import type { Call, Places } from '../paths/places';
-import { withMarkersBack } from './markers';
+import { restoreRedactions } from './redactions';
 
 const USUAL_ROOTS: ReadonlySet<string> = new Set(
   `home Users mnt media Volumes System srv data opt var tmp private run scratch cygdrive workspace
@@ -70,7 +70,7 @@ export class ShownPlaces {
     const directory = directoryOf(path);
     if (directory === '.' || this.kept.size >= MAX_PLACES) return;
     this.kept.add(directory);
-    this.places.touchAnywhere(withMarkersBack(directory));
+    this.places.touchAnywhere(restoreRedactions(directory));
   }
 
   /** Returns whether every place fitted in `MAX_PLACES`. The trees around the rest count as searched. */
@@ -83,7 +83,7 @@ export class ShownPlaces {
     const { places, kept } = this;
     const key = base === undefined ? path : `${base}\n${path}`;
     if (kept.has(key)) return;
-    const written = withMarkersBack(path);
+    const written = restoreRedactions(path);
     const absolute = this.absolute(written, base);
     if (absolute === undefined) return;
     // An ancestor of the cwd reveals nothing new, but a file directly in one does.

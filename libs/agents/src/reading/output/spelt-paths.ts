@@ -16,7 +16,7 @@ const MENTION = /(?<![^\s([])@(?:"([^"\n]{1,4096})"|([^\s'"`<>|:;,()[\]#]{1,4096
 
 const IS_NAME_CHAR = Array.from({ length: 128 }, (_, code) => /[\w.~$@%+*-]/.test(String.fromCharCode(code)));
 
-export interface Spelling {
+export interface PathHints {
   /** A person wrote the text, so `../` and `@` start from the cwd. In an output, most are a file's own imports. */
   isPrompt?: boolean;
   /** What relative paths start from. */
@@ -26,7 +26,7 @@ export interface Spelling {
 }
 
 /** Finds the paths in free text. It jumps from slash to slash, so the usual line costs next to nothing. */
-export function showSpeltPaths(text: string, spelling: Spelling, shown: ShownPlaces): void {
+export function showSpeltPaths(text: string, spelling: PathHints, shown: ShownPlaces): void {
   const finder = new PathFinder(spelling, shown);
   const onWindows = isWindowsPath(shown.places.cwd ?? '');
   if (text.includes('\\')) {
@@ -46,7 +46,7 @@ export function showSpeltPaths(text: string, spelling: Spelling, shown: ShownPla
 
 class PathFinder {
   constructor(
-    private readonly spelling: Spelling,
+    private readonly spelling: PathHints,
     private readonly shown: ShownPlaces,
   ) {}
 

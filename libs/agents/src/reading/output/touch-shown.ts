@@ -4,7 +4,7 @@ import type { ReaderContext } from '../reader';
 import type { Call, Places } from '../paths/places';
 import { GIT_LAYOUTS, GitNames } from './git-names';
 import { showListedNames } from './listed-names';
-import { withMarkersAsNames } from './markers';
+import { hideRedactions } from './redactions';
 import { ShownPlaces } from './shown-places';
 import { showSpeltPaths } from './spelt-paths';
 
@@ -29,7 +29,7 @@ export function touchShown(
   let isWhole = true;
   for (const written of texts) {
     const text = decoded(written, 0);
-    showOutput(withMarkersAsNames(plain(text)), call, shown, context);
+    showOutput(hideRedactions(plain(text)), call, shown, context);
     if (call?.listed && isCut(text)) isWhole = false;
   }
   return shown.end() && isWhole;
@@ -40,7 +40,7 @@ export function touchSpelt(prompt: string, places: Places): void {
   if (!/[/\\@]/.test(prompt)) return;
   const shown = new ShownPlaces(places);
   const bases = places.base === undefined ? NONE : [places.base];
-  showSpeltPaths(withMarkersAsNames(prompt), { isPrompt: true, bases }, shown);
+  showSpeltPaths(hideRedactions(prompt), { isPrompt: true, bases }, shown);
   shown.end();
 }
 

@@ -30,14 +30,14 @@ export interface Reach {
  * - `names`: one starts each line, as in a search or a listing.
  * - The others are git's lists.
  */
-export type Layout = 'text' | 'names' | 'status' | 'porcelain' | 'changes' | 'changed-names';
+export type OutputLayout = 'text' | 'names' | 'status' | 'porcelain' | 'changes' | 'changed-names';
 
 /** What is needed to read a call's output. */
 export interface Call extends Reach {
   /** Searched trees whose output names each file that it shows. They count as searched if the output is cut. */
   listed?: readonly string[];
   /** The directories from which each layout's names start. */
-  bases?: Partial<Record<Layout, readonly string[]>>;
+  bases?: Partial<Record<OutputLayout, readonly string[]>>;
   /** The output is a file's content or a web page, so the paths in it are not places of the session. */
   isOpaque?: true;
   /** Set if the call starts a sub-agent or asks for its report: the sub-agent's id, or '' until that is known. */
@@ -53,7 +53,7 @@ export class Places {
   private touchedPaths: Set<string> | undefined;
   private searchedPaths: Set<string> | undefined;
   private listedTrees: Set<string> | undefined;
-  private bases: Partial<Record<Layout, string[]>> | undefined;
+  private bases: Partial<Record<OutputLayout, string[]>> | undefined;
   private chars = 0;
 
   constructor(
@@ -108,7 +108,7 @@ export class Places {
   }
 
   /** The output has names in this layout, which start from `directory`. */
-  prints(layout: Layout, directory = this.base): void {
+  prints(layout: OutputLayout, directory = this.base): void {
     if (directory === undefined || this.bases?.[layout]?.includes(directory)) return;
     const bases = ((this.bases ??= {})[layout] ??= []);
     if (bases.length < MAX_BASES) bases.push(directory);
@@ -148,7 +148,7 @@ export class Places {
     for (const tree of call?.listed ?? NONE) this.list(tree);
     const ranIn = call?.workdir ?? call?.cwd;
     for (const [layout, bases] of Object.entries({ text: ranIn ? [ranIn] : NONE, ...call?.bases })) {
-      for (const base of bases) this.prints(layout as Layout, base);
+      for (const base of bases) this.prints(layout as OutputLayout, base);
     }
   }
 
@@ -160,7 +160,7 @@ export class Places {
     // Most commands run where the call does, and print no list.
     if (bases.text?.length === 1 && bases.text[0] === this.base) {
       for (const layout in bases)
-        if (layout !== 'text') (call.bases ??= {})[layout as Layout] = bases[layout as Layout];
+        if (layout !== 'text') (call.bases ??= {})[layout as OutputLayout] = bases[layout as OutputLayout];
     } else call.bases = bases;
     return call;
   }

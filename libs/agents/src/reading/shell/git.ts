@@ -1,6 +1,6 @@
-import type { Layout } from '../paths/places';
+import type { OutputLayout } from '../paths/places';
 import { HERE, type Word } from './parse-shell';
-import { type Passage, searchNamesFiles } from './passage';
+import { type OutputPassage, searchNamesFiles } from './passage';
 import { DIRECTORY_OPTION, operandsAfterPattern } from './programs';
 import type { ShellScope } from './shell-scope';
 
@@ -9,7 +9,7 @@ const PATCH = /^(?:-p|-u|--patch|-U\d+)$/;
 /** Such as `origin/main...HEAD`. */
 const REVISION = /^(?:origin|upstream|refs)\/|[^./]\.{2,3}(?:[^./]|$)/;
 
-export function readGit(args: readonly Word[], scope: ShellScope, passage: Passage): void {
+export function readGit(args: readonly Word[], scope: ShellScope, passage: OutputPassage): void {
   let subcommand: string | undefined;
   let isElsewhere = false;
   let paths: Word[] | undefined;
@@ -57,7 +57,7 @@ export function readGit(args: readonly Word[], scope: ShellScope, passage: Passa
   for (const tree of files.length > 0 && showsContent ? files : [HERE]) scope.tree(tree, isNamed);
 }
 
-function layoutOf(subcommand: string | undefined, has: (option: RegExp) => boolean): Layout {
+function layoutOf(subcommand: string | undefined, has: (option: RegExp) => boolean): OutputLayout {
   if (subcommand === 'status') return has(/^(?:--porcelain|-z)/) ? 'porcelain' : 'status';
   if (subcommand === 'clean') return 'status';
   if (subcommand === 'ls-files' || subcommand === 'ls-tree')
@@ -65,7 +65,7 @@ function layoutOf(subcommand: string | undefined, has: (option: RegExp) => boole
   return has(/^--name-only$/) ? 'changed-names' : 'changes';
 }
 
-function readGrep(args: readonly Word[], scope: ShellScope, passage: Passage): void {
+function readGrep(args: readonly Word[], scope: ShellScope, passage: OutputPassage): void {
   const { files } = operandsAfterPattern('grep', args);
   // An operand may be a revision, and then the whole tree is searched.
   const limited = files.length > 0 && files.every(({ text }) => /^[^*:]*\/[^*]*$/.test(text));

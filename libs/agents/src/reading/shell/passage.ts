@@ -7,7 +7,7 @@ import { programName } from './programs';
  * - `lines`: some of its lines, each whole.
  * - `hidden`: it is changed, or goes elsewhere.
  */
-export type Passage = 'start' | 'lines' | 'hidden';
+export type OutputPassage = 'start' | 'lines' | 'hidden';
 
 const ENDS_A_GROUP = /^(?:\}|done|fi|esac|exec)$/;
 const GREP = /^(?:[ef]?grep|rg)$/;
@@ -19,16 +19,16 @@ const OMITS_NAMES = {
 
 const has = (args: readonly Word[], option: RegExp): boolean => args.some(({ text }) => option.test(text));
 
-function narrower(one: Passage, other: Passage): Passage {
+function narrower(one: OutputPassage, other: OutputPassage): OutputPassage {
   return one === 'hidden' || other === 'start' ? one : other;
 }
 
 /** The passage of each step of a script, given that of the script's own output, `outer`. */
-export function passagesOf(script: Script, outer: Passage): Passage[] {
-  const passages = new Array<Passage>(script.length);
+export function passagesOf(script: Script, outer: OutputPassage): OutputPassage[] {
+  const passages = new Array<OutputPassage>(script.length);
   // A function's output goes wherever it is called.
   let around = script.some((step) => Array.isArray(step) && step.length === 0) ? 'hidden' : outer;
-  let intoNext: Passage = 'hidden';
+  let intoNext: OutputPassage = 'hidden';
   let next: Command | undefined;
   for (let at = script.length - 1; at >= 0; at--) {
     const step = script[at]!;
@@ -36,7 +36,7 @@ export function passagesOf(script: Script, outer: Passage): Passage[] {
       passages[at] = next?.piped ? intoNext : next?.words.length === 0 ? 'hidden' : around;
       continue;
     }
-    let passage: Passage = step.pipes ? (next?.piped ? intoNext : 'hidden') : around;
+    let passage: OutputPassage = step.pipes ? (next?.piped ? intoNext : 'hidden') : around;
     if (step.isDiverted) passage = 'hidden';
     if (ENDS_A_GROUP.test(step.words[0]?.text ?? '')) around = narrower(around, passage);
     passages[at] = passage;
@@ -46,7 +46,7 @@ export function passagesOf(script: Script, outer: Passage): Passage[] {
   return passages;
 }
 
-function throughFilter([first, ...args]: readonly Word[]): Passage {
+function throughFilter([first, ...args]: readonly Word[]): OutputPassage {
   const program = first ? programName(first) : '';
   if (program === 'xargs') {
     const start = args.findIndex(({ text }) => !/^(?:-|\d+$|\{\}$)/.test(text));
@@ -73,14 +73,14 @@ export function namesItsOperands([first, ...args]: readonly Word[]): boolean {
 }
 
 /** Whether each match of a search through a tree reaches the transcript with its file's name. */
-export function searchNamesFiles(program: string, args: readonly Word[], passage: Passage): boolean {
+export function searchNamesFiles(program: string, args: readonly Word[], passage: OutputPassage): boolean {
   if (passage === 'hidden' || !/^(?:[efrz]?grep|rg|ag|ack|ugrep)$/.test(program)) return false;
   if (has(args, program === 'rg' ? OMITS_NAMES.rg : OMITS_NAMES.grep)) return false;
   return passage === 'start' || !has(args, /^(?:--(?:heading|pretty|group)|-[a-zA-Z]*p[a-zA-Z]*$)/);
 }
 
 /** Whether the names that a walk prints reach the transcript with their directories. */
-export function walkNamesFiles(program: string, args: readonly Word[], passage: Passage): boolean {
+export function walkNamesFiles(program: string, args: readonly Word[], passage: OutputPassage): boolean {
   if (passage === 'hidden') return false;
   // Only a heading says which directory the names beneath it are in.
   if (program === 'ls') return passage === 'start' && !has(args, /^(?:-r\w{3}|-[a-zA-Z]*[Qb]|--quot)/i);

@@ -1,6 +1,6 @@
 import { directoryBefore, isUrl, rootedPath } from '../paths/absolute-path';
 import { isExplicitPath, touchPathsInCode } from '../paths/paths-in-text';
-import { type Layout, MAX_PATH_CHARS, type Places } from '../paths/places';
+import { type OutputLayout, MAX_PATH_CHARS, type Places } from '../paths/places';
 import type { Word } from './parse-shell';
 
 const MAX_VARIABLE_CHARS = 512;
@@ -88,7 +88,7 @@ export class ShellScope {
     this.places.list(open < 0 ? path : directoryBefore(path, open), this.base);
   }
 
-  prints(layout: Layout): void {
+  prints(layout: OutputLayout): void {
     this.places.prints(layout, this.base);
   }
 

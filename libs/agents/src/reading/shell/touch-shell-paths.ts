@@ -3,7 +3,13 @@ import { touchPatchedFiles, touchPathsInCode, touchUntraced } from '../paths/pat
 import { MAX_TRACED_CHARS, type Places } from '../paths/places';
 import { readGit } from './git';
 import { type Command, commandOf, HERE, parseShell, type Script, type Word } from './parse-shell';
-import { namesItsOperands, type Passage, passagesOf, searchNamesFiles, walkNamesFiles } from './passage';
+import {
+  namesItsOperands,
+  type OutputPassage,
+  passagesOf,
+  searchNamesFiles,
+  walkNamesFiles,
+} from './passage';
 import * as programs from './programs';
 import { ShellScope } from './shell-scope';
 import { startsAtCwd, walksTrees } from './walks';
@@ -32,13 +38,13 @@ export function touchShellPaths(command: string | readonly string[], places: Pla
   return scope.base;
 }
 
-function readSource(source: string, scope: ShellScope, depth: number, passage: Passage): void {
+function readSource(source: string, scope: ShellScope, depth: number, passage: OutputPassage): void {
   if (source.length > MAX_TRACED_CHARS) touchUntraced(source, scope.places);
   else if (depth > MAX_SHELLS_WITHIN_SHELLS) touchPathsInCode(source, scope.places, scope.base);
   else readScript(parseShell(source, isWindowsPath(scope.places.cwd ?? '')), scope, depth, passage);
 }
 
-function readScript(script: Script, scope: ShellScope, depth: number, outer: Passage): void {
+function readScript(script: Script, scope: ShellScope, depth: number, outer: OutputPassage): void {
   let upstream: Upstream = {};
   const passages = passagesOf(script, outer);
   for (const [at, step] of script.entries()) {
@@ -60,7 +66,7 @@ function readCommand(
   outer: ShellScope,
   upstream: Upstream,
   depth: number,
-  passage: Passage,
+  passage: OutputPassage,
 ): Word[] | undefined {
   for (const target of command.redirects) if (target.text !== '/dev/null') outer.file(target);
   const start = skipPrefixes(command.words, outer);
@@ -134,7 +140,12 @@ function scopeAfter(prefixes: readonly Word[], outer: ShellScope): ShellScope {
   return scope;
 }
 
-function readArguments(program: string, given: readonly Word[], scope: ShellScope, passage: Passage): void {
+function readArguments(
+  program: string,
+  given: readonly Word[],
+  scope: ShellScope,
+  passage: OutputPassage,
+): void {
   // For `ls` and `tree`, -C sets the layout, not a directory.
   const args = startsAtCwd(program) ? given : programs.detachDirectories(given);
   const takesFiles = programs.TAKES_FILES.has(program);
@@ -163,7 +174,7 @@ function readShell(
   input: string[],
   scope: ShellScope,
   depth: number,
-  passage: Passage,
+  passage: OutputPassage,
 ): void {
   const flag = args.findIndex(({ text }) => /^(?:-[a-z]{0,4}c|-command|\/[ck])$/i.test(text));
   const start = flag < 0 && program !== 'eval' ? args.length : flag + 1;
@@ -180,7 +191,7 @@ function readListing(
   args: Word[],
   scope: ShellScope,
   depth: number,
-  passage: Passage,
+  passage: OutputPassage,
 ): Word[] {
   const action = args.findIndex(({ text }) => /^(?:-exec(?:dir)?|-ok|-[xX]|--exec(?:-batch)?)$/.test(text));
   const own = action < 0 ? args : args.slice(0, action);
@@ -217,7 +228,7 @@ function readSearch(
   args: Word[],
   scope: ShellScope,
   hasInput: boolean,
-  passage: Passage,
+  passage: OutputPassage,
 ): Word[] | undefined {
   const { files, options } = programs.operandsAfterPattern(program, args);
   for (const option of options) scope.mention(option);

@@ -1,6 +1,6 @@
 import { NONE } from '../../json';
 import { LRUCache } from 'lru-cache';
-import type { Call, Layout } from '../paths/places';
+import type { Call, OutputLayout } from '../paths/places';
 
 /** Oldest first. */
 type SavedEntries = [id: string, call: Call][];
@@ -96,7 +96,8 @@ export function sizeInChars(call: Call, id = ''): number {
   if (call.touched) chars += charsOf(call.touched);
   if (call.searched) chars += charsOf(call.searched);
   if (call.listed) chars += charsOf(call.listed);
-  for (const layout in call.bases) chars += layout.length + charsOf(call.bases[layout as Layout] ?? NONE);
+  for (const layout in call.bases)
+    chars += layout.length + charsOf(call.bases[layout as OutputLayout] ?? NONE);
   return chars;
 }
 

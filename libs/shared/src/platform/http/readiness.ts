@@ -1,4 +1,4 @@
-import { within } from '../tasks';
+import { withTimeout } from '../tasks';
 import { report } from '../logging';
 
 export type Dependency = 'database' | 'kafka';
@@ -34,7 +34,7 @@ export class Readiness {
 
   private async probe(name: Dependency): Promise<boolean> {
     try {
-      await within(PROBE_PATIENCE_MS, this.probes[name]!());
+      await withTimeout(PROBE_PATIENCE_MS, this.probes[name]!());
       if (this.down.delete(name) && this.down.size === 0) report('ready');
       return true;
     } catch (error) {

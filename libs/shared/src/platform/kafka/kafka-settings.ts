@@ -9,7 +9,7 @@ export interface KafkaSettings {
   /** Begins the name of every topic, so that several Weirs can share one Kafka cluster. */
   prefix: string;
   /** Names this process among its replicas. A restarted process takes the same name. */
-  seat?: string;
+  replica?: string;
   ssl?: ConnectionOptions;
   sasl?: SASLOptions;
 }

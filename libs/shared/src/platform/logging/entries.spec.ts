@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { sift } from './entries';
+import { safeFields } from './entries';
 
 const PIECES = ['\n', '\n    at ', '/canary/', 'canary.js:1:1', ' (', ')', 'Error: ', 'canary '];
 const text = fc.array(fc.constantFrom(...PIECES)).map((pieces) => `${pieces.join('')} canary`);
@@ -9,7 +9,7 @@ it('lets no text through any member, nor through an error, its members, its stac
     const cause = Object.assign(new TypeError(other), { message: one });
     const error = Object.assign(new Error(one, { cause }), { code: other, type: other, parameters: [one] });
     for (const name of ['workspace', 'sink', 'task', 'route', 'status', 'ms', 'code', 'error', 'unknown'])
-      expect(JSON.stringify(sift({ error, [name]: one }))).not.toContain('canary');
+      expect(JSON.stringify(safeFields({ error, [name]: one }))).not.toContain('canary');
   });
   fc.assert(property, { seed: 1 });
 });
@@ -17,5 +17,5 @@ it('lets no text through any member, nor through an error, its members, its stac
 it("keeps an error's class, code and place, without directories", () => {
   const error = Object.assign(new RangeError('/secret'), { code: 'ENOENT' });
   const at = expect.arrayContaining([expect.stringMatching(/^[^/]*entries\.spec\.ts:\d+:\d+$/)]);
-  expect(sift({ error })).toMatchObject({ error: { class: 'RangeError', code: 'ENOENT', at } });
+  expect(safeFields({ error })).toMatchObject({ error: { class: 'RangeError', code: 'ENOENT', at } });
 });

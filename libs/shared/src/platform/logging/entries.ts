@@ -54,15 +54,15 @@ export interface LogFields {
   error?: unknown;
 }
 
-type Sieve = (value: unknown) => unknown;
+type FieldFilter = (value: unknown) => unknown;
 
 const matching =
-  (pattern: RegExp): Sieve =>
+  (pattern: RegExp): FieldFilter =>
   (value) =>
     typeof value === 'string' && pattern.test(value) ? value : undefined;
-const number: Sieve = (value) => (typeof value === 'number' ? value : undefined);
+const number: FieldFilter = (value) => (typeof value === 'number' ? value : undefined);
 
-const SIEVES: Record<keyof LogFields, Sieve> = {
+const FILTERS: Record<keyof LogFields, FieldFilter> = {
   workspace: matching(UUID),
   sink: matching(UUID),
   task: (value) => TASKS.find((task) => task === value),
@@ -74,9 +74,9 @@ const SIEVES: Record<keyof LogFields, Sieve> = {
 };
 
 /** Keeps only fields of the expected shape. None takes free text, so a caller's mistake cannot leak any. */
-export function sift(facts: LogFields): object {
+export function safeFields(facts: LogFields): object {
   return Object.fromEntries(
-    Object.entries(SIEVES).map(([name, sieve]) => [name, sieve(facts[name as keyof LogFields])]),
+    Object.entries(FILTERS).map(([name, sieve]) => [name, sieve(facts[name as keyof LogFields])]),
   );
 }
 
@@ -87,7 +87,7 @@ function outlineOf(error: unknown, causes: number): object | undefined {
   return {
     class: matching(/^[A-Za-z_]\w{0,60}$/)((Object.getPrototypeOf(error) as object | null)?.constructor.name),
     // kafkajs calls the protocol's code a type.
-    code: SIEVES.code(code) ?? matching(/^[A-Z_]{3,48}$/)(type),
+    code: FILTERS.code(code) ?? matching(/^[A-Z_]{3,48}$/)(type),
     at: framesOf(error),
     cause: causes > 0 ? outlineOf(cause, causes - 1) : undefined,
   };

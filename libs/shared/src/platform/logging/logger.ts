@@ -1,6 +1,6 @@
 import { ConsoleLogger, type LoggerService, type LogLevel } from '@nestjs/common';
 import { printable } from '../../contracts/wording';
-import { type EventName, EVENTS, type LogFields, sift } from './entries';
+import { type EventName, EVENTS, type LogFields, safeFields } from './entries';
 
 export const LOG_LEVELS = ['info', 'warn', 'error'] as const;
 export type LogThreshold = (typeof LOG_LEVELS)[number];
@@ -19,7 +19,7 @@ class JsonLines extends ConsoleLogger {
   write(event: EventName, facts: LogFields): void {
     const [level, message] = EVENTS[event];
     if (this.isLevelEnabled(level))
-      this.printMessages([{ event, message, ...sift(facts) }], '', level, 'stderr');
+      this.printMessages([{ event, message, ...safeFields(facts) }], '', level, 'stderr');
   }
 
   protected override getJsonLogObject(
@@ -44,11 +44,11 @@ let json: JsonLines | undefined;
 export function report(event: EventName, facts: LogFields = {}, forTerminal?: string): void {
   if (json) json.write(event, facts);
   else if (forTerminal !== undefined)
-    process.stderr.write(`${new Date().toISOString()} ${harmless(forTerminal)}\n`);
+    process.stderr.write(`${new Date().toISOString()} ${printableLines(forTerminal)}\n`);
 }
 
 /** Escapes control characters, as a message may quote a path or a reply. Only stack frames keep their own lines. */
-function harmless(text: string): string {
+function printableLines(text: string): string {
   return text
     .split(/\n(?= {4}at )/)
     .map(printable)

@@ -1,4 +1,4 @@
-import { within } from '../tasks';
+import { withTimeout } from '../tasks';
 import { report } from '../logging';
 import type { COUNTED, Labels, Sample } from './families';
 import type { Instruments } from './instruments';
@@ -39,7 +39,7 @@ export class Metrics {
   async scrape(dependencies: Promise<Record<string, boolean>>): Promise<string> {
     const [instruments, samples, up] = await Promise.all([
       this.load(),
-      within(PATIENCE_MS, this.read()).catch((error: unknown) => {
+      withTimeout(PATIENCE_MS, this.read()).catch((error: unknown) => {
         report('task-failed', { task: 'metrics', error });
         return undefined;
       }),

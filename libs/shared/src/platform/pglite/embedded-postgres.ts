@@ -5,7 +5,7 @@ import type { PoolConfig } from 'pg';
 import { codeOf, Problem } from '../../contracts/problems';
 import { createDataDirectory } from './data-directory';
 import { Engine } from './engine';
-import { EngineKeeper } from './engine-keeper';
+import { EngineSupervisor } from './engine-supervisor';
 import { EngineSocket } from './engine-socket';
 import { explainFailure } from './failure';
 import { makeEmptyFolders, restoreSmallFiles } from './restore-files';
@@ -26,10 +26,10 @@ export async function openEmbeddedPostgres(dataDir: string): Promise<EmbeddedPos
   const engine = await start(dataDir).catch((error: unknown) => {
     throw error instanceof Problem ? error : explainFailure(dataDir, error);
   });
-  const keeper = new EngineKeeper(engine, dataDir);
+  const supervisor = new EngineSupervisor(engine, dataDir);
   return {
     driverOptions: {
-      stream: () => new EngineSocket(keeper),
+      stream: () => new EngineSocket(supervisor),
       max: 1,
       idleTimeoutMillis: 0,
       // Stated, so that the user's PG* variables have no say.
@@ -37,8 +37,8 @@ export async function openEmbeddedPostgres(dataDir: string): Promise<EmbeddedPos
       ssl: false,
       sslnegotiation: 'postgres',
     },
-    maintain: () => Promise.resolve().then(() => keeper.maintain()),
-    close: () => keeper.close(),
+    maintain: () => Promise.resolve().then(() => supervisor.maintain()),
+    close: () => supervisor.close(),
   };
 }
 

@@ -1,7 +1,7 @@
 import { Duplex } from 'node:stream';
 import { codeOf, ENGINE_DAMAGED, messageOf } from '../../contracts/problems';
 import type { Engine } from './engine';
-import type { EngineKeeper } from './engine-keeper';
+import type { EngineSupervisor } from './engine-supervisor';
 
 const STARTUP = 0;
 const QUERY = 'Q'.charCodeAt(0);
@@ -18,13 +18,13 @@ export class EngineSocket extends Duplex {
   private engine: Engine;
   private ownsSession = false;
 
-  constructor(private readonly keeper: EngineKeeper) {
+  constructor(private readonly supervisor: EngineSupervisor) {
     super({ allowHalfOpen: false });
-    this.engine = keeper.engine;
+    this.engine = supervisor.engine;
   }
 
   connect(): void {
-    void this.keeper.forConnection().then((engine) => {
+    void this.supervisor.forConnection().then((engine) => {
       this.engine = engine;
       this.emit('connect');
     });
@@ -41,7 +41,7 @@ export class EngineSocket extends Duplex {
     setImmediate(() => {
       this.push(reply);
       // Hanging up makes the pool connect again.
-      if (reply && this.keeper.isDueForRestart) this.push(null);
+      if (reply && this.supervisor.isDueForRestart) this.push(null);
     });
     done();
   }

@@ -2,7 +2,7 @@ import { report } from '../logging';
 import { asProblem } from '../../contracts/problems';
 
 export * from './batcher';
-export * from './within';
+export * from './with-timeout';
 export * from './keyed-semaphore';
 
 /** Background work that never overlaps itself. A wake-up during a run causes one more run. */

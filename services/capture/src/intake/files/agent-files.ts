@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { FilePlace } from '@weir/agents/context';
+import type { FilePattern } from '@weir/agents/context';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import type { Reach } from '@weir/agents/reading/paths/places';
@@ -34,7 +34,7 @@ const kept = new LRUCache<string, AgentLine[]>({
 /** The file that the client would have written near a transcript, if it is there. */
 export function findNear(
   transcript: string,
-  { folders, ending }: FilePlace,
+  { folders, ending }: FilePattern,
   ...ids: string[]
 ): string | undefined {
   if (!ids.every((id) => SAFE_ID.test(id))) return undefined;

@@ -79,7 +79,7 @@ export class DamageNotes {
   }
 
   /** Call it before a full check. Afterwards `dropUnseen` removes the notes that the check did not confirm. */
-  async doubtAll(workspaceId: string): Promise<void> {
+  async markAllUnseen(workspaceId: string): Promise<void> {
     await this.database.query(workspaceId, `UPDATE capture.damage SET is_seen = false WHERE ${MINE}`);
   }
 

@@ -28,7 +28,7 @@ import { keptLossesOf } from './tombstones';
 const MINE = 'workspace_id = tenancy.tenant()';
 
 /** What the stored rows of one sender's part of a session say. */
-interface Remains {
+interface StoredPart {
   indexes: SegmentIndex[];
   idsBySource: Map<string, string[]>;
   origins: Set<string>;
@@ -49,14 +49,14 @@ export class SessionRebuilder {
   ) {}
 
   async rowKeys(tx: Transaction, partKey: string): Promise<void> {
-    const { idsBySource } = await this.remainsOf(tx, partKey);
+    const { idsBySource } = await this.storedPartOf(tx, partKey);
     const facts = (await this.writer.readFacts(tx, [partKey])).get(partKey);
     const losses = keptLossesOf(this.safeguards, tx.workspaceId, partKey) ?? (facts?.erased ? undefined : []);
     await this.knownRows.rebuild(tx, partKey, idsBySource, losses);
   }
 
   async messages(tx: Transaction, partKey: string, listId: string): Promise<void> {
-    const hashes = Uint32Array.from((await this.remainsOf(tx, partKey)).messages.flatMap(messageHash));
+    const hashes = Uint32Array.from((await this.storedPartOf(tx, partKey)).messages.flatMap(messageHash));
     await tx.query(`DELETE FROM capture.message_lists WHERE ${MINE} AND id = $1`, [listId]);
     if (hashes.length > 0) await this.writer.addMessages(tx, [{ sessionKey: partKey, hashes }]);
   }
@@ -71,7 +71,7 @@ export class SessionRebuilder {
   }
 
   async facts(tx: Transaction, partKey: string): Promise<void> {
-    const { indexes, origins } = await this.remainsOf(tx, partKey);
+    const { indexes, origins } = await this.storedPartOf(tx, partKey);
     const known = (await this.knownRows.load(tx, [partKey])).get(partKey)!;
     const stored = await tx.query<{ session_key: string; group_keys: string[] }>(
       `SELECT session_key, group_keys FROM capture.sessions WHERE ${MINE} AND session_key BETWEEN $1 AND $1 || 'z'`,
@@ -92,8 +92,8 @@ export class SessionRebuilder {
     if (indexes.some(isOutdated)) await markStuck(tx, partKey);
   }
 
-  private async remainsOf(tx: Transaction, partKey: string): Promise<Remains> {
-    const remains: Remains = { indexes: [], idsBySource: new Map(), origins: new Set(), messages: [] };
+  private async storedPartOf(tx: Transaction, partKey: string): Promise<StoredPart> {
+    const remains: StoredPart = { indexes: [], idsBySource: new Map(), origins: new Set(), messages: [] };
     for await (const { index, lines = [] } of segmentsOfSession(tx, this.dataKey, sessionKeyIn(partKey))) {
       if (!index || partKeyOf(index) !== partKey) continue;
       remains.indexes.push(index);

@@ -70,7 +70,7 @@ export class StoreChecker {
     if (cursor === undefined) {
       // Each repair or discard is followed by a check, so this is where stuck upgrades resume.
       await this.upgrades.resume(workspace);
-      await this.notes.doubtAll(id);
+      await this.notes.markAllUnseen(id);
     }
     const found = await stages[stage](after!).catch((error: unknown) => {
       throw NOT_OF_ITS_TYPE.test(codeOf(error) ?? '') ? invalid : error;

@@ -9,7 +9,7 @@ export const JUMP_MS = 25 * 3_600_000;
 const MAX_DOUBTED_DAYS = 7;
 export const KEPT_DAYS = MAX_DOUBTED_DAYS + 1;
 /** The longest gap that can count as regular: that of a monthly job. */
-const LONGEST_HABIT_MS = 32 * DAY_MS;
+const LONGEST_RECURRING_MS = 32 * DAY_MS;
 
 /** The first and last reading of the clock on a day of use, in milliseconds. */
 export type Day = [first: number, last: number];
@@ -51,12 +51,12 @@ export function doubtedJump(days: Day[]): Jump | undefined {
       };
     })
     .filter((jump) => lengthOf(jump) > JUMP_MS);
-  return jumps.find((jump) => jump.daysLeft > 0 && !isHabit(jump, jumps));
+  return jumps.find((jump) => jump.daysLeft > 0 && !isRecurring(jump, jumps));
 }
 
 /** A gap that recurs, such as a weekend, is believed. Doubting each would make a firm limit always run late. */
-function isHabit(jump: Jump, recent: Jump[]): boolean {
-  const short = recent.filter((one) => lengthOf(one) <= LONGEST_HABIT_MS);
+function isRecurring(jump: Jump, recent: Jump[]): boolean {
+  const short = recent.filter((one) => lengthOf(one) <= LONGEST_RECURRING_MS);
   const isAlike = (other: Jump): boolean => Math.abs(lengthOf(other) - lengthOf(jump)) <= lengthOf(jump) / 5;
   return short.includes(jump) && short.some((other) => other !== jump && isAlike(other));
 }

@@ -4,7 +4,7 @@ import { SINK_PLACES } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { RowRemover } from '../erasure/row-remover';
-import { auditExpiry, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
+import { auditExpiry, type Expired, sumGaps, type Sweep, type Undelivered } from './sweep';
 
 const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 32 * 1024 * 1024;
@@ -40,12 +40,12 @@ export class RowExpiry {
     }
   }
 
-  async unpassed({ workspace, cutoff }: Sweep): Promise<Unpassed[]> {
-    const found: Unpassed[] = [];
+  async unpassed({ workspace, cutoff }: Sweep): Promise<Undelivered[]> {
+    const found: Undelivered[] = [];
     for (const { sink, passed } of await this.questions.ask(SINK_PLACES, workspace)) {
       for (const [partition, seq] of passed.entries()) {
         const sql = `SELECT sum(rows) AS rows, min(appended_at) AS since ${OLD_SEGMENTS} HAVING count(*) > 0`;
-        const [old] = await this.database.query<Omit<Unpassed, 'sink'>>(workspace.id, sql, [
+        const [old] = await this.database.query<Omit<Undelivered, 'sink'>>(workspace.id, sql, [
           partition,
           seq,
           cutoff,

@@ -3,7 +3,7 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { RUN_DELIVERIES, type RunDelivery } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { RowRemover } from '../erasure/row-remover';
-import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Unpassed } from './sweep';
+import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Undelivered } from './sweep';
 
 const PAGE_RUNS = 200;
 
@@ -51,8 +51,8 @@ export class RunExpiry {
     }
   }
 
-  async unpassed(sweep: Sweep): Promise<Unpassed[]> {
-    const found: Unpassed[] = [];
+  async unpassed(sweep: Sweep): Promise<Undelivered[]> {
+    const found: Undelivered[] = [];
     for await (const page of this.pages(sweep)) {
       for (const { since, waiting } of await this.withDeliveries(sweep, page))
         found.push(...waiting!.map((gap) => ({ ...gap, since })));

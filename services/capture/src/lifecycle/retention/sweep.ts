@@ -23,7 +23,7 @@ export interface Expired {
 }
 
 /** Rows that a sink has yet to deal with, and when the oldest of them was recorded. */
-export type Unpassed = Pick<RetentionWarning, 'sink' | 'rows'> & { since: Date };
+export type Undelivered = Pick<RetentionWarning, 'sink' | 'rows'> & { since: Date };
 
 type ExpiryEvent =
   | (Expired & { type: 'expired'; class: ExpiringClass })

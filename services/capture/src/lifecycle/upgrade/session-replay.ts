@@ -13,8 +13,8 @@ import { sealRows } from '../../rows/drafts/draft';
 import { isContentId, lineHash, rowName } from '../../rows/drafts/row-id';
 import { ScopeList } from '../../rows/drafts/scope-list';
 import type { Losses } from './losses';
-import type { ReportingRereading } from './reporting-rereading';
-import type { RereadRow } from './rereading';
+import type { ReportRereader } from './report-rereader';
+import type { RereadRow } from './rereader';
 import { type RowScopes, splitScopes } from './split-scopes';
 import { partsOfLine, redactedHead, parsedRowsOf, type ParsedRow } from './stored-row';
 
@@ -24,7 +24,7 @@ export type Writer = Pick<SegmentIndex, 'source' | 'actor'>;
 export interface ReplayParts {
   facts: SessionFacts;
   known: SessionRows;
-  rereading: ReportingRereading;
+  rereader: ReportRereader;
   losses: Losses;
   redacts: boolean;
 }
@@ -54,7 +54,7 @@ export class SessionReplay {
   }
 
   async next(segment: SealedRows): Promise<SealedRows> {
-    const { rereading, losses, redacts, facts } = this.parts;
+    const { rereader, losses, redacts, facts } = this.parts;
     const found: SegmentIndex = { ...segment.index, scopes: [], runs: [] };
     const list = new ScopeList(found);
     const placements: RowScopes[] = [];
@@ -62,7 +62,7 @@ export class SessionReplay {
     for await (const row of parsedRowsOf(segment)) {
       for (const lost of losses.rowsBefore(this.rows)) list.placeOf(lost);
       this.machine = row.head.machine ?? this.machine;
-      const reread = await rereading.read(row);
+      const reread = await rereader.read(row);
       // Origins that a sender stated are in no row, so the first row takes them from the facts.
       const origins = this.rows++ === 0 && !reread.ordinal ? facts.origins : reread.origins;
       const head = { ...row.head, id: this.idOf(row, reread), paths: reread.paths };

@@ -32,7 +32,7 @@ import { Senders } from '../../store/append/senders';
 import type { SessionRows } from '../../store/append/session-rows';
 import { type RowGap, GapFinder } from './gaps';
 import { Losses } from './losses';
-import { ReportingRereading } from './reporting-rereading';
+import { ReportRereader } from './report-rereader';
 import { SessionReplay, type Writer } from './session-replay';
 import { parsedRowsOf, type ParsedRow } from './stored-row';
 
@@ -120,12 +120,12 @@ export class SessionUpgrader {
     const lost = { places, hasExpired: known.erased !== undefined, isErased: facts.erased === 'partly' };
     const gaps = places.length > 0 || lost.isErased ? await this.gapsIn(job, key) : [];
     const options = { machine: this.settings.machine, redacts };
-    const rereading = new ReportingRereading(
+    const rereader = new ReportRereader(
       facts.session,
       (other) => this.rowsIn(job, other === sessionKeyIn(key) ? key : other),
       options,
     );
-    const replay = new SessionReplay({ facts, known, rereading, losses: new Losses(lost, gaps), redacts });
+    const replay = new SessionReplay({ facts, known, rereader, losses: new Losses(lost, gaps), redacts });
 
     const partition = partitionOf(key, workspace);
     for (const seqs of outline.pages) {

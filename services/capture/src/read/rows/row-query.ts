@@ -12,7 +12,7 @@ import { lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import type { LeftOut } from './left-out';
+import type { WithheldCounts } from './left-out';
 import { LineFilter } from './line-filter';
 import {
   hasShownRows,
@@ -34,7 +34,7 @@ export type RowSelection = Viewer &
   };
 
 /** Withheld rows are counted before any row is read, so the counts reveal nothing about their text. */
-export interface QueryResult extends LeftOut {
+export interface QueryResult extends WithheldCounts {
   lines: AsyncGenerator<Buffer>;
 }
 

@@ -5,14 +5,14 @@ import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { FastifyReply } from 'fastify';
 import { tellLeftOut } from '../rows/left-out';
 import { DirectoryList } from './directory-list';
-import { SessionList } from './session-list';
+import { SessionLister } from './session-list';
 import { SessionReader } from './session-reader';
 
 @Controller()
 export class BrowseController {
   constructor(
     private readonly directories: DirectoryList,
-    private readonly sessions: SessionList,
+    private readonly sessions: SessionLister,
     private readonly reader: SessionReader,
   ) {}
 

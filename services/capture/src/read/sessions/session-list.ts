@@ -4,7 +4,7 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { HeldTally } from '@weir/shared/store/judge';
 import { rowsByScope, RUN_SOURCE } from '@weir/shared/store/segments';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
-import type { LeftOut } from '../rows/left-out';
+import type { WithheldCounts } from '../rows/left-out';
 import { LineFilter } from '../rows/line-filter';
 import { RowQuery } from '../rows/row-query';
 import { hasShownRows, type SeenSegment, shownStretches } from '../rows/seen-segment';
@@ -28,7 +28,7 @@ interface Page {
 }
 
 @Injectable()
-export class SessionList {
+export class SessionLister {
   constructor(
     private readonly rows: RowQuery,
     private readonly opener: SegmentOpener,
@@ -36,7 +36,7 @@ export class SessionList {
     private readonly summaries: SessionSummaries,
   ) {}
 
-  async list(caller: Caller, query: Query): Promise<ReplyOf<'listSessions'> & { leftOut: LeftOut }> {
+  async list(caller: Caller, query: Query): Promise<ReplyOf<'listSessions'> & { leftOut: WithheldCounts }> {
     if (query.held && !mayAccess(caller, 'admin'))
       throw new Problem(403, 'forbidden', 'Only an admin token may list held sessions.');
     const workspaceId = caller.workspace.id;
@@ -66,7 +66,10 @@ export class SessionList {
     };
   }
 
-  private async gather(caller: Caller, query: Query): Promise<{ seen: SeenSession[]; leftOut: LeftOut }> {
+  private async gather(
+    caller: Caller,
+    query: Query,
+  ): Promise<{ seen: SeenSession[]; leftOut: WithheldCounts }> {
     const sessions = new Map<string, SeenSession>();
     const leftOut = { withheld: 0, unplaced: 0 };
     for await (const page of this.rows.survey(caller, { ...query, asForSink: query.held })) {

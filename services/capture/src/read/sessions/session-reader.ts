@@ -3,7 +3,7 @@ import type { InputOf, ReplyOf, SessionEntry } from '@weir/shared/contracts/api'
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Ruling } from '@weir/shared/store/judge';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { type LeftOut, leftOutOf } from '../rows/left-out';
+import { type WithheldCounts, leftOutOf } from '../rows/left-out';
 import { countIn, PAGE_TEXT_BYTES } from '../rows/paging';
 import { RowQuery } from '../rows/row-query';
 import { hasShownRows, scopedLines, type SeenSegment } from '../rows/seen-segment';
@@ -30,7 +30,7 @@ export class SessionReader {
   async read(
     caller: Caller,
     { id, actor, cursor, limit, ...viewer }: InputOf<'readSession'>,
-  ): Promise<ReplyOf<'readSession'> & { leftOut: LeftOut }> {
+  ): Promise<ReplyOf<'readSession'> & { leftOut: WithheldCounts }> {
     const workspaceId = caller.workspace.id;
     const skip = countIn(cursor);
     const ofAll: SeenSegment[] = [];

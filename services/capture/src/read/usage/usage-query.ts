@@ -3,7 +3,7 @@ import type { InputOf, UsageLine } from '@weir/shared/contracts/api';
 import { isOnlyUnplaced, Judge } from '@weir/shared/store/judge';
 import { rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import type { LeftOut } from '../rows/left-out';
+import type { WithheldCounts } from '../rows/left-out';
 import { countsByDirectory, refuseRelative, RowQuery } from '../rows/row-query';
 import type { SeenSegment } from '../rows/seen-segment';
 import { addUp } from './add-up';
@@ -21,7 +21,7 @@ export class UsageQuery {
     private readonly summaries: SummaryStore,
   ) {}
 
-  async run(caller: Caller, query: InputOf<'usage'>): Promise<LeftOut & { lines: UsageLine[] }> {
+  async run(caller: Caller, query: InputOf<'usage'>): Promise<WithheldCounts & { lines: UsageLine[] }> {
     const { session, source, actor, dir, includeLocalOnly, from } = query;
     refuseRelative(dir);
     const calendar = new Calendar(query.timeZone);

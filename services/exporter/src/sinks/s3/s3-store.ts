@@ -5,7 +5,7 @@ import type { OutboundReply, OutboundRequest, Sender, Signing } from '@weir/shar
 import {
   type Content,
   type Digest,
-  contentDigest,
+  sizeAndHashOf,
   digestOfStream,
   type ObjectStore,
   chunksOf,
@@ -27,7 +27,7 @@ const MAX_OBJECT_BYTES = 5 * 2 ** 30;
 /** For an object that is read into memory. */
 const MAX_READ_BYTES = 2 ** 30;
 const MAX_LISTING_BYTES = 16 * 2 ** 20;
-const NO_CONTENT = contentDigest([]);
+const NO_CONTENT = sizeAndHashOf([]);
 
 interface Upload {
   content: Content;

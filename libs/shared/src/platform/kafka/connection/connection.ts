@@ -21,7 +21,7 @@ export const HEARTBEAT_MS = 500;
 export const ALL_REPLICAS = -1;
 
 const STALL_MS = 30_000;
-const GOODBYE_MS = 3000;
+const DISCONNECT_MS = 3000;
 
 // Few retries, because a lasting fault is cured by a new connection.
 const RETRY = { retries: 5, initialRetryTime: 50, maxRetryTime: 500 };
@@ -49,18 +49,18 @@ export class KafkaConnection {
   readonly config: KafkaConfig;
   readonly kafka: Kafka;
   /** Whether no other running process has this client id. */
-  readonly hasSeat: boolean;
+  readonly hasOwnId: boolean;
   private readonly ending = new AbortController();
   private readonly sockets = new Set<Socket>();
-  private readonly goodbyes: (() => Promise<void>)[] = [];
+  private readonly disconnects: (() => Promise<void>)[] = [];
   private severed = false;
 
-  constructor({ brokers, prefix, seat, ssl, sasl }: KafkaSettings) {
+  constructor({ brokers, prefix, replica, ssl, sasl }: KafkaSettings) {
     this.config = {
       brokers: () => [nextSeed(brokers)],
       ssl,
       sasl,
-      clientId: seat ? `${prefix}-${seat}` : prefix,
+      clientId: replica ? `${prefix}-${replica}` : prefix,
       connectionTimeout: 5000,
       requestTimeout: 15_000,
       retry: RETRY,
@@ -68,7 +68,7 @@ export class KafkaConnection {
       logLevel: logLevel.NOTHING,
       socketFactory: (args): Socket => this.openSocket(args),
     };
-    this.hasSeat = seat !== undefined;
+    this.hasOwnId = replica !== undefined;
     this.kafka = new Kafka(this.config);
     setMaxListeners(0, this.ended);
   }
@@ -100,16 +100,16 @@ export class KafkaConnection {
     }
   }
 
-  onDispose(goodbye: () => Promise<void>): void {
-    this.goodbyes.push(goodbye);
+  onDispose(disconnect: () => Promise<void>): void {
+    this.disconnects.push(disconnect);
   }
 
   /** Disconnects cleanly once `opening` has settled, if that is quick. Then cuts every socket. */
   async dispose(opening: Promise<unknown>): Promise<void> {
     await new Promise((resolve) => {
-      const patience = setTimeout(resolve, GOODBYE_MS);
+      const patience = setTimeout(resolve, DISCONNECT_MS);
       void Promise.allSettled([opening])
-        .then(() => Promise.allSettled(this.goodbyes.map((goodbye) => goodbye())))
+        .then(() => Promise.allSettled(this.disconnects.map((disconnect) => disconnect())))
         .then(resolve)
         .then(() => clearTimeout(patience));
     });

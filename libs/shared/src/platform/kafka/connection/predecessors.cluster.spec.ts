@@ -3,14 +3,14 @@ import { KafkaConnection, CONSUMER_OPTIONS } from './connection';
 import { untilJoinable } from './readiness';
 import { ensureTopic } from './topics';
 
-it("clears a group of its own seat's dead member before it joins, and of no other", async () => {
+it("clears a group of its own client id's dead member before it joins, and of no other", async () => {
   const settings = testSettings();
   const groupId = `${settings.prefix}.group`;
   const topic = { name: `${settings.prefix}.topic`, partitions: 1, config: {} };
   const members = async () =>
     (await withAdmin(settings, (admin) => admin.describeGroups([groupId]))).groups[0].members;
 
-  const killed = new KafkaConnection({ ...settings, seat: 'one' });
+  const killed = new KafkaConnection({ ...settings, replica: 'one' });
   await ensureTopic(killed, topic);
   await untilJoinable(killed, groupId);
   // Its session outlasts the test, so only a dismissal can end it.
@@ -23,9 +23,9 @@ it("clears a group of its own seat's dead member before it joins, and of no othe
   killed.sever();
   await crashed;
 
-  for (const seat of ['two', undefined])
-    await untilJoinable(new KafkaConnection({ ...settings, seat }), groupId);
+  for (const replica of ['two', undefined])
+    await untilJoinable(new KafkaConnection({ ...settings, replica }), groupId);
   expect(await members()).toHaveLength(1);
-  await untilJoinable(new KafkaConnection({ ...settings, seat: 'one' }), groupId);
+  await untilJoinable(new KafkaConnection({ ...settings, replica: 'one' }), groupId);
   expect(await members()).toEqual([]);
 });

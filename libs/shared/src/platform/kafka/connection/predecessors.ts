@@ -13,7 +13,7 @@ export async function dismissPredecessors(
   members: MemberDescription[],
 ): Promise<void> {
   const left = members.filter(
-    ({ clientId }) => connection.hasSeat && clientId === connection.config.clientId,
+    ({ clientId }) => connection.hasOwnId && clientId === connection.config.clientId,
   );
   if (left.length === 0) return;
   const cluster = clusterOf(connection.kafka);

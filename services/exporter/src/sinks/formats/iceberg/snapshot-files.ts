@@ -1,6 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { win32 } from 'node:path';
-import { type Delivered, contentDigest, NO_ROWS, type ObjectStore, type Payload } from '../../destination';
+import { type Delivered, sizeAndHashOf, NO_ROWS, type ObjectStore, type Payload } from '../../destination';
 import { decodeAvro } from './avro';
 import {
   type DataFile,
@@ -42,7 +42,7 @@ export class SnapshotFiles {
     const added: DataFile[] = [];
     for (const file of files) {
       const content = await this.store.read(file.location);
-      if (!content || contentDigest([content]).contentHash !== file.contentHash)
+      if (!content || sizeAndHashOf([content]).contentHash !== file.contentHash)
         throw tableDamaged(file.location);
       added.push(describeFile(this.store.uriOf(file.location), { ...file, content: [content] }));
     }

@@ -1,6 +1,6 @@
 import { basename, dirname } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { contentDigest, type ObjectStore, type Payload } from '../../destination';
+import { sizeAndHashOf, type ObjectStore, type Payload } from '../../destination';
 import { FORMATS } from '../formats';
 import { lineOf } from '../lines.fixture';
 import { decodeAvro } from './avro';
@@ -32,7 +32,7 @@ export function openTable(objects: Objects, carry = (call: Call): unknown => cal
         [...objects.keys()].filter((at) => dirname(at) === folder).map((at) => basename(at)),
       ),
     read: (at) => send('read', at, () => objects.get(at)),
-    digest: (at) => send('digest', at, () => objects.get(at) && contentDigest([objects.get(at)!])),
+    digest: (at) => send('digest', at, () => objects.get(at) && sizeAndHashOf([objects.get(at)!])),
     recover: (at) => send('recover', at, () => undefined),
     remove: (at) => send('remove', at, () => objects.delete(at)),
     replace: (at, content) => send('replace', at, () => objects.set(at, Buffer.concat(content as Buffer[]))),
@@ -57,7 +57,7 @@ export function openTable(objects: Objects, carry = (call: Call): unknown => cal
 export async function payloadOf(name: string, text = ''): Promise<Payload> {
   const content = await FORMATS.iceberg.encode([lineOf({ id: name }, JSON.stringify(text))]);
   const location = `table/${FORMATS.iceberg.fileName(name)}`;
-  return { ...contentDigest(content), content, location, rows: 1, exportId: `${name} ${text}` };
+  return { ...sizeAndHashOf(content), content, location, rows: 1, exportId: `${name} ${text}` };
 }
 
 export async function tableOf(deliveries: number) {
@@ -82,7 +82,7 @@ export async function filesRead(objects: Objects, snapshot = metadataOf(objects)
     for (const { data_file } of await read<ManifestEntry>(manifest_path)) {
       const location = `table/data/${basename(data_file.file_path)}`;
       expect(objects.get(location)?.length).toBe(data_file.file_size_in_bytes);
-      files.push(`${location} ${contentDigest([objects.get(location)!]).contentHash}`);
+      files.push(`${location} ${sizeAndHashOf([objects.get(location)!]).contentHash}`);
     }
   }
   return files.sort();

@@ -28,7 +28,7 @@ export interface RereadRow extends Pick<Row, 'scope' | 'context' | 'origins' | '
   ordinal?: number;
 }
 
-export interface RereadingOptions extends Pick<LineSource, 'agentPlaces'> {
+export interface RereadOptions extends Pick<LineSource, 'agentPlaces'> {
   machine: Machine | undefined;
   redacts: boolean;
 }
@@ -44,10 +44,10 @@ interface Transcript {
 }
 
 /** Reads one session's stored rows again, in their order. */
-export class Rereading {
+export class Rereader {
   private readonly transcripts = new Map<string, Transcript>();
 
-  constructor(private readonly options: RereadingOptions) {}
+  constructor(private readonly options: RereadOptions) {}
 
   /** If `agentPlaces` throws, so does this, and the same row can be given again. */
   read(row: ParsedRow): RereadRow {

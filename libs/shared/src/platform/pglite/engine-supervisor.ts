@@ -5,7 +5,7 @@ import { Maintenance } from './maintenance';
 const RESTART_AFTER_MS = 2000;
 
 /** Replaces a failed engine, so that Weir recovers once a full disk has space again. */
-export class EngineKeeper {
+export class EngineSupervisor {
   private maintenance: Maintenance;
   private failedAt: number | undefined;
   private restarting: Promise<void> | undefined;

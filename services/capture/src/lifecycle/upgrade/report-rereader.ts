@@ -4,7 +4,7 @@ import { lookupKey } from '@weir/shared/platform/sealing';
 import { LineWaits } from '../../intake/files/line-waits';
 import type { Reach } from '@weir/agents/reading/paths/places';
 import { shownBy } from '../../rows/drafts/row-context';
-import { Rereading, type RereadingOptions, type RereadRow } from './rereading';
+import { Rereader, type RereadOptions, type RereadRow } from './rereader';
 import type { ParsedRow } from './stored-row';
 
 /** The most agents followed for one report: its writer, and those that reported to the writer. */
@@ -17,8 +17,8 @@ interface Work {
 }
 
 /** Reads a session's rows again, and gives each sub-agent's report the places of that agent's stored rows. */
-export class ReportingRereading {
-  private readonly rereading: Rereading;
+export class ReportRereader {
+  private readonly rereader: Rereader;
   /** By session, and then by agent. */
   private readonly works = new Map<string, Map<string | undefined, Work>>();
   private wanted = '';
@@ -26,15 +26,15 @@ export class ReportingRereading {
   constructor(
     private readonly session: string,
     private readonly rowsOf: (sessionKey: string) => AsyncIterable<ParsedRow>,
-    private readonly options: RereadingOptions,
+    private readonly options: RereadOptions,
   ) {
-    this.rereading = new Rereading({ ...options, agentPlaces: (link, time) => this.placesOf(link, time) });
+    this.rereader = new Rereader({ ...options, agentPlaces: (link, time) => this.placesOf(link, time) });
   }
 
   async read(row: ParsedRow): Promise<RereadRow> {
     for (;;) {
       try {
-        return this.rereading.read(row);
+        return this.rereader.read(row);
       } catch (error) {
         if (!(error instanceof LineWaits)) throw error;
         this.works.set(this.wanted, await this.worksIn(this.wanted));
@@ -73,14 +73,14 @@ export class ReportingRereading {
   private async worksIn(session: string): Promise<Map<string | undefined, Work>> {
     const works = new Map<string | undefined, Work>();
     const heard: Work['reporters'] = [];
-    const rereading = new Rereading({
+    const rereader = new Rereader({
       ...this.options,
       agentPlaces: (link, time) => void heard.push({ link, time: time ?? '' }),
     });
     for await (const row of this.rowsOf(lookupKey(session))) {
       // The main agent's lines are most of a session, and it reports to none of its own sub-agents.
       if (session === this.session && !row.data.includes('"agentId"')) continue;
-      const { scope, context } = rereading.read(row);
+      const { scope, context } = rereader.read(row);
       const work = works.get(context?.agent) ?? { places: new Map<Subject, string>(), reporters: [] };
       works.set(context?.agent, work);
       work.reporters.push(...heard.splice(0));
