@@ -30,8 +30,9 @@ const actionOf = actionsByTool({
 export const conversation: ConversationFormat = {
   eventsOf(line) {
     const payload = asObject(line.payload) ?? {};
-    if (threadNames.sessionNamedBy(line) !== undefined) return titleEvents(line);
-    switch (line.type) {
+    switch (threadNames.sessionNamedBy(line) === undefined ? line.type : threadNames.rowType) {
+      case threadNames.rowType:
+        return titleEvents(line);
       case 'compacted':
         return [{ kind: 'compaction', text: asString(payload.message) }];
       case 'event_msg':

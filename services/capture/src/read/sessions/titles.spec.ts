@@ -6,7 +6,7 @@ function titleOf(...rows) {
     title.read(
       source,
       Buffer.from(`${JSON.stringify({ id: 'a', type, paths: [], data })}\n`),
-      type.endsWith('title'),
+      /title|name/.test(type),
     );
   return title.text;
 }
@@ -60,6 +60,10 @@ it("prefers the user's own name for it to the agent's latest", () => {
   const suggested = [claude('prompt'), ['ai-title', { aiTitle: 'old' }], ['ai-title', { aiTitle: 'new' }]];
   expect(titleOf(...suggested)).toBe('new');
   expect(titleOf(['custom-title', { customTitle: 'mine' }], ...suggested)).toBe('mine');
+});
+
+it.each(['codex', 'mine'])("takes a name from a line of Codex's index, in the source %s", (source) => {
+  expect(titleOf(codex('prompt'), ['thread_name', { id: 't', thread_name: 'Mine' }, source])).toBe('Mine');
 });
 
 it("reads a sender's own source as any client's, or as chat messages", () => {
