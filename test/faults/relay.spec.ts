@@ -39,7 +39,13 @@ async function workspaceWith(name: string, segmentsEach: number, bodyBytes: numb
 
 function relayTo(publish: RowLog['publish'], pacer = new Pacer()) {
   const log = { maxBodyBytes: BODY_BYTES, publish } as RowLog;
-  const relay = new Relay(database, log, { deliversInBackground: true } as Settings, new Notices(), pacer);
+  const relay = new Relay(
+    database,
+    log,
+    { mode: 'cluster', deliversInBackground: true } as Settings,
+    new Notices(),
+    pacer,
+  );
   closers.add({ close: () => relay.beforeApplicationShutdown() });
   return relay;
 }

@@ -57,6 +57,7 @@ export function clusterConfig(
         wholeNumber('WEIR_DRAIN_SECONDS', 0, 10) ?? (LOOPBACK.test(host) ? 0 : DEFAULT_DRAIN_SECONDS),
     });
   const settings: Settings = {
+    mode: 'cluster',
     machine: undefined,
     operatorToken,
     spareOperatorToken,

@@ -84,6 +84,7 @@ function embeddedSettings({
 }: EmbeddedOptions): Settings {
   const exportRoot = setting('WEIR_EXPORT_ROOT');
   return {
+    mode: 'embedded',
     machine: thisMachine(home, transcriptRoots),
     operatorToken,
     operatorName: userName(),

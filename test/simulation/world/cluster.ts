@@ -145,6 +145,7 @@ export class Cluster {
 
   private settings(instanceId: string): Settings {
     return {
+      mode: 'cluster',
       machine: undefined,
       operatorToken: OPERATOR_TOKEN,
       operatorName: 'operator',

@@ -58,7 +58,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
     heads: Heads,
     segments: SegmentReader,
   ) {
-    const sweepMs = settings.machine ? EMBEDDED_SWEEP_MS : SWEEP_MS;
+    const sweepMs = settings.mode === 'embedded' ? EMBEDDED_SWEEP_MS : SWEEP_MS;
     this.parts = { sweepMs, alertMs: ALERT_MS, log, drainer, ledger, claims, heads, segments };
   }
 

@@ -27,7 +27,7 @@ export class RowReturn {
   ) {}
 
   async takeBack(workspace: Workspace, name: string | undefined): Promise<TakenBack[]> {
-    if (!this.settings.machine) {
+    if (this.settings.mode === 'cluster') {
       const advice = 'Post the JSON Lines objects that "weir restore review" finds to /v1/rows.';
       throw new Problem(409, 'not-this-machine', `A cluster's exporter hands no rows to capture. ${advice}`);
     }

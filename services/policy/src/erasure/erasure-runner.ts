@@ -33,13 +33,13 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     this.task = new BackgroundTask(
       'erasure',
       () => this.resume(),
-      settings.machine ? EMBEDDED_POLL_MS : POLL_MS,
+      settings.mode === 'embedded' ? EMBEDDED_POLL_MS : POLL_MS,
     );
   }
 
   async onApplicationBootstrap(): Promise<void> {
     // An embedded Weir may live for one command only. A failure shows when it is tried again.
-    if (this.settings.machine) await this.resume().catch(() => undefined);
+    if (this.settings.mode === 'embedded') await this.resume().catch(() => undefined);
     if (this.settings.deliversInBackground) this.task.wake();
   }
 

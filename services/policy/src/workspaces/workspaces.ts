@@ -58,7 +58,7 @@ export class Workspaces {
   ): Promise<ReplyOf<'assignExporter'>> {
     const workspace = await findWorkspace(this.database, name);
     if (!workspace) throw noSuchWorkspace();
-    if (this.settings.machine && exporter === 'dedicated')
+    if (this.settings.mode === 'embedded' && exporter === 'dedicated')
       throw new Problem(
         400,
         'cluster-only',

@@ -25,7 +25,7 @@ export class RemoteCallController {
 
   @Post(CALL_PATH)
   async call(@Req() { raw, headers }: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    if (this.settings.machine) throw new NotFoundException();
+    if (this.settings.mode === 'embedded') throw new NotFoundException();
     const order = this.seal.open<CallOrder>('call', String(headers[CALL_HEADER]));
     const signal = whileConnected(reply);
     const chunks = raw.iterator({ destroyOnReturn: false }) as AsyncIterator<Buffer, undefined>;

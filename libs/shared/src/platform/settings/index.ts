@@ -12,7 +12,9 @@ export interface Machine {
 }
 
 export abstract class Settings {
-  /** Undefined in a cluster, where tenants' paths are not the server's. */
+  /** `embedded` is one process on PGlite, and `cluster` any number on PostgreSQL and Kafka. */
+  abstract readonly mode: 'embedded' | 'cluster';
+  /** Whose files may be read. Undefined in a cluster, where tenants' paths are not the server's. */
   abstract readonly machine: Machine | undefined;
   abstract readonly operatorToken: string;
   /** Accepted as well, while the token is being changed. */

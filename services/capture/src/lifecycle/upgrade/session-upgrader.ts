@@ -164,7 +164,7 @@ export class SessionUpgrader {
   private senderOf(index: SegmentIndex, posters?: Set<string>): string {
     if (index.sender !== undefined) return index.sender;
     if (index.source === RUN_SOURCE) return RUNS_SENDER;
-    return this.settings.machine && clientOf(index.source) && !posters?.has(index.actor)
+    return this.settings.mode === 'embedded' && clientOf(index.source) && !posters?.has(index.actor)
       ? OPERATOR_SENDER
       : this.senders.of(index);
   }

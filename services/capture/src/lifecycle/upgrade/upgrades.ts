@@ -49,7 +49,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       const behind = await this.workspacesBehind();
       await Promise.all(behind.map((one) => this.persist(one.id, () => this.upgradeWorkspace(one))));
     });
-    if (this.settings.machine) await this.running;
+    if (this.settings.mode === 'embedded') await this.running;
   }
 
   async beforeApplicationShutdown(): Promise<void> {
@@ -76,7 +76,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
       } catch (error) {
         const words = `Some stored rows could not be upgraded, so they wait: ${messageOf(error)}`;
         report('task-failed', { task: 'upgrade', workspace, error }, words);
-        if (this.settings.machine) return;
+        if (this.settings.mode === 'embedded') return;
         await sleep(delayMs, undefined, { signal }).catch(() => undefined);
       }
     }

@@ -11,12 +11,12 @@ export class IdentityController {
 
   @Serves('whoAmI')
   show(@Who() { workspace, role, actor }: Caller): ReplyOf<'whoAmI'> {
-    const { machine, deliversInBackground } = this.settings;
+    const { mode, deliversInBackground } = this.settings;
     return {
       workspace: workspace.name,
       role: role === 'operator' || role === 'admin' ? role : 'read',
       actor,
-      embedded: machine !== undefined,
+      embedded: mode === 'embedded',
       deliversInBackground,
     };
   }

@@ -150,7 +150,7 @@ export class Appender {
 
   /** Judging resent erased rows has recorded sightings of their directories again, so remove those. */
   private async forgetSightings(workspace: Workspace): Promise<void> {
-    if (this.settings.machine) await this.questions.ask(TIDY_SIGHTINGS, { workspace });
+    if (this.settings.mode === 'embedded') await this.questions.ask(TIDY_SIGHTINGS, { workspace });
   }
 
   /** Call it with the drafts' partitions locked. A draft of which nothing is stored has no sequence number. */

@@ -48,8 +48,8 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
   wake(workspace: Workspace): void {
     if (!this.settings.deliversInBackground) return;
     this.due.set(workspace.id, workspace);
-    // A log that carries no rows only wakes the sinks, and need not do that for every small commit.
-    if (this.log.maxBodyBytes === 0) this.publishers[0]!.wakeIn(GATHER_MS);
+    // The embedded log carries no rows. It only wakes the sinks, and need not do that for every small commit.
+    if (this.settings.mode === 'embedded') this.publishers[0]!.wakeIn(GATHER_MS);
     else for (const publisher of this.publishers) publisher.wake();
   }
 

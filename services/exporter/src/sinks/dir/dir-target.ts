@@ -12,12 +12,8 @@ export interface DirTarget {
 }
 
 /** The machine's owner may write anywhere. A tenant writes only in its own part of the export root. */
-export function dirTarget(
-  target: string,
-  workspace: Workspace,
-  { machine, exportRoot }: Settings,
-): DirTarget {
-  if (machine && workspace.name === HOME_WORKSPACE) {
+export function dirTarget(target: string, workspace: Workspace, { mode, exportRoot }: Settings): DirTarget {
+  if (mode === 'embedded' && workspace.name === HOME_WORKSPACE) {
     if (!isAbsolute(target))
       throw new Problem(400, 'invalid-target', 'A directory target must be an absolute path.');
     return { path: resolve(target) };
