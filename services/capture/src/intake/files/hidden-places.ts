@@ -24,7 +24,7 @@ export function hiddenPlaces(original: LineFacts, redacted: LineFacts): string[]
   return [...new Set(hidden.map(widen))];
 }
 
-/** From the root down to the path itself, each with a separator at its end. */
+/** From the root down to the path itself, each with a separator at its end. As spelt, which `parsePath` would not keep. */
 function* directoriesOf(path: string): Generator<string> {
   for (const { index } of path.matchAll(/[\\/]/g)) yield path.slice(0, index + 1);
   if (!/[\\/]$/.test(path)) yield path + (path.includes('\\') ? '\\' : '/');

@@ -5,7 +5,7 @@ import type { Scope } from '@weir/shared/store/segments';
 import { endsOf, type Line } from '../../rows/lines/line-splitter';
 import { BadLine, type ParsedLine, parsedOrFault, parseLine } from '../../rows/lines/parse-line';
 import type { LineFacts, LineReader } from '@weir/agents/reading/reader';
-import { hidesWords, redact } from '../../rows/redaction/redact';
+import { redact } from '../../rows/redaction/redact';
 import { CopiedAnswers, type SavedAnswers } from '../../rows/drafts/copied-answers';
 import { addLinks, contextOf, withSlashes } from '../../rows/drafts/row-context';
 import type { AgentLine } from './agent-files';
@@ -118,7 +118,7 @@ export class LineScopes {
 
   /** Copies of the reader look at the line with and without its secrets, so that this one never holds any. */
   private hiddenIn(line: Line, redacted: ParsedLine): string[] {
-    if (!hidesWords(line.bytes.toString('latin1'))) return [];
+    if (!redacted.hidesWords) return [];
     const { client, machine } = this.source;
     const saved = this.reader.save();
     const factsOf = ({ value }: ParsedLine): LineFacts =>

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import type { JsonObject } from '@weir/agents/json';
 import { hasTooManyContainers, TOO_MANY_CONTAINERS } from '@weir/shared/contracts/json-bulk';
-import { redact } from '../redaction/redact';
+import { redactionOf } from '../redaction/redact';
 import { type Line, MAX_LINE_BYTES } from './line-splitter';
 
 /** A line that cannot be a row. Its message never quotes the line. */
@@ -16,6 +16,8 @@ export interface ParsedLine {
   /** The line's own bytes, less any secrets. */
   bytes: Buffer;
   isRedacted: boolean;
+  /** A secret's marker stands for several words, which may have named places. */
+  hidesWords: boolean;
 }
 
 /** Redacts before it parses, so that nothing taken from the line can hold a secret either. */
@@ -24,7 +26,7 @@ export function parseLine(line: Line, redacts: boolean): ParsedLine {
   if (hasTooManyContainers(line.bytes)) throw new BadLine(`The line ${TOO_MANY_CONTAINERS}.`);
   // One character a byte: a plain copy, which turns back into the very same bytes.
   const original = line.bytes.toString('latin1');
-  const text = redacts ? redact(original) : original;
+  const { text, hidesWords } = redacts ? redactionOf(original) : { text: original, hidesWords: false };
   const isRedacted = text !== original;
   const bytes = isRedacted ? Buffer.from(text, 'latin1') : line.bytes;
   const isPlain = isAscii(bytes);
@@ -39,7 +41,7 @@ export function parseLine(line: Line, redacts: boolean): ParsedLine {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     throw new BadLine('The line is JSON, but not an object. Each line must be one JSON object.');
   }
-  return { value: value as JsonObject, bytes, isRedacted };
+  return { value: value as JsonObject, bytes, isRedacted, hidesWords };
 }
 
 export function parsedOrFault(line: Line, redacts: boolean): ParsedLine | BadLine {

@@ -52,20 +52,23 @@ const MOST_PASSES = 8;
  * to replace, the result is the same string.
  */
 export function redact(json: string): string {
+  return redactionOf(json).text;
+}
+
+/** `hidesWords` if a marker has taken the place of more than one word of a shell command. */
+export function redactionOf(json: string): { text: string; hidesWords: boolean } {
   let text = json;
+  let hidesWords = false;
   for (let pass = 0; pass < MOST_PASSES; pass++) {
     const secrets = findSecrets(text);
     if (secrets.length === 0) break;
+    if (pass === 0)
+      hidesWords = secrets.some(
+        ({ start, end, kind }) => kind !== 'private-key' && ENDS_WORD.test(json.slice(start, end)),
+      );
     text = replace(text, secrets);
   }
-  return text;
-}
-
-/** Whether a marker would take the place of more than one word of a shell command. */
-export function hidesWords(json: string): boolean {
-  return findSecrets(json).some(
-    ({ start, end, kind }) => kind !== 'private-key' && ENDS_WORD.test(json.slice(start, end)),
-  );
+  return { text, hidesWords };
 }
 
 function findSecrets(text: string): SecretSpan[] {
