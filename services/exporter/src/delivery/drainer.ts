@@ -12,6 +12,7 @@ import type { Lane, Watermark } from '../ledger/pass';
 import { FoundRows } from '../restore/found-rows';
 import type { Permit } from '../sinks/destination';
 import { Drives } from '../sinks/drives';
+import { FORMATS } from '../sinks/formats/formats';
 import { kindOf } from '../sinks/kinds';
 import { Deliverer } from './deliverer';
 import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded, underLease } from './lease';
@@ -198,7 +199,6 @@ export class Drainer {
 
 const nameOf = ({ sink, partition }: Lane): string => `${sink.id} ${partition}`;
 
-/** A table's lanes would contend for its next version, and a receiver is sent one request at a time. */
 function isIndependent({ sink }: Lane): boolean {
-  return (sink.kind === 'dir' || sink.kind === 's3') && sink.format !== 'iceberg';
+  return kindOf(sink).hasParallelLanes === true && !FORMATS[sink.format].isTable;
 }

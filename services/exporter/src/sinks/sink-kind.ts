@@ -30,6 +30,8 @@ export interface SinkKind {
   takes: readonly KindOption[];
   /** Of rows in one delivery, where the gate's own bound is too much. */
   batchBytes?: number;
+  /** Each delivery is an object of its own, so lanes may deliver at once. A receiver gets one request at a time. */
+  hasParallelLanes?: true;
   /** The destination judges rows again, so it is told which sessions theirs descend from. */
   wantsOrigins?: true;
   /** Refuses what cannot work, and gives the sink as it is kept: its target in one spelling, defaults filled in. */

@@ -12,6 +12,7 @@ export const dirKind: SinkKind = {
   // A drive letter is too short to be a scheme.
   accepts: (target) => !/^[a-z][a-z0-9+.-]+:\/\//i.test(target),
   takes: ['format'],
+  hasParallelLanes: true,
   setUp: (sink, { workspace, settings }) => ({
     ...sink,
     target: dirTarget(sink.target, workspace, settings).path,

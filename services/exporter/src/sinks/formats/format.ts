@@ -3,6 +3,8 @@ import type { DeliveredRow } from './delivered-row';
 
 /** How rows are kept in a directory or a bucket. */
 export interface Format {
+  /** Each delivery is committed as the next version of one table, for which lanes would contend. */
+  isTable?: true;
   /** A delivery's place within the sink's folder, given its name. */
   fileName(name: string): string;
   /** Takes whole JSON lines. The same lines must give the same bytes. */

@@ -32,6 +32,7 @@ export const FORMATS: Record<SinkInfo['format'], Format> = {
     destination: plainObjects,
   },
   iceberg: {
+    isTable: true,
     fileName: (name) => `data/${name}.parquet`,
     encode: encodeParquet,
     decode: decodeParquet,

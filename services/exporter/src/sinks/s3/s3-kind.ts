@@ -13,6 +13,7 @@ export const s3Kind: SinkKind = {
   form: 's3://bucket/prefix',
   accepts: (target) => /^s3:\/\//i.test(target),
   takes: ['format', 'credential', 'endpoint', 'region'],
+  hasParallelLanes: true,
   setUp(sink, _context, credential) {
     const target = parseTarget(sink.target);
     if (sink.format === 'iceberg' && /[?#]/.test(sink.target)) {
@@ -34,6 +35,6 @@ export const s3Kind: SinkKind = {
 
 function storeOf({ target, endpoint, region, format }: Sink, sender: Sender): S3Store {
   // A table replaces its hint, and recovers from a failed commit by removing the data file.
-  const holdsTable = format === 'iceberg';
+  const holdsTable = FORMATS[format].isTable;
   return new S3Store(parseTarget(target), { endpoint: endpoint!, region: region! }, sender, holdsTable);
 }
