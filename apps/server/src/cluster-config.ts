@@ -6,6 +6,7 @@ import type { KafkaSettings } from '@weir/shared/platform/kafka';
 import { LOG_LEVELS, type LogThreshold } from '@weir/shared/platform/logging';
 import type { ServiceName } from '@weir/shared/contracts/routes';
 import { readAll, type Settings } from '@weir/shared/platform/settings';
+import { parseWholeNumber } from '@weir/shared/contracts/wording';
 import { invalidSetting, requiredSetting, setting } from './environment';
 import { clusterKeys, type Keys } from './master-keys';
 import { CLUSTER_LIMITS, defaultLimit } from './quota-defaults';
@@ -49,12 +50,12 @@ export function clusterConfig(
       egress: () => new Egress(setting('WEIR_EGRESS_ALLOW')),
       exportRoot: () => setting('WEIR_EXPORT_ROOT'),
       workspaces: exporterWorkspaces,
-      partitions: () => wholeNumber('WEIR_PARTITIONS', 1, 256) ?? DEFAULT_PARTITIONS,
+      partitions: () => numberSetting('WEIR_PARTITIONS', 1, 256) ?? DEFAULT_PARTITIONS,
       rate: () => defaultLimit('rate', CLUSTER_LIMITS),
       size: () => defaultLimit('size', CLUSTER_LIMITS),
       logLevel,
       drainSeconds: () =>
-        wholeNumber('WEIR_DRAIN_SECONDS', 0, 10) ?? (LOOPBACK.test(host) ? 0 : DEFAULT_DRAIN_SECONDS),
+        numberSetting('WEIR_DRAIN_SECONDS', 0, 10) ?? (LOOPBACK.test(host) ? 0 : DEFAULT_DRAIN_SECONDS),
     });
   const settings: Settings = {
     mode: 'cluster',
@@ -108,9 +109,10 @@ function logLevel(): LogThreshold {
   throw invalidSetting(`WEIR_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}.`);
 }
 
-function wholeNumber(name: string, least: number, most: number): number | undefined {
+function numberSetting(name: string, least: number, most: number): number | undefined {
   const text = setting(name);
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  const number = parseWholeNumber(text, least, most);
+  if (number !== undefined) return number;
   throw invalidSetting(`${name} must be a whole number from ${least} to ${most}.`);
 }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { parseWholeNumber } from '@weir/shared/contracts/wording';
 
 /** A parser for one of a few words, in any letter case. */
 export function oneOf<Word extends string>(words: readonly Word[]): (text: string) => Word {
@@ -11,7 +12,8 @@ export function oneOf<Word extends string>(words: readonly Word[]): (text: strin
 
 export function wholeNumber({ least = 0, most = Number.MAX_SAFE_INTEGER } = {}): (text: string) => number {
   return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    const number = parseWholeNumber(text, least, most);
+    if (number !== undefined) return number;
     const range =
       most < Number.MAX_SAFE_INTEGER ? ` from ${least} to ${most}` : least ? `, ${least} or more` : '';
     throw new InvalidArgumentError(`Give a whole number${range}.`);

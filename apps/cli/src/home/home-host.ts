@@ -92,9 +92,8 @@ export class HomeHost implements Host {
   private noteOtherVersion({ id, pid, role, version }: Holder): void {
     if (role === 'command' || version === VERSION || id === this.notedHolderId) return;
     this.notedHolderId = id;
-    const other = version ? `Weir ${version}` : 'an older Weir';
     this.note(
-      `This is Weir ${VERSION}, but process ${pid} still serves this home with ${other}. Restart it.`,
+      `This is Weir ${VERSION}, but process ${pid} still serves this home with Weir ${version}. Restart it.`,
     );
   }
 }

@@ -19,7 +19,7 @@ export interface Holder {
   url: string;
   pid: number;
   role: HolderRole;
-  version?: string;
+  version: string;
 }
 
 export interface Lock {

@@ -21,7 +21,7 @@ export interface Restore {
   at: string;
 }
 
-/** A hold and its end are told as pauses, so that an exporter of an earlier version stays stopped too. */
+/** A hold is stored as a pause with a `restore`, and the audit trail shows it so. `endsHold` leaves the sink paused. */
 type Switch = { type: 'sink-paused' | 'sink-resumed'; id: string; restore?: Restore; endsHold?: true };
 
 export type SinkEvent = { actor: string } & (

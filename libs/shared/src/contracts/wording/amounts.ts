@@ -11,3 +11,8 @@ export function parseLimit(text: string): number | 'unlimited' | undefined {
   const bytes = Math.round(Number(amount) * base ** UNITS.indexOf(unit.replace('i', '')));
   return Number.isSafeInteger(bytes) && bytes > 0 ? bytes : undefined;
 }
+
+/** Undefined unless the text is digits alone, within the range. */
+export function parseWholeNumber(text: string, least: number, most: number): number | undefined {
+  return /^\d+$/.test(text) && Number(text) >= least && Number(text) <= most ? Number(text) : undefined;
+}

@@ -7,13 +7,12 @@ export class KeyedSemaphore {
   /** Keep it small: the semaphore's cost grows with it. */
   constructor(private readonly width = 1) {}
 
-  /** Work that weighs `width` or more runs alone. */
-  async run<Result>(name: string, work: () => Promise<Result>, weight = 1): Promise<Result> {
+  async run<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
     const line = this.byName.get(name) ?? { places: new Semaphore(this.width), takers: 0 };
     this.byName.set(name, line);
     line.takers++;
     try {
-      return await line.places.runExclusive(() => work(), Math.min(Math.max(weight, 1), this.width));
+      return await line.places.runExclusive(() => work());
     } finally {
       if (--line.takers === 0) this.byName.delete(name);
     }
