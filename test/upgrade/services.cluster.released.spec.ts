@@ -147,3 +147,27 @@ test("a run's steps are redacted again, and its traces still find them", async (
     expect(copy).not.toContain(SECRET);
   }
 });
+
+test('new services get no verdict from a released policy, and neither record nor deliver until it has gone', async () => {
+  const tenant = await cluster.tenant();
+  const { api, weir, target } = tenant;
+  await api.call('POST', '/v1/sinks', { name: 'archive', target: target('archive'), paused: true });
+  await api.postRows([FIRST]);
+  program = process.env.WEIR_TEST_RELEASED!;
+  await restart('policy');
+  await api.call('POST', '/v1/sinks/archive/resume', {});
+  await eventually(async () => {
+    const { failed } = await api.call('POST', '/v1/exports', {});
+    // A refusal, where a policy that had yet to join would be silent.
+    expect(failed).toMatchObject([
+      { code: 'policy-unavailable', reason: expect.stringContaining('it failed') },
+    ]);
+  });
+  await expect(api.postRows([{ cwd: SHOP, data: 'STAYS-refused' }])).rejects.toThrow('gave 503');
+  expect(marksOf(tenant)).toEqual([]);
+
+  program = WEIR;
+  await restart('policy');
+  await eventually(() => weir.json('export'));
+  expect(marksOf(tenant)).toEqual(['SHIPS-first']);
+});
