@@ -12,7 +12,7 @@ import { openEmbeddedDatabase } from '../../apps/server/src/databases';
 import { KnownRows } from '../../services/capture/src/store/append/known-rows';
 import { Senders } from '../../services/capture/src/store/append/senders';
 import { DamagedRemover } from '../../services/capture/src/lifecycle/damage/damaged-remover';
-import { RemovalLog } from '../../services/capture/src/lifecycle/erasure/removal-log';
+import { RemovalLog } from '../../libs/shared/src/store/tables';
 import { type Cut, RowRemover } from '../../services/capture/src/lifecycle/erasure/row-remover';
 import { sealRows } from '../../services/capture/src/rows/drafts/draft';
 import { DraftBuilder } from '../../services/capture/src/rows/drafts/draft-builder';

@@ -1,20 +1,15 @@
 import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/contracts/api';
-import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import type { Copies, MatchedRows, Matches } from '@weir/shared/contracts/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import { segmentIdsOf, sessionsOfSegments } from '@weir/shared/store/tables';
 import { afterRepairs } from '../repair/repaired-copies';
 import { FoundRows } from '../restore/found-rows';
 import { deliveriesHolding } from './holders';
 import { readLanes } from './lane-records';
 
 type Unconfirmed = NonNullable<Copies['unconfirmed']>;
-
-const MINE = 'workspace_id = tenancy.tenant()';
-
-const SESSIONS = `
-  SELECT DISTINCT session_key FROM unnest($1::int[], $2::bigint[]) AS cut (partition, seq)
-  JOIN capture.segments USING (partition, seq) WHERE ${MINE}`;
 
 /** Finds the deliveries that hold rows which are about to be erased. */
 @Injectable()
@@ -27,10 +22,7 @@ export class CopyFinder {
   find(workspace: Workspace, { cuts, runs, gone = [] }: Matches & { gone?: string[] }): Promise<Copies> {
     return this.database.transaction(workspace.id, async (tx) => {
       // All the rows of a run have one scope.
-      const ofRuns = await tx.query<MatchedRows>(
-        `SELECT partition, seq, ARRAY[0] AS scopes FROM capture.segments WHERE ${MINE} AND session_key = ANY($1)`,
-        [runs],
-      );
+      const ofRuns = (await segmentIdsOf(tx, runs)).map((id): MatchedRows => ({ ...id, scopes: [0] }));
       const all = [...cuts, ...ofRuns].sort((one, other) => one.seq - other.seq);
       const { copies, unconfirmed } = await this.runExports(tx, [...runs, ...gone]);
       for (const partition of partitionsOf(workspace)) {
@@ -41,14 +33,7 @@ export class CopyFinder {
           else unconfirmed.push(receipt);
         }
       }
-      const sessions = await tx.query<{ session_key: string }>(SESSIONS, [
-        all.map(({ partition }) => partition),
-        all.map(({ seq }) => seq),
-      ]);
-      const found = await this.found.objectsWith(tx, [
-        ...sessions.map(({ session_key }) => session_key),
-        ...gone,
-      ]);
+      const found = await this.found.objectsWith(tx, [...(await sessionsOfSegments(tx, all)), ...gone]);
       return { copies: await afterRepairs(tx, [...copies, ...found]), unconfirmed };
     });
   }

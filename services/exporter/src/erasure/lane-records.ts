@@ -1,10 +1,8 @@
-import type { Database, Transaction } from '@weir/shared/platform/database';
-import type { Lane, Pass } from '../ledger/pass';
+import { MINE, type Transaction } from '@weir/shared/platform/database';
+import type { Pass } from '../ledger/pass';
 
 /** A pass, or an intent, which has no `at`. */
 export type LaneRecord = Pass & { at?: string };
-
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** Passes whose range has one of the sorted sequence numbers, and then the intents. */
 const PASSES = `
@@ -14,12 +12,6 @@ const PASSES = `
     AND width_bucket(through_seq, $2::bigint[]) > width_bucket(from_seq - 1, $2::bigint[])
   UNION ALL SELECT sink_id, pass, NULL FROM exporter.intents WHERE ${MINE} AND partition = $1
   ORDER BY event_seq`;
-
-/** The newest entry for the partition in the log of removals, or 0. Rows that are read after this lack all up to it. */
-export async function lastRemovalIn(database: Database, { workspace, partition }: Lane): Promise<number> {
-  const sql = `SELECT id FROM capture.removals WHERE ${MINE} AND partition = $1 ORDER BY id DESC LIMIT 1`;
-  return (await database.query<{ id: number }>(workspace.id, sql, [partition]))[0]?.id ?? 0;
-}
 
 /** For each sink, what it has done about these segments, which are in order. */
 export async function readLanes(

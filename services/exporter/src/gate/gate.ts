@@ -5,12 +5,11 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { DAMAGED, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
 import { OpenImports } from '@weir/shared/store/imports';
 import { segmentName } from '@weir/shared/store/damage';
-import { SegmentReader, SegmentsChanged, type StoredSegment } from '@weir/shared/store/tables';
+import { lastRemovalIn, SegmentReader, SegmentsChanged, type StoredSegment } from '@weir/shared/store/tables';
 import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import { shellWord } from '@weir/shared/contracts/wording';
 import { damagedRows } from '../damage/gaps';
 import { Superseded } from '../delivery/lease';
-import { lastRemovalIn } from '../erasure/lane-records';
 import type { Lane } from '../ledger/pass';
 import { type GatePage, Pager, type PageRequest, type ReadRange, type Unread } from './pager';
 
@@ -113,7 +112,9 @@ export class Gate {
   private async *judgedPages(lane: Lane, span: PageRequest): AsyncGenerator<WithSegments, void> {
     const { workspace, sink } = lane;
     for (let after = span.after; after < span.through;) {
-      const lastRemoval = span.isRepeated ? undefined : await lastRemovalIn(this.database, lane);
+      const lastRemoval = span.isRepeated
+        ? undefined
+        : await lastRemovalIn(this.database, lane.workspace, lane.partition);
       const page = await this.pager.page(lane, {
         ...span,
         after,

@@ -3,7 +3,8 @@ import { Database } from '@weir/shared/platform/database';
 import { Metrics, type Sample } from '@weir/shared/platform/metrics';
 import { Settings } from '@weir/shared/platform/settings';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
-import { type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { countOf, sinkTotalsOf } from '../ledger/pass';
 import { Lag, type SinkLag } from './lag';
 
@@ -12,8 +13,8 @@ const BACKLOG = `
     EXISTS (SELECT FROM exporter.claims
             WHERE workspace_id = tenancy.tenant() AND sink_id = $2 AND waiting IS NOT NULL) AS "hasFailed"
   FROM unnest($1::bigint[]) WITH ORDINALITY AS start (after, place),
-  LATERAL (SELECT rows, appended_at FROM capture.segments
-           WHERE workspace_id = tenancy.tenant() AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
+  LATERAL (SELECT rows, appended_at FROM ${SEGMENT_ENTRIES} AS segments
+           WHERE partition = place - 1 AND seq > after OFFSET 0) AS later`;
 
 const CAUGHT_UP = { rows: 0, seconds: 0, hasFailed: false };
 

@@ -1,8 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { HeldCount } from '@weir/shared/contracts/api';
-import { Database } from '@weir/shared/platform/database';
+import { Database, MINE } from '@weir/shared/platform/database';
 import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
-import { type HeadRow, openHeads, SEGMENT_HEAD } from '@weir/shared/store/tables';
+import { openChosen, SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { HeldSessions, Judge } from '@weir/shared/store/judge';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
@@ -11,7 +11,6 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 /** Of the segments that some sink has held, and again of the others, only the newest are judged. */
 export const CHECKED_SEGMENTS = 500;
 const CHECKED_BYTES = 64 * 1024 * 1024;
-const MINE = 'workspace_id = tenancy.tenant()';
 
 const TO_CHECK = `
   WITH ranked AS (
@@ -19,13 +18,10 @@ const TO_CHECK = `
     FROM (
       SELECT partition, seq, bytes,
         (partition, seq) IN (SELECT partition, seq FROM exporter.withheld WHERE ${MINE} AND scopes::text ~ $1) AS was_held
-      FROM capture.segments WHERE ${MINE}
-    ) AS segments WINDOW newest AS (PARTITION BY was_held ORDER BY seq DESC, partition)
+      FROM ${SEGMENT_ENTRIES} AS segments
+    ) AS marked WINDOW newest AS (PARTITION BY was_held ORDER BY seq DESC, partition)
   )
-  SELECT total, segment.* FROM ranked, LATERAL (
-    SELECT ${SEGMENT_HEAD} FROM capture.segments
-    WHERE ${MINE} AND partition = ranked.partition AND seq = ranked.seq OFFSET 0) AS segment
-  WHERE place <= ${CHECKED_SEGMENTS} AND before < ${CHECKED_BYTES}`;
+  SELECT total, partition, seq FROM ranked WHERE place <= ${CHECKED_SEGMENTS} AND before < ${CHECKED_BYTES}`;
 
 /** Counts held sessions in bounded time. The ledger only says where to look: each is judged under the rules of this moment. */
 @Injectable()
@@ -37,11 +33,11 @@ export class HeldReport {
   ) {}
 
   async of({ id }: Workspace): Promise<HeldCount> {
-    const { total, indexes } = await this.database.transaction(id, async (tx) => {
-      const found = await tx.query<HeadRow & { total: number }>(TO_CHECK, [RELEASABLE_REASONS.join('|')]);
-      const heads = await openHeads(tx, this.dataKey, found);
-      return { total: found[0]?.total ?? 0, indexes: heads.map(({ index }) => index) };
-    });
+    const { chosen, segments } = await this.database.transaction(id, (tx) =>
+      openChosen<{ total: number }>(tx, this.dataKey, TO_CHECK, [RELEASABLE_REASONS.join('|')]),
+    );
+    const total = chosen[0]?.total ?? 0;
+    const indexes = segments.map(({ index }) => index);
     const held = new HeldSessions();
     if (total === 0) return held.count();
     const { rulings } = await this.judge.judge(id, indexes, { sink: { sources: [] } });

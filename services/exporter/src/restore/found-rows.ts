@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/contracts/api';
-import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
+import { byteaArray, Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { eachLine } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
@@ -10,7 +10,6 @@ import { type DeliveredRow, rowOf } from '../sinks/formats/delivered-row';
 import type { Sink } from '../sinks/sink';
 
 const MARK_DIGITS = 32;
-const MINE = 'workspace_id = tenancy.tenant()';
 const OF_OBJECT = `exporter.found_rows WHERE ${MINE} AND sink_id = $1 AND export_id = $2`;
 
 export interface FreshBatch extends ExportBatch {

@@ -5,6 +5,7 @@ import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import { asProblem } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
+import { lastStoredBy } from '@weir/shared/store/tables';
 import { Passes } from '../receipts/passes';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
@@ -36,12 +37,8 @@ export class RestoreController {
     const restoredAt = unreviewed?.at ?? held[0]?.heldSince ?? null;
     const sinks: SinkReview[] = [];
     for (const sink of held) sinks.push(await this.reviewOf(workspace, sink));
-    const [last] = await this.database.query<{ at: Date | null }>(
-      workspace.id,
-      'SELECT max(appended_at) AS at FROM capture.segments WHERE workspace_id = tenancy.tenant() AND appended_at <= $1',
-      [restoredAt],
-    );
-    return { restoredAt, lastRowAt: last!.at?.toISOString() ?? null, sinks };
+    const lastRowAt = await this.database.transaction(workspace.id, (tx) => lastStoredBy(tx, restoredAt));
+    return { restoredAt, lastRowAt: lastRowAt?.toISOString() ?? null, sinks };
   }
 
   private async reviewOf(workspace: Workspace, sink: Sink): Promise<SinkReview> {

@@ -1,13 +1,13 @@
 import type { Receipt } from '@weir/shared/contracts/api';
-import type { Database } from '@weir/shared/platform/database';
+import { type Database, MINE } from '@weir/shared/platform/database';
 import { codeOf } from '@weir/shared/contracts/problems';
 import type { Workspace } from '@weir/shared/contracts/workspace';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { faultIn } from '../receipts/fault-in';
 import type { Destination } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
 
-const MINE = 'workspace_id = tenancy.tenant()';
-const SEGMENTS = `SELECT partition, seq FROM capture.segments WHERE ${MINE} AND session_key = $2`;
+const SEGMENTS = `SELECT partition, seq FROM ${SEGMENT_ENTRIES} AS segments WHERE session_key = $2`;
 
 const RUN_OBJECTS = `
   SELECT receipt FROM exporter.run_receipts

@@ -9,6 +9,7 @@ import {
 import { RUN_SOURCE } from '@weir/shared/store/segments';
 import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { Ledger } from '../ledger/ledger';
 import { Destinations } from '../sinks/destinations';
 import type { Sink } from '../sinks/sink';
@@ -24,8 +25,8 @@ const PROGRESS = `
       WHERE workspace_id = tenancy.tenant() AND session_key = key AND sink_id = $1) AS "isExported"
   FROM unnest($2::text[]) WITH ORDINALITY AS wanted (key, place)
   CROSS JOIN LATERAL (
-    SELECT partition, seq, rows, ($3::bigint[])[partition + 1] AS began FROM capture.segments
-    WHERE workspace_id = tenancy.tenant() AND session_key = key OFFSET 0) AS segment
+    SELECT partition, seq, rows, ($3::bigint[])[partition + 1] AS began FROM ${SEGMENT_ENTRIES} AS segments
+    WHERE session_key = key OFFSET 0) AS segment
   LEFT JOIN exporter.watermarks AS mark
     ON mark.workspace_id = tenancy.tenant() AND mark.sink_id = $1 AND mark.partition = segment.partition
   LEFT JOIN exporter.withheld AS held

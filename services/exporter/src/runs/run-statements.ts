@@ -1,7 +1,8 @@
 import type { Receipt } from '@weir/shared/contracts/api';
-import { hasLapsed, type Transaction } from '@weir/shared/platform/database';
+import { hasLapsed, MINE, type Transaction } from '@weir/shared/platform/database';
 import { LEASE_MS } from '@weir/shared/contracts/questions';
 import { lookupKey } from '@weir/shared/platform/sealing';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import {
   projectRunReceipts,
   runReceiptOf,
@@ -14,7 +15,6 @@ import {
 const SMALL_RUN_SEGMENTS = 32;
 const SMALL_RUN_BYTES = 512 * 1024;
 
-const MINE = 'workspace_id = tenancy.tenant()';
 /** A reward is in the segment of its step, or of its episode's end. */
 const MISSING_SEGMENTS = `
   SELECT json_agg(run.partition || '/' || placed.seq ORDER BY placed.seq) FROM capture.agentenv_protocol_runs AS run,
@@ -24,7 +24,7 @@ const MISSING_SEGMENTS = `
       SELECT seq FROM capture.agentenv_protocol_observation_traces WHERE ${MINE} AND episode_id = episode.id))
     FROM capture.agentenv_protocol_episodes AS episode WHERE ${MINE} AND run_id = run.id) AS placed
   WHERE ${MINE} AND run.id = asked.run AND placed.seq IS NOT NULL AND key IS DISTINCT FROM (
-    SELECT session_key FROM capture.segments WHERE ${MINE} AND partition = run.partition AND seq = placed.seq)`;
+    SELECT session_key FROM ${SEGMENT_ENTRIES} AS segments WHERE partition = run.partition AND seq = placed.seq)`;
 
 export interface RunAtSink {
   sinkId: string;
@@ -54,10 +54,10 @@ export function readStates(tx: Transaction, owner: string, all: RunAtSink[]): Pr
   const ofRun = `${MINE} AND session_key = key`;
   return tx.query(
     `SELECT open.*,
-       (SELECT json_build_object('partition', partition, 'through', seq) FROM capture.segments
-        WHERE ${ofRun} ORDER BY seq DESC LIMIT 1) AS "end",
+       (SELECT json_build_object('partition', partition, 'through', seq) FROM ${SEGMENT_ENTRIES} AS segments
+        WHERE session_key = key ORDER BY seq DESC LIMIT 1) AS "end",
        (SELECT json_agg(seq ORDER BY seq) FROM (
-          SELECT seq, bytes FROM capture.segments WHERE ${ofRun} ORDER BY seq LIMIT ${SMALL_RUN_SEGMENTS + 1}) AS first
+          SELECT seq, bytes FROM ${SEGMENT_ENTRIES} AS segments WHERE session_key = key ORDER BY seq LIMIT ${SMALL_RUN_SEGMENTS + 1}) AS first
         HAVING count(*) <= ${SMALL_RUN_SEGMENTS} AND sum(bytes) <= ${SMALL_RUN_BYTES}) AS seqs,
        (${MISSING_SEGMENTS}) AS missing,
        (SELECT coalesce(json_agg(receipt), '[]') FROM exporter.run_receipts WHERE ${ofRun} AND sink_id = sink) AS receipts

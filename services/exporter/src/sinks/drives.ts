@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { Database } from '@weir/shared/platform/database';
+import { Database, MINE } from '@weir/shared/platform/database';
 import { Notices } from '@weir/shared/platform/notices';
 import { codeOf } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
@@ -10,7 +10,6 @@ import { Destinations } from './destinations';
 import { folderOf, type Sink } from './sink';
 import { SinkStore } from './sink-store';
 
-const MINE = 'workspace_id = tenancy.tenant()';
 /** Of each lane, and of run exports. */
 const NEWEST_OBJECTS = `
   (SELECT DISTINCT ON (partition) receipt ->> 'location' AS location FROM exporter.passes

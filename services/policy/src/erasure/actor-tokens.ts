@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureRecord } from '@weir/shared/contracts/api';
-import type { Transaction } from '@weir/shared/platform/database';
+import { MINE, type Transaction } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import { type Caller, ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
@@ -8,7 +8,6 @@ import { AccessTokens } from '../tokens/tokens';
 
 export type TokenLoss = Pick<ErasureRecord, 'revoked' | 'leavesNoAdmin' | 'isOperator'>;
 
-const MINE = 'workspace_id = tenancy.tenant()';
 const LIVE = `
   SELECT id, coalesce(sign_in_role, role) AS role, sign_in_role IS NOT NULL AS "isSignIn", actor = $1 AS "isTheirs"
   FROM tenancy.tokens WHERE ${MINE} AND revoked_at IS NULL AND coalesce(expires_at > now(), true) ORDER BY created_at, id`;

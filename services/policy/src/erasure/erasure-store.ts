@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ReplyOf } from '@weir/shared/contracts/api';
-import { Database, hasLapsed, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
+import { Database, hasLapsed, MINE, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Erasure, Progress } from './progress';
@@ -8,7 +8,6 @@ import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from './re
 
 export const LEAD_MS = 6000;
 export const PROGRESS = 'erasure progress';
-const MINE = 'workspace_id = tenancy.tenant()';
 
 type Sealed = { sealed_progress: Buffer };
 

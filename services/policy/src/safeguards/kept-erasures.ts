@@ -1,6 +1,6 @@
 import { Injectable, Optional } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import { Database } from '@weir/shared/platform/database';
+import { Database, MINE } from '@weir/shared/platform/database';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { DataKey } from '@weir/shared/platform/sealing';
 import { PROGRESS } from '../erasure/erasure-store';
@@ -29,8 +29,6 @@ interface Erasures {
 export function unfinishedErasures(safeguards: Safeguards, workspaceId: string): Unfinished[] {
   return safeguards.get<Erasures>('erasures', workspaceId)?.unfinished ?? [];
 }
-
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** Copies unfinished erasures, and the records of ended ones, to the safeguards. In a cluster it does nothing. */
 @Injectable()

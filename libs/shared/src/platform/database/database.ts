@@ -21,6 +21,9 @@ export interface Transaction {
 /** The workspace id for a transaction that must see no workspace's rows. */
 export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
 
+/** SQL for the rows of the transaction's workspace. */
+export const MINE = 'workspace_id = tenancy.tenant()';
+
 const READ_ONLY = '25006';
 
 /** One service's access: every statement runs under its role, for one workspace. */

@@ -1,5 +1,5 @@
 import type { DamagedPart } from '../../contracts/api';
-import { NO_WORKSPACE, type Transaction } from '../../platform/database';
+import { MINE, NO_WORKSPACE, type Transaction } from '../../platform/database';
 import { codeOf, type Problem } from '../../contracts/problems';
 
 /** A smaller value is always stored inline, so reading it cannot fail and needs no `capture.readable`. */
@@ -37,6 +37,16 @@ export async function noteDamage(tx: Transaction, { part, place, sessionKey, row
      ON CONFLICT (workspace_id, part, place) DO UPDATE SET is_seen = true`,
     [part, place, sessionKey, rows],
   );
+}
+
+/** When the oldest damage that is still noted was found. */
+export async function oldestDamage(tx: Transaction): Promise<Date | null> {
+  const sql = `SELECT min(found_at) AS since FROM capture.damage WHERE ${MINE}`;
+  return (await tx.query<{ since: Date | null }>(sql))[0]!.since;
+}
+
+export async function forgetDamageTo(tx: Transaction, partKeys: string[]): Promise<void> {
+  await tx.query(`DELETE FROM capture.damage WHERE ${MINE} AND session_key = ANY($1)`, [partKeys]);
 }
 
 /** The result of `open`. If the value is damaged, records the damage and returns undefined. */

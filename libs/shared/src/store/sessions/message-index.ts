@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import type { Transaction } from '../../platform/database';
+import { MINE, type Transaction } from '../../platform/database';
 import { messageHash } from '../segments';
 import { noteDamage, readable } from '../damage';
 
@@ -45,6 +45,17 @@ export async function openMessages(tx: Transaction, stored: StoredMessages): Pro
     return { sessionKey, hashes: new Uint32Array(Uint8Array.from(hashes).buffer) };
   await noteDamage(tx, { part: 'messages', place: String(id), sessionKey });
   return { sessionKey: UNKNOWN_HOLDER, hashes: new Uint32Array() };
+}
+
+/** In the order of their appends, and unchecked. */
+export async function messageListsOf(tx: Transaction, partKey: string): Promise<Uint32Array[]> {
+  const sql = `SELECT hashes FROM capture.message_lists WHERE ${MINE} AND session_key = $1 ORDER BY id`;
+  const lists = await tx.query<{ hashes: Buffer }>(sql, [partKey]);
+  return lists.map(({ hashes }) => new Uint32Array(Uint8Array.from(hashes).buffer));
+}
+
+export async function deleteMessageList(tx: Transaction, id: string): Promise<void> {
+  await tx.query(`DELETE FROM capture.message_lists WHERE ${MINE} AND id = $1`, [id]);
 }
 
 /**

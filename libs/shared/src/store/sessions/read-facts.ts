@@ -1,4 +1,4 @@
-import type { Transaction } from '../../platform/database';
+import { MINE, type Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { ROWS_VERSION } from '../segments';
 import { type Damage, noteDamage, readable, unlessDamaged } from '../damage';
@@ -8,8 +8,6 @@ import { partsOf } from './session-parts';
 export const SESSION_FACTS = 'session facts';
 /** The version given to a session that cannot be upgraded, because its rows or a sub-agent's are damaged. */
 export const STUCK_VERSION = -1;
-
-const MINE = 'workspace_id = tenancy.tenant()';
 
 const FACTS = `
   SELECT session_key, ${readable('sealed_session')} AS sealed_session, version FROM capture.sessions

@@ -1,4 +1,4 @@
-import type { Transaction } from '../../platform/database';
+import { MINE, type Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { openIndex, type SegmentIndex } from '../segments';
 import { type Damage, noteDamage, readable, segmentName, unlessDamaged } from '../damage';
@@ -8,6 +8,9 @@ export const SEGMENT_KEY = 'segment key';
 
 /** The columns of a `HeadRow`. */
 export const SEGMENT_HEAD = `partition, seq, session_key, rows, wrapped_key, ${readable('sealed_index')} AS sealed_index`;
+
+const PARTS = ['sealed_index', 'body', 'sealed_usage'] as const;
+type StoredPart = (typeof PARTS)[number];
 
 /** Finds segments that are missing from the table, other than by erasure or expiry. */
 const ABSENT = `
@@ -28,6 +31,9 @@ export interface HeadRow {
   wrapped_key: Buffer;
   sealed_index: Buffer;
 }
+
+/** A part that was not asked for, or that the segment lacks, is empty. */
+export type StoredRow = HeadRow & { bytes: number } & Record<StoredPart, Buffer>;
 
 /** The least that is needed to open a segment's rows. */
 export interface SealedSegment {
@@ -66,6 +72,39 @@ export function damageTo(part: Damage['part'], row: Omit<HeadRow, 'wrapped_key' 
   return { part, place: segmentName(row), sessionKey: row.session_key, rows: row.rows };
 }
 
+/** In order, less those that are gone. Those that are `inHand` come without their parts. */
+export async function readStored(
+  tx: Transaction,
+  partition: number,
+  seqs: number[],
+  parts: readonly StoredPart[],
+  inHand: number[] = [],
+): Promise<StoredRow[]> {
+  const among = (some: number[]): string => `seq = ANY('{${some.map(BigInt).join()}}')`;
+  const columns = PARTS.map((part) =>
+    parts.includes(part)
+      ? `CASE WHEN ${among(inHand)} THEN '' ELSE coalesce(${readable(part)}, '') END`
+      : "''",
+  );
+  const found = await tx.binaryRows(
+    `SELECT seq, session_key, rows, bytes, wrapped_key, ${columns.join()}
+     FROM capture.segments WHERE ${MINE} AND partition = ${BigInt(partition)} AND ${among(seqs)}`,
+  );
+  return found
+    .map(([seq, sessionKey, rows, bytes, key, index, body, usage]) => ({
+      partition,
+      seq: Number(seq!.readBigInt64BE()),
+      session_key: sessionKey!.toString(),
+      rows: rows!.readInt32BE(),
+      bytes: bytes!.readInt32BE(),
+      wrapped_key: key!,
+      sealed_index: index!,
+      body: body!,
+      sealed_usage: usage!,
+    }))
+    .sort((one, other) => one.seq - other.seq);
+}
+
 /** The only opener of a stored segment's key and index. Undefined if either is damaged. */
 export async function openHead(
   tx: Transaction,
@@ -95,6 +134,22 @@ export async function openHeads(
     if (segment) segments.push(segment);
   }
   return segments;
+}
+
+/** Opens the heads of the segments whose `partition` and `seq` a query gives, and returns its rows too. */
+export async function openChosen<Chosen>(
+  tx: Transaction,
+  dataKey: DataKey,
+  select: string,
+  parameters: unknown[],
+): Promise<{ chosen: Chosen[]; segments: StoredSegment[] }> {
+  const chosen = await tx.query<Chosen & HeadRow>(
+    `SELECT * FROM (${select}) AS chosen, LATERAL (
+       SELECT ${SEGMENT_HEAD} FROM capture.segments
+       WHERE ${MINE} AND partition = chosen.partition AND seq = chosen.seq OFFSET 0) AS segment`,
+    parameters,
+  );
+  return { chosen, segments: await openHeads(tx, dataKey, chosen) };
 }
 
 /** Also notes each vanished segment as damage. */

@@ -4,13 +4,14 @@ import { Problem } from '../../contracts/problems';
 import { DataKey } from '../../platform/sealing';
 import { openBody } from '../segments';
 import { partitionsOf, type Workspace } from '../../contracts/workspace';
-import { readable, unlessDamaged } from '../damage';
+import { oldestDamage, unlessDamaged } from '../damage';
 import {
   type AbsentSegment,
   absentSegments,
   damageTo,
   type HeadRow,
   openHeads,
+  readStored,
   rowsStream,
   type SealedSegment,
   SEGMENT_HEAD,
@@ -26,8 +27,6 @@ const SEGMENTS_AFTER = `
   SELECT rows, bytes FROM unnest($1::bigint[]) WITH ORDINALITY AS start (after, place),
   LATERAL (SELECT rows, bytes FROM capture.segments
            WHERE workspace_id = tenancy.tenant() AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
-
-type StoredBody = Omit<HeadRow, 'sealed_index'> & { body: Buffer };
 
 export interface SegmentFilter {
   seqs?: number[];
@@ -122,9 +121,8 @@ export class SegmentReader {
   }
 
   /** When the oldest damage that is still noted was found. */
-  async damagedSince({ id }: Workspace): Promise<Date | null> {
-    const sql = 'SELECT min(found_at) AS since FROM capture.damage WHERE workspace_id = tenancy.tenant()';
-    return (await this.database.query<{ since: Date | null }>(id, sql))[0]!.since;
+  damagedSince({ id }: Workspace): Promise<Date | null> {
+    return this.database.transaction(id, oldestDamage);
   }
 
   /** Notes each segment that has vanished, and says whether any has. */
@@ -165,11 +163,14 @@ export class SegmentReader {
         return body && openBody(key, body, bytes).catch(() => undefined);
       }),
     );
-    const stored = await this.bodies(
-      workspaceId,
-      segments,
-      segments.filter((_, at) => opened[at]),
+    if (!segments[0]) return [];
+    const { partition } = segments[0];
+    const seqs = segments.map(({ seq }) => seq);
+    const inHand = seqs.filter((_, at) => opened[at]);
+    const found = await this.database.transaction(workspaceId, (tx) =>
+      readStored(tx, partition, seqs, ['body'], inHand),
     );
+    const stored = new Map(found.map((row) => [row.seq, row]));
     return Promise.all(
       segments.map(async ({ seq, key, bytes }, at) => {
         const now = stored.get(seq);
@@ -216,28 +217,5 @@ export class SegmentReader {
         if (!(error instanceof SegmentsChanged)) throw error;
       }
     }
-  }
-
-  /** The bodies of the segments in `inHand` are not read, and come back empty. */
-  private async bodies(
-    workspaceId: string,
-    segments: SealedSegment[],
-    inHand: SealedSegment[],
-  ): Promise<Map<number, StoredBody>> {
-    if (!segments[0]) return new Map();
-    const among = (some: SealedSegment[]): string =>
-      `seq = ANY('{${some.map(({ seq }) => BigInt(seq)).join()}}')`;
-    const { partition } = segments[0];
-    const select = `
-      SELECT seq, session_key, rows, wrapped_key, CASE WHEN ${among(inHand)} THEN '' ELSE ${readable('body')} END
-      FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)} AND ${among(segments)}`;
-    const found = await this.database.transaction(workspaceId, (tx) => tx.binaryRows(select));
-    return new Map(
-      found.map(([number, sessionKey, rows, wrappedKey, body]) => {
-        const seq = Number(number!.readBigInt64BE());
-        const head = { partition, seq, session_key: sessionKey!.toString(), rows: rows!.readInt32BE() };
-        return [seq, { ...head, wrapped_key: wrappedKey!, body: body! }];
-      }),
-    );
   }
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { byteaArray, type Transaction } from '../../platform/database';
-import { damageTo, type HeadRow, openHead, SEGMENT_HEAD, SEGMENT_KEY } from './segment-heads';
-import { readable, unlessDamaged } from '../damage';
+import { damageTo, type HeadRow, openHead, readStored, SEGMENT_HEAD, SEGMENT_KEY } from './segment-heads';
+import { unlessDamaged } from '../damage';
 import { damagedData, DataKey } from '../../platform/sealing';
 import { openBody, type SealedRows, sealIndex, type SegmentIndex } from '../segments';
 
@@ -101,21 +101,11 @@ export class SegmentRewriter {
     partition: number,
     seqs: number[],
   ): Promise<(TableSegment | undefined)[]> {
-    const found = await tx.binaryRows(
-      `SELECT ${SEGMENT_HEAD}, ${readable('body')}, coalesce(${readable('sealed_usage')}, '')
-       FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = ${BigInt(partition)}
-         AND seq = ANY('{${seqs.map(BigInt).join()}}') ORDER BY seq`,
-    );
     const segments: (TableSegment | undefined)[] = [];
-    for (const [, seq, key, count, wrappedKey, sealedIndex, body, usage] of found) {
-      const [sessionKey, rows] = [key!.toString(), count!.readInt32BE()];
-      const row = { partition, seq: Number(seq!.readBigInt64BE()), session_key: sessionKey, rows };
-      const head = await openHead(tx, this.dataKey, {
-        ...row,
-        wrapped_key: wrappedKey!,
-        sealed_index: sealedIndex!,
-      });
-      segments.push(head && { ...head, sessionKey, rows, body: body!, usage });
+    for (const row of await readStored(tx, partition, seqs, ['sealed_index', 'body', 'sealed_usage'])) {
+      const { session_key: sessionKey, rows, body, sealed_usage: usage } = row;
+      const head = await openHead(tx, this.dataKey, row);
+      segments.push(head && { ...head, sessionKey, rows, body, usage });
     }
     return segments;
   }

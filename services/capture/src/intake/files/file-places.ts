@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
 import type { FileNote } from '@weir/shared/contracts/api';
-import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
+import { byteaArray, Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import { DAMAGED } from '@weir/shared/store/judge';
-import { readable } from '@weir/shared/store/damage';
+import { oldestDamage, readable } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { FoundFile } from './find-files';
 import type { FileCursor } from './reading';
@@ -120,16 +120,16 @@ export class FilePlaces {
   }
 
   async waiting(workspaceId: string): Promise<FileNote[]> {
-    const waits = await this.database.query<{ sealed_wait: Buffer; hasDamage: boolean }>(
-      workspaceId,
-      `SELECT sealed_wait, EXISTS (SELECT FROM capture.damage WHERE workspace_id = tenancy.tenant()) AS "hasDamage"
-       FROM capture.files WHERE workspace_id = tenancy.tenant() AND sealed_wait IS NOT NULL`,
-    );
+    const sql = `SELECT sealed_wait FROM capture.files WHERE ${MINE} AND sealed_wait IS NOT NULL`;
+    const { waits, hasDamage } = await this.database.transaction(workspaceId, async (tx) => {
+      const waits = await tx.query<{ sealed_wait: Buffer }>(sql);
+      return { waits, hasDamage: waits.length > 0 && (await oldestDamage(tx)) !== null };
+    });
     return waits
       .flatMap(({ sealed_wait }) => this.open<FileNote>(workspaceId, FILE_WAIT, sealed_wait) ?? [])
       .filter(({ file }) => existsSync(file))
       .map((note) =>
-        note.reason === DAMAGED.problem && !waits[0]!.hasDamage ? { ...note, reason: DAMAGE_HAS_GONE } : note,
+        note.reason === DAMAGED.problem && !hasDamage ? { ...note, reason: DAMAGE_HAS_GONE } : note,
       );
   }
 

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import { isWithin } from '@weir/shared/contracts/paths';
 import type { FactsBySession } from '@weir/shared/store/sessions';
 import { OPEN_IMPORT, type OpenImport, OpenImports, type PartlyRead } from '@weir/shared/store/imports';
-import { partitionOf, SegmentReader, SegmentWriter } from '@weir/shared/store/tables';
+import { partitionOf, SegmentReader, SegmentWriter, sessionsStoredAfter } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { FoundFile } from './find-files';
@@ -12,7 +12,6 @@ import type { ImportAccount } from './import-account';
 import { PartlyReadTranscripts } from './partly-read';
 import type { FilePart } from './reading';
 
-const MINE = 'workspace_id = tenancy.tenant()';
 const HELD =
   'What may retell the rest, such as a title, is held until you import that or run "weir policy release".';
 
@@ -85,7 +84,7 @@ export class ImportMarks {
           await this.setFacts(
             tx,
             workspace,
-            { key: open.key, sessionKeys: await this.storedSince(tx, open) },
+            { key: open.key, sessionKeys: await sessionsStoredAfter(tx, open.after) },
             true,
           );
           account.warn({ file: open.paths.join(', '), reason: `Its import was interrupted. ${HELD}` });
@@ -116,11 +115,6 @@ export class ImportMarks {
       });
     }
     await this.writer.saveFacts(tx, changed);
-  }
-
-  private async storedSince(tx: Transaction, { after }: OpenImport): Promise<string[]> {
-    const sql = `SELECT DISTINCT session_key FROM capture.segments WHERE ${MINE} AND seq > ($1::bigint[])[partition + 1]`;
-    return (await tx.query<{ session_key: string }>(sql, [after])).map(({ session_key }) => session_key);
   }
 
   private async save(tx: Transaction, mark: OpenImport | PartlyRead): Promise<void> {

@@ -5,7 +5,7 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { type Caller, mayAccess } from '@weir/shared/tenancy/workspaces';
 import { refuseRelative } from '../../read/rows/row-query';
 import { Upgrades } from '../upgrade/upgrades';
-import { DamageNotes } from './damage-notes';
+import { DamageNotes } from '@weir/shared/store/repair';
 import { Repairs } from './repairs';
 import { StoreChecker } from './store-checker';
 

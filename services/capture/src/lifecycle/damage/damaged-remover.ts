@@ -1,35 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import { partKeyOf, partsOf, readSessionParts } from '@weir/shared/store/sessions';
-import { rowsStream, segmentsOfSession } from '@weir/shared/store/tables';
-import { segmentName } from '@weir/shared/store/damage';
+import { segmentsOfSession } from '@weir/shared/store/tables';
 import { DataKey } from '@weir/shared/platform/sealing';
+import { type DamagedCut, deleteDamaged } from '@weir/shared/store/repair';
 import { KnownRows } from '../../store/append/known-rows';
 import { headOf } from '../../rows/drafts/row-head';
-
-const MINE = 'workspace_id = tenancy.tenant()';
-const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;
-
-/** A vanished segment's counts come from its event. */
-const REMOVE = `
-  WITH deleted AS (DELETE FROM capture.segments WHERE ${THE_SEGMENT} RETURNING session_key, rows, bytes),
-  gone AS (
-    SELECT session_key, coalesce(rows, (event ->> 'rows')::integer) AS rows, coalesce(bytes, (event ->> 'bytes')::integer) AS bytes
-    FROM capture.events LEFT JOIN deleted ON true WHERE ${MINE} AND stream = $3 AND seq = $2
-      AND NOT EXISTS (SELECT FROM capture.removals WHERE ${THE_SEGMENT} AND NOT has_survivors)
-  ), counted AS (
-    UPDATE capture.usage SET bytes = greatest(usage.bytes - gone.bytes, 0) FROM gone WHERE ${MINE} AND partition = $1
-  ), logged AS (
-    INSERT INTO capture.removals (partition, seq, lost_rows) SELECT $1, $2, CASE WHEN $5 THEN rows END FROM gone
-  ), cleared AS (DELETE FROM capture.damage WHERE ${MINE} AND place = $4)
-  SELECT session_key AS "sessionKey", rows FROM gone`;
-
-export interface DamagedCut {
-  partition: number;
-  seq: number;
-  /** Rows that were not meant to go are deleted too, so each sink that lacks them records a gap. */
-  isLoss?: boolean;
-}
 
 /** Deletes segments that cannot be opened, and so cannot be cut. Their partitions must be locked. */
 @Injectable()
@@ -44,14 +20,7 @@ export class DamagedRemover {
     const sessionKeys = new Set<string>();
     let rows = 0;
     for (const cut of cuts) {
-      const { partition, seq, isLoss } = cut;
-      const [gone] = await tx.query<{ sessionKey: string | null; rows: number }>(REMOVE, [
-        partition,
-        seq,
-        rowsStream(partition),
-        segmentName(cut),
-        isLoss,
-      ]);
+      const gone = await deleteDamaged(tx, cut);
       rows += gone?.rows ?? 0;
       if (gone?.sessionKey) sessionKeys.add(gone.sessionKey);
     }

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Repair, ReplyOf } from '@weir/shared/contracts/api';
-import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { withKey } from '@weir/shared/tenancy/idempotency';
 import { ImportLatch } from '@weir/shared/store/imports';
@@ -9,19 +9,12 @@ import { sessionKeyIn } from '@weir/shared/store/sessions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
-import { partitionOf, SegmentWriter } from '@weir/shared/store/tables';
-import { DamageNotes, isVital, type DamageNote } from './damage-notes';
+import { dropSummary, partitionOf, rowsBySession, SegmentWriter } from '@weir/shared/store/tables';
+import { type DamageNote, DamageNotes, ErrorCorrector, isVital } from '@weir/shared/store/repair';
 import { DamagedRemover } from './damaged-remover';
-import { ErrorCorrector } from './error-corrector';
 import { RowSources } from './row-sources';
 import { type Restored, SegmentRestorer } from './segment-restorer';
 import { SessionRebuilder } from './session-rebuilder';
-
-const MINE = 'workspace_id = tenancy.tenant()';
-const ROWS_BY_SESSION = `
-  SELECT left(session_key, 32) AS "sessionKey", array_agg(session_key) AS "partKeys", (
-    SELECT coalesce(sum(rows), 0) FROM capture.segments WHERE ${MINE} AND session_key = min(sessions.session_key)) AS rows
-  FROM capture.sessions WHERE ${MINE} GROUP BY 1`;
 
 type DamageEvent = { actor: string } & (
   { type: 'damage-repaired'; parts: number } | { type: 'lost-rows-discarded'; segments: number; rows: number }
@@ -125,10 +118,9 @@ export class Repairs {
   /** Finds the possible owners of a vanished segment: sessions that list more rows than they have. */
   private async sessionsShortOfRows(workspace: Workspace): Promise<string[]> {
     const short: string[] = [];
-    type Counted = { sessionKey: string; partKeys: string[]; rows: number };
-    for (const { sessionKey, partKeys, rows } of await this.database.query<Counted>(
+    for (const { sessionKey, partKeys, rows } of await this.database.transaction(
       workspace.id,
-      ROWS_BY_SESSION,
+      rowsBySession,
     )) {
       const known = await this.database.transaction(workspace.id, async (tx) => {
         await this.writer.lock(tx, [partitionOf(sessionKey, workspace)]);
@@ -148,11 +140,7 @@ export class Repairs {
     if (sessionKey) await this.writer.lock(tx, [partitionOf(sessionKeyIn(sessionKey), workspace)]);
     switch (part) {
       case 'usage':
-        await tx.query(
-          `UPDATE capture.segments SET sealed_usage = NULL WHERE ${MINE} AND partition = $1 AND seq = $2`,
-          Object.values(segmentAt(place)),
-        );
-        return false;
+        return dropSummary(tx, segmentAt(place)).then(() => false);
       case 'cursor':
         await tx.query(
           `UPDATE capture.files SET stamp = NULL, sealed_cursor = NULL, sealed_wait = NULL WHERE ${MINE} AND path_key = $1`,

@@ -1,47 +1,29 @@
 import { Injectable } from '@nestjs/common';
 import type { Repair } from '@weir/shared/contracts/api';
-import { byteaArray, Database, type Transaction } from '@weir/shared/platform/database';
-import {
-  type HeadRow,
-  openHead,
-  partitionOf,
-  rowsStream,
-  SEGMENT_HEAD,
-  SEGMENT_KEY,
-  segmentsOfSession,
-  SegmentWriter,
-} from '@weir/shared/store/tables';
+import { Database, type Transaction } from '@weir/shared/platform/database';
+import { partitionOf, segmentsOfSession, SegmentWriter } from '@weir/shared/store/tables';
 import { partKeyOf, partsOf, readSessionParts, type SessionFacts } from '@weir/shared/store/sessions';
-import { readable, segmentAt } from '@weir/shared/store/damage';
+import { segmentAt } from '@weir/shared/store/damage';
 import { DataKey } from '@weir/shared/platform/sealing';
-import { eachLine, openBody, sealIndex, type SegmentIndex } from '@weir/shared/store/segments';
+import type { SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { type Draft, sealRows } from '../../rows/drafts/draft';
-import { DamageNotes, type DamageNote } from './damage-notes';
+import {
+  type DamagedSegment,
+  type DamageNote,
+  DamageNotes,
+  putBackSegment,
+  readDamaged,
+} from '@weir/shared/store/repair';
 import { MissingRows } from '../../store/append/missing-rows';
 import { type UnreadableSegment, stretchFor, strictIndexOf } from './refill';
 import { formsOf, RowSources } from './row-sources';
 
-const MINE = 'workspace_id = tenancy.tenant()';
-const STORED = `SELECT ${SEGMENT_HEAD}, bytes, ${readable('body')} AS body FROM capture.segments WHERE ${MINE} AND partition = $1 AND seq = $2`;
-const APPENDED = `SELECT event FROM capture.events WHERE ${MINE} AND stream = $1 AND seq = $2`;
-/** Keeps the segment's number and time, so that no sink takes it for new, and retention counts as before. */
-const PUT_BACK = `
-  INSERT INTO capture.segments (partition, seq, appended_at, session_key, rows, bytes, wrapped_key, sealed_index, body)
-  SELECT $1, seq, at, $4, $5, $6, ($7::bytea[])[1], ($7::bytea[])[2], ($7::bytea[])[3]
-  FROM capture.events WHERE ${MINE} AND stream = $2 AND seq = $3
-  ON CONFLICT (workspace_id, partition, seq) DO UPDATE SET rows = excluded.rows, bytes = excluded.bytes,
-    wrapped_key = excluded.wrapped_key, sealed_index = excluded.sealed_index, body = excluded.body, sealed_usage = NULL`;
-
 export type Restored = Pick<Repair, 'how' | 'isStricter'> & { note: DamageNote };
 
-interface NotedHole extends UnreadableSegment {
+interface NotedHole extends UnreadableSegment, DamagedSegment {
   note: DamageNote;
-  /** Its row count when it was first stored. */
-  appendedRows: number;
-  /** Its lines, if only its index is damaged. */
-  lines?: Buffer[];
 }
 
 interface SessionPart {
@@ -110,24 +92,7 @@ export class SegmentRestorer {
 
   private async holeOf(tx: Transaction, note: DamageNote): Promise<NotedHole> {
     const { partition, seq } = segmentAt(note.place);
-    const [appended] = await tx.query<{ event: Pick<UnreadableSegment, 'rows' | 'bytes'> }>(APPENDED, [
-      rowsStream(partition),
-      seq,
-    ]);
-    const [stored] = await tx.query<HeadRow & { bytes: number; body: Buffer }>(STORED, [partition, seq]);
-    const { rows, bytes } = stored ?? appended!.event;
-    const hole: NotedHole = { note, seq, rows, bytes, appendedRows: appended!.event.rows };
-    if (!stored) return hole;
-    hole.index = (await openHead(tx, this.dataKey, stored))?.index;
-    if (note.part !== 'index') return hole;
-    const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, stored.wrapped_key);
-    return {
-      ...hole,
-      lines: await openBody(key, stored.body, bytes).then(
-        (body) => [...eachLine(body)],
-        () => undefined,
-      ),
-    };
+    return { note, seq, ...(await readDamaged(tx, this.dataKey, { partition, seq }, note.part === 'index')) };
   }
 
   private async partsOf(tx: Transaction, sessionKey: string): Promise<SessionPart[]> {
@@ -164,20 +129,7 @@ export class SegmentRestorer {
       await this.writer.lock(tx, [partition]);
       if (!(await this.notes.clear(tx, hole.note))) return false;
       if ((await this.writer.readFacts(tx, [key])).get(key)?.erased === 'wholly') return false;
-      const parts = [
-        this.dataKey.seal(workspace.id, SEGMENT_KEY, sealed.key),
-        sealIndex(sealed.key, index),
-        sealed.body,
-      ];
-      await tx.query(PUT_BACK, [
-        partition,
-        rowsStream(partition),
-        seq,
-        sessionKey,
-        sealed.rows,
-        sealed.bytes,
-        byteaArray(parts),
-      ]);
+      await putBackSegment(tx, this.dataKey, { partition, seq }, { ...sealed, sessionKey });
       return true;
     });
   }

@@ -1,13 +1,17 @@
 import { Injectable, Optional } from '@nestjs/common';
 import { clientOf } from '@weir/agents/clients';
 import { asObject } from '@weir/agents/json';
-import type { Transaction } from '@weir/shared/platform/database';
+import { MINE, type Transaction } from '@weir/shared/platform/database';
 import {
+  deleteMessageList,
   ERASED_SESSION,
   partKeyOf,
   type SessionFacts,
   sessionKeyIn,
+  setVersion,
+  STUCK_VERSION,
   type TimelineStep,
+  unsealedFacts,
 } from '@weir/shared/store/sessions';
 import { OPEN_IMPORT, type OpenImport } from '@weir/shared/store/imports';
 import { DataKey } from '@weir/shared/platform/sealing';
@@ -20,12 +24,10 @@ import {
 } from '@weir/shared/store/segments';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
-import { markStuck, segmentsOfSession, SegmentWriter } from '@weir/shared/store/tables';
+import { segmentsOfSession, SegmentWriter } from '@weir/shared/store/tables';
 import { dataOf, headOf } from '../../rows/drafts/row-head';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { keptLossesOf } from './tombstones';
-
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** What the stored rows of one sender's part of a session say. */
 interface StoredPart {
@@ -57,7 +59,7 @@ export class SessionRebuilder {
 
   async messages(tx: Transaction, partKey: string, listId: string): Promise<void> {
     const hashes = Uint32Array.from((await this.storedPartOf(tx, partKey)).messages.flatMap(messageHash));
-    await tx.query(`DELETE FROM capture.message_lists WHERE ${MINE} AND id = $1`, [listId]);
+    await deleteMessageList(tx, listId);
     if (hashes.length > 0) await this.writer.addMessages(tx, [{ sessionKey: partKey, hashes }]);
   }
 
@@ -73,23 +75,19 @@ export class SessionRebuilder {
   async facts(tx: Transaction, partKey: string): Promise<void> {
     const { indexes, origins } = await this.storedPartOf(tx, partKey);
     const known = (await this.knownRows.load(tx, [partKey])).get(partKey)!;
-    const stored = await tx.query<{ session_key: string; group_keys: string[] }>(
-      `SELECT session_key, group_keys FROM capture.sessions WHERE ${MINE} AND session_key BETWEEN $1 AND $1 || 'z'`,
-      [partKey],
-    );
-    const guests = stored.map(({ session_key }) => session_key.slice(partKey.length)).filter(Boolean);
+    const { guests, groups } = await unsealedFacts(tx, partKey);
     const senders = [...new Set(indexes.flatMap(({ sender }) => sender ?? []))];
     const facts: SessionFacts = {
       // Facts with no rows and no keys can only have been an erasure's tombstone.
       ...(indexes.length + known.size === 0 ? ERASED_SESSION : strictFactsOf(indexes, [...origins])),
-      groups: stored.find(({ session_key }) => session_key === partKey)?.group_keys,
+      groups,
       part: { senders: senders.length > 0 ? senders : undefined, guests },
     };
     // A title may retell ignored or erased rows, whose places are now unknown.
     if (known.hasIgnored || known.erased || known.isDamaged) facts.erased ??= 'partly';
     await this.writer.saveFacts(tx, new Map([[partKey, facts]]));
     // Facts that had vanished are saved under the current version, so the upgrade would miss them.
-    if (indexes.some(isOutdated)) await markStuck(tx, partKey);
+    if (indexes.some(isOutdated)) await setVersion(tx, [partKey], STUCK_VERSION);
   }
 
   private async storedPartOf(tx: Transaction, partKey: string): Promise<StoredPart> {

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import { Database } from '@weir/shared/platform/database';
+import { Database, MINE } from '@weir/shared/platform/database';
 import {
   type Counts,
   FIND_REMOVED,
@@ -24,8 +24,6 @@ import { Upgrades } from '../upgrade/upgrades';
 import { RemovalFinder } from './removal-finder';
 import { RowRemover } from './row-remover';
 import { SessionScrubber } from './session-scrubber';
-
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** Readers' cursors name sessions and paths. A file with no cursor is read from its start when it next grows. */
 const FORGET = `

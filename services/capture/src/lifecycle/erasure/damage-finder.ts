@@ -15,8 +15,7 @@ import { rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { RowFinder } from './row-finder';
 import { Upgrades } from '../upgrade/upgrades';
-import { DamageNotes, type DamageNote } from '../damage/damage-notes';
-import { ErrorCorrector } from '../damage/error-corrector';
+import { type DamageNote, DamageNotes, ErrorCorrector } from '@weir/shared/store/repair';
 
 /** A cursor that sorts after every session key. */
 const PAST_DAMAGE: SearchCursor = ['~', 0];

@@ -4,7 +4,7 @@ import { Database } from '@weir/shared/platform/database';
 import type { FoundRemoved, RemovedRows } from '@weir/shared/contracts/questions';
 import { readSessionFacts, type SessionFacts } from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
-import { type Removal, RemovalLog } from './removal-log';
+import { type Removal, RemovalLog } from '@weir/shared/store/tables';
 import { SessionScrubber } from './session-scrubber';
 
 /** Finds, among the rows that have gone already, those that an erasure would have covered. It changes nothing. */

@@ -1,28 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import { Database } from '@weir/shared/platform/database';
+import { Database, MINE } from '@weir/shared/platform/database';
 import type { Counts, ErasureFindings, MatchedRows, ErasureSearch } from '@weir/shared/contracts/questions';
 import { ERASED_CAUSE, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/store/judge';
-import { type HeadRow, openHead } from '@weir/shared/store/tables';
+import { pageBySession, SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { partsOf, readSessionFacts, RUNS_SENDER } from '@weir/shared/store/sessions';
-import { readable } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
-
-const PAGE_SEGMENTS = 500;
-const PAGE_BYTES = 32 * 1024 * 1024;
-const MINE = 'workspace_id = tenancy.tenant()';
-
-const NEXT_PAGE = `
-  SELECT page.*, run.actor_key AS starter FROM (
-    SELECT session_key, partition, seq, rows, wrapped_key, ${readable('sealed_index')} AS sealed_index,
-      sum(bytes) OVER (ORDER BY session_key, seq) - bytes AS before
-    FROM capture.segments
-    WHERE ${MINE} AND (session_key, seq) > ($1, $2) AND appended_at <= $3::timestamptz
-      AND ($4::text IS NULL OR session_key = $4)
-    ORDER BY session_key, seq LIMIT ${PAGE_SEGMENTS}
-  ) AS page LEFT JOIN capture.agentenv_run_details AS run ON ${MINE} AND run.session_key = page.session_key
-  WHERE before < ${PAGE_BYTES} ORDER BY page.session_key, seq`;
 
 const ofEpisodes = (amount: string, table: string): string =>
   `(SELECT ${amount} FROM capture.agentenv_protocol_${table} WHERE ${MINE} AND episode_id IN (TABLE episodes))`;
@@ -40,13 +24,8 @@ const COUNT_RUNS = `
     (SELECT count(*) FROM capture.agentenv_human_baseline_consent_events
      WHERE ${MINE} AND session_id IN (TABLE baselines)) AS human_baseline_consent_event,
     (SELECT json_object_agg(session_key, rows) FROM (
-       SELECT session_key, sum(rows) AS rows FROM capture.segments WHERE ${MINE} AND session_key = ANY($1) GROUP BY 1
+       SELECT session_key, sum(rows) AS rows FROM ${SEGMENT_ENTRIES} AS segments WHERE session_key = ANY($1) GROUP BY 1
      ) AS sums) AS "rowsByRun"`;
-
-interface Listed extends HeadRow {
-  /** If the session is a run, the key of the actor who started it. */
-  starter: string | null;
-}
 
 /** Finds what an erasure covers, a page at a time, among the segments that open. It changes nothing. */
 @Injectable()
@@ -60,16 +39,10 @@ export class RowFinder {
   async find(workspaceId: string, target: ErasureTarget, search: ErasureSearch): Promise<ErasureFindings> {
     const { after = ['', 0], until = 'infinity' } = search;
     const onlySession = target.kind === 'run' ? lookupKey(target.target) : null;
-    const page: Listed[] = [];
-    const indexes: SegmentIndex[] = [];
-    const last = await this.database.transaction(workspaceId, async (tx) => {
-      const found = await tx.query<Listed>(NEXT_PAGE, [...after, until, onlySession]);
-      for (const listed of found) {
-        const head = await openHead(tx, this.dataKey, listed);
-        if (head) indexes[page.push(listed) - 1] = head.index;
-      }
-      return found.at(-1);
-    });
+    const { page, last } = await this.database.transaction(workspaceId, (tx) =>
+      pageBySession(tx, this.dataKey, { after, until, onlySession }),
+    );
+    const indexes = page.map(({ index }) => index);
     const rulings = await this.rulings(workspaceId, target, indexes);
     const othersInRuns = new Map<string, number>();
     // Rows that another sender posted under a run's id are not part of the run.
@@ -77,8 +50,8 @@ export class RowFinder {
       const { sender = RUNS_SENDER, runs } = indexes[at]!;
       if (listed.starter === null || sender === RUNS_SENDER) return;
       listed.starter = null;
-      const rows = runs.reduce((sum, [, count]) => sum + count, othersInRuns.get(listed.session_key) ?? 0);
-      othersInRuns.set(listed.session_key, rows);
+      const rows = runs.reduce((sum, [, count]) => sum + count, othersInRuns.get(listed.sessionKey) ?? 0);
+      othersInRuns.set(listed.sessionKey, rows);
     });
     const starter = target.kind === 'actor' ? lookupKey(target.target) : undefined;
 
@@ -90,21 +63,21 @@ export class RowFinder {
     const rowsByCwd = new Map<string | null, number>();
     const tally = (cwd: string | null, rows: number): unknown =>
       rowsByCwd.set(cwd, (rowsByCwd.get(cwd) ?? 0) + rows);
-    page.forEach(({ session_key, partition, seq, ...listed }, at) => {
+    page.forEach(({ sessionKey, partition, seq, ...listed }, at) => {
       const index = indexes[at]!;
       const rows = rowsByScope(index);
       const scopes = [...rows.keys()].filter((scope) => rows[scope]! > 0 && isCovered(rulings[at]![scope]!));
       rulings[at]!.forEach((ruling, scope) => {
         if (target.kind === 'directory' && rows[scope]! > 0 && followsErased(ruling))
-          rowsAfter[session_key] = (rowsAfter[session_key] ?? 0) + rows[scope]!;
+          rowsAfter[sessionKey] = (rowsAfter[sessionKey] ?? 0) + rows[scope]!;
       });
       if (scopes.length === 0 && listed.starter !== starter) return;
       if (search.through && seq > (search.through[partition] ?? 0)) {
-        if (!cwdByRun.has(session_key)) lateRows += scopes.reduce((sum, scope) => sum + rows[scope]!, 0);
+        if (!cwdByRun.has(sessionKey)) lateRows += scopes.reduce((sum, scope) => sum + rows[scope]!, 0);
         return;
       }
       through[partition] = Math.max(through[partition] ?? 0, seq);
-      if (listed.starter !== null) cwdByRun.set(session_key, index.scopes[0]!.cwd);
+      if (listed.starter !== null) cwdByRun.set(sessionKey, index.scopes[0]!.cwd);
       else {
         cuts.push({ partition, seq, scopes, formerly: formerPlaces(index, scopes) });
         for (const scope of scopes) tally(index.scopes[scope]!.cwd, rows[scope]!);
@@ -116,7 +89,7 @@ export class RowFinder {
     for (const [run, cwd] of cwdByRun) tally(cwd, (rowsByRun?.[run] ?? 0) - (othersInRuns.get(run) ?? 0));
     const directories = Array.from(rowsByCwd, ([dir, rows]) => ({ dir, rows }));
     const skipsRun =
-      last && cwdByRun.has(last.session_key) && !(await this.isShared(workspaceId, last.session_key));
+      last && cwdByRun.has(last.sessionKey) && !(await this.isShared(workspaceId, last.sessionKey));
     return {
       cuts,
       runs,
@@ -125,7 +98,7 @@ export class RowFinder {
       rowsAfter,
       through,
       lateRows,
-      next: last && [last.session_key, skipsRun ? Number.MAX_SAFE_INTEGER : last.seq],
+      next: last && [last.sessionKey, skipsRun ? Number.MAX_SAFE_INTEGER : last.seq],
     };
   }
 

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import {
+  deleteFacts,
   type FactsBySession,
   partKeyOf,
   partsOf,
@@ -10,13 +11,20 @@ import {
 import { placesHeld } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { type GoneRows, KnownRows } from '../../store/append/known-rows';
-import { partitionOf, type Replacement, SegmentRewriter, SegmentWriter } from '@weir/shared/store/tables';
+import {
+  partitionOf,
+  RemovalLog,
+  type Replacement,
+  type RowsToRemove,
+  SegmentRewriter,
+  SegmentWriter,
+} from '@weir/shared/store/tables';
+import { forgetDamageTo } from '@weir/shared/store/damage';
 import { Senders } from '../../store/append/senders';
 import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
 import { keepMarks, openSummary } from '../../rows/usage/summary';
 import { cutSegment } from './cut-segment';
-import { type RowsToRemove, RemovalLog } from './removal-log';
 
 /** Some of a segment's rows. */
 export interface Cut {
@@ -69,10 +77,7 @@ export class RowRemover {
     await this.rewriter.delete(tx, segments);
     await this.log.add(tx, segments);
     await this.knownRows.forget(tx, partKeys);
-    await tx.query(
-      'DELETE FROM capture.damage WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
-      [partKeys],
-    );
+    await forgetDamageTo(tx, partKeys);
   }
 
   /** Like `removeParts`, but the rows are also ignored if any sender sends them again. */
@@ -91,10 +96,7 @@ export class RowRemover {
     const facts = await this.senders.readParts(tx, sessionKeys);
     const partKeys = sessionKeys.map((key) => runPartOf(key, facts));
     await this.removePartsForGood(tx, partKeys, facts);
-    await tx.query(
-      'DELETE FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
-      [partKeys],
-    );
+    await deleteFacts(tx, partKeys);
     // Keep an empty first part where it lists other parts.
     const listing = partKeys.filter((key) => facts.get(key)?.part?.guests);
     await this.writer.saveFacts(

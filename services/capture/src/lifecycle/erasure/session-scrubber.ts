@@ -1,23 +1,25 @@
 import { Injectable } from '@nestjs/common';
 import type { ErasureTarget } from '@weir/shared/contracts/api';
-import { Database, type Transaction } from '@weir/shared/platform/database';
+import { Database, MINE, type Transaction } from '@weir/shared/platform/database';
 import type { Subject } from '@weir/shared/contracts/privacy';
 import { Questions } from '@weir/shared/platform/questions';
 import type { VERDICTS, VerdictsQuestion } from '@weir/shared/contracts/questions';
 import { askVerdicts } from '@weir/shared/store/judge';
 import {
+  emptyDamagedFacts,
   ERASED_SESSION,
   type FactsBySession,
   isClosed,
   nameIn,
   partKeyOf,
+  partsAfter,
   partsOf,
   readSessionFacts,
   readSessionParts,
   runPartOf,
   RUNS_SENDER,
-  sessionKeyIn,
   type SessionFacts,
+  sessionKeyIn,
   subjectsOf,
 } from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
@@ -25,13 +27,11 @@ import { placesOf, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segm
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { SegmentRewriter, SegmentWriter } from '@weir/shared/store/tables';
-import { ErrorCorrector } from '../damage/error-corrector';
+import { ErrorCorrector } from '@weir/shared/store/repair';
 import { RowFinder } from './row-finder';
 import { RowRemover } from './row-remover';
 import { type JudgedPlaces, scrubSteps, tombstoneOf } from './scrub-steps';
 
-const PAGE_SESSIONS = 200;
-const MINE = 'workspace_id = tenancy.tenant()';
 /** Stand-in rows for the judge: `TITLE` retells its session, and `BLANK` has only its session's name. */
 const TITLE: SegmentIndex = {
   source: '',
@@ -189,23 +189,13 @@ export class SessionScrubber {
     if (damaged.length === 0) return page;
     if ((await this.corrector.correctAll(workspaceId)).length > 0)
       return this.correctedPageAfter(workspaceId, after);
-    await this.database.query(
-      workspaceId,
-      `UPDATE capture.sessions SET sealed_session = '' WHERE ${MINE} AND session_key = ANY($1) AND session_key IN (
-         SELECT place FROM capture.damage WHERE ${MINE} AND part = 'facts' AND is_beyond_mending)`,
-      [damaged],
-    );
+    await this.database.transaction(workspaceId, (tx) => emptyDamagedFacts(tx, damaged));
     return page;
   }
 
   pageAfter(workspaceId: string, after: string): Promise<FactsBySession> {
     return this.database.transaction(workspaceId, async (tx) => {
-      const found = await tx.query<{ session_key: string }>(
-        `SELECT session_key FROM capture.sessions WHERE ${MINE} AND session_key > $1 ORDER BY 1 LIMIT ${PAGE_SESSIONS}`,
-        [after],
-      );
-      const keys = found.map(({ session_key }) => session_key);
-      const facts = await readSessionFacts(tx, this.dataKey, keys);
+      const facts = await readSessionFacts(tx, this.dataKey, await partsAfter(tx, after));
       return new Map([...facts].sort(([one], [other]) => (one < other ? -1 : 1)));
     });
   }

@@ -5,12 +5,12 @@ import { EventStore } from '@weir/shared/platform/events';
 import { withKey } from '@weir/shared/tenancy/idempotency';
 import { Problem } from '@weir/shared/contracts/problems';
 import {
+  allParts,
   type FactsBySession,
   nameIn,
   partKeyOf,
   readSessionParts,
   type Release,
-  sessionKeyIn,
 } from '@weir/shared/store/sessions';
 import { HeldTally } from '@weir/shared/store/judge';
 import { ImportLatch } from '@weir/shared/store/imports';
@@ -18,7 +18,7 @@ import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { rowsByScope } from '@weir/shared/store/segments';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { partitionOf, SegmentWriter } from '@weir/shared/store/tables';
+import { lastSegmentsOf, partitionOf, SegmentWriter } from '@weir/shared/store/tables';
 import { RowQuery } from '../../read/rows/row-query';
 import { RELEASE_STREAM, type SessionReleased } from './release-audit';
 import { familyOf, noSuchSession, sessionStartingWith } from '../../read/sessions/session-family';
@@ -26,7 +26,6 @@ import { withDivider, withRelease } from './waivers';
 
 const TICKET = 'release ticket';
 const PAGE_SESSIONS = 500;
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** What a preview showed. It is sealed, so a release can waive nothing else, and only in the same workspace. */
 interface Ticket {
@@ -106,14 +105,9 @@ export class Releases {
   private divide(workspace: Workspace, partKeys: string[]): Promise<Map<string, number>> {
     return this.database.transaction(workspace.id, async (tx) => {
       const known = await this.locked(tx, workspace, partKeys);
-      const ends = await tx.query<{ key: string; seq: number }>(
-        `SELECT key, max(seq) AS seq FROM unnest($1::text[], $2::text[]) WITH ORDINALITY AS part (key, session, place)
-         JOIN capture.segments ON ${MINE} AND session_key = session GROUP BY key, place ORDER BY place`,
-        [partKeys, partKeys.map(sessionKeyIn)],
-      );
       const changed: FactsBySession = new Map();
       const steps = new Map<string, number>();
-      for (const { key, seq } of ends) {
+      for (const { key, seq } of await lastSegmentsOf(tx, partKeys)) {
         const facts = withDivider(known.get(key)!, seq);
         if (facts !== known.get(key)) changed.set(key, facts);
         steps.set(key, facts.steps!.length - 1);
@@ -147,11 +141,10 @@ export class Releases {
 
   /** Every part's facts, cut down to its name, senders and origins. */
   private async lineages(workspace: Workspace): Promise<FactsBySession> {
-    const sql = `SELECT session_key FROM capture.sessions WHERE ${MINE}`;
-    const found = await this.database.query<{ session_key: string }>(workspace.id, sql);
+    const found = await this.database.transaction(workspace.id, allParts);
     const lineages: FactsBySession = new Map();
     for (let at = 0; at < found.length; at += PAGE_SESSIONS) {
-      const keys = found.slice(at, at + PAGE_SESSIONS).map(({ session_key }) => session_key);
+      const keys = found.slice(at, at + PAGE_SESSIONS);
       const page = await this.database.transaction(workspace.id, (tx) => this.writer.readFacts(tx, keys));
       for (const [key, { session, origins, part }] of page)
         lineages.set(key, { session, origins, part, places: [] });

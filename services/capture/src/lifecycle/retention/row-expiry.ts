@@ -3,6 +3,7 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { SINK_PLACES } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, type Expired, sumGaps, type Sweep, type Undelivered } from './sweep';
 
@@ -11,8 +12,8 @@ const PAGE_BYTES = 32 * 1024 * 1024;
 
 /** A run's rows go with their run, under its limit. */
 const OLD_SEGMENTS = `
-  FROM capture.segments
-  WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND appended_at < $3 AND NOT EXISTS (
+  FROM ${SEGMENT_ENTRIES} AS segments
+  WHERE partition = $1 AND seq > $2 AND appended_at < $3 AND NOT EXISTS (
     SELECT FROM capture.agentenv_run_details AS run
     WHERE run.workspace_id = tenancy.tenant() AND run.session_key = segments.session_key)`;
 

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { RUN_DELIVERIES, type RunDelivery } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
+import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, auditRuns, type Expired, sumGaps, type Sweep, type Undelivered } from './sweep';
 
@@ -15,8 +16,7 @@ const OLD_RUNS = `
   SELECT id, session_key AS "sessionKey", recorded_at AS since
   FROM capture.agentenv_protocol_runs JOIN capture.agentenv_run_details USING (workspace_id, id)
   WHERE workspace_id = tenancy.tenant() AND ended_at IS NOT NULL AND NOT pinned AND recorded_at < $1 AND NOT EXISTS (
-    SELECT FROM capture.segments WHERE workspace_id = tenancy.tenant()
-      AND session_key = agentenv_run_details.session_key AND appended_at >= $1)`;
+    SELECT FROM ${SEGMENT_ENTRIES} AS segments WHERE session_key = agentenv_run_details.session_key AND appended_at >= $1)`;
 
 interface OldRun {
   id: string;

@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@weir/shared/platform/database';
-import { SegmentReader } from '@weir/shared/store/tables';
+import { Database, MINE, type Transaction } from '@weir/shared/platform/database';
+import { redateSegments, SEGMENT_ENTRIES, SegmentReader } from '@weir/shared/store/tables';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import {
   type Day,
@@ -20,20 +20,13 @@ interface Readings {
   heads: number[];
 }
 
-const MINE = 'workspace_id = tenancy.tenant()';
 const MS = (time: string): string => `floor(extract(epoch FROM ${time}) * 1000)::float8`;
 /** Before a workspace's first sweep, its rows tell when it was in use. */
 const HISTORY = `
   WITH made AS (SELECT created_at AS at FROM tenancy.workspaces WHERE id = tenancy.tenant())
   SELECT ${MS('min(at)')} AS first, ${MS('max(at)')} AS last, (SELECT ${MS('at')} FROM made) AS made
-  FROM (TABLE made UNION ALL SELECT appended_at FROM capture.segments WHERE ${MINE}) AS used
+  FROM (TABLE made UNION ALL SELECT appended_at FROM ${SEGMENT_ENTRIES} AS segments) AS used
   GROUP BY date_trunc('day', at) ORDER BY 1 DESC LIMIT ${2 * KEPT_DAYS}`;
-/** Among segments after the heads `$1`, those dated before `$2` get `$3`, and those dated after `$4` get `$5`. */
-const REDATE = `
-  UPDATE capture.segments SET appended_at = CASE WHEN appended_at < $2 THEN $3 ELSE $5::timestamptz END
-  FROM generate_series(0, $6::int - 1) AS own (number)
-  WHERE ${MINE} AND partition = number AND seq > coalesce(($1::bigint[])[number + 1], 0)
-    AND (appended_at < $2 OR appended_at > $4)`;
 
 /** The time that expiry goes by. Each sweep adds a reading of the clock. */
 @Injectable()
@@ -54,14 +47,10 @@ export class TrustedClock {
       const jump = isRight ? undefined : (forwards ?? doubtedSetback(days, before.trusted));
       const earliest = jump ? before.trusted : Math.min(before.trusted, now);
       const wasAhead = isRight && now < before.trusted;
-      await tx.query(REDATE, [
-        wasAhead ? [] : before.heads,
-        wasAhead ? null : new Date(earliest - JUMP_MS),
-        new Date(earliest),
-        jump ? null : new Date(now + JUMP_MS),
-        clock,
-        heads.length,
-      ]);
+      await redateSegments(tx, workspace, wasAhead ? [] : before.heads, {
+        early: { limit: wasAhead ? null : new Date(earliest - JUMP_MS), to: new Date(earliest) },
+        late: { limit: jump ? null : new Date(now + JUMP_MS), to: clock },
+      });
       const readings: Readings = jump ? { ...before, days } : { days, trusted: now, heads };
       await tx.query(
         `INSERT INTO capture.retention_clock (id, readings) VALUES (1, $1)

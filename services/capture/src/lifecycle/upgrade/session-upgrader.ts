@@ -4,27 +4,23 @@ import type { Transaction } from '@weir/shared/platform/database';
 import type { Subject } from '@weir/shared/contracts/privacy';
 import {
   type FactsBySession,
+  messageListsOf,
+  OPERATOR_SENDER,
   partKeyOf,
   RUNS_SENDER,
   type SessionFacts,
   sessionKeyIn,
-  OPERATOR_SENDER,
+  setVersion,
 } from '@weir/shared/store/sessions';
 import {
+  indexesOfSession,
   partitionOf,
   type Replacement,
-  SEGMENT_KEY,
   SegmentRewriter,
   SegmentWriter,
 } from '@weir/shared/store/tables';
 import { damagedData, DataKey } from '@weir/shared/platform/sealing';
-import {
-  openIndex,
-  placesOf,
-  ROWS_VERSION,
-  RUN_SOURCE,
-  type SegmentIndex,
-} from '@weir/shared/store/segments';
+import { placesOf, ROWS_VERSION, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
@@ -36,11 +32,9 @@ import { ReportRereader } from './report-rereader';
 import { SessionReplay, type Writer } from './session-replay';
 import { parsedRowsOf, type ParsedRow } from './stored-row';
 
-const PAGE_SEGMENTS = 500;
 const PAGE_BYTES = 4 * 1024 * 1024;
 /** A transaction takes no further session after this many bytes, so that appends get their turn. */
 const TRANSACTION_BYTES = 8 * 1024 * 1024;
-const OF_SESSION = 'workspace_id = tenancy.tenant() AND session_key = $1';
 
 interface Job {
   tx: Transaction;
@@ -100,10 +94,7 @@ export class SessionUpgrader {
       );
     }
     await this.writer.saveFacts(tx, upgraded);
-    await tx.query(
-      'UPDATE capture.sessions SET version = $2 WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1)',
-      [[...upgraded.keys()], ROWS_VERSION],
-    );
+    await setVersion(tx, [...upgraded.keys()], ROWS_VERSION);
     return done;
   }
 
@@ -172,11 +163,7 @@ export class SessionUpgrader {
   private async gapsIn(job: Job, sessionKey: string): Promise<RowGap[]> {
     const finder = new GapFinder();
     for await (const row of this.rowsIn(job, sessionKey)) finder.add(row);
-    const lists = await job.tx.query<{ hashes: Buffer }>(
-      `SELECT hashes FROM capture.message_lists WHERE ${OF_SESSION} ORDER BY id`,
-      [sessionKey],
-    );
-    return finder.find(lists.map(({ hashes }) => new Uint32Array(Uint8Array.from(hashes).buffer)));
+    return finder.find(await messageListsOf(job.tx, sessionKey));
   }
 
   private async *rowsIn({ tx, workspace }: Job, sessionKey: string): AsyncGenerator<ParsedRow> {
@@ -187,7 +174,6 @@ export class SessionUpgrader {
   }
 
   private async outlineOf(tx: Transaction, sessionKey: string): Promise<Outline> {
-    type Listed = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_index', Buffer>;
     const outline: Outline = {
       pages: [],
       bytes: 0,
@@ -195,18 +181,9 @@ export class SessionUpgrader {
       senders: new Set(),
       actors: new Set(),
     };
-    for (let after = 0, isFull = true; isFull;) {
-      const listed = await tx.query<Listed>(
-        `SELECT seq, bytes, wrapped_key, sealed_index FROM capture.segments
-         WHERE ${OF_SESSION} AND seq > $2 ORDER BY seq LIMIT ${PAGE_SEGMENTS}`,
-        [sessionKeyIn(sessionKey), after],
-      );
-      isFull = listed.length === PAGE_SEGMENTS;
+    for await (const listed of indexesOfSession(tx, this.dataKey, sessionKeyIn(sessionKey))) {
       let pageEnd = 0;
-      for (const { seq, bytes, wrapped_key, sealed_index } of listed) {
-        const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrapped_key);
-        const index = openIndex(key, sealed_index);
-        after = seq;
+      for (const { seq, bytes, index } of listed) {
         if (partKeyOf(index) !== sessionKey) continue;
         if (outline.bytes >= pageEnd) {
           outline.pages.push([]);

@@ -8,22 +8,26 @@ import { VERDICTS } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { messageOf } from '@weir/shared/contracts/problems';
 import { isDamage } from '@weir/shared/store/damage';
-import { readSessionFacts, STUCK_VERSION } from '@weir/shared/store/sessions';
+import {
+  ANY_OUTDATED,
+  hasStuckPart,
+  outdatedParts,
+  readSessionFacts,
+  setVersion,
+  STUCK_VERSION,
+} from '@weir/shared/store/sessions';
 import { DataKey } from '@weir/shared/platform/sealing';
-import { ROWS_VERSION } from '@weir/shared/store/segments';
 import { Settings } from '@weir/shared/platform/settings';
 import { countInEach, listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { markStuck, noteDamageIn, partitionOf } from '@weir/shared/store/tables';
+import { noteDamageIn, partitionOf } from '@weir/shared/store/tables';
 import { SessionUpgrader } from './session-upgrader';
 
-const PAGE_SESSIONS = 200;
 /** Each upgrade holds a connection and a page of rows. Workspaces take turns, a transaction at a time. */
 const AT_ONCE = 2;
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [1000, 60_000];
 const QUIET_MS = 1000;
 
-const OUTDATED = `FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND version < ${ROWS_VERSION}`;
 const NOTICE =
   'Upgrading the rows that an older Weir stored. This happens once, and can be interrupted safely.';
 
@@ -59,12 +63,9 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
 
   /** Call it when damage may have gone. Sinks skip a stuck session until this upgrades it. */
   async resume(workspace: Workspace): Promise<void> {
-    const stuck = await this.database.query(
-      workspace.id,
-      `SELECT ${OUTDATED} AND version = ${STUCK_VERSION} LIMIT 1`,
-    );
+    if (!(await this.database.transaction(workspace.id, hasStuckPart))) return;
     // A session that still fails was already reported at start-up.
-    if (stuck.length > 0) await this.upgradeWorkspace(workspace).catch(() => undefined);
+    await this.upgradeWorkspace(workspace).catch(() => undefined);
   }
 
   /** Retries in a cluster. A laptop goes on with its command, and tries again in `resume` or at its next start. */
@@ -84,11 +85,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
 
   private async workspacesBehind(): Promise<Workspace[]> {
     const all = await listWorkspaces(this.database);
-    const counts = await countInEach(
-      this.database,
-      all,
-      `SELECT count(*) FROM (SELECT ${OUTDATED} LIMIT 1) AS one`,
-    );
+    const counts = await countInEach(this.database, all, ANY_OUTDATED);
     return all.filter(({ id }) => counts.get(id)! > 0);
   }
 
@@ -111,14 +108,10 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
 
   private async *pages({ id }: Workspace, after: string, through: string): AsyncGenerator<string[]> {
     while (!this.stopping.signal.aborted) {
-      const page = await this.database.query<{ session_key: string }>(
-        id,
-        `SELECT session_key ${OUTDATED} AND session_key > $1 AND session_key <= $2 ORDER BY 1 LIMIT ${PAGE_SESSIONS}`,
-        [after, through],
-      );
+      const page = await this.database.transaction(id, (tx) => outdatedParts(tx, after, through));
       if (page.length === 0) return;
-      yield page.map(({ session_key }) => session_key);
-      after = page.at(-1)!.session_key;
+      after = page.at(-1)!;
+      yield page;
     }
   }
 
@@ -140,7 +133,7 @@ export class Upgrades implements OnModuleInit, BeforeApplicationShutdown {
           const key = keys.shift()!;
           // Record the damage, so that sinks skip the session rather than wait for its upgrade.
           await this.database.transaction(workspace.id, async (tx) => {
-            if (await isDamage(tx, error)) await markStuck(tx, key);
+            if (await isDamage(tx, error)) await setVersion(tx, [key], STUCK_VERSION);
             await readSessionFacts(tx, this.dataKey, [key]);
             await noteDamageIn(tx, this.dataKey, key);
           });

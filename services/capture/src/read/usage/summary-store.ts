@@ -1,8 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { KeyedSemaphore } from '@weir/shared/platform/tasks';
-import { byteaArray, Database } from '@weir/shared/platform/database';
-import { readable } from '@weir/shared/store/damage';
-import { SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
+import { Database } from '@weir/shared/platform/database';
+import { readSummaries, saveSummaries, SegmentReader, type StoredSegment } from '@weir/shared/store/tables';
 import type { SegmentIndex } from '@weir/shared/store/segments';
 import { scopeOfRows } from '../../rows/drafts/draft';
 import { groupBy, placed, type PlacedMark } from './marked-segment';
@@ -41,18 +40,10 @@ export class SummaryStore {
 
   /** Caches the stored summaries. Returns the segments that have none, or have changed. */
   private async open(workspaceId: string, page: Segment[]): Promise<Segment[]> {
-    type Found = { seq: number; bytes: number; sealed_usage: Buffer };
-    const found = await this.database.query<Found>(
-      workspaceId,
-      `SELECT seq, bytes, ${readable('sealed_usage')} AS sealed_usage FROM capture.segments
-       WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = ANY($2) AND sealed_usage IS NOT NULL`,
-      [page[0]!.partition, page.map(({ seq }) => seq)],
-    );
-    const bySeq = new Map(found.map((stored) => [stored.seq, stored]));
+    const summaries = await this.database.transaction(workspaceId, (tx) => readSummaries(tx, page));
     const missing: Segment[] = [];
     for (const segment of page) {
-      const stored = bySeq.get(segment.seq);
-      const marks = stored?.bytes === segment.bytes && openSummary(segment.key, stored.sealed_usage);
+      const marks = openSummary(segment.key, summaries.get(segment.seq));
       if (marks) this.opened.set(segment.index, placed(marks, segment.index, scopeOfRows(segment.index)));
       else missing.push(segment);
     }
@@ -75,15 +66,6 @@ export class SummaryStore {
       this.opened.set(judged, placed(marks, judged, scopes));
       return sealSummary(key, index, marks)!;
     });
-    // Skip segments that an erasure has locked, rather than wait for it.
-    await this.database.query(
-      workspaceId,
-      `WITH made AS (SELECT * FROM unnest($2::bigint[], $3::int[], $4::bytea[]) AS made (seq, bytes, sealed)),
-       free AS (SELECT seq, bytes FROM capture.segments
-                WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = ANY($2) FOR UPDATE SKIP LOCKED)
-       UPDATE capture.segments SET sealed_usage = made.sealed FROM made JOIN free USING (seq, bytes)
-       WHERE workspace_id = tenancy.tenant() AND partition = $1 AND segments.seq = made.seq`,
-      [partition, segments.map(({ seq }) => seq), segments.map(({ bytes }) => bytes), byteaArray(sealed)],
-    );
+    await this.database.transaction(workspaceId, (tx) => saveSummaries(tx, partition, segments, sealed));
   }
 }

@@ -1,19 +1,14 @@
 import { Injectable } from '@nestjs/common';
 import type { Transaction } from '@weir/shared/platform/database';
 import { partKeyOf, sessionKeyIn } from '@weir/shared/store/sessions';
-import { SEGMENT_KEY } from '@weir/shared/store/tables';
-import { DataKey } from '@weir/shared/platform/sealing';
-import { openBody, openIndex, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
+import { segmentsOfSession } from '@weir/shared/store/tables';
+import { damagedData, DataKey } from '@weir/shared/platform/sealing';
+import { RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
 import { KnownRows } from '../../store/append/known-rows';
 import type { RowPosition } from '../model/events';
 import type { Decided } from './store-changes';
 
-const NEXT_SEGMENT = `
-  SELECT seq, bytes, wrapped_key, sealed_index, body FROM capture.segments
-  WHERE workspace_id = tenancy.tenant() AND session_key = $1 AND seq > $2 ORDER BY seq LIMIT 1`;
 const LEADING_ID = /^\{"id":"([^"]*)"/;
-
-type Segment = Record<'seq' | 'bytes', number> & Record<'wrapped_key' | 'sealed_index' | 'body', Buffer>;
 
 /** An imported run's ids come from its content, so an export of it may have brought its rows before its files. */
 @Injectable()
@@ -47,18 +42,15 @@ export class PriorRows {
     wanted: Set<string>,
     places: Map<string, RowPosition>,
   ): Promise<void> {
-    for (let seq = 0; wanted.size > 0;) {
-      const [segment] = await tx.query<Segment>(NEXT_SEGMENT, [sessionKeyIn(partKey), seq]);
-      if (!segment) return;
-      ({ seq } = segment);
-      const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, segment.wrapped_key);
-      const index = openIndex(key, segment.sealed_index);
-      if (index.source !== RUN_SOURCE || partKeyOf(index) !== partKey) continue;
-      const lines = (await openBody(key, segment.body, segment.bytes)).toString('latin1').split('\n');
+    if (wanted.size === 0) return;
+    for await (const { seq, index, lines } of segmentsOfSession(tx, this.dataKey, sessionKeyIn(partKey))) {
+      if (index && (index.source !== RUN_SOURCE || partKeyOf(index) !== partKey)) continue;
+      if (!lines) throw damagedData();
       for (const [line, text] of lines.entries()) {
-        const id = LEADING_ID.exec(text)?.[1];
+        const id = LEADING_ID.exec(text.toString('latin1'))?.[1];
         if (id !== undefined && wanted.delete(id)) places.set(id, { seq, line });
       }
+      if (wanted.size === 0) return;
     }
   }
 }

@@ -1,14 +1,16 @@
-import { byteaArray, type Transaction } from '@weir/shared/platform/database';
-import { readable, unlessDamaged } from '@weir/shared/store/damage';
+import type { Transaction } from '@weir/shared/platform/database';
 import type { DataKey } from '@weir/shared/platform/sealing';
 import { LRUCache } from 'lru-cache';
+import {
+  addDamagedKeyList,
+  addKeyLists,
+  deleteKeyLists,
+  keyListsFrom,
+  openKeyList,
+  PAGE_KEY_LISTS,
+} from '@weir/shared/store/sessions';
 import { type KeyList, NO_LIST, SessionKeys, SessionRows } from './session-rows';
 
-const ROW_KEYS = 'row keys';
-/** The most lists of one session in one read. */
-const PAGE_LISTS = 64;
-/** The key's id and the random nonce. */
-const SEAL_START_BYTES = 16;
 const UNREAD: KeyList = { source: '', stored: [], ignored: [], isDamaged: true };
 const CACHED_KEYS = 50_000;
 /** So that no replica remembers the ids of erased rows for long. */
@@ -43,27 +45,15 @@ export class KeyLists {
   }
 
   async save(tx: Transaction, lists: { sessionKey: string; keys: KeyList }[]): Promise<void> {
-    if (lists.length === 0) return;
-    await tx.query(
-      'INSERT INTO capture.row_keys (session_key, sealed_keys) SELECT * FROM unnest($1::text[], $2::bytea[])',
-      [
-        lists.map(({ sessionKey }) => sessionKey),
-        byteaArray(lists.map(({ keys }) => this.dataKey.sealJson(tx.workspaceId, ROW_KEYS, keys))),
-      ],
-    );
+    await addKeyLists(tx, this.dataKey, lists);
   }
 
   async replace(tx: Transaction, sessions: Map<string, SessionKeys>): Promise<void> {
-    const had = await tx.query<{ session_key: string }>(
-      `WITH gone AS (
-         DELETE FROM capture.row_keys WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1) RETURNING session_key
-       ) SELECT DISTINCT session_key FROM gone`,
-      [[...sessions.keys()]],
-    );
+    const had = await deleteKeyLists(tx, [...sessions.keys()]);
     for (const key of sessions.keys()) this.cache.delete(tx.workspaceId + key);
     await this.save(
       tx,
-      had.flatMap(({ session_key: sessionKey }) =>
+      had.flatMap((sessionKey) =>
         sessions
           .get(sessionKey)!
           .toLists()
@@ -71,9 +61,7 @@ export class KeyLists {
       ),
     );
     // A damaged list may name erased rows, so its bytes are gone. An empty one keeps the session marked as damaged.
-    for (const [key, { isDamaged }] of sessions)
-      if (isDamaged)
-        await tx.query("INSERT INTO capture.row_keys (session_key, sealed_keys) VALUES ($1, '')", [key]);
+    for (const [key, { isDamaged }] of sessions) if (isDamaged) await addDamagedKeyList(tx, key);
   }
 
   /** Bypasses the cache, and gives the keys themselves rather than digests. */
@@ -93,31 +81,24 @@ export class KeyLists {
   ): Promise<string[]> {
     const outdated: string[] = [];
     for (let behind = [...sessions.keys()]; behind.length > 0;) {
-      const lists = await tx.query<{ session_key: string; id: number; sealed: Buffer }>(
-        `SELECT session_key, id,
-           CASE WHEN id = last THEN substring(sealed_keys FOR ${SEAL_START_BYTES}) ELSE ${readable('sealed_keys')} END AS sealed
-         FROM unnest($1::text[], $2::bigint[]) AS wanted (key, last),
-         LATERAL (SELECT * FROM capture.row_keys
-                  WHERE workspace_id = tenancy.tenant() AND session_key = key AND id >= last
-                  ORDER BY id LIMIT ${PAGE_LISTS}) AS lists
-         ORDER BY id`,
-        [behind, behind.map((key) => sessions.get(key)!.through.id)],
+      const lists = await keyListsFrom(
+        tx,
+        behind,
+        behind.map((key) => sessions.get(key)!.through.id),
       );
       const doubted = new Set(behind.filter((key) => sessions.get(key)!.through !== NO_LIST));
       const read = new Map<string, number>();
-      for (const { session_key, id, sealed } of lists) {
-        const session = sessions.get(session_key)!;
-        const start = sealed.toString('hex', 0, SEAL_START_BYTES);
-        if (!doubted.has(session_key)) {
-          const damage = { part: 'row-keys', place: session_key, sessionKey: session_key } as const;
-          const open = (): KeyList => this.dataKey.unsealJson(tx.workspaceId, ROW_KEYS, sealed);
-          session.add((await unlessDamaged(tx, damage, open)) ?? UNREAD);
+      for (const list of lists) {
+        const { partKey, id, start } = list;
+        const session = sessions.get(partKey)!;
+        if (!doubted.has(partKey)) {
+          session.add((await openKeyList<KeyList>(tx, this.dataKey, list)) ?? UNREAD);
           session.through = { id, start };
-        } else if (start === session.through.start) doubted.delete(session_key);
-        read.set(session_key, (read.get(session_key) ?? 0) + 1);
+        } else if (start === session.through.start) doubted.delete(partKey);
+        read.set(partKey, (read.get(partKey) ?? 0) + 1);
       }
       for (const key of doubted) outdated.push(key);
-      behind = behind.filter((key) => read.get(key) === PAGE_LISTS && !doubted.has(key));
+      behind = behind.filter((key) => read.get(key) === PAGE_KEY_LISTS && !doubted.has(key));
     }
     return outdated;
   }

@@ -4,7 +4,7 @@ import { Metrics, type Sample } from '@weir/shared/platform/metrics';
 import { limitsOf, STORED_BYTES } from '@weir/shared/tenancy/quotas';
 import { Settings } from '@weir/shared/platform/settings';
 import { countInEach, listWorkspaces } from '@weir/shared/tenancy/workspaces';
-import { UNPUBLISHED } from './relay';
+import { UNPUBLISHED } from '@weir/shared/store/tables';
 
 @Injectable()
 export class CaptureMetrics {

@@ -5,17 +5,13 @@ import { RowLog } from '@weir/shared/platform/row-log';
 import { Notices, ROWS_NOTICE_MS, SAFETY_POLL_MS } from '@weir/shared/platform/notices';
 import { Settings } from '@weir/shared/platform/settings';
 import { countInEach, listWorkspaces } from '@weir/shared/tenancy/workspaces';
-import { type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Pacer } from '../pacer';
-import { nextPage } from './next-page';
+import { markPublished, nextUnpublished, UNPUBLISHED } from '@weir/shared/store/tables';
 
 /** Each holds a database connection while it waits for Kafka. A workspace takes one at most. */
 const PUBLISHERS = 3;
 const GATHER_MS = 50;
-
-export const UNPUBLISHED = `
-  SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND starts_with(stream, 'rows-'))
-    - (SELECT coalesce(sum(seq), 0) FROM capture.relay_positions WHERE workspace_id = tenancy.tenant())`;
 
 /** Publishes to the log what the store has committed, in order and at least once. */
 @Injectable()
@@ -101,17 +97,12 @@ export class Relay implements OnApplicationBootstrap, BeforeApplicationShutdown 
     await tx.query(
       "SELECT pg_advisory_xact_lock(hashtextextended('relay ' || tenancy.tenant(), 0)), set_config('synchronous_commit', 'off', true)",
     );
-    const { entries, hasMore } = await nextPage(tx, workspace, this.log.maxBodyBytes);
+    const { entries, hasMore } = await nextUnpublished(tx, workspace, this.log.maxBodyBytes);
     if (entries.length === 0) return false;
 
     this.announce(workspace);
     await this.log.publish(workspace, entries);
-    await tx.query(
-      `INSERT INTO capture.relay_positions (partition, seq)
-       SELECT partition, max(seq) FROM unnest($1::int[], $2::bigint[]) AS published (partition, seq) GROUP BY partition
-       ON CONFLICT (workspace_id, partition) DO UPDATE SET seq = excluded.seq`,
-      [entries.map(({ partition }) => partition), entries.map(({ seq }) => seq)],
-    );
+    await markPublished(tx, entries);
     return hasMore;
   }
 }

@@ -1,11 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type DamagedPart, type DamageInfo, VITAL_PARTS } from '@weir/shared/contracts/api';
-import { Database, type Transaction } from '@weir/shared/platform/database';
-import { type HeadRow, openHeads, SEGMENT_HEAD } from '@weir/shared/store/tables';
-import { nameIn, readSessionParts, sessionKeyIn } from '@weir/shared/store/sessions';
-import { DataKey } from '@weir/shared/platform/sealing';
+import { type DamagedPart, type DamageInfo, VITAL_PARTS } from '../../contracts/api';
+import { Database, MINE, type Transaction } from '../../platform/database';
+import { type HeadRow, openHeads, SEGMENT_HEAD } from '../tables/segment-heads';
+import { nameIn, readSessionParts, sessionKeyIn } from '../sessions';
+import { DataKey } from '../../platform/sealing';
 
-const MINE = 'workspace_id = tenancy.tenant()';
 const SEGMENT_PARTS: DamagedPart[] = [...VITAL_PARTS, 'entry', 'usage'];
 /** How many segments to try for the name of a session whose facts cannot be read. */
 const SEGMENTS_ASKED = 10;

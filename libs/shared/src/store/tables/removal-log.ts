@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import type { ErasureTarget } from '@weir/shared/contracts/api';
-import type { Transaction } from '@weir/shared/platform/database';
-import type { RemovedRows } from '@weir/shared/contracts/questions';
-import { partKeyOf } from '@weir/shared/store/sessions';
-import { DataKey } from '@weir/shared/platform/sealing';
-import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '@weir/shared/store/segments';
+import type { ErasureTarget } from '../../contracts/api';
+import { type Database, MINE, type Transaction } from '../../platform/database';
+import type { RemovedRows } from '../../contracts/questions';
+import { partKeyOf } from '../sessions';
+import { DataKey } from '../../platform/sealing';
+import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '../segments';
+import type { Workspace } from '../../contracts/workspace';
 
 const PAGE_REMOVALS = 2000;
-const MINE = 'workspace_id = tenancy.tenant()';
 
 /** A run is erased whole, so all its rows match an actor if any step does. */
 const NEXT_PAGE = `
@@ -81,4 +81,14 @@ export class RemovalLog {
     return (kind, name) =>
       fingerprint(JSON.stringify([kind, kind === 'session' ? name.trim().toLowerCase() : name])).slice(0, 32);
   }
+}
+
+/** The partition's newest entry, or 0. Rows that are read after this lack all up to it. */
+export async function lastRemovalIn(
+  database: Database,
+  workspace: Workspace,
+  partition: number,
+): Promise<number> {
+  const sql = `SELECT id FROM capture.removals WHERE ${MINE} AND partition = $1 ORDER BY id DESC LIMIT 1`;
+  return (await database.query<{ id: number }>(workspace.id, sql, [partition]))[0]?.id ?? 0;
 }

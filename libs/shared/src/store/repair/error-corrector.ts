@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '@weir/shared/platform/database';
-import { readable, segmentAt } from '@weir/shared/store/damage';
-import { SEGMENT_KEY, SegmentWriter } from '@weir/shared/store/tables';
-import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
-import { correctBody, correctIndex, openIndex, type SegmentIndex } from '@weir/shared/store/segments';
+import { Database, MINE, type Transaction } from '../../platform/database';
+import { readable, segmentAt } from '../damage';
+import { SegmentWriter } from '../tables';
+import { readStored, SEGMENT_KEY } from '../tables/segment-heads';
+import { DataKey, lookupKey } from '../../platform/sealing';
+import { correctBody, correctIndex, openIndex, type SegmentIndex } from '../segments';
 import { DamageNotes, isVital, type DamageNote } from './damage-notes';
 import { SEALED_TABLES, sealedColumnsOf, type SealedTable } from './sealed-values';
 
-const MINE = 'workspace_id = tenancy.tenant()';
 const THE_SEGMENT = `${MINE} AND partition = $1 AND seq = $2`;
 
 /** The values that a segment's unsealed columns must have. */
@@ -53,15 +53,11 @@ export class ErrorCorrector {
   private async correctSegment(tx: Transaction, name: string): Promise<boolean> {
     const { partition, seq } = segmentAt(name);
     await this.writer.lock(tx, [partition]);
-    const [stored] = await tx.query<Record<'key' | 'index' | 'body', Buffer>>(
-      `SELECT wrapped_key AS key, ${readable('sealed_index')} AS index, ${readable('body')} AS body
-       FROM capture.segments WHERE ${THE_SEGMENT}`,
-      [partition, seq],
-    );
-    const wrappedKey = stored && this.dataKey.correct(tx.workspaceId, SEGMENT_KEY, stored.key);
+    const [stored] = await readStored(tx, partition, [seq], ['sealed_index', 'body']);
+    const wrappedKey = stored && this.dataKey.correct(tx.workspaceId, SEGMENT_KEY, stored.wrapped_key);
     if (!wrappedKey) return false;
     const key = this.dataKey.unseal(tx.workspaceId, SEGMENT_KEY, wrappedKey);
-    const [index, body] = [correctIndex(key, stored.index), correctBody(key, stored.body)];
+    const [index, body] = [correctIndex(key, stored.sealed_index), correctBody(key, stored.body)];
     await tx.query(
       `UPDATE capture.segments SET wrapped_key = $3, sealed_index = coalesce($4, sealed_index), body = coalesce($5, body),
          session_key = coalesce($6, session_key), rows = coalesce($7, rows), bytes = coalesce($8, bytes) WHERE ${THE_SEGMENT}`,

@@ -1,16 +1,21 @@
-import type { Transaction } from '@weir/shared/platform/database';
-import type { LogEntry } from '@weir/shared/platform/row-log';
-import { readable } from '@weir/shared/store/damage';
-import type { Workspace } from '@weir/shared/contracts/workspace';
+import type { Transaction } from '../../platform/database';
+import type { LogEntry } from '../../platform/row-log';
+import { readable } from '../damage';
+import type { Workspace } from '../../contracts/workspace';
 
 const PAGE_SEGMENTS = 64;
 const PAGE_BYTES = 8 * 1024 * 1024;
+
+/** SQL for how many segments the log has yet to be given. */
+export const UNPUBLISHED = `
+  SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND starts_with(stream, 'rows-'))
+    - (SELECT coalesce(sum(seq), 0) FROM capture.relay_positions WHERE workspace_id = tenancy.tenant())`;
 
 /**
  * Takes segments from the partitions in turn until the page is full, and reads only their bodies. A body that is too
  * large for the log is left out.
  */
-export async function nextPage(
+export async function nextUnpublished(
   tx: Transaction,
   { partitions }: Workspace,
   maxBodyBytes: number,
@@ -39,4 +44,13 @@ export async function nextPage(
   }));
   const waiting = Number(found[0]?.at(-1)!.readBigInt64BE() ?? 0);
   return { entries, hasMore: entries.length >= PAGE_SEGMENTS || entries.length < waiting };
+}
+
+export async function markPublished(tx: Transaction, entries: LogEntry[]): Promise<void> {
+  await tx.query(
+    `INSERT INTO capture.relay_positions (partition, seq)
+     SELECT partition, max(seq) FROM unnest($1::int[], $2::bigint[]) AS published (partition, seq) GROUP BY partition
+     ON CONFLICT (workspace_id, partition) DO UPDATE SET seq = excluded.seq`,
+    [entries.map(({ partition }) => partition), entries.map(({ seq }) => seq)],
+  );
 }

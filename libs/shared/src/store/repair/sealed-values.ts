@@ -1,5 +1,5 @@
-import type { DamagedPart } from '@weir/shared/contracts/api';
-import { SEALED_COLUMNS } from '@weir/shared/tenancy/keyring';
+import type { DamagedPart } from '../../contracts/api';
+import { SEALED_COLUMNS } from '../../tenancy/keyring';
 
 /** A table with values that are sealed under the data key. */
 export interface SealedTable {
