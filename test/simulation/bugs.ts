@@ -6,9 +6,9 @@ import { Deliverer } from '../../services/exporter/src/delivery/deliverer';
 import { RuleLeases as ExportersFence } from '../../services/exporter/src/delivery/rule-leases';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
 import { Destinations } from '../../services/exporter/src/sinks/destinations';
-import { Fence } from '../../services/policy/src/fence/fence';
+import { Fence } from '../../services/policy/src/rules/fence';
 import { PolicyStore } from '../../services/policy/src/rules/policy-store';
-import { PolicyAnswers } from '../../services/policy/src/verdicts/policy-answers';
+import { PolicyAnswers } from '../../services/policy/src/rules/policy-answers';
 import { wrap } from './engine/virtual-globals';
 
 /** A mistake that the simulation must notice, put into the real class. */

@@ -3,7 +3,7 @@ import type { ExportResult } from '@weir/shared/contracts/api';
 import { asProblem } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { Ingester } from '../../services/capture/src/intake/http/ingester';
-import { Exports } from '../../services/exporter/src/delivery/exports';
+import { Exports } from '../../services/exporter/src/exports/exports';
 import { Eraser } from '../../services/policy/src/erasure/eraser';
 import { RuleEditor } from '../../services/policy/src/rules/rule-editor';
 import type { Class, Erasure, Post, Row, RuleChange, Span } from '../checker';

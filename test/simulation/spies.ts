@@ -1,8 +1,8 @@
 import { SegmentReader, SegmentsChanged } from '@weir/shared/store/tables';
 import { Claims } from '../../services/exporter/src/ledger/claims';
 import { Ledger } from '../../services/exporter/src/ledger/ledger';
-import { ErasureStore } from '../../services/policy/src/erasure/erasure-store';
-import { Fence } from '../../services/policy/src/fence/fence';
+import { ErasureStore } from '../../services/policy/src/erasure-records/erasure-store';
+import { Fence } from '../../services/policy/src/rules/fence';
 import { PolicyStore } from '../../services/policy/src/rules/policy-store';
 import { wrap } from './engine/virtual-globals';
 import type { Race, World } from './world/world';

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { addAccessCommands } from './commands/access';
 import { addAuditCommand } from './commands/audit';
-import { Context, type GlobalOptions } from './commands/context';
+import { Context, type GlobalOptions } from './context';
 import { addControlsCommand } from './commands/controls';
 import { addCredentialCommands } from './commands/credentials';
 import { noteDamageAfterReads } from './commands/damage-note';

@@ -5,7 +5,7 @@ import { CreatePolicy } from './migrations/create-policy';
 import { RevokeErasedTokens } from './migrations/revoke-erased-tokens';
 
 export { unfinishedErasures } from './safeguards/kept-erasures';
-export type { KeptRules } from './safeguards/kept-rules';
+export type { KeptRules } from './rules/kept-rules';
 export type { KeptWorkspace } from './safeguards/safeguard-keeper';
 export { PolicyModule } from './policy.module';
 export const policyMigrations: Migration[] = [

@@ -8,8 +8,8 @@ import { RemoteCallController } from './calls/remote-call.controller';
 import { CredentialAdmin } from './credentials/credential-admin';
 import { CredentialsController } from './credentials/credentials.controller';
 import { Uses } from './credentials/uses';
-import { Rewrap } from './keys/rewrap';
-import { RewrapController } from './keys/rewrap.controller';
+import { Rewrap } from './credentials/rewrap';
+import { RewrapController } from './credentials/rewrap.controller';
 import { ProxyController } from './proxy/proxy.controller';
 
 @Global()

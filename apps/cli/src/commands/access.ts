@@ -5,7 +5,7 @@ import { each, oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { quotaCells } from '../reports/quota-report';
 import { moment, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { addWorkspaceEraseCommand } from './erase';
 import { addWorkspaceManifestCommand } from './workspace-manifest';

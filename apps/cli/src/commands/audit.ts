@@ -4,7 +4,7 @@ import { SERVICES } from '@weir/shared/contracts/routes';
 import { parsePast } from '../arguments/times';
 import { oneOf, wholeNumber } from '../arguments/values';
 import { moment, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addAuditCommand(program: Command, context: Context): void {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ControlInfo } from '@weir/shared/contracts/api';
 import { columnsOf, hanging } from '../terminal/width';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addControlsCommand(program: Command, context: Context): void {

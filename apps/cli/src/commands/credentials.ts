@@ -4,7 +4,7 @@ import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { readSecret } from '../terminal/read-secret';
 import { moment, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 const KINDS: CredentialKind[] = ['s3', 'bearer', 'header', 'hmac'];

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { damageNote } from '../reports/damage-report';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { commandWords } from './define';
 
 /** These go on without what is damaged. An export says so in its own result. */

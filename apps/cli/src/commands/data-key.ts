@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { withProgress } from '../terminal/progress';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { holdDatabase, refuseRemote } from './own-database';
 

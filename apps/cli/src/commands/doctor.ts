@@ -5,7 +5,7 @@ import { CHECKS } from '../doctor/checks';
 import { discardLost } from '../doctor/discard';
 import { toProblem, wrongUsage } from '../failures';
 import { capped, counted } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 interface Report {

@@ -6,7 +6,7 @@ import { Home } from '../home/home';
 import { databasesSetAside } from '@weir/shared/platform/home';
 import { describeErasure } from '../reports/erasure-report';
 import { moment, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { serverDirectory } from './server-paths';
 

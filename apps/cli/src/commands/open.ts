@@ -6,7 +6,7 @@ import { findOrStartServer, whenWanted } from '../home/hosted-services';
 import { Home } from '../home/home';
 import { openBrowser } from '../terminal/open-browser';
 import { stopSignal } from '../waiting';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addOpenCommand(program: Command, context: Context): void {

@@ -1,7 +1,7 @@
 import { wrongUsage } from '../failures';
 import { holdAlone } from '../home/hosted-services';
 import { Home } from '../home/home';
-import type { Context } from './context';
+import type { Context } from '../context';
 
 export function isCluster(): boolean {
   return ['WEIR_DATABASE_URL', 'WEIR_DATABASE_URL_FILE', 'WEIR_KAFKA_BROKERS'].some(

@@ -8,7 +8,7 @@ import { wrongUsage } from '../failures';
 import { hintsAfter } from '../reports/directory-report';
 import { table } from '../terminal/text';
 import { SOURCE_EXAMPLES } from './client-words';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { addReleaseCommand } from './release';
 import { doubtsAbout } from './rule-doubts';

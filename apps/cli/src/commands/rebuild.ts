@@ -12,10 +12,10 @@ import { DATABASE } from '@weir/shared/platform/home';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
 import { CLIENTS_OWN } from './client-words';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { isCluster, refuseRemote } from './own-database';
-import { importSources, runImport } from './transfer';
+import { importSources, runImport } from '../transfer/transfer';
 
 const GONE = [
   'Only the old database had these, so they are lost:',

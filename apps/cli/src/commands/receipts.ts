@@ -4,7 +4,7 @@ import { describeGap } from '../reports/damage-report';
 import { describeLeftOut, describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { capped, moment, size, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addReceiptsCommands(program: Command, context: Context): void {

@@ -6,7 +6,7 @@ import { describeHold } from '../reports/held-report';
 import { ask, canAsk } from '../terminal/ask';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 type Preview = Omit<ReleasePreview, 'ticket'>;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { withProgress } from '../terminal/progress';
 import { table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addReplayCommand(program: Command, context: Context): void {

@@ -4,7 +4,7 @@ import { wrongUsage } from '../failures';
 import { describePreview } from '../reports/export-report';
 import { withProgress } from '../terminal/progress';
 import { capped, counted, moment } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { holdDatabase, isCluster, refuseRemote } from './own-database';
 import { addRebuildCommands } from './rebuild';

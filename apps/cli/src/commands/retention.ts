@@ -5,7 +5,7 @@ import { keptFor } from '@weir/shared/contracts/wording';
 import { parseSeconds } from '../arguments/times';
 import { oneOf } from '../arguments/values';
 import { counted, moment, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 type Keep = RequestOf<'setRetention'>['keep'];

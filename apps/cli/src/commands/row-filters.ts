@@ -5,7 +5,7 @@ import type { LeftOutCounts } from '../client/client';
 import type { Output } from '../terminal/output';
 import { counted } from '../terminal/text';
 import { SOURCE_EXAMPLES } from './client-words';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { serverDirectory } from './server-paths';
 
 export const INCLUDE_LOCAL_ONLY = [

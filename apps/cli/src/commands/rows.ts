@@ -4,7 +4,7 @@ import { currentDirectory } from '../arguments/paths';
 import { wholeNumber } from '../arguments/values';
 import { ResumableLines } from '../client/resumable-lines';
 import { describeRow } from '../reports/row-report';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { addRowFilters, INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
 

@@ -4,7 +4,7 @@ import { CLIENT_SOURCES } from '@weir/agents/all-clients';
 import type { RuleTarget } from '@weir/shared/contracts/api';
 import type { PrivacyClass } from '@weir/shared/contracts/privacy';
 import { realPath } from '../arguments/paths';
-import type { Context } from './context';
+import type { Context } from '../context';
 
 const OWN_SOURCES = [...CLIENT_SOURCES, 'agentenv'];
 /** What `weir rows` shows of a session on a terminal. */

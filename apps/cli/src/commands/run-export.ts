@@ -3,7 +3,7 @@ import { Problem } from '@weir/shared/contracts/problems';
 import { Refusal } from '../failures';
 import { withProgress } from '../terminal/progress';
 import { counted, grouped, size } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 
 /** Exports that overlap share their commits. */
 const AT_ONCE = 32;

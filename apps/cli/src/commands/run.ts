@@ -4,7 +4,7 @@ import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { oneOf, wholeNumber } from '../arguments/values';
 import { wrongUsage } from '../failures';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { noteWithheld } from './row-filters';
 import { exportRuns } from './run-export';

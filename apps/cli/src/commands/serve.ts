@@ -5,7 +5,7 @@ import { wrongUsage } from '../failures';
 import { holdToDeliver, LOOPBACK, startHolding } from '../home/hosted-services';
 import { Home } from '../home/home';
 import { stopSignal, whenAborted } from '../waiting';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { holdDatabase, isCluster } from './own-database';
 

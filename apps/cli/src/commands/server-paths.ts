@@ -3,7 +3,7 @@ import { isAbsolute, sep } from 'node:path';
 import { resolveTyped, sinkTarget } from '../arguments/paths';
 import { wrongUsage } from '../failures';
 import { ownServerUrl } from '../home/home';
-import type { Context } from './context';
+import type { Context } from '../context';
 
 /** Parses a directory for the Weir that the command talks to. Another Weir's rows have their senders' paths. */
 export function serverDirectory(context: Context): (typed: string) => string {

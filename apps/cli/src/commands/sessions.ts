@@ -8,7 +8,7 @@ import { describeHold } from '../reports/held-report';
 import { counted, moment, table } from '../terminal/text';
 import { cutEnd } from '../terminal/width';
 import { SOURCE_EXAMPLES } from './client-words';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
 import { serverDirectory } from './server-paths';

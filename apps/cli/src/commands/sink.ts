@@ -7,19 +7,19 @@ import { describePreview } from '../reports/export-report';
 import { canAsk } from '../terminal/ask';
 import { withProgress } from '../terminal/progress';
 import { type Cell, counted, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { serverDirectory, serverSinkTarget } from './server-paths';
-import { seekConsent } from './sink-consent';
-import { type DeliveryOptions, withDeliveryOptions } from './sink-options';
-import { NO_SINKS_ADVICE, reportExport } from './transfer';
+import { seekConsent } from '../transfer/sink-consent';
+import { type DeliveryOptions, withDeliveryOptions } from '../transfer/sink-options';
+import { NO_SINKS_ADVICE, reportExport } from '../transfer/transfer';
 import {
   describeHistory,
   offerToRecord,
   recordBeforeNow,
   unrecordedHistory,
   warningOf,
-} from './unrecorded-history';
+} from '../transfer/unrecorded-history';
 
 type AddOptions = DeliveryOptions &
   Pick<RequestOf<'addSink'>, 'from' | 'only' | 'paused'> & {

@@ -7,10 +7,10 @@ import { describeHeld } from '../reports/held-report';
 import { describeWaiting } from '../reports/import-report';
 import { describeQuotas } from '../reports/quota-report';
 import { capped, counted, moment, size, table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { describeRetention } from './retention';
-import { NO_SINKS_ADVICE } from './transfer';
+import { NO_SINKS_ADVICE } from '../transfer/transfer';
 
 export function addStatusCommand(program: Command, context: Context): void {
   define(program, 'status', 'show how far each sink is, and what is waiting', 'status').action(async () => {

@@ -5,12 +5,12 @@ import { parseSeconds } from '../arguments/times';
 import { each } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { CLIENTS_OWN } from './client-words';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { sweepIfDue } from './retention';
-import { destinationOf, type TargetOptions } from './sink-for-target';
-import { withDeliveryOptions } from './sink-options';
-import { importSources, nothingExported, reportExport, runExport, runImport } from './transfer';
+import { destinationOf, type TargetOptions } from '../transfer/sink-for-target';
+import { withDeliveryOptions } from '../transfer/sink-options';
+import { importSources, nothingExported, reportExport, runExport, runImport } from '../transfer/transfer';
 
 const PATHS_HELP = `files or folders; with none, ${CLIENTS_OWN}`;
 const SINK_SETTINGS = ['flush', 'format', 'credential', 'endpoint', 'region'] as const;

@@ -3,7 +3,7 @@ import type { RequestOf, UsageGrouping, UsageLine } from '@weir/shared/contracts
 import { currentDirectory } from '../arguments/paths';
 import { parsePast } from '../arguments/times';
 import { table } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 import { addRowFilters, INCLUDE_LOCAL_ONLY, noteWithheld } from './row-filters';
 

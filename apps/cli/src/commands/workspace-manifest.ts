@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { TenantOptions } from '../kubernetes/tenant';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 export function addWorkspaceManifestCommand(workspace: Command, context: Context): void {

@@ -4,7 +4,7 @@ import type { InputOf } from '@weir/shared/contracts/api';
 import { oneOf } from '../arguments/values';
 import { wrongUsage } from '../failures';
 import { describeLimits } from '../reports/quota-report';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { define } from './define';
 
 type Exporter = InputOf<'assignExporter'>['exporter'];

@@ -1,4 +1,4 @@
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 
 export interface Fault {
   /** Stable, for programs. */

@@ -1,4 +1,4 @@
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 import { describeDamage } from '../reports/damage-report';
 import { counted } from '../terminal/text';
 

@@ -1,5 +1,5 @@
 import type { ReplyOf, VerificationFault } from '@weir/shared/contracts/api';
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 import { describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';

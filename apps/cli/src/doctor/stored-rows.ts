@@ -1,7 +1,7 @@
 import type { CheckedPage, DamageInfo } from '@weir/shared/contracts/api';
 import { shellWord } from '@weir/shared/contracts/wording';
 import { transcriptFolders } from '../arguments/transcript-folders';
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 import { describeDamage, describeRepair } from '../reports/damage-report';
 import { withProgress } from '../terminal/progress';
 import { counted, grouped, size } from '../terminal/text';

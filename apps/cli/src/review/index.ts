@@ -1,4 +1,4 @@
-import type { Context } from '../commands/context';
+import type { Context } from '../context';
 import { describeTree } from '../reports/directory-report';
 import { withProgress } from '../terminal/progress';
 import { Review } from './review';

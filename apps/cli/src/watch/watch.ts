@@ -1,9 +1,9 @@
 import type { ExportResult } from '@weir/shared/contracts/api';
 import { messageOf } from '@weir/shared/contracts/problems';
-import type { Context } from '../commands/context';
-import type { TargetOptions } from '../commands/sink-for-target';
+import type { Context } from '../context';
+import type { TargetOptions } from '../transfer/sink-for-target';
 import type { Sources } from '../arguments/transcript-folders';
-import { nothingExported } from '../commands/transfer';
+import { nothingExported } from '../transfer/transfer';
 import { describeFailure } from '../reports/export-report';
 import { counted } from '../terminal/text';
 import { pause, stopSignal, whenAborted } from '../waiting';

@@ -6,7 +6,7 @@ import { SECTIONS } from '../pages';
 import { Button, Empty, Page } from '../ui';
 import { Account } from './account';
 import { CrashGuard } from './crash-guard';
-import logo from './logo.svg';
+import logo from '../ui/logo.svg';
 
 export function Frame({ signOut }: { signOut: () => void }): ReactNode {
   const { isAdmin } = useMe();

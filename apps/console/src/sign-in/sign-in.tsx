@@ -2,7 +2,7 @@ import './sign-in.css';
 import { type ReactNode, useState } from 'react';
 import { call } from '../api';
 import { setCredentials } from '../api/credentials';
-import logo from '../app/logo.svg';
+import logo from '../ui/logo.svg';
 import { Button, Failure, Field, Page } from '../ui';
 
 export function SignIn({ failure }: { failure: unknown }): ReactNode {

@@ -5,7 +5,7 @@ import { Settings } from '@weir/shared/platform/settings';
 import { findWorkspaceById } from '@weir/shared/tenancy/workspaces';
 import { type Workspace } from '@weir/shared/contracts/workspace';
 import { RowTopics } from '@weir/shared/platform/topics';
-import { groupOf } from '../background/group-of';
+import { groupOf } from '../sinks/group-of';
 
 /** Explains the backlog of a dedicated workspace whose exporters are not there to explain it. */
 @Injectable()

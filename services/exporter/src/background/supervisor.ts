@@ -14,7 +14,7 @@ import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { groupOf } from './group-of';
+import { groupOf } from '../sinks/group-of';
 import { type RunnerParts, SinkRunner } from './sink-runner';
 
 const SWEEP_MS = 2500;

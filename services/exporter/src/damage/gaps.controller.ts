@@ -3,7 +3,7 @@ import type { SinkGap, InputOf } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { readGaps } from './gaps';
+import { readGaps } from '../ledger/gaps';
 
 @Controller()
 export class GapsController {

@@ -6,7 +6,7 @@ import { type CopyPiece, type CopyQuestion, READ_SINK_COPY } from '@weir/shared/
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { sizeAndHashOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import type { DeliveredRow } from '../sinks/formats/delivered-row';

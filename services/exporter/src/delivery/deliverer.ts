@@ -4,14 +4,14 @@ import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import type { Lane, Pass } from '../ledger/pass';
 import { FormerFolders } from '../restore/former-folders';
-import { holdSinks } from '../restore/hold';
+import { holdSinks } from '../sinks/hold';
 import { sizeAndHashOf, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { sinkNamed } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { RuleLeases } from './rule-leases';
-import { Superseded } from './lease';
+import { Superseded } from '../ledger/lease';
 import type { PackedBatch } from './pack';
 import { withReceipt } from './pass-of';
 

@@ -4,7 +4,7 @@ import { HOLD_LEASE, type LeaseRequest, RELEASE_LEASE } from '@weir/shared/contr
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Questions } from '@weir/shared/platform/questions';
 import type { Permit } from '../sinks/destination';
-import { underLease } from './lease';
+import { underLease } from '../ledger/lease';
 
 /** How long one answer about a lease serves all who share it. */
 const SHARED_ANSWER_MS = 200;

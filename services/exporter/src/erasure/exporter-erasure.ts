@@ -17,7 +17,7 @@ import { IndexCache } from '@weir/shared/store/catalog';
 import { Settings } from '@weir/shared/platform/settings';
 import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { groupOf } from '../background/group-of';
+import { groupOf } from '../sinks/group-of';
 import { ReceiptList } from '../receipts/receipt-list';
 import { afterRepairs } from '../repair/repaired-copies';
 import { kindOf } from '../sinks/kinds';

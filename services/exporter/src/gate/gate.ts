@@ -8,8 +8,8 @@ import { segmentName } from '@weir/shared/store/damage';
 import { lastRemovalIn, SegmentReader, SegmentsChanged, type StoredSegment } from '@weir/shared/store/tables';
 import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
 import { shellWord } from '@weir/shared/contracts/wording';
-import { damagedRows } from '../damage/gaps';
-import { Superseded } from '../delivery/lease';
+import { damagedRows } from '../ledger/gaps';
+import { Superseded } from '../ledger/lease';
 import type { Lane } from '../ledger/pass';
 import { type GatePage, Pager, type PageRequest, type ReadRange, type Unread } from './pager';
 

@@ -3,7 +3,7 @@ import type { Receipt, ReplyOf, VerificationFault } from '@weir/shared/contracts
 import { Database } from '@weir/shared/platform/database';
 import { asProblem } from '@weir/shared/contracts/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { readGaps } from '../damage/gaps';
+import { readGaps } from '../ledger/gaps';
 import { Ledger } from '../ledger/ledger';
 import { hasNoObject } from '../runs/run-events';
 import { RunLedger } from '../runs/run-ledger';
@@ -11,8 +11,8 @@ import { Destinations } from '../sinks/destinations';
 import { Drives, isAway } from '../sinks/drives';
 import { folderOf, noSuchSink, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { faultIn } from './fault-in';
-import { Passes, type RecordedPass } from './passes';
+import { faultIn } from '../sinks/fault-in';
+import { Passes, type RecordedPass } from '../ledger/passes';
 
 type Verification = Required<Omit<ReplyOf<'verifyReceipts'>, 'gaps'>>;
 type Fault = Pick<VerificationFault, 'location' | 'reason'>;

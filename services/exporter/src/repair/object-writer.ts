@@ -3,7 +3,7 @@ import type { Receipt, RepairResult } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import { RuleLeases } from '../delivery/rule-leases';
-import { Superseded } from '../delivery/lease';
+import { Superseded } from '../ledger/lease';
 import { type Content, type Digest, foreignObject, NO_ROWS, type ObjectStore } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
 import { noteSetAside } from './set-aside';

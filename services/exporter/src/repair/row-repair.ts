@@ -8,7 +8,7 @@ import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
 import { addReasons, countOf, type Lane, type Pass, type SentScopes } from '../ledger/pass';
 import { type RangePassed, receiptOf } from '../ledger/project';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { FoundRows } from '../restore/found-rows';
 import { sizeAndHashOf } from '../sinks/destination';
 import { FORMATS } from '../sinks/formats/formats';

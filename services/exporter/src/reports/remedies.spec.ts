@@ -1,5 +1,5 @@
 import { asProblem } from '@weir/shared/contracts/problems';
-import { Superseded } from '../delivery/lease';
+import { Superseded } from '../ledger/lease';
 import { explained } from './remedies';
 
 const waitingFor = (code, maySeePaths = true) =>

@@ -10,12 +10,12 @@ import { Destinations } from '../sinks/destinations';
 import { rowsIn } from '../sinks/formats/formats';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { ROWS_OBJECT } from './reconciler';
 import { madeBy, type SinkCreator, newSinkId, saltedHash } from './sink-id';
 
 /** Beside `rows/`. An empty object names a sink whose id does not tell its writer, and a hash of that writer. */
 const WRITERS = '.weir-writers';
 const FOLDER = /^(.+)-([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})$/;
+export const ROWS_OBJECT = /^p(\d+)-(r[0-9a-f]+-)?(backfill-)?\d{12}(\.\d+)?\.(jsonl|jsonl\.gz|parquet)$/;
 const SAMPLED_OBJECTS = 3;
 
 type Objects = NonNullable<Destination['objects']>;

@@ -6,7 +6,7 @@ import { Answers } from '@weir/shared/platform/questions';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { evolve, setupOf, type Sink, type SinkEvent } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { holdSinks } from './hold';
+import { holdSinks } from '../sinks/hold';
 
 /** The exporter's part of the safeguards: each sink with its scope, and the name of its folder. */
 @Injectable()

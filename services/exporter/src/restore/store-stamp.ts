@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { type Database, NO_WORKSPACE } from '@weir/shared/platform/database';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { SinkStore } from '../sinks/sink-store';
-import { holdSinks } from './hold';
+import { holdSinks } from '../sinks/hold';
 
 /**
  * A restored dump has other object ids, and its rows were written by another transaction than they say.

@@ -3,7 +3,7 @@ import { type Database, MINE } from '@weir/shared/platform/database';
 import { codeOf } from '@weir/shared/contracts/problems';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
-import { faultIn } from '../receipts/fault-in';
+import { faultIn } from '../sinks/fault-in';
 import type { Destination } from '../sinks/destination';
 import type { Sink } from '../sinks/sink';
 

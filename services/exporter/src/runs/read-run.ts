@@ -1,4 +1,4 @@
-import { Superseded } from '../delivery/lease';
+import { Superseded } from '../ledger/lease';
 import type { ExportBatch } from '../gate/gate';
 import { type Content, type Digest, Digester } from '../sinks/destination';
 import { noSuchRun, exportWithheld } from './refusals';

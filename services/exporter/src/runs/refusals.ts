@@ -1,6 +1,6 @@
 import type { WithholdingReason } from '@weir/shared/contracts/privacy';
 import { Problem } from '@weir/shared/contracts/problems';
-import { damagedRows } from '../damage/gaps';
+import { damagedRows } from '../ledger/gaps';
 import type { Decision } from '../gate/gate';
 import type { Sink } from '../sinks/sink';
 

@@ -4,7 +4,7 @@ import { NO_WORKSPACE } from '@weir/shared/platform/database';
 import { DESCRIBE_SINKS } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
-import { ErasureStore } from './erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 
 type Delivery = NonNullable<ErasureRecord['unconfirmed']>[number];
 

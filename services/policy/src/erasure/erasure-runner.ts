@@ -5,8 +5,8 @@ import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
 import { Settings } from '@weir/shared/platform/settings';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
-import { ErasureStore, LEAD_MS } from './erasure-store';
-import type { Erasure, Progress } from './progress';
+import { ErasureStore, LEAD_MS } from '../erasure-records/erasure-store';
+import type { Erasure, Progress } from '../erasure-records/progress';
 import { RowsErasure } from './rows-erasure';
 import { WorkspaceErasure } from './workspace-erasure';
 

@@ -3,7 +3,7 @@ import { ActorTokens } from './actor-tokens';
 import { CopyNotes } from './copy-notes';
 import { Eraser } from './eraser';
 import { ErasureRunner } from './erasure-runner';
-import { ErasureStore } from './erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import { RowsErasure } from './rows-erasure';
 import { RowsSurvey } from './rows-survey';
 import { SightingTidier } from './sighting-tidier';

@@ -12,13 +12,13 @@ import { SERVICES } from '@weir/shared/contracts/routes';
 import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { Fence } from '../fence/fence';
+import { Fence } from '../rules/fence';
 import { PolicyStore } from '../rules/policy-store';
 import { ActorTokens } from './actor-tokens';
-import { ErasureStore } from './erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import { erasureIdOf } from './preview-id';
-import type { Confirmed, Erasure, Progress, RowsStage } from './progress';
-import { addToRecord, type KeptRecord, NOTHING_ERASED } from './record';
+import type { Confirmed, Erasure, Progress, RowsStage } from '../erasure-records/progress';
+import { addToRecord, type KeptRecord, NOTHING_ERASED } from '../erasure-records/record';
 import { RowsSurvey } from './rows-survey';
 
 /** The steps that erase a session, a directory, a run or an actor. */

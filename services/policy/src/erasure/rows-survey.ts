@@ -19,10 +19,10 @@ import { PolicyStore } from '../rules/policy-store';
 import { Resolvers } from '../verdicts/resolvers';
 import { ActorTokens } from './actor-tokens';
 import { CopyNotes } from './copy-notes';
-import { ErasureStore } from './erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import { checkUnchanged, previewIdOf } from './preview-id';
-import type { Confirmed } from './progress';
-import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from './record';
+import type { Confirmed } from '../erasure-records/progress';
+import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from '../erasure-records/record';
 
 /** Keeps an answer inside a broker's message. */
 const QUESTION_SESSIONS = 200;

@@ -15,15 +15,15 @@ import { SERVICES } from '@weir/shared/contracts/routes';
 import { Questions } from '@weir/shared/platform/questions';
 import { ERASED_ACTOR } from '@weir/shared/tenancy/workspaces';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
-import { Fence } from '../fence/fence';
+import { Fence } from '../rules/fence';
 import { changeSettings, listRules, setRule } from '../rules/policy';
 import { PolicyStore } from '../rules/policy-store';
 import { Workspaces } from '../workspaces/workspaces';
 import { CopyNotes } from './copy-notes';
-import { ErasureStore } from './erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import { checkUnchanged, erasureIdOf, previewIdOf } from './preview-id';
-import type { Progress, WorkspaceStage } from './progress';
-import { addToRecord, NOTHING_ERASED } from './record';
+import type { Progress, WorkspaceStage } from '../erasure-records/progress';
+import { addToRecord, NOTHING_ERASED } from '../erasure-records/record';
 
 /** The steps that erase a workspace. */
 @Injectable()

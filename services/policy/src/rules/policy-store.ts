@@ -3,7 +3,7 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { Aggregate, EventStore, type Folded, type Versioned } from '@weir/shared/platform/events';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { Mutex } from 'async-mutex';
-import { keptRulesOf, stricterOf } from '../safeguards/kept-rules';
+import { keptRulesOf, stricterOf } from './kept-rules';
 import { evolve, INITIAL_POLICY, type Policy, type PolicyEvent } from './policy';
 
 const STREAM = 'rules';

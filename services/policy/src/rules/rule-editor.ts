@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { InputOf, ReplyOf, Rule, RuleTarget } from '@weir/shared/contracts/api';
 import type { PrivacyClass, Subject } from '@weir/shared/contracts/privacy';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { Fence } from '../fence/fence';
+import { Fence } from './fence';
 import { Resolvers } from '../verdicts/resolvers';
 import {
   canonicalRule,

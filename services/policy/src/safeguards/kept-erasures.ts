@@ -3,9 +3,9 @@ import type { ErasureTarget } from '@weir/shared/contracts/api';
 import { Database, MINE } from '@weir/shared/platform/database';
 import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { DataKey } from '@weir/shared/platform/sealing';
-import { PROGRESS } from '../erasure/erasure-store';
-import type { Progress } from '../erasure/progress';
-import type { KeptRecord } from '../erasure/record';
+import { PROGRESS } from '../erasure-records/erasure-store';
+import type { Progress } from '../erasure-records/progress';
+import type { KeptRecord } from '../erasure-records/record';
 
 interface Listed {
   id: string;

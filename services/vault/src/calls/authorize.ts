@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import type { OutboundRequest, Signing } from '@weir/shared/platform/egress';
 import { s3Keys, webhookKey } from '../credentials/parse-credential';
 import type { OpenCredential } from '../credentials/uses';
-import { endToEnd } from './headers';
+import { endToEnd } from '../credentials/headers';
 import { signS3, signWebhook } from './signatures';
 
 /** A shorter word of a secret would be found in innocent text. */

@@ -1,7 +1,7 @@
 import { createHash, createHmac } from 'node:crypto';
 import type { S3Request } from '@weir/shared/contracts/questions';
 import type { S3Keys } from '../credentials/parse-credential';
-import { endToEnd } from './headers';
+import { endToEnd } from '../credentials/headers';
 
 class Sha256 {
   private readonly hash;

@@ -1,6 +1,6 @@
 import type { CredentialKind } from '@weir/shared/contracts/api';
 import { Problem } from '@weir/shared/contracts/problems';
-import { isAboutTheConnection } from '../calls/headers';
+import { isAboutTheConnection } from './headers';
 
 // No message here quotes its input: a secret is easily typed into the wrong field.
 

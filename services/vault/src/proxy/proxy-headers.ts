@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, OutgoingHttpHeaders } from 'node:http';
 import type { OutboundReply } from '@weir/shared/platform/egress';
 import { API_KEY_HEADERS } from '@weir/shared/tenancy/admission';
-import { endToEnd } from '../calls/headers';
+import { endToEnd } from '../credentials/headers';
 
 /** Ranges too: they would let a caller fetch an echoed secret in pieces too small to recognise. */
 const NOT_FOR_THE_ORIGIN = /^(authorization|cookie|(if-)?range|forwarded|x-forwarded-.*|x-real-ip|weir-.*)$/;

@@ -2,7 +2,7 @@ import { Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { OutboundReply, OutboundRequest } from '@weir/shared/platform/egress';
 import { messageOf, Problem } from '@weir/shared/contracts/problems';
-import { endToEnd } from '../calls/headers';
+import { endToEnd } from '../credentials/headers';
 import type { Scrubber } from './scrubber';
 
 const DECODERS = new Map<string, () => Transform>([

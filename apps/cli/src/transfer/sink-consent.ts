@@ -3,7 +3,7 @@ import { describePreview } from '../reports/export-report';
 import { Refusal } from '../failures';
 import { ask, canAsk } from '../terminal/ask';
 import { withProgress } from '../terminal/progress';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { type UnrecordedHistory, warningOf } from './unrecorded-history';
 
 /**

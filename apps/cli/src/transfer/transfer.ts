@@ -11,7 +11,7 @@ import { describeExport, describeFailure } from '../reports/export-report';
 import { describeImport, describeRejection, describeWarning } from '../reports/import-report';
 import { withProgress } from '../terminal/progress';
 import { capped, counted, size } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 
 export const NO_SINKS_ADVICE = 'There are no sinks. Add one with "weir sink add NAME TARGET".';
 

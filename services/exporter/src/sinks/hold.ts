@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Problem } from '@weir/shared/contracts/problems';
-import { holdSink, type Restore, type Sink, type SinkEvent, type Sinks } from '../sinks/sink';
+import { holdSink, type Restore, type Sink, type SinkEvent, type Sinks } from './sink';
 
 /** It sorts after the digits of a first era's names and after earlier eras, and no two restores share it. */
 function newEra(now: Date): string {

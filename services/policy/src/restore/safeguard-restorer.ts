@@ -13,14 +13,14 @@ import { Questions } from '@weir/shared/platform/questions';
 import { HOME_WORKSPACE, type Workspace } from '@weir/shared/contracts/workspace';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { ErasureRunner } from '../erasure/erasure-runner';
-import { ErasureStore } from '../erasure/erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import { RowsErasure } from '../erasure/rows-erasure';
 import { WorkspaceErasure } from '../erasure/workspace-erasure';
 import { PolicyStore } from '../rules/policy-store';
 import { Workspaces } from '../workspaces/workspaces';
-import { KeptErasures, unfinishedErasures } from './kept-erasures';
-import { eventsToReach, type KeptRules, keptRulesOf, stricterOf } from './kept-rules';
-import { type KeptWorkspace, openAmong, SafeguardKeeper } from './safeguard-keeper';
+import { KeptErasures, unfinishedErasures } from '../safeguards/kept-erasures';
+import { eventsToReach, type KeptRules, keptRulesOf, stricterOf } from '../rules/kept-rules';
+import { type KeptWorkspace, openAmong, SafeguardKeeper } from '../safeguards/safeguard-keeper';
 
 const ACTOR = 'restore';
 

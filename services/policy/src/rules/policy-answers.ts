@@ -9,10 +9,10 @@ import {
   type VerdictsQuestion,
 } from '@weir/shared/contracts/questions';
 import { Answers } from '@weir/shared/platform/questions';
-import { Fence } from '../fence/fence';
-import { rulesAlone } from '../rules/policy';
-import { PolicyStore } from '../rules/policy-store';
-import { Resolvers } from './resolvers';
+import { Fence } from './fence';
+import { rulesAlone } from './policy';
+import { PolicyStore } from './policy-store';
+import { Resolvers } from '../verdicts/resolvers';
 
 /** Answers the other services' questions about the rules. */
 @Injectable()

@@ -1,6 +1,6 @@
 import { isStricter, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { Resolver } from '../resolver';
-import { evolve, INITIAL_POLICY } from '../rules/policy';
+import { evolve, INITIAL_POLICY } from './policy';
 import { eventsToReach, type KeptRules, keptRulesOf, stricterOf } from './kept-rules';
 
 const CLASSES: PrivacyClass[] = ['full', 'local-only', 'ignore'];

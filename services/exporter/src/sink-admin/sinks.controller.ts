@@ -2,9 +2,9 @@ import { Controller } from '@nestjs/common';
 import type { InputOf, SinkInfo } from '@weir/shared/contracts/api';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { infoOf } from './sink';
+import { infoOf } from '../sinks/sink';
 import { SinkAdmin } from './sink-admin';
-import { SinkStore } from './sink-store';
+import { SinkStore } from '../sinks/sink-store';
 
 @Controller()
 export class SinksController {

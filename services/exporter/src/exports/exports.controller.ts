@@ -2,7 +2,7 @@ import { Controller } from '@nestjs/common';
 import type { ExportPosition, ExportResult, InputOf, Receipt } from '@weir/shared/contracts/api';
 import { Input, Serves, Who } from '@weir/shared/tenancy/admission';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { RunExports } from '../runs/run-exports';
 import { Exports } from './exports';
 

@@ -2,7 +2,7 @@ import type { SinkFailure, SinkInfo } from '@weir/shared/contracts/api';
 import { codeOf } from '@weir/shared/contracts/problems';
 import { isSameTarget, leavesTheMachine } from '../arguments/paths';
 import { Refusal } from '../failures';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { seekConsent } from './sink-consent';
 import type { DeliveryOptions } from './sink-options';
 import { unrecordedHistory } from './unrecorded-history';

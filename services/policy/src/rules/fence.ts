@@ -3,7 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
 import { LEASE_MS, type LeaseRequest } from '@weir/shared/contracts/questions';
 import { Problem } from '@weir/shared/contracts/problems';
-import { PolicyStore } from '../rules/policy-store';
+import { PolicyStore } from './policy-store';
 
 const POLL_MS = 25;
 /** Well within a question's timeout. */

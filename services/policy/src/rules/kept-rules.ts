@@ -1,7 +1,7 @@
 import type { Rule, RuleTarget } from '@weir/shared/contracts/api';
 import { isWithin } from '@weir/shared/contracts/paths';
 import { isStricter, type PrivacyClass } from '@weir/shared/contracts/privacy';
-import { changeSettings, listRules, type Policy, type PolicyEvent, setRule } from '../rules/policy';
+import { changeSettings, listRules, type Policy, type PolicyEvent, setRule } from './policy';
 
 export interface KeptRules {
   /** The database has committed at least this version. */

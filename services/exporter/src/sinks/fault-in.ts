@@ -1,4 +1,4 @@
-import type { Archive, Delivered } from '../sinks/destination';
+import type { Archive, Delivered } from './destination';
 
 /** What is wrong with a receipt's object, if anything. Throws if it cannot be read. */
 export async function faultIn(

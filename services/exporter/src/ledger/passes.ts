@@ -3,8 +3,8 @@ import type { ExportPosition, ReasonCounts, Receipt } from '@weir/shared/contrac
 import { Database } from '@weir/shared/platform/database';
 import { EventStore, type StoredEvent } from '@weir/shared/platform/events';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import type { Lane } from '../ledger/pass';
-import type { RangePassed } from '../ledger/project';
+import type { Lane } from './pass';
+import type { RangePassed } from './project';
 import type { Sink } from '../sinks/sink';
 
 export interface RecordedPass {

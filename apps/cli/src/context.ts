@@ -1,11 +1,11 @@
 import { Problem } from '@weir/shared/contracts/problems';
-import type { Sources } from '../arguments/transcript-folders';
-import { ApiClient } from '../client/client';
-import { type Host, remoteHost } from '../client/host';
-import { wrongUsage } from '../failures';
-import { HomeHost } from '../home/home-host';
-import { ask, canAsk } from '../terminal/ask';
-import type { Output } from '../terminal/output';
+import type { Sources } from './arguments/transcript-folders';
+import { ApiClient } from './client/client';
+import { type Host, remoteHost } from './client/host';
+import { wrongUsage } from './failures';
+import { HomeHost } from './home/home-host';
+import { ask, canAsk } from './terminal/ask';
+import type { Output } from './terminal/output';
 
 export interface GlobalOptions {
   workspace?: string;

@@ -4,7 +4,7 @@ import { EventStore } from '@weir/shared/platform/events';
 import { Problem } from '@weir/shared/contracts/problems';
 import { segmentName } from '@weir/shared/store/damage';
 import { counted } from '@weir/shared/contracts/wording';
-import type { Lane, Pass, Watermark } from '../ledger/pass';
+import type { Lane, Pass, Watermark } from './pass';
 
 const STREAM = 'gaps';
 const NAMED_SEGMENTS = 5;

@@ -4,10 +4,10 @@ import { Database, type Transaction } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
 import { listWorkspaces } from '@weir/shared/tenancy/workspaces';
 import { Mutex } from 'async-mutex';
-import { recordChange } from '../credentials/audit';
-import { lockNotUnder, saveEnvelope, type StoredCredential } from '../credentials/credential-table';
-import { rewrapEnvelope } from './envelope';
-import { MasterKeys } from './master-keys';
+import { recordChange } from './audit';
+import { lockNotUnder, saveEnvelope, type StoredCredential } from './credential-table';
+import { rewrapEnvelope } from '../keys/envelope';
+import { MasterKeys } from '../keys/master-keys';
 
 type Report = ReplyOf<'rewrapVault'>;
 

@@ -7,12 +7,12 @@ import { SegmentReader } from '@weir/shared/store/tables';
 import { type Caller } from '@weir/shared/tenancy/workspaces';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { FormerFolders } from '../restore/former-folders';
-import { newRestore, sinkHeld } from '../restore/hold';
-import { Reconciler } from '../restore/reconciler';
-import { Destinations } from './destinations';
-import { Drives } from './drives';
-import { addSink, infoOf, removeSink, setPaused, type Restore, type Sink, sinkNamed } from './sink';
-import { SinkStore } from './sink-store';
+import { newRestore, sinkHeld } from '../sinks/hold';
+import { Reconciler } from '../reconcile/reconciler';
+import { Destinations } from '../sinks/destinations';
+import { Drives } from '../sinks/drives';
+import { addSink, infoOf, removeSink, setPaused, type Restore, type Sink, sinkNamed } from '../sinks/sink';
+import { SinkStore } from '../sinks/sink-store';
 
 @Injectable()
 export class SinkAdmin {

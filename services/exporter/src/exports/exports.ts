@@ -4,15 +4,15 @@ import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
 import { asProblem } from '@weir/shared/contracts/problems';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { Supervisor } from '../background/supervisor';
-import { damagedRows, owedBy } from '../damage/gaps';
+import { damagedRows, owedBy } from '../ledger/gaps';
 import { Ledger, SinkPaused } from '../ledger/ledger';
 import { addReasons, countOf } from '../ledger/pass';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { HeldReport } from '../reports/held-report';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
-import { type DrainOptions, Drainer, type PassResult } from './drainer';
-import { Heads } from './heads';
+import { type DrainOptions, Drainer, type PassResult } from '../delivery/drainer';
+import { Heads } from '../delivery/heads';
 
 /** Deliveries that someone asked for and waits for. */
 @Injectable()

@@ -3,21 +3,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { CLAIM_POLL_MS } from '../delivery/lease';
+import { CLAIM_POLL_MS } from '../ledger/lease';
 import { exportIdOf } from '../delivery/pass-of';
 import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
 import type { Lane } from '../ledger/pass';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { RunLedger } from '../runs/run-ledger';
 import { type Destination, foreignObject } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { Drives } from '../sinks/drives';
 import { FORMATS, rowsIn } from '../sinks/formats/formats';
 import { folderOf, type Sink } from '../sinks/sink';
-import { FoundRows } from './found-rows';
+import { ROWS_OBJECT } from '../restore/former-folders';
+import { FoundRows } from '../restore/found-rows';
 
-export const ROWS_OBJECT = /^p(\d+)-(r[0-9a-f]+-)?(backfill-)?\d{12}(\.\d+)?\.(jsonl|jsonl\.gz|parquet)$/;
 const RUN_OBJECT = /^([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})-(\d{9})-([0-9a-f]{12})\.jsonl$/;
 
 type Readable = Required<Pick<Destination, 'archive' | 'objects'>> & Pick<Destination, 'mayLandLate'>;

@@ -6,7 +6,7 @@ import { asProblem } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { lastStoredBy } from '@weir/shared/store/tables';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { Reconciler } from './reconciler';

@@ -5,7 +5,7 @@ import { RETURN_ROWS } from '@weir/shared/contracts/questions';
 import { Settings } from '@weir/shared/platform/settings';
 import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import { Passes } from '../receipts/passes';
+import { Passes } from '../ledger/passes';
 import { type Destination, sizeAndHashOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
 import { lineOf } from '../sinks/formats/delivered-row';

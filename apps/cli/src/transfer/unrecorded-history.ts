@@ -3,7 +3,7 @@ import { leavesTheMachine } from '../arguments/paths';
 import { transcriptFolders } from '../arguments/transcript-folders';
 import { ask, canAsk } from '../terminal/ask';
 import { counted, size } from '../terminal/text';
-import type { Context } from './context';
+import type { Context } from '../context';
 import { runImport } from './transfer';
 
 /** The transcripts in the agents' own folders that the next plain `weir sync` would record, and no preview shows. */
