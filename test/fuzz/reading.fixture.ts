@@ -1,9 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { utimesSync, writeFileSync } from 'node:fs';
 import { eachLine, openBody, placesOf, type Scope } from '@weir/shared/store/segments';
-import { Bookmarks } from '../../services/capture/src/intake/files/bookmarks';
-import { readFile } from '../../services/capture/src/intake/files/read-file';
-import type { FileCursor } from '../../services/capture/src/intake/files/reading';
+import { JsonLinesSource } from '../../services/capture/src/intake/json-lines/json-lines-source';
+import type { LinesCursor } from '../../services/capture/src/intake/json-lines/lines-cursor';
 import { scopeOfRows } from '../../services/capture/src/rows/drafts/draft';
 import { openSummary } from '../../services/capture/src/rows/usage/summary';
 
@@ -17,13 +16,13 @@ export interface ReadRow {
 }
 
 /** Writes a file, reads it as the import's thread does, and opens what that would store. */
-export async function read(path: string, content: Buffer, cursor?: FileCursor, isGrowing = false) {
+export async function read(path: string, content: Buffer, cursor?: LinesCursor, isGrowing = false) {
   writeFileSync(path, content);
   if (!isGrowing) utimesSync(path, 1, 1);
   const rows: ReadRow[] = [];
   const [rejected, marks] = [[], []];
   const job = { files: [], actor: 'ada', machine: MACHINE, redacts: true };
-  for await (const part of readFile({ path, isNamed: true, cursor }, job, new Bookmarks())) {
+  for await (const part of new JsonLinesSource().read({ path, isNamed: true, cursor }, job)) {
     rejected.push(...part.rejected);
     // As it comes back from the store.
     if (part.cursor) cursor = JSON.parse(JSON.stringify(part.cursor));

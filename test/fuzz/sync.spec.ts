@@ -1,4 +1,4 @@
-import { partsOf } from '../../services/capture/src/intake/files/line-parts';
+import { partsOf } from '../../services/capture/src/intake/json-lines/line-parts';
 import { deliveredLines, jsonLines, Laptop } from '../support';
 import { damaged, damagedFile, retyped } from './damage.fixture';
 import { fuzz } from './fuzz.fixture';

@@ -3,7 +3,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BadFile } from '../../services/capture/src/intake/atif/json-file';
 import { linksOf, loneSources } from '../../services/capture/src/intake/atif/lone-files';
-import type { Source } from '../../services/capture/src/intake/atif/source';
+import type { EpisodeSource } from '../../services/capture/src/intake/atif/source';
 import { trialSources } from '../../services/capture/src/intake/atif/trials';
 import { findFiles } from '../../services/capture/src/intake/files/find-files';
 import { damaged } from './damage.fixture';
@@ -19,7 +19,7 @@ function write(path: string, content: string | Buffer) {
 }
 
 /** Its episode, checked to be fit for rows, or the name of the file that it rejects. */
-function read(source: Source) {
+function read(source: EpisodeSource) {
   let reading;
   try {
     reading = source.read();

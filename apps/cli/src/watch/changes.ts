@@ -2,7 +2,7 @@ import { lstatSync, watch } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { BackendType, Event } from '@parcel/watcher';
 import { isBesideTranscripts, SIDE_FILE_LAYOUTS } from '@weir/agents/all-clients';
-import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
+import { storageOf } from '@weir/agents/storage';
 import { messageOf } from '@weir/shared/contracts/problems';
 import { entriesOf, identityOf, layoutOf, orNothing, type WatchedPath, RUN_FILE_NAME } from './layout';
 
@@ -102,7 +102,7 @@ export class Changes {
     }
     const isRead = RUN_FILE_NAME.test(path) || session !== undefined;
     if (isRead && type !== 'delete') return this.add(path);
-    if (!TRANSCRIPT_NAME.test(path)) return;
+    if (!storageOf(path)) return;
     // While a client compresses a file both exist. Given the folder, the import picks the one that is whole.
     this.add(type === 'delete' || path.endsWith('.zst') ? dirname(path) : path);
   }

@@ -1,7 +1,7 @@
 import { type Dirent, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isBesideTranscripts } from '@weir/agents/all-clients';
-import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
+import { storageOf } from '@weir/agents/storage';
 import { realPath } from '../arguments/paths';
 
 /** The files that a run is imported from. */
@@ -41,7 +41,7 @@ export function layoutOf(roots: string[]): WatchLayout {
     if (isFolder(real)) {
       layout.folders.push({ path, real });
       walk({ path, real }, paths);
-    } else if (position < roots.length || TRANSCRIPT_NAME.test(path)) {
+    } else if (position < roots.length || storageOf(path)) {
       layout.files.push({ path, real });
     }
   }

@@ -1,6 +1,7 @@
 import type { ClientContext } from '../context';
 import type { JsonObject } from '../json';
 import type { Rewriting } from '../rewriting';
+import type { Storage } from '../storage';
 import type { Reach } from './paths/places';
 
 /** What one transcript line says about itself, given the lines before it. */
@@ -69,15 +70,14 @@ export interface LineFormat {
   mayBeOfNewType(line: JsonObject): boolean;
   /** The sub-agent that a file belongs to, if this line at its start names one. */
   agentOfFile(line: JsonObject): string | undefined;
+  /** The line's time, as it is written. */
+  timeOf(line: JsonObject): unknown;
   /** For a line that arrives on its own, such as a row from another Weir. */
   kinship(line: JsonObject): Kinship;
   /** Reads such a line alone, if it is a prompt. */
   readPrompt(line: JsonObject, cwd: string, home: string): LineFacts | undefined;
   open(context: ReaderContext, saved?: unknown): LineReader;
 }
-
-/** How a client stores its sessions. Capture has a source for each kind, which turns it into lines. */
-export type Storage = 'json-lines';
 
 /** All that the gate learns from a client's lines. */
 export interface ClientReader extends LineFormat, ClientContext {

@@ -5,7 +5,7 @@ import { RunsModule } from '../runs/runs.module';
 import { EpisodeStore } from './atif/episode-store';
 import { TrajectoryImporter } from './atif/trajectory-importer';
 import { TrajectoryMemory } from './atif/trajectory-memory';
-import { FilePlaces } from './files/file-places';
+import { FilePlaces } from './sources/file-places';
 import { ImportMarks } from './files/import-marks';
 import { ImportPreview } from './files/import-preview';
 import { ImportController } from './files/import.controller';

@@ -61,6 +61,7 @@ export const claudeCodeFormat: LineFormat = {
     return typeof line.sessionId === 'string' && (SESSION_LINE_TYPES.has(line.type) || 'parentUuid' in line);
   },
   mayBeOfNewType: (line) => typeof line.type === 'string' && 'sessionId' in line,
+  timeOf: (line) => line.timestamp,
   agentOfFile: (line) => asText(line.agentId),
   kinship: (line) => ({
     retells: retells(line),

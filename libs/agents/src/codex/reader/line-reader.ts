@@ -51,6 +51,7 @@ export const codexFormat: LineFormat = {
   },
   mayBeOfNewType: (line) => typeof line.type === 'string' && 'payload' in line,
   // A sub-agent is a thread of its own.
+  timeOf: (line) => line.timestamp,
   agentOfFile: () => undefined,
   kinship(line) {
     const meta = typeOf(line) === 'session_meta' ? (asObject(line.payload) ?? line) : undefined;

@@ -3,11 +3,11 @@ import type { FinishedEpisode, FinishedRun } from '../../runs/model/commands';
 import { derivedId } from '../../runs/model/ids';
 import { objectOf } from '../../runs/model/run-rows';
 import { nameOf, type ReadEpisode } from './episode';
-import type { JobFacts, Source } from './source';
+import type { JobFacts, EpisodeSource } from './source';
 import type { Recorded } from './trajectory-memory';
 
 export interface Arrival {
-  source: Source;
+  source: EpisodeSource;
   episode: ReadEpisode;
   job?: JobFacts;
 }

@@ -3,8 +3,8 @@ import { isStricter, type PrivacyClass, type Subject } from '@weir/shared/contra
 import { VERDICTS } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { type FilePlace, FilePlaces } from '../files/file-places';
-import type { ImportAccount } from '../files/import-account';
+import { type FilePlace, FilePlaces } from '../sources/file-places';
+import type { ImportAccount } from '../sources/import-account';
 import { type ImportedRun, RunImports } from '../../runs/recording/run-imports';
 import { type Arrival, byRun, foldersOf, place, type Placed, rowCount, runOf, setApart } from './arrivals';
 import { stampOfSource } from './source';

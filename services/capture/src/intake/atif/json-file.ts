@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { bulkOf, closingQuote, MAX_CONTAINERS, TOO_MANY_CONTAINERS } from '@weir/shared/contracts/json-bulk';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
-import { OpenFile } from '../files/open-file';
+import { OpenFile } from '../sources/open-file';
 import type { Json } from '../../runs/model/commands';
 
 /** A document is parsed whole, so its size is bounded. */

@@ -3,11 +3,11 @@ import { basename, dirname } from 'node:path';
 import type { JsonObject } from '@weir/agents/json';
 import { isWithin } from '@weir/shared/contracts/paths';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import type { FoundFile } from '../files/find-files';
+import type { FoundFile } from '../sources/found';
 import { episodeOf } from './episode';
 import { BadFile, readJson } from './json-file';
 import { continuationNumber, referencesOf } from './references';
-import type { Reading, Source } from './source';
+import type { Reading, EpisodeSource } from './source';
 import { Thread } from './thread';
 import { isTrajectory, mayBeTrajectory } from './trajectory';
 
@@ -39,7 +39,7 @@ export function linksOf(path: string): Links | undefined {
 }
 
 /** One source for each trajectory that no other leads to, if it leads to a file that is wanted. */
-export function loneSources(files: LinkedFile[]): Source[] {
+export function loneSources(files: LinkedFile[]): EpisodeSource[] {
   const byKey = new Map(files.map((file) => [lookupKey(file.path), file]));
   const targetsOf = ({ links }: LinkedFile): LinkedFile[] =>
     (links ?? []).flatMap((keys) => keys.map((key) => byKey.get(key)).find(Boolean) ?? []);
@@ -48,7 +48,7 @@ export function loneSources(files: LinkedFile[]): Source[] {
     .sort((one, other) => (one.path < other.path ? -1 : 1));
   const referred = new Set(trajectories.flatMap(targetsOf));
   const reached = new Set<LinkedFile>();
-  const sources: Source[] = [];
+  const sources: EpisodeSource[] = [];
 
   // Of the files that are referred to, only those in a ring are still unreached when their turn comes.
   for (const head of [...trajectories.filter((file) => !referred.has(file)), ...trajectories]) {

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import type { FoundFile } from '../files/find-files';
+import type { FoundFile } from '../sources/found';
 import type { Json } from '../../runs/model/commands';
 import type { ReadEpisode } from './episode';
 
@@ -17,7 +17,7 @@ export interface JobFacts {
 export type Reading = { episode: ReadEpisode; job?: JobFacts } | { waitsFor: string };
 
 /** The files that make one episode. */
-export interface Source {
+export interface EpisodeSource {
   /** A trial's folder, or the first file of a lone trajectory. */
   path: string;
   /** The folder whose class its run takes. */
@@ -29,7 +29,7 @@ export interface Source {
 }
 
 /** Changes whenever one of the files does, or one comes or goes. */
-export function stampOfSource({ files }: Source): string {
+export function stampOfSource({ files }: EpisodeSource): string {
   return hash(
     'sha256',
     files

@@ -2,14 +2,14 @@ import { dirname } from 'node:path';
 import { Injectable } from '@nestjs/common';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
-import { type FilePlace, FilePlaces } from '../files/file-places';
-import { documentsIn, type Found, type FoundFile } from '../files/find-files';
-import type { ImportAccount } from '../files/import-account';
+import { type FilePlace, FilePlaces } from '../sources/file-places';
+import type { Found, FoundFile } from '../sources/found';
+import type { ImportAccount } from '../sources/import-account';
 import type { Arrival } from './arrivals';
 import { EpisodeStore, type Importing } from './episode-store';
 import { BadFile } from './json-file';
 import { type LinkedFile, linksOf, loneSources } from './lone-files';
-import { type Reading, type Source, stampOfSource } from './source';
+import { type Reading, type EpisodeSource, stampOfSource } from './source';
 import { placeOf, TrajectoryMemory } from './trajectory-memory';
 import { trialSources } from './trials';
 
@@ -37,7 +37,7 @@ export class TrajectoryImporter {
     const workspaceId = caller.workspace.id;
     const sources = [
       ...trialSources(found.trials),
-      ...loneSources(await this.withSiblings(workspaceId, found.documents)),
+      ...loneSources(await this.withSiblings(workspaceId, found)),
     ];
     const known = await this.memory.recall(
       workspaceId,
@@ -77,11 +77,11 @@ export class TrajectoryImporter {
   }
 
   /** A file that is named alone may continue one beside it, or be continued by one. */
-  private async withSiblings(workspaceId: string, documents: FoundFile[]): Promise<LinkedFile[]> {
-    const wanted = await this.linked(workspaceId, documents, true);
+  private async withSiblings(workspaceId: string, found: Found): Promise<LinkedFile[]> {
+    const wanted = await this.linked(workspaceId, found.documents, true);
     const paths = new Set(wanted.map(({ path }) => path));
     const folders = new Set(wanted.filter(({ links }) => links).map(({ path }) => dirname(path)));
-    const siblings = [...folders].flatMap((folder) => documentsIn(folder, paths));
+    const siblings = [...folders].flatMap((folder) => found.documentsIn(folder, paths));
     return [...wanted, ...(await this.linked(workspaceId, siblings, false))];
   }
 
@@ -100,11 +100,11 @@ export class TrajectoryImporter {
   }
 }
 
-function bytesOf({ files }: Source): number {
+function bytesOf({ files }: EpisodeSource): number {
   return files.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
-function readOrReject(source: Source, account: ImportAccount): Reading | undefined {
+function readOrReject(source: EpisodeSource, account: ImportAccount): Reading | undefined {
   try {
     return source.read();
   } catch (error) {

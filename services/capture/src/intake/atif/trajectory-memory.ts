@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
 import { readSessionParts, runPartOf } from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
-import { type FilePlace, FilePlaces } from '../files/file-places';
-import type { FoundFile } from '../files/find-files';
+import { type FilePlace, FilePlaces } from '../sources/file-places';
+import type { FoundFile } from '../sources/found';
 import type { Links } from './lone-files';
 
 export interface RememberedFile {

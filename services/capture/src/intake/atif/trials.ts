@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, relative, sep } from 'node:path';
 import { asList, asObject, asText, isObject, type JsonObject } from '@weir/agents/json';
-import type { FoundTrial } from '../files/find-files';
-import { IDLE_MS, msSinceChange } from '../files/open-file';
+import type { FoundTrial } from '../sources/found';
+import { IDLE_MS, msSinceChange } from '../sources/open-file';
 import { memberBytes } from '../../rows/lines/member-bytes';
 import { isoTime } from '@weir/agents/iso-time';
 import type { Json } from '../../runs/model/commands';
@@ -12,7 +12,7 @@ import { ATTEMPT, REWARD_FILES } from './harbor-layout';
 import { BadFile, readJson, unlessBad } from './json-file';
 import { continuationNumber } from './references';
 import { mainReward, rewardsInFile, rewardsInResult } from './rewards';
-import type { JobFacts, Reading, Source } from './source';
+import type { JobFacts, Reading, EpisodeSource } from './source';
 import { Thread } from './thread';
 import { isTrajectory, mayBeTrajectory } from './trajectory';
 
@@ -26,7 +26,7 @@ interface ObjectFile {
 }
 
 /** Each Harbor trial is an episode, in the run of the folder above it. */
-export function trialSources(trials: FoundTrial[]): Source[] {
+export function trialSources(trials: FoundTrial[]): EpisodeSource[] {
   const jobs = new Map<string, JobFacts>();
   return trials.map((trial) => {
     const folder = dirname(trial.folder);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import type { ExpectedImport } from './reading';
+import type { ExpectedImport } from '../sources/reading';
 
 export const READER_PROGRAM = join(__dirname, 'import-worker.js');
 /** Node 20's default. Node 24 would let four times as much garbage gather. */

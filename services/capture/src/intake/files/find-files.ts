@@ -1,14 +1,15 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { isBesideTranscripts, SIDE_FILE_LAYOUTS } from '@weir/agents/all-clients';
-import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
-import type { SideFileLayout } from '@weir/agents/side-files';
+import { storageOf } from '@weir/agents/storage';
 import type { FileNote, Rejection } from '@weir/shared/contracts/api';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
 import { isTrial, TRIAL_FOLDERS, trialAround } from '../atif/harbor-layout';
 import { isOneTrajectory } from '../atif/trajectory';
-import { foundFile, transcriptStamp } from './open-file';
+import type { Found, FoundFile, FoundTrial } from '../sources/found';
+import { foundFile } from '../sources/open-file';
 import { findSessions } from './side-files/find-sessions';
+import { sourceOf } from './sources';
 
 /** A `.meta.json` is a note on a sub-agent. */
 const DOCUMENT_NAME = /(?<!\.meta)\.json$/i;
@@ -18,43 +19,6 @@ const TRIAL_FILE =
   /^(attempts\/\d+\/)?([^/]+\.json|verifier\/reward\.(txt|json)|(steps\/[^/]+\/)?(user-)?agent\/.+\.json)$/;
 const IN_TRIAL =
   "It was written in a trial's container, where no rule of this machine applies. The trial is imported as an episode.";
-
-export interface FoundFile {
-  path: string;
-  isNamed: boolean;
-  stamp: string;
-  bytes: number;
-  createdMs: number;
-  changedMs: number;
-}
-
-export interface FoundSession {
-  source: string;
-  layout: SideFileLayout;
-  folder: string;
-  transcripts: FoundFile[];
-  sideFiles: FoundFile[];
-  /** The import has all of its transcripts. */
-  isWhole: boolean;
-}
-
-export interface FoundTrial {
-  folder: string;
-  files: FoundFile[];
-}
-
-export interface Found {
-  /** Those that could be transcripts. */
-  files: FoundFile[];
-  /** JSON files outside any trial, which could be trajectories. */
-  documents: FoundFile[];
-  trials: FoundTrial[];
-  /** Those that have side files. */
-  sessions: FoundSession[];
-  skipped: FileNote[];
-  /** What could not be looked at. */
-  rejected: Rejection[];
-}
 
 interface Whereabouts {
   trial?: FoundTrial;
@@ -69,8 +33,7 @@ export function findFiles(paths: string[], areNamed: boolean): Found {
   return finder.found();
 }
 
-/** The JSON files directly in a folder, other than those that are `known`. */
-export function documentsIn(folder: string, known: Set<string>): FoundFile[] {
+function documentsIn(folder: string, known: Set<string>): FoundFile[] {
   const finder = new Finder();
   finder.attempt(folder, false, () => {
     for (const name of readdirSync(folder).sort()) {
@@ -96,12 +59,20 @@ class Finder {
     const { files, documents, trials, skipped, rejected } = this;
     const transcripts = Array.from(files.values(), (file) => ({
       ...file,
-      stamp: transcriptStamp(file.stamp),
+      stamp: sourceOf(file.path).stampOf(file),
     }));
     const sessions = SIDE_FILE_LAYOUTS.flatMap((client) =>
       findSessions(client, transcripts, this.sessionFolders),
     );
-    return { files: transcripts, documents: [...documents.values()], trials, sessions, skipped, rejected };
+    return {
+      files: transcripts,
+      documents: [...documents.values()],
+      trials,
+      sessions,
+      skipped,
+      rejected,
+      documentsIn,
+    };
   }
 
   start(path: string, isNamed: boolean): void {
@@ -147,7 +118,7 @@ class Finder {
     const file = foundFile(path, stats, isNamed);
     const keep = (files: Map<string, FoundFile>): unknown =>
       files.get(path)?.isNamed || files.set(path, file);
-    if (TRANSCRIPT_NAME.test(path)) {
+    if (storageOf(path)) {
       if (where.trial && where.trial.folder !== dirname(path))
         this.skipped.push({ file: path, reason: IN_TRIAL });
       else keep(this.files);
@@ -183,7 +154,7 @@ class Finder {
       const path = join(folder, name);
       // While a client compresses a file both exist, and only the plain one is sure to be whole.
       const isShadowed = name.endsWith('.zst') && names.has(name.slice(0, -'.zst'.length));
-      if (TRANSCRIPT_NAME.test(name) ? !isShadowed : isDocument(path, where)) this.visit(path, false, where);
+      if (storageOf(path) ? !isShadowed : isDocument(path, where)) this.visit(path, false, where);
     }
     for (const entry of entries.filter((one) => one.isDirectory() || one.isSymbolicLink())) {
       const path = join(folder, entry.name);

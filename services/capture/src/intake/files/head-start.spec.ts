@@ -1,12 +1,11 @@
 import { appendFileSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Bookmarks } from './bookmarks';
 import { findFiles } from './find-files';
 import { HeadStart } from './head-start';
 import { noteImport } from './last-import';
-import { readFile } from './read-file';
-import type { SealingPart } from './reading';
+import { sourceOf } from './sources';
+import type { SealingPart } from '../sources/reading';
 
 const line = (at: number) =>
   `${JSON.stringify({ type: 'user', sessionId: 's', cwd: '/w', message: { content: `${at} `.repeat(2000) } })}\n`;
@@ -24,7 +23,7 @@ describe('a head start', () => {
   const path = join(folder, 'session.jsonl');
   const machine = { name: 'm', userHome: '/home/a', weirHome: folder, transcriptRoots: [] };
   const settings = { actor: 'a', machine, redacts: true };
-  const start = () => new HeadStart({ paths: [folder], found: false, settings }, new Bookmarks());
+  const start = () => new HeadStart({ paths: [folder], found: false, settings });
   const job = () => ({ ...settings, files: findFiles([folder], true).files });
 
   // Large enough for several parts, so that the hand-over comes in the middle of it.
@@ -33,7 +32,7 @@ describe('a head start', () => {
 
   it('gives the parts that a later reading would', async () => {
     const readings = await start().handOver(job());
-    const later = await summaryOf(readFile(job().files[0]!, settings, new Bookmarks()));
+    const later = await summaryOf(sourceOf(path).read(job().files[0]!, settings));
     expect(later.length).toBeGreaterThan(1);
     expect(await summaryOf(readings.get(path)!)).toEqual(later);
   });

@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import type { Bookmarks } from './bookmarks';
-import { findFiles, type FoundFile } from './find-files';
+import type { FoundFile } from '../sources/found';
+import { findFiles } from './find-files';
 import { lastImportMs } from './last-import';
-import { readFile } from './read-file';
-import type { ExpectedImport, FileTask, ReadJob, SealingPart } from './reading';
+import { sourceOf } from './sources';
+import type { ExpectedImport, FileTask, ReadJob, SealingPart } from '../sources/reading';
 
 /** As far as the reader may run ahead of the store at any other time. */
 const MAX_ROW_BYTES = 24 * 1024 * 1024;
@@ -24,11 +24,8 @@ export class HeadStart {
   private readonly reading: Promise<void>;
   private isOver = false;
 
-  constructor(
-    private readonly expected: ExpectedImport,
-    bookmarks: Bookmarks,
-  ) {
-    this.reading = this.read(bookmarks);
+  constructor(private readonly expected: ExpectedImport) {
+    this.reading = this.read();
   }
 
   /** Stops, and gives the readings that serve this job, by path. */
@@ -47,13 +44,13 @@ export class HeadStart {
     return readings;
   }
 
-  private async read(bookmarks: Bookmarks): Promise<void> {
+  private async read(): Promise<void> {
     const { paths, found, settings } = this.expected;
     const sinceMs = lastImportMs(settings.machine);
     let rowBytes = 0;
     for (const file of findFiles(paths, !found).files) {
       if (file.createdMs <= sinceMs) continue;
-      const begun: Begun = { file, parts: [], rest: readFile(file, settings, bookmarks) };
+      const begun: Begun = { file, parts: [], rest: sourceOf(file.path).read(file, settings) };
       this.begun.set(file.path, begun);
       for (let next = await begun.rest.next(); !next.done; next = await begun.rest.next()) {
         begun.parts.push(next.value);

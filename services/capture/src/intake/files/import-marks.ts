@@ -7,10 +7,10 @@ import { OPEN_IMPORT, type OpenImport, OpenImports, type PartlyRead } from '@wei
 import { partitionOf, SegmentReader, SegmentWriter, sessionsStoredAfter } from '@weir/shared/store/tables';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import type { FoundFile } from './find-files';
-import type { ImportAccount } from './import-account';
+import type { FoundFile } from '../sources/found';
+import type { ImportAccount } from '../sources/import-account';
 import { PartlyReadTranscripts } from './partly-read';
-import type { FilePart } from './reading';
+import type { FilePart } from '../sources/reading';
 
 const HELD =
   'What may retell the rest, such as a title, is held until you import that or run "weir policy release".';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { ReplyOf } from '@weir/shared/contracts/api';
 import { Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
-import { FilePlaces } from './file-places';
+import { FilePlaces } from '../sources/file-places';
 import { findFiles } from './find-files';
 import { lastImportMs } from './last-import';
 import { isNameIndex } from './thread-names';

@@ -1,8 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { Bookmarks } from './bookmarks';
 import { HeadStart } from './head-start';
-import { readFile } from './read-file';
-import type { Batch, ExpectedImport, FilePart, ReadJob, SealingPart } from './reading';
+import { sourceOf } from './sources';
+import type { Batch, ExpectedImport, FilePart, ReadJob, SealingPart } from '../sources/reading';
 
 // The thread that reads, redacts, parses and seals, while the main thread stores.
 
@@ -13,8 +12,7 @@ const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PARTS = 1000;
 
 const port = parentPort!;
-const bookmarks = new Bookmarks();
-let headStart = workerData ? new HeadStart(workerData as ExpectedImport, bookmarks) : undefined;
+let headStart = workerData ? new HeadStart(workerData as ExpectedImport) : undefined;
 let batches: AsyncGenerator<Batch<SealingPart>> | undefined;
 let replies = Promise.resolve();
 
@@ -24,7 +22,8 @@ async function* batchesOf(job: ReadJob): AsyncGenerator<Batch<SealingPart>> {
   let batch: SealingPart[] = [];
   let bytes = 0;
   for (const task of job.files) {
-    for await (const part of begun?.get(task.path) ?? readFile(task, job, bookmarks)) {
+    for await (const part of begun?.get(task.path) ??
+      sourceOf(task.orphanOf?.transcript ?? task.path).read(task, job)) {
       bytes += part.rowBytes;
       if (batch.push(part) < BATCH_PARTS && bytes < BATCH_BYTES) continue;
       yield { parts: batch, isLast: false };

@@ -1,8 +1,7 @@
 import { type PartlyRead } from '@weir/shared/store/imports';
 import { partKeyOf } from '@weir/shared/store/sessions';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import type { FilePart } from './reading';
-import { isNameIndex } from './thread-names';
+import type { FilePart } from '../sources/reading';
 
 export interface PartlyReadChanges {
   saved: PartlyRead[];
@@ -23,17 +22,16 @@ export class PartlyReadTranscripts {
 
   add(parts: FilePart[]): PartlyReadChanges {
     const before = new Map(this.byKey);
-    for (const { path, cursor, drafts, stamp, pending, isForSideFiles } of parts) {
+    for (const { path, reached, drafts, stamp, pending, isForSideFiles } of parts) {
       const isLast = stamp !== undefined || pending !== undefined;
-      if (!cursor || isForSideFiles || isNameIndex({ path }) || (isLast && this.byKey.size === 0)) continue;
-      // Not by its path, so that it is known again in a folder that has moved.
-      const key = lookupKey(JSON.stringify([cursor.format.firstSession, cursor.format.agent]));
+      if (!reached || isForSideFiles || (isLast && this.byKey.size === 0)) continue;
+      const key = lookupKey(reached.transcript);
       const known = this.byKey.get(key);
-      const lines = Math.max(cursor.lines, known?.lines ?? 0);
+      const lines = Math.max(reached.lines, known?.lines ?? 0);
       if (!isLast) {
         const sessionKeys = [...(known?.sessionKeys ?? []), ...drafts.map(({ index }) => partKeyOf(index))];
         this.byKey.set(key, { key, path, lines, sessionKeys: [...new Set(sessionKeys)] });
-      } else if (cursor.lines === lines) this.byKey.delete(key);
+      } else if (reached.lines === lines) this.byKey.delete(key);
     }
     return {
       saved: this.all().filter((one) => one !== before.get(one.key)),

@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { Injectable, type OnApplicationShutdown, Optional } from '@nestjs/common';
 import { EarlyReader, READER_LIMITS, READER_PROGRAM } from './early-reader';
 import type { WorkerRequest } from './import-worker';
-import type { Batch, ReadJob } from './reading';
+import type { Batch, ReadJob } from '../sources/reading';
 
 /** How far the reader may run ahead of the store. */
 const BATCHES_AHEAD = 3;

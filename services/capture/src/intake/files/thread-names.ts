@@ -5,8 +5,8 @@ import { isPlaced } from '@weir/shared/store/judge';
 import { partKeyFor, readSessionParts, OPERATOR_SENDER } from '@weir/shared/store/sessions';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
 import { DraftBuilder } from '../../rows/drafts/draft-builder';
-import { nameIndexAt, readNameIndex, type ReadNames } from './name-index';
-import type { FilePart, FileTask, ReadSettings } from './reading';
+import { nameIndexAt, readNameIndex, type ReadNames } from '../json-lines/name-index';
+import type { FilePart, FileTask, ReadSettings } from '../sources/reading';
 
 const WAITS_FOR_THREAD = 'It names a thread that Weir has not read.';
 
@@ -56,10 +56,7 @@ export class ThreadNames {
       drafts: await builder.take(),
       rejected: index.rejected,
       bytesRead: index.bytes,
-      cursor: {
-        ...index.reached,
-        format: { source: nameIndexAt(path)!.source, firstSession: '', reader: waiting },
-      },
+      cursor: index.cursorWith(waiting),
       pending,
       stamp: pending || waiting.length > 0 ? undefined : index.stamp,
     };

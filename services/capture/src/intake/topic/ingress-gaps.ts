@@ -1,6 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { InBatch, Ingress, InStart } from '@weir/shared/platform/topics';
-import { FilePlaces } from '../files/file-places';
+import { FilePlaces } from '../sources/file-places';
 import { DeadLetters } from './dead-letters';
 
 type Partition = Omit<InBatch, 'messages'>;

@@ -1,7 +1,7 @@
 import type { Link } from '@weir/agents/context';
 import { splitSubject, type Subject } from '@weir/shared/contracts/privacy';
 import { lookupKey } from '@weir/shared/platform/sealing';
-import { LineWaits } from '../../intake/files/line-waits';
+import { LineWaits } from '../../intake/transcripts/line-waits';
 import type { Reach } from '@weir/agents/reading/paths/places';
 import { shownBy } from '../../rows/drafts/row-context';
 import { Rereader, type RereadOptions, type RereadRow } from './rereader';

@@ -3,8 +3,8 @@ import { basename, join } from 'node:path';
 import type { Client } from '@weir/agents/client';
 import type { ClientFolder } from '@weir/agents/client-folder';
 import type { Machine } from '@weir/shared/platform/settings';
-import { namesIn } from '../../intake/files/side-files/list-side-files';
-import { SideRows } from '../../intake/files/side-files/side-rows';
+import { namesIn } from '../../intake/transcripts/list-side-files';
+import { SideRows } from '../../intake/transcripts/side-rows';
 import type { ReaderContext } from '@weir/agents/reading/reader';
 
 /** The long outputs that a client still keeps for a session. A stored row does not say where its file was. */

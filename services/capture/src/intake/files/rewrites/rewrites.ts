@@ -13,8 +13,8 @@ import { SessionKeys, type SessionRows } from '../../../store/append/session-row
 import type { Tally } from '../../../store/append/sort-rows';
 import { type Draft, linesOf, scopeOfRows } from '../../../rows/drafts/draft';
 import { anchorOf, rewritingOf } from '../../../rows/drafts/likeness';
-import type { FilePart } from '../reading';
-import { scopeLateSideFiles } from '../side-files/late-scopes';
+import type { FilePart } from '../../sources/reading';
+import { scopeLateSideFiles } from './late-scopes';
 import { type Past, Retracing } from './retracing';
 import { StoredRows } from './stored-rows';
 

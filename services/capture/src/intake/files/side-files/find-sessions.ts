@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { FoundFile, FoundSession } from '../find-files';
-import { foundFile } from '../open-file';
-import { listAgents, listResults } from './list-side-files';
+import type { FoundFile, FoundSession } from '../../sources/found';
+import { foundFile } from '../../sources/open-file';
+import { listAgents, listResults } from '../../transcripts/list-side-files';
 
 /** The sessions that have side files. `folders` are those that were met, whose transcript may be gone. */
 export function findSessions(

@@ -1,7 +1,7 @@
 import { basename, relative, sep } from 'node:path';
-import type { FoundFile, FoundSession } from '../find-files';
-import { IDLE_MS, msSinceChange } from '../open-file';
-import type { FilePart, FileTask } from '../reading';
+import type { FoundFile, FoundSession } from '../../sources/found';
+import { IDLE_MS, msSinceChange } from '../../sources/open-file';
+import type { FilePart, FileTask } from '../../sources/reading';
 
 /** The side files that an import has yet to record, and what to read for them. */
 export class UnsettledSideFiles {

@@ -1,24 +1,39 @@
 import { CLIENT_NAMES, listed } from '@weir/agents/all-clients';
 import { clientOf } from '@weir/agents/clients';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
-import type { Bookmarks } from './bookmarks';
+import { Bookmarks } from './bookmarks';
 import { cutShortAt, FileReading } from './file-reading';
 import { LineHistory } from './line-history';
-import { OpenFile } from './open-file';
-import type { FileCursor, FileFormat, FileTask, ReadSettings, SealingPart } from './reading';
-import { rowMaker } from './row-maker';
-import { readOrphan } from './side-files/read-orphan';
-import { SideRows } from './side-files/side-rows';
+import type { FoundFile } from '../sources/found';
+import { OpenFile, transcriptStamp } from '../sources/open-file';
+import type { LinesCursor, LinesPart } from './lines-cursor';
+import type { FileFormat } from '../transcripts/file-format';
+import type { FileTask, ReadSettings, TranscriptSource } from '../sources/reading';
+import { rowMaker } from '../transcripts/transcript-rows';
+import { readOrphan } from './read-orphan';
+import { SideRows } from '../transcripts/side-rows';
 import { linesOf, survey, type Survey } from './survey';
 
 const MAX_SOUGHT_NAMES = 32;
 
-/** The file's lines after its cursor, or all of them if what the cursor covers has changed. */
-export async function* readFile(
-  task: FileTask,
+/** Files that hold a JSON object on each line, plain or compressed. */
+export class JsonLinesSource implements TranscriptSource<LinesCursor> {
+  private readonly bookmarks = new Bookmarks();
+
+  stampOf({ stamp }: FoundFile): string {
+    return transcriptStamp(stamp);
+  }
+
+  read(task: FileTask<LinesCursor>, settings: ReadSettings): AsyncGenerator<LinesPart> {
+    return readFile(task, settings, this.bookmarks);
+  }
+}
+
+async function* readFile(
+  task: FileTask<LinesCursor>,
   settings: ReadSettings,
   bookmarks: Bookmarks,
-): AsyncGenerator<SealingPart> {
+): AsyncGenerator<LinesPart> {
   let file: OpenFile | undefined;
   try {
     if (task.orphanOf) {
@@ -41,10 +56,10 @@ export async function* readFile(
 
 async function* readOpenFile(
   file: OpenFile,
-  task: FileTask,
+  task: FileTask<LinesCursor>,
   settings: ReadSettings,
   bookmarks: Bookmarks,
-): AsyncGenerator<SealingPart> {
+): AsyncGenerator<LinesPart> {
   const readingAs = async (format: FileFormat): Promise<FileReading> => {
     const layout = clientOf(format.source ?? '')?.sideFiles;
     const sideRows = layout ? SideRows.of(layout, file.path, settings.redacts) : undefined;
@@ -82,11 +97,11 @@ async function* readOpenFile(
 }
 
 /** Whether the lines after it can be understood only with those before it. */
-function isOutdated({ format, isBehind }: FileCursor): boolean {
+function isOutdated({ format, isBehind }: LinesCursor): boolean {
   return isBehind === true || (format.source !== null && format.agent === undefined);
 }
 
-async function isCovered(file: OpenFile, cursor: FileCursor): Promise<boolean> {
+async function isCovered(file: OpenFile, cursor: LinesCursor): Promise<boolean> {
   const history = new LineHistory();
   for await (const line of linesOf(file)) {
     if (history.add(line).ordinal === cursor.lines) return history.digest() === cursor.digest;
@@ -101,11 +116,11 @@ async function holdsAny(file: OpenFile, names: string[]): Promise<boolean> {
   return false;
 }
 
-function emptyPart(path: string): SealingPart {
+function emptyPart(path: string): LinesPart {
   return { path, drafts: Promise.resolve([]), rowBytes: 0, rejected: [], bytesRead: 0 };
 }
 
-function whyNotRead(file: OpenFile, found: Survey, task: FileTask): Partial<SealingPart> {
+function whyNotRead(file: OpenFile, found: Survey, task: FileTask<LinesCursor>): Partial<LinesPart> {
   if (found.lines === 0) return file.isCutShort ? cutShortAt(1, file) : { stamp: file.stamp };
   if (found.format) {
     const taken = task.cursor?.format.isUnplaced ? task.cursor.lines : 0;

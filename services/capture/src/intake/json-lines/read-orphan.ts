@@ -1,17 +1,19 @@
 import { basename } from 'node:path';
 import { clientOf } from '@weir/agents/clients';
-import { DraftBuilder } from '../../../rows/drafts/draft-builder';
-import { OpenFile } from '../open-file';
-import type { FileFormat, FileTask, ReadSettings, SealingPart } from '../reading';
-import { survey } from '../survey';
-import { SideRows } from './side-rows';
+import { DraftBuilder } from '../../rows/drafts/draft-builder';
+import { OpenFile } from '../sources/open-file';
+import type { FileFormat } from '../transcripts/file-format';
+import type { LinesPart } from './lines-cursor';
+import type { FileTask, ReadSettings } from '../sources/reading';
+import { survey } from './survey';
+import { SideRows } from '../transcripts/side-rows';
 
 /** A side file that no line owns. It may be about anything in its session, in a directory that nothing tells. */
 export async function readOrphan(
   path: string,
   { source, folder, transcript }: NonNullable<FileTask['orphanOf']>,
   settings: ReadSettings,
-): Promise<SealingPart> {
+): Promise<LinesPart> {
   const format = transcript === undefined ? undefined : await formatOf(transcript, settings);
   const builder = new DraftBuilder(settings.actor, 'side files');
   const sideRows = new SideRows(clientOf(source)!.sideFiles!, folder, settings.redacts);

@@ -6,28 +6,20 @@ import { endsOf, type Line } from '../../rows/lines/line-splitter';
 import { BadLine, type ParsedLine, parsedOrFault, parseLine } from '../../rows/lines/parse-line';
 import type { LineFacts, LineReader } from '@weir/agents/reading/reader';
 import { redact } from '../../rows/redaction/redact';
-import { CopiedAnswers, type SavedAnswers } from '../../rows/drafts/copied-answers';
+import { CopiedAnswers } from '../../rows/drafts/copied-answers';
 import { addLinks, contextOf, withSlashes } from '../../rows/drafts/row-context';
 import type { AgentLine } from './agent-files';
 import { AgentReports } from './agent-reports';
 import { hiddenPlaces } from './hidden-places';
 import type { LineSource } from './line-source';
 import { Waits } from './line-waits';
-import type { OpenFile } from './open-file';
-import type { FileFormat } from './reading';
+import type { OpenFile } from '../sources/open-file';
+import type { FileFormat } from './file-format';
 import { repositoryRoot } from './repository-root';
-import { type SavedNames, WrittenNames } from './written-names';
+import { WrittenNames } from './written-names';
 
 /** What a row's `session` may be, so that any Weir takes the row back. */
 const MAX_SESSION_CHARS = 512;
-
-export interface SavedScopes {
-  session?: string;
-  repository?: Subject;
-  forkedAt?: string;
-  names?: SavedNames;
-  answers?: SavedAnswers;
-}
 
 export interface ScopedLine {
   facts: LineFacts;
@@ -76,7 +68,7 @@ export class LineScopes {
     const { client } = this.source;
     this.waits.ifEarly(line, parsed);
     if (this.session === undefined) this.waits.forParents(parsed);
-    this.reports.beginLine(parsed.value.timestamp);
+    this.reports.beginLine(client.reader.timeOf(parsed.value));
     const facts = this.reader.read(parsed.value, parsed.isRedacted ? this.hiddenIn(line, parsed) : undefined);
     if (facts.cwd !== undefined) this.format.firstCwd = this.format.isUnplaced = undefined;
     const session = (facts.session ?? this.format.firstSession).slice(0, MAX_SESSION_CHARS);

@@ -7,9 +7,10 @@ import { isoTime } from '@weir/agents/iso-time';
 import type { Row } from '../../rows/drafts/row';
 import { type LineIdentity, RowIds } from '../../rows/drafts/row-id';
 import { LineHistory } from './line-history';
-import { OpenFile, stampOf } from './open-file';
-import type { FileCursor, FilePart, FileTask, ReadSettings } from './reading';
-import { Rejections } from './rejections';
+import { OpenFile, stampOf } from '../sources/open-file';
+import type { LinesCursor } from './lines-cursor';
+import type { Cursor, FilePart, FileTask, ReadSettings } from '../sources/reading';
+import { Rejections } from '../sources/rejections';
 import { linesOf } from './survey';
 
 const MAX_SESSION_CHARS = 512;
@@ -22,7 +23,8 @@ export function nameIndexAt(path: string): ClientNameIndex | undefined {
 export interface ReadNames extends Pick<FilePart, 'rejected' | 'pending'> {
   /** Those after the cursor, and those that it says are waiting. */
   names: { row: Row; ordinal: number }[];
-  reached: Pick<FileCursor, 'lines' | 'digest'>;
+  /** `waiting` has the ordinals of the names to give again. */
+  cursorWith(waiting: number[]): Cursor;
   bytes: number;
   stamp: string;
   isIdle: boolean;
@@ -33,7 +35,10 @@ export async function readNameIndex({ path, cursor }: FileTask, settings: ReadSe
   const file = new OpenFile(path);
   try {
     // A client may rewrite the file when it deletes a session.
-    return (await readAfter(cursor, file, settings)) ?? (await readAfter(undefined, file, settings))!;
+    return (
+      (await readAfter(cursor as LinesCursor | undefined, file, settings)) ??
+      (await readAfter(undefined, file, settings))!
+    );
   } finally {
     file.close();
   }
@@ -41,7 +46,7 @@ export async function readNameIndex({ path, cursor }: FileTask, settings: ReadSe
 
 /** Undefined if the file no longer starts with the lines that `cursor` covers. */
 async function readAfter(
-  cursor: FileCursor | undefined,
+  cursor: LinesCursor | undefined,
   file: OpenFile,
   settings: ReadSettings,
 ): Promise<ReadNames | undefined> {
@@ -71,7 +76,11 @@ async function readAfter(
     names,
     pending,
     rejected: [...rejections.take(), ...rejections.unlisted()],
-    reached: { lines: history.lines, digest: history.digest() },
+    cursorWith: (reader): LinesCursor => ({
+      lines: history.lines,
+      digest: history.digest(),
+      format: { source: index.source, firstSession: '', reader },
+    }),
     bytes: file.stats.size,
     stamp: stampOf(file.stats),
     isIdle: file.isIdle,

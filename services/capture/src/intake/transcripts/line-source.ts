@@ -3,8 +3,8 @@ import type { Link } from '@weir/agents/context';
 import type { Machine } from '@weir/shared/platform/settings';
 import type { ReaderContext } from '@weir/agents/reading/reader';
 import type { Reach } from '@weir/agents/reading/paths/places';
-import type { OpenFile } from './open-file';
-import type { FileFormat } from './reading';
+import type { OpenFile } from '../sources/open-file';
+import type { FileFormat } from './file-format';
 
 /** Where a transcript's lines come from. Without a file there are no others beside it, and no line waits. */
 export interface LineSource {

@@ -2,10 +2,10 @@ import { basename, dirname, join, relative, sep } from 'node:path';
 import type { JsonObject } from '@weir/agents/json';
 import { SIDE_FILE, type SideFileLayout } from '@weir/agents/side-files';
 import { codeOf, messageOf } from '@weir/shared/contracts/problems';
-import { redact } from '../../../rows/redaction/redact';
-import type { Row } from '../../../rows/drafts/row';
-import { lineHash, rowName } from '../../../rows/drafts/row-id';
-import type { SideFileRead } from '../reading';
+import { redact } from '../../rows/redaction/redact';
+import type { Row } from '../../rows/drafts/row';
+import { lineHash, rowName } from '../../rows/drafts/row-id';
+import type { SideFileRead } from '../sources/reading';
 import { isReachedPlainly, listResults } from './list-side-files';
 import { readSideFile, type SideFile } from './read-side-file';
 

@@ -4,7 +4,7 @@ import type { ParsedLine } from '../../rows/lines/parse-line';
 import type { Row } from '../../rows/drafts/row';
 import { type LineIdentity, RowIds } from '../../rows/drafts/row-id';
 import { sentRow } from '../../rows/drafts/sent-row';
-import type { FileFormat } from './reading';
+import type { FileFormat } from './file-format';
 import type { RowMaker } from './row-maker';
 
 /** For a file of rows in Weir's own format. */

@@ -1,46 +1,28 @@
 import type { Rejection } from '@weir/shared/contracts/api';
 import type { Machine } from '@weir/shared/platform/settings';
 import type { Draft } from '../../rows/drafts/draft';
-import type { SavedScopes } from './line-scopes';
+import type { FoundFile } from './found';
 
-// What passes between the importer and the thread that reads for it.
-
-/** What a file has turned out to be, and where its reader stands. */
-export interface FileFormat {
-  /** A client's source, or null for Weir's own rows. */
-  source: string | null;
-  /** For lines that come before any names its session. */
-  firstSession: string;
-  /** The sub-agent whose file it is, or else empty. A cursor without one was saved before files were read as now. */
-  agent?: string;
-  /** For lines that come before any names its cwd. Dropped once one has. */
-  firstCwd?: string;
-  /** No line has named a cwd yet, so `firstCwd` is still to be looked for. */
-  isUnplaced?: true;
-  /** The format of the latest line that had a known one, if that is not the file's own. */
-  strayed?: string;
-  reader?: unknown;
-  scopes?: SavedScopes;
+/** Reads the transcripts of one kind of storage. All that it takes and gives passes between threads. */
+export interface TranscriptSource<Own extends Cursor = Cursor> {
+  /** Changes whenever the transcript may have something unread. */
+  stampOf(file: FoundFile): string;
+  /** What comes after the task's cursor, or everything if what that covers has changed. */
+  read(task: FileTask<Own>, settings: ReadSettings): AsyncGenerator<SealingPart<Own>>;
 }
 
-/** How far a file has been read. It counts lines, not bytes, so it holds when the file is compressed in place. */
-export interface FileCursor {
-  lines: number;
-  /** Of those lines. When it no longer matches, the file was truncated or replaced. */
-  digest: string;
-  format: FileFormat;
-  /** Some of those lines hold several records. */
-  hasParts?: true;
-  /** The last of them was an earlier row, so those to come may be rewritten ones. */
+/** How far a file has been read. It is stored as JSON, and only the source that made it knows what else it holds. */
+export interface Cursor {
+  /** The last row that it covers was stored earlier, so those to come may be rewritten ones. */
   isBehind?: true;
 }
 
-export interface FileTask {
+export interface FileTask<Own = Cursor> {
   path: string;
   /** The user named this very file, so it is a fault if it is no transcript. */
   isNamed: boolean;
   stamp: string;
-  cursor?: FileCursor;
+  cursor?: Own;
   /** Read it again for its side files, if it holds one of these names, and leave its place as it is. */
   onlyFor?: string[];
   /** It is a side file that no line of this session's folder owns. */
@@ -71,13 +53,15 @@ export interface ExpectedImport {
 }
 
 /** Some of a file's lines, to be stored in one transaction with the place that they reach. */
-export interface FilePart<Drafts = Draft[]> {
+export interface FilePart<Drafts = Draft[], Own = Cursor> {
   path: string;
   drafts: Drafts;
   rejected: Rejection[];
   /** How many bytes of the file on disk this part accounts for. */
   bytesRead: number;
-  cursor?: FileCursor;
+  cursor?: Own;
+  /** Comes with a transcript's cursor: how many lines that covers, and a name that the transcript keeps when it moves. */
+  reached?: { transcript: string; lines: number };
   /** Set when nothing is left to read until the file changes. */
   stamp?: string;
   pending?: { lines: number; reason: string };
@@ -99,7 +83,7 @@ export interface FilePart<Drafts = Draft[]> {
 }
 
 /** A part whose drafts are still being sealed, with the size of their rows. */
-export type SealingPart = FilePart<Promise<Draft[]>> & { rowBytes: number };
+export type SealingPart<Own = Cursor> = FilePart<Promise<Draft[]>, Own> & { rowBytes: number };
 
 /** What is stored in one transaction. */
 export interface Batch<Part = FilePart> {

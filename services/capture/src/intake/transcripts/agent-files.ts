@@ -4,7 +4,7 @@ import type { FilePattern } from '@weir/agents/context';
 import { LRUCache } from 'lru-cache';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import type { Reach } from '@weir/agents/reading/paths/places';
-import { OpenFile, stampOf } from './open-file';
+import { OpenFile, stampOf } from '../sources/open-file';
 
 const CHUNK_BYTES = 256 * 1024;
 const TAIL_BYTES = 1024 * 1024;

@@ -1,7 +1,7 @@
 import type { FileNote, ImportProgress, ImportResult, Rejection } from '@weir/shared/contracts/api';
 import { addCounts, type Tally } from '../../store/append/sort-rows';
 import type { FilePlace } from './file-places';
-import type { Found, FoundFile } from './find-files';
+import type { Found, FoundFile } from './found';
 import type { FilePart } from './reading';
 
 /** Counts each line of an import once, and works out the place that each file has reached. */

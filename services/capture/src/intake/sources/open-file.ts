@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { type Chunks, type Compression, COMPRESSIONS, isCutShort } from './compression';
-import type { FoundFile } from './find-files';
+import type { FoundFile } from './found';
 
 const CHUNK_BYTES = 256 * 1024;
 export const IDLE_MS = 10 * 60 * 1000;

@@ -5,8 +5,8 @@ import { byteaArray, Database, MINE, type Transaction } from '@weir/shared/platf
 import { DAMAGED } from '@weir/shared/store/judge';
 import { oldestDamage, readable } from '@weir/shared/store/damage';
 import { DataKey, lookupKey } from '@weir/shared/platform/sealing';
-import type { FoundFile } from './find-files';
-import type { FileCursor } from './reading';
+import type { FoundFile } from './found';
+import type { Cursor } from './reading';
 
 const FILE_CURSOR = 'file cursor';
 const FILE_WAIT = 'file wait';
@@ -18,7 +18,7 @@ export interface FilePlace {
   /** What it is kept under, if not its path. */
   key?: string;
   /** Left out to keep the stored one. */
-  cursor?: FileCursor;
+  cursor?: Cursor;
   stamp?: string;
   waitsFor?: string;
 }
@@ -35,7 +35,7 @@ export class FilePlaces {
   async unread<File extends FoundFile>(
     workspaceId: string,
     files: File[],
-  ): Promise<(File & { cursor?: FileCursor })[]> {
+  ): Promise<(File & { cursor?: Cursor })[]> {
     if (files.length === 0) return [];
     const changed = await this.database.query<{ place: number; sealed_cursor: Buffer | null }>(
       workspaceId,
@@ -47,7 +47,7 @@ export class FilePlaces {
     );
     return changed.map(({ place, sealed_cursor }) => ({
       ...files[place - 1]!,
-      cursor: this.open<FileCursor>(workspaceId, FILE_CURSOR, sealed_cursor),
+      cursor: this.open<Cursor>(workspaceId, FILE_CURSOR, sealed_cursor),
     }));
   }
 
@@ -55,7 +55,7 @@ export class FilePlaces {
   withCursors<File extends FoundFile>(
     workspaceId: string,
     files: File[],
-  ): Promise<(File & { cursor?: FileCursor })[]> {
+  ): Promise<(File & { cursor?: Cursor })[]> {
     // No file has an empty stamp.
     return this.unread(
       workspaceId,

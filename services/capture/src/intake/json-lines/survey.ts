@@ -1,16 +1,17 @@
 import { basename } from 'node:path';
 import type { Client } from '@weir/agents/client';
 import { CLIENTS } from '@weir/agents/clients';
-import { TRANSCRIPT_NAME } from '@weir/agents/file-names';
+import { STORAGES } from '@weir/agents/storage';
 import type { JsonObject } from '@weir/agents/json';
 import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import { BadLine, mayStillGrow, parsedOrFault } from '../../rows/lines/parse-line';
 import type { LineReader, ReaderContext } from '@weir/agents/reading/reader';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
 import { partsOf } from './line-parts';
-import type { OpenFile } from './open-file';
-import type { FileFormat } from './reading';
+import type { OpenFile } from '../sources/open-file';
+import type { FileFormat } from '../transcripts/file-format';
 
+const CLIENTS_WITH_LINES = CLIENTS.filter(({ reader }) => reader.storage === 'json-lines');
 const SURVEY_CHUNK_BYTES = 16 * 1024;
 /** A file with this many records, and none that Weir knows, is something else. */
 const MAX_UNKNOWN_RECORDS = 1000;
@@ -46,7 +47,7 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
   for await (const record of recordsOf(file, redacts, result)) {
     if (!found) {
       if (isSentRow(record)) return { ...result, format: { source: null, firstSession: '' } };
-      const client = CLIENTS.find(({ reader }) => reader.recognises(record));
+      const client = CLIENTS_WITH_LINES.find(({ reader }) => reader.recognises(record));
       if (!client) {
         result.mayBeUnfinished &&= typeof record.type === 'string' && unknownRecords < MAX_UNKNOWN_RECORDS;
         if (++unknownRecords > MAX_UNKNOWN_RECORDS) return result;
@@ -88,6 +89,6 @@ export async function* linesOf(file: OpenFile, chunkBytes?: number): AsyncGenera
 
 /** Clients end a transcript's name with its session id. */
 function sessionFromName(path: string): string {
-  const stem = basename(path).replace(TRANSCRIPT_NAME, '');
+  const stem = basename(path).replace(STORAGES['json-lines'], '');
   return /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.exec(stem)?.[0] ?? stem;
 }

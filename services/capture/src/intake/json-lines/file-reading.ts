@@ -5,12 +5,13 @@ import type { LineIdentity } from '../../rows/drafts/row-id';
 import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
 import { partsOf } from './line-parts';
-import { LineWaits } from './line-waits';
-import type { OpenFile } from './open-file';
-import type { FileCursor, FilePart, ReadSettings, SealingPart } from './reading';
-import { Rejections } from './rejections';
-import type { RowMaker } from './row-maker';
-import type { SideRows } from './side-files/side-rows';
+import { LineWaits } from '../transcripts/line-waits';
+import type { OpenFile } from '../sources/open-file';
+import type { LinesCursor, LinesPart } from './lines-cursor';
+import type { FilePart, ReadSettings } from '../sources/reading';
+import { Rejections } from '../sources/rejections';
+import type { RowMaker } from '../transcripts/row-maker';
+import type { SideRows } from '../transcripts/side-rows';
 
 const PART_BYTES = 4 * 1024 * 1024;
 const PARTS_KEPT = 'The whole records on this line were kept.';
@@ -25,7 +26,7 @@ export function cutShortAt(line: number, file: OpenFile): Pick<FilePart, 'pendin
   return { rejected: [{ file: file.path, line, reason }] };
 }
 
-type Counted = Pick<FileCursor, 'lines' | 'isBehind'>;
+type Counted = Pick<LinesCursor, 'lines' | 'isBehind'>;
 
 /** One pass over a file whose format is known. */
 export class FileReading {
@@ -54,13 +55,13 @@ export class FileReading {
   }
 
   /** All of its lines. Those that were `counted` give rows again, but no rejections and no earlier place. */
-  reread(counted: Counted): AsyncGenerator<SealingPart, boolean> {
+  reread(counted: Counted): AsyncGenerator<LinesPart, boolean> {
     this.counted = counted;
     return this.parts();
   }
 
   /** Returns false, having given no part, if the file no longer starts with the lines that `cursor` covers. */
-  async *parts(cursor?: FileCursor): AsyncGenerator<SealingPart, boolean> {
+  async *parts(cursor?: LinesCursor): AsyncGenerator<LinesPart, boolean> {
     this.isFromStart = cursor ? undefined : true;
     const bookmark = cursor && this.bookmarks.take(this.file, cursor);
     if (bookmark) {
@@ -88,9 +89,9 @@ export class FileReading {
     return true;
   }
 
-  private *takeAll(lines: Line[], cursor: FileCursor | undefined): Generator<SealingPart, boolean> {
+  private *takeAll(lines: Line[], cursor: LinesCursor | undefined): Generator<LinesPart, boolean> {
     let isCopied = false;
-    const pause = (): SealingPart => {
+    const pause = (): LinesPart => {
       // They point into a chunk that the thread may fill from another file meanwhile.
       if (!isCopied) for (const line of lines) line.bytes = Buffer.from(line.bytes);
       isCopied = true;
@@ -169,9 +170,9 @@ export class FileReading {
     return this.history.lines <= (this.counted?.lines ?? -1);
   }
 
-  private part(): SealingPart {
+  private part(): LinesPart {
     const { lines, hasParts } = this.history;
-    const part: SealingPart = {
+    const part: LinesPart = {
       path: this.file.path,
       rowBytes: this.builder.bytes,
       drafts: this.builder.take(),
@@ -187,6 +188,10 @@ export class FileReading {
       part.isReread = true;
       part.cursor = lines === counted.lines ? { ...part.cursor!, isBehind: counted.isBehind } : undefined;
     } else if (counted && !counted.isBehind) part.isAppended = true;
+    if (part.cursor) {
+      const { firstSession, agent } = part.cursor.format;
+      part.reached = { transcript: JSON.stringify([firstSession, agent]), lines };
+    }
     this.reportedBytes = this.file.position;
     return part;
   }

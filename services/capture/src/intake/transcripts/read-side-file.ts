@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readFileSync } from 'node:fs';
-import { MAX_LINE_BYTES } from '../../../rows/lines/line-splitter';
-import { redact } from '../../../rows/redaction/redact';
-import { lineHash } from '../../../rows/drafts/row-id';
-import { stampOf } from '../open-file';
+import { MAX_LINE_BYTES } from '../../rows/lines/line-splitter';
+import { redact } from '../../rows/redaction/redact';
+import { lineHash } from '../../rows/drafts/row-id';
+import { stampOf } from '../sources/open-file';
 
 const MIB = 1024 * 1024;
 /** It is held in memory whole. */

@@ -12,21 +12,13 @@ import { type LineIdentity, RowIds } from '../../rows/drafts/row-id';
 import { pathsOfRow } from '../../rows/drafts/sent-scope';
 import { markOf } from '../../rows/usage/mark';
 import { LineScopes } from './line-scopes';
-import type { OpenFile } from './open-file';
-import type { FileFormat } from './reading';
-import type { SideRows } from './side-files/side-rows';
+import type { OpenFile } from '../sources/open-file';
+import type { FileFormat } from './file-format';
+import type { RowMaker } from './row-maker';
+import type { SideRows } from './side-rows';
 
 /** What a row's `type` may be, so that any Weir takes the row back. */
 const MAX_LABEL_CHARS = 512;
-
-/** Turns one file's lines into rows. */
-export interface RowMaker {
-  rowOf(line: Line, parsed: ParsedLine, identity: LineIdentity): Row;
-  salvage(line: Line): void;
-  save(): FileFormat;
-  /** The transcripts of the sessions that the file's own was started from. */
-  readonly parents?: string[];
-}
 
 export async function rowMaker(
   format: FileFormat,

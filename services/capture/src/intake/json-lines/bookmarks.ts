@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { LineHistory } from './line-history';
-import type { OpenFile } from './open-file';
-import type { FileCursor } from './reading';
+import type { OpenFile } from '../sources/open-file';
+import type { LinesCursor } from './lines-cursor';
 
 /** Below this size it is as quick, and surer, to hash a file's earlier lines again. */
 const LARGE_FILE_BYTES = 8 * 1024 * 1024;
@@ -31,7 +31,7 @@ export class Bookmarks {
   }
 
   /** The bookmark, if it is where the store's cursor is, and the file has only grown since. */
-  take(file: OpenFile, cursor: FileCursor): Bookmark | undefined {
+  take(file: OpenFile, cursor: LinesCursor): Bookmark | undefined {
     const bookmark = this.kept.get(file.path);
     this.kept.delete(file.path);
     if (!bookmark || file.stats.size <= bookmark.offset) return undefined;

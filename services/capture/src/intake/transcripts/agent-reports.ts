@@ -7,7 +7,7 @@ import { addCopies } from '../../rows/drafts/row-context';
 import { type AgentLine, findNear, workUntil } from './agent-files';
 import type { LineSource } from './line-source';
 import { LineWaits } from './line-waits';
-import type { OpenFile } from './open-file';
+import type { OpenFile } from '../sources/open-file';
 
 const MAX_AGENT_DEPTH = 8;
 

@@ -3,7 +3,7 @@ import type { ParsedLine } from '../../rows/lines/parse-line';
 import { isoTime } from '@weir/agents/iso-time';
 import { findNear, hasReached } from './agent-files';
 import type { LineSource } from './line-source';
-import { IDLE_MS, msSinceChange } from './open-file';
+import { IDLE_MS, msSinceChange } from '../sources/open-file';
 
 /** Far longer than a client takes to write the call that started a sub-agent. */
 const UNFLUSHED_MS = 60_000;
@@ -42,7 +42,7 @@ export class Waits {
       ...(prompter ? [prompter.session ?? format.firstSession] : []),
       ...(client.reader.kinship(value).origins ?? []),
     ];
-    const time = isoTime(value.timestamp) ?? '';
+    const time = isoTime(client.reader.timeOf(value)) ?? '';
     const ageMs = file.isIdle ? Infinity : Date.now() - Date.parse(time);
     for (const [at, parent] of parents.entries()) {
       const path = findNear(file.path, client.reader.parentFile(parent), parent);

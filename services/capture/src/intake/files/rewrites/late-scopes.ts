@@ -1,7 +1,7 @@
 import type { Subject } from '@weir/shared/contracts/privacy';
 import type { Scope } from '@weir/shared/store/segments';
 import { addToRuns, type Draft, scopeOfRows } from '../../../rows/drafts/draft';
-import type { StoredRow } from '../rewrites/stored-rows';
+import type { StoredRow } from './stored-rows';
 
 /** Gives each side file whose result was stored earlier a scope of its own. The other scopes keep their places. */
 export function scopeLateSideFiles({ index }: Draft, lines: Buffer[], results: Map<number, StoredRow>): void {
