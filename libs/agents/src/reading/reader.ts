@@ -62,7 +62,6 @@ export interface ReaderContext {
   repositoryRoot?(directory: string): string | undefined;
 }
 
-/** One client's transcript format. */
 export interface LineFormat {
   /** True only for a line that no other format, and no other file of this client, would hold. */
   recognises(line: JsonObject): boolean;

@@ -3,14 +3,14 @@ import type CircuitBreaker from 'opossum';
 import { RetryLater } from '../sinks/destination';
 
 const FIRST_WAIT_MS = 500;
-/** Each try reads and encodes its batch again, on the cores that other sinks use. This keeps that to a small share. */
+/** Each retry reads and encodes its batch again, so a larger batch waits longer, leaving the CPU to other sinks. */
 const WAIT_MS_PER_BYTE = 500 / 2 ** 20;
 const LONGEST_WAIT_MS = 60_000;
 const LONGEST_WAIT_FOR_WEIR_MS = 10_000;
 /** A wrong date or number must not silence a sink for days. */
 export const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
 
-/** Causes on Weir's own side, or its machine's. A try costs the destination nothing, and whoever mends one expects it soon. */
+/** Faults on Weir's own side. They are retried sooner, since a try costs the destination nothing. */
 const WEIRS_OWN = [
   'no-verdict',
   'upgrading',
@@ -24,8 +24,8 @@ const WEIRS_OWN = [
 ];
 
 /**
- * How long to wait after a failure that `earlier` others came just before, with a batch of `bytes` in hand.
- * `chance` is from 0 to 1.
+ * How long to wait after a failure, given the number of `earlier` failures in a row and the batch's size in `bytes`.
+ * `chance` is a random number from 0 to 1.
  */
 export function waitAfter(failure: unknown, earlier: number, chance: number, bytes = 0): number {
   const longest = WEIRS_OWN.includes(asProblem(failure).code) ? LONGEST_WAIT_FOR_WEIR_MS : LONGEST_WAIT_MS;
@@ -39,13 +39,13 @@ type Circuit = CircuitBreaker<[attempt: () => Promise<void>], void>;
 
 /** Opens at a sink's first failure, and lets one try through after each wait. */
 export class SinkBreaker {
-  /** Set while it is open. */
+  /** Set while the breaker is open. */
   nextTryAt: Date | undefined;
-  /** Of the rows that the current try has in hand. */
+  /** The size of the rows in the current try. */
   batchBytes = 0;
   private failures = 0;
   private readonly options: CircuitBreaker.Options = {
-    // A delivery is bounded by its destination, and one that was given up on here would still be running.
+    // The destination has its own time limit, and a delivery that timed out here would still be running.
     timeout: false,
     errorThresholdPercentage: 0,
     rollingPercentilesEnabled: false,

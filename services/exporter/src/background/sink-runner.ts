@@ -13,7 +13,7 @@ import type { Sink } from '../sinks/sink';
 import { Inbox } from './inbox';
 import { SinkBreaker } from './sink-breaker';
 
-/** Between two flushes, how often a stream of entries makes a runner ask the store whether a batch is full. */
+/** Between flushes, how often a runner that is receiving entries checks whether a batch is full. */
 const LOOK_MS = 200;
 
 export interface RunnerParts {
@@ -30,25 +30,25 @@ export interface RunnerParts {
 }
 
 /**
- * Keeps one sink caught up, as one member of its consumer group. With nothing to do it leaves the
- * group and rests, and then holds no connection and no timer.
+ * Keeps one sink caught up, as one member of its consumer group. When idle it leaves the group, and then holds no
+ * connection and no timer.
  */
 export class SinkRunner {
   private readonly inbox = new Inbox();
   private readonly stopping = new AbortController();
   private readonly breaker = new SinkBreaker(() => this.task.wake());
   private readonly task: BackgroundTask;
-  /** Undefined while it rests. */
+  /** Undefined while the runner is idle. */
   private subscription: LogSubscription | undefined;
   private leaving: Promise<unknown> = Promise.resolve();
-  /** Joining can take seconds. Until then it reads every partition from the store, and claims settle who delivers. */
+  /** Joining can take seconds. Meanwhile every partition is read from the store, and claims decide who delivers. */
   private isJoining = false;
   private alertUntil = 0;
   /** Partitions that are read from the store without waiting for the log. */
   private silent: number[] = [];
   private sweepAt = 0;
   private flushAt = 0;
-  /** Where the last failure left its lane. */
+  /** The lane of the last failure, and its watermark then. */
   private stuck: { partition: number; watermark: number } | undefined;
 
   constructor(
@@ -68,13 +68,13 @@ export class SinkRunner {
     this.task.wake();
   }
 
-  /** There is news, and more may follow. */
+  /** Wakes the runner, and keeps it in its group in case more rows follow. */
   rouse(): void {
     this.stayAlert();
     this.task.wake();
   }
 
-  /** Someone else has tried. A success ends the wait, and a pause that the destination asked for holds here too. */
+  /** Takes the outcome of a requested export. A success ends the wait, and a destination's Retry-After starts one. */
   async tell(failure: LaneFailure | undefined): Promise<void> {
     if (!failure) this.breaker.close();
     else if (failure.error instanceof RetryLater) {
@@ -190,7 +190,7 @@ export class SinkRunner {
       if (failure && !(failure.error instanceof SinkPaused)) throw failure.error;
     };
     const isThrough = await this.breaker.fire(attempt);
-    // What was not delivered is still due, also when the sink is resumed before this runner is stopped.
+    // Undelivered rows are still due, even if the sink is resumed before this runner is stopped.
     if (failure || !isThrough) this.flushAt = 0;
     this.stuck = undefined;
     const watermarks = await this.commitWatermarks();

@@ -32,7 +32,7 @@ const CHANGES = `
 interface Served {
   /** By sink id. */
   runners: Map<string, SinkRunner>;
-  /** What the runners were last brought in line with. */
+  /** The value of `CHANGES` when the runners were last updated. */
   changes?: number;
 }
 
@@ -74,7 +74,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
     await Promise.all(this.stopping);
   }
 
-  /** How a delivery that someone asked for has ended. */
+  /** Tells the sink's runner how a requested export has ended. */
   async tell(workspace: Workspace, sink: Sink, failure: LaneFailure | undefined): Promise<void> {
     await this.served.get(workspace.id)?.runners.get(sink.id)?.tell(failure);
   }
@@ -105,7 +105,7 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
     const { live } = await this.sinks.load(workspace);
     const active = live.filter(({ paused }) => !paused);
     for (const [id, runner] of runners) {
-      // A hold may have begun and ended since the last look, and a runner of an earlier era or folder can deliver nothing.
+      // Replace a runner whose sink has a new era or folder, as after a hold, because it can deliver nothing.
       const now = active.find((sink) => sink.id === id);
       if (now && now.era === runner.sink.era && now.mark === runner.sink.mark) continue;
       runners.delete(id);
@@ -115,13 +115,13 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
       const group = groupOf(this.settings, workspace, sink);
       const runner = runners.get(sink.id) ?? new SinkRunner(workspace, sink, group, this.parts);
       runners.set(sink.id, runner);
-      // At first sight most sinks have nothing to do, and a start must not join every group.
+      // At start-up most sinks have nothing to do, so do not make them all join their groups.
       if (changes === undefined) runner.look();
       else runner.rouse();
     }
   }
 
-  /** Its groups stay: other exporters take them over, or its erasure forgets them. */
+  /** Keeps the workspace's consumer groups: other exporters take them over, or its erasure deletes them. */
   private letGo(workspaceId: string): void {
     this.served.get(workspaceId)?.runners.forEach((runner) => this.retire(runner, false));
     this.served.delete(workspaceId);

@@ -18,7 +18,7 @@ import { SinkStore } from '../sinks/sink-store';
 const PIECE_BYTES = 400_000;
 const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } };
 
-/** Gives capture back what was delivered, for a repair. Only an object that matches its receipt counts. */
+/** Returns delivered rows to capture, for a repair. Only an object that matches its receipt counts. */
 @Injectable()
 export class SinkCopies {
   constructor(
@@ -44,7 +44,7 @@ export class SinkCopies {
     const lines: Buffer[] = [];
     for (const { from, through, receipt } of await this.passes.ofLane({ workspace, sink, partition })) {
       if (!receipt || seq < from || seq > through) continue;
-      // A sink that cannot be read is one without a copy.
+      // A sink that cannot be read counts as having no copy.
       const rows = await this.rowsOf(workspace, sink, receipt).catch(() => []);
       for (const row of rows) if (lookupKey(row.session) === sessionKey) lines.push(storedLineOf(row));
     }
@@ -65,7 +65,7 @@ export class SinkCopies {
   }
 }
 
-/** Byte for byte, which capture checks by its index. */
+/** Rebuilds the stored line byte for byte, which capture checks against the segment's index. */
 function storedLineOf({
   id,
   source,

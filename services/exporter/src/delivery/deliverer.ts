@@ -30,7 +30,7 @@ export class Deliverer {
   async deliver(lane: Lane, pass: Pass, { version, content }: PackedBatch): Promise<Receipt | undefined> {
     const destination = this.destinations.open(lane.workspace, lane.sink);
     if (!pass.receipt && destination.mayLandLate && (await this.wasTried(lane, pass))) {
-      // The earlier try could yet appear, with rows that now count as withheld. An empty object takes its name.
+      // The earlier try could still land, with rows that are now withheld, so take its name with an empty object.
       content = await FORMATS[lane.sink.format].encode([]);
       pass = withReceipt(lane, pass, sizeAndHashOf(content), 0);
     }
@@ -67,7 +67,7 @@ export class Deliverer {
       );
       if (pass) await this.ledger.record(lane, pass);
       else if (!found) await this.ledger.dropOldIntents(lane, location);
-      else throw await this.explainStranger(lane, location);
+      else throw await this.explainUnknown(lane, location);
     }
     return this.ledger.intents(lane);
   }
@@ -77,7 +77,7 @@ export class Deliverer {
   }
 
   /** A delivery that no intent accounts for shows that the store has gone back in time. */
-  private async explainStranger({ workspace, sink }: Lane, location: string): Promise<Error> {
+  private async explainUnknown({ workspace, sink }: Lane, location: string): Promise<Error> {
     const { objects, mayLandLate } = this.destinations.open(workspace, sink);
     if (!(await rowsIn(sink.format, await objects?.read(location), mayLandLate)))
       return foreignObject(location, 'is not what Weir wrote');

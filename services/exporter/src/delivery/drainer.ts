@@ -21,7 +21,7 @@ import { passOf } from './pass-of';
 import { readAhead } from './read-ahead';
 import { SharedConcurrency } from './shared-concurrency';
 
-/** Each holds two batches, so they are counted for the process and not for each sink. */
+/** Extra concurrent lanes. Each holds two batches in memory, so the limit is for the process, not for each sink. */
 const SPARE_LANES = 3;
 const FAULTS_OF_A_LANE = [
   'no-verdict',
@@ -40,7 +40,7 @@ export interface LaneFailure {
 export interface PassResult {
   receipt: Receipt | null | undefined;
   withheldBy: ReasonCounts;
-  /** Its segments had been damaged. */
+  /** It retried segments that had been damaged. */
   isLate?: boolean;
 }
 
@@ -72,9 +72,9 @@ export class Drainer {
   ) {}
 
   /**
-   * Some lanes of one sink. It goes on past a fault of one lane's own, and starts no lane after any other, which
-   * each would meet only after reading and encoding a batch. For that reason a sink that `hasFailed` last time
-   * goes one lane at a time.
+   * Drains some lanes of one sink. A fault specific to one lane does not stop the others. After any other fault no lane
+   * is started, since each would read and encode a batch only to fail too. For the same reason a sink that `hasFailed`
+   * last time goes one lane at a time.
    */
   async drainEach(
     lanes: Lane[],
@@ -153,7 +153,7 @@ export class Drainer {
     const owed = backfill ? [] : Object.keys(watermark.totals.owed ?? {}).map(Number);
     const spans = owed.length > 0 ? [{ after: owed[0]! - 1, through: owed.at(-1)!, owed }, span] : [span];
     let backfills = watermark.backfills;
-    // An open intent tells of a try that failed, and so may this one.
+    // An open intent means that the last try failed, so do not read ahead until a batch gets through.
     for await (const batch of readAhead(this.batchesOf(lane, spans, drain), open.length > 0)) {
       if (drain.signal?.aborted) return;
       drain.onBatch?.(batch.rowBytes);

@@ -6,7 +6,7 @@ import type { Sink } from '../sinks/sink';
 /** A batch whose content is in the sink's format: the very bytes that are delivered. */
 export interface PackedBatch extends FreshBatch {
   digest: Digest;
-  /** Before they were encoded. */
+  /** The rows' size before encoding. */
   rowBytes: number;
 }
 

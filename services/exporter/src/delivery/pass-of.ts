@@ -46,7 +46,7 @@ export function passOf(lane: Lane, batch: PackedBatch, backfill: number | undefi
 export function withReceipt({ sink }: Lane, pass: Pass, digest: Digest, rows: number): Pass {
   const { location, withheldBy, backfill } = pass;
   const exportId = exportIdOf(location, digest.contentHash);
-  // What a backfill leaves was counted when it was first withheld.
+  // Rows that a backfill leaves withheld were already counted when they were first withheld.
   const withheld = backfill === undefined ? countOf(withheldBy) : 0;
   const receipt = { exportId, sink: sink.name, location, ...digest, rows, withheld };
   return { ...pass, receipt };
@@ -56,7 +56,7 @@ export function laneName(partition: number): string {
   return `p${partition}`;
 }
 
-/** With the content in it, a retry that a new rule has changed is a new delivery. */
+/** The id covers the content, so a retry that a new rule has changed is a new delivery. */
 export function exportIdOf(location: string, contentHash: string): string {
   return hash('sha256', `${location}\n${contentHash}`).slice(0, 32);
 }

@@ -1,6 +1,6 @@
 /**
- * Starts on the next item while the consumer is busy with this one. With `isDoubtful`, only once the
- * consumer has got past the first.
+ * Starts on the next item while the consumer is busy with this one. With `isDoubtful`, it does so only after the
+ * consumer has finished the first.
  */
 export async function* readAhead<Item>(items: AsyncIterator<Item>, isDoubtful = false): AsyncGenerator<Item> {
   let next = await items.next();
@@ -10,7 +10,7 @@ export async function* readAhead<Item>(items: AsyncIterator<Item>, isDoubtful = 
   }
   while (!next.done) {
     const following = items.next();
-    // Its failure is for the consumer's next turn, which may never come.
+    // Avoids an unhandled rejection if the consumer stops before it awaits this item.
     const settled = following.catch(() => undefined);
     try {
       yield next.value;

@@ -23,7 +23,7 @@ export class RuleLeases {
 
   constructor(private readonly questions: Questions<typeof HOLD_LEASE | typeof RELEASE_LEASE>) {}
 
-  /** Holds the caller's claim, and a lease on the rules that allowed the rows, which `policy set` waits for. */
+  /** Runs `work` under the caller's claim and a lease on the rules that allowed the rows. `policy set` waits for it. */
   async write<Result>(
     { workspace, version }: { workspace: Workspace; version: number },
     renewClaim: () => Promise<boolean>,
@@ -45,7 +45,7 @@ export class RuleLeases {
     } finally {
       if (--lease.writes === 0) {
         this.leases.delete(name);
-        // It runs out by itself, so a lost release only makes a rule change wait longer.
+        // A lease expires by itself, so a lost release only makes a rule change wait longer.
         await this.questions.ask(RELEASE_LEASE, lease.request).catch(() => undefined);
       }
     }

@@ -1,7 +1,7 @@
 import type { JudgedBatch } from '../gate/gate';
 import { addReasons, type Pass } from '../ledger/pass';
 
-/** A pass that also says which segments it went round, and which of those from before are settled now. */
+/** Adds to a pass the damaged segments that it skipped, and the earlier skipped ones that are now settled. */
 export function withDamage(
   pass: Pass,
   { damaged, lost, retried, decisions, withheldBefore }: JudgedBatch,
@@ -19,7 +19,7 @@ export function withDamage(
   return {
     ...pass,
     withheld,
-    // These rows are withheld for the first time, which a backfill can say only so.
+    // These rows are withheld for the first time, which a backfill can record only as a negative release.
     releasedBy: retried && addReasons({}, pass.withheldBy, -1),
     owed: Object.keys(owed).length > 0 ? owed : undefined,
     lost: Object.keys(lost).length > 0 ? lost : undefined,

@@ -29,7 +29,6 @@ const PAGE_RECEIPTS = 5000;
 /** A delivery gives up its lease a moment before it stores its receipt. */
 const RECEIPT_DELAY_MS = 300;
 
-/** The exporter's part in an erasure. */
 @Injectable()
 export class ExporterErasure {
   constructor(
@@ -86,7 +85,7 @@ export class ExporterErasure {
     return [...new Set([...live, ...removed].map((sink) => groupOf(this.settings, workspace, sink)))];
   }
 
-  /** Why a sink waits can name a path, and so can what its previews have opened. */
+  /** A sink's reason for waiting can name a path, and so can the indexes that its previews have cached. */
   private async forgetReasons(workspace: Workspace): Promise<Counts> {
     this.indexCache.forget(workspace.id);
     await this.database.query(

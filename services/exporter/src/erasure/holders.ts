@@ -3,7 +3,6 @@ import type { Pass } from '../ledger/pass';
 
 export type LanePass = Pick<Pass, 'backfill' | 'from' | 'through' | 'withheld' | 'repair'>;
 
-/** Some rows of a segment. */
 export interface SoughtRows<Passed = LanePass> extends Pick<MatchedRows, 'seq' | 'formerly' | 'isWhole'> {
   /** Left out if it is not known which rows they are. */
   scopes?: number[];
@@ -11,7 +10,7 @@ export interface SoughtRows<Passed = LanePass> extends Pick<MatchedRows, 'seq' |
   wasThereFor?: (pass: Passed) => boolean;
 }
 
-/** Those of a lane's passes and intents. Only the passes have a time. */
+/** The receipts of a lane's passes and intents that hold any of these rows. Only passes have a time. */
 export function deliveriesHolding<Passed extends Pass & { at?: string }>(
   lane: Passed[],
   cuts: SoughtRows<Passed>[],
@@ -23,9 +22,8 @@ export function deliveriesHolding<Passed extends Pass & { at?: string }>(
 }
 
 /**
- * Which of a lane's passes, in their order, sent any of these rows of its partition. A pass sent what it
- * did not withhold, and a backfill what it took off the withheld list. A repair names what it sent.
- * `cuts` are in order too.
+ * Which of a lane's passes sent any of these rows. Both lists must be in order. A pass sent what it did not withhold, a
+ * backfill sent what it took off the withheld list, and a repair lists what it sent.
  */
 export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: SoughtRows<Passed>[]): Passed[] {
   const unsent = new Map<number, number[]>();
@@ -60,7 +58,7 @@ export function holdersOf<Passed extends LanePass>(passes: Passed[], cuts: Sough
   });
 }
 
-/** Which intents would have sent any. Each follows the passes before it, and changes nothing for those after. */
+/** Which intents would have sent any of these rows. Each is tested alone, after the passes that precede it. */
 export function intentsHolding<Intent extends LanePass>(
   intents: Intent[],
   passes: Intent[],

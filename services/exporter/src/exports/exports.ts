@@ -33,7 +33,7 @@ export class Exports {
   ): Promise<ExportResult> {
     const start = after ?? since ?? (await this.passes.position(workspace));
     const all = await this.sinks.namedOrAll(workspace, name);
-    // Nobody chose a hold, so it must not pass for success.
+    // Only a pause that someone chose may be skipped. A held sink must be reported as failed.
     const leftOut = all.filter(({ paused, heldSince }) => paused && !heldSince && name === undefined);
     const sinks = all.filter((sink) => !leftOut.includes(sink));
     const heads = await this.heads.deliverable(workspace);

@@ -52,7 +52,7 @@ export class Claims {
     return renewed.length > 0;
   }
 
-  /** Lets go, and leaves word for `weir status` of what the lane waits for. */
+  /** Gives up the claim, and records for `weir status` what the lane waits for. */
   async release(lane: Lane, problem: Problem | undefined): Promise<void> {
     await this.database.query(
       lane.workspace.id,
@@ -70,7 +70,7 @@ export class Claims {
     );
   }
 
-  /** Adds to the word that `release` left. */
+  /** Adds the time of the next try to what `release` recorded. */
   async noteNextTry(lane: Lane, at: Date): Promise<void> {
     await this.database.query(
       lane.workspace.id,

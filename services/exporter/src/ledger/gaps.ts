@@ -9,10 +9,10 @@ import type { Lane, Pass, Watermark } from './pass';
 const STREAM = 'gaps';
 const NAMED_SEGMENTS = 5;
 
-/** Not among the lane's own events, which the audit passes over. */
+/** A stream of its own, because the audit trail leaves out the lanes' streams. */
 const events = new EventStore<SinkGap & { type: 'gap-recorded' }>('exporter');
 
-/** With the pass that goes by lost rows. */
+/** Records a gap if the pass has skipped lost rows. */
 export async function recordGap(
   tx: Transaction,
   { sink, partition }: Lane,
@@ -33,7 +33,7 @@ export async function readGaps(tx: Transaction, name: string | undefined): Promi
   return all.filter(({ sink }) => sink === (name ?? sink));
 }
 
-/** The segments that a sink has gone round, given its watermark in each partition. */
+/** The damaged segments that a sink has skipped and still owes, given its watermark in each partition. */
 export function owedBy(watermarks: Watermark[]): { segment: string; rows: number }[] {
   return watermarks.flatMap(({ totals: { owed = {} } }, partition) =>
     Object.entries(owed).map(([seq, rows]) => ({

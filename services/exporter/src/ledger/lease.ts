@@ -3,11 +3,11 @@ import { Problem } from '@weir/shared/contracts/problems';
 import type { Permit } from '../sinks/destination';
 
 const RENEW_MS = LEASE_MS / 6;
-/** Given up this long before the grantor counts it as over. */
+/** The holder gives up a lease this long before the grantor counts it as over. */
 const MARGIN_MS = 1000;
 
 export const CLAIM_POLL_MS = 100;
-/** Of a delivery that is superseded, without delivering anything in between. */
+/** How often in a row a superseded delivery starts again without delivering anything. */
 export const MAX_RESTARTS = 20;
 
 /** The rules or the lane's owner changed under a delivery, which must start again from the watermark. */
@@ -17,7 +17,7 @@ export class Superseded extends Problem {
   }
 }
 
-/** Runs `work` under a lease that `hold` takes, and renews for as long as it can. An answer may be `staleMs` old. */
+/** Runs `work` under a lease, which `hold` takes and renews. An answer from `hold` may be `staleMs` old. */
 export async function underLease<Result>(
   hold: () => Promise<boolean>,
   work: (permit: Permit) => Promise<Result>,

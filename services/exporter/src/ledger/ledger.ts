@@ -15,12 +15,12 @@ import { project, type RangePassed, receiptOf } from './project';
 
 const REPLAY_PAGE_EVENTS = 500;
 
-/** Any other intent stays until its own bytes have a receipt: they may have arrived, and an erasure must say so. */
+/** An uncheckable intent stays until its own bytes have a receipt: they may have arrived, as an erasure must say. */
 const IS_CHECKABLE = "pass ->> 'isUncheckable' IS NULL";
 
 const streamOf = ({ sink, partition }: Lane): string => `passes-${sink.id}-${partition}`;
 
-/** What each sink has passed, what it is about to deliver, and what it has left for a backfill. */
+/** Records each sink's passes, its intents, and the rows that it has left for a backfill. */
 @Injectable()
 export class Ledger {
   private readonly events = new EventStore<RangePassed>('exporter');
@@ -52,7 +52,7 @@ export class Ledger {
     });
   }
 
-  /** Those that a next attempt can settle. A failed backfill's rows stay for the next, under an intent of its own. */
+  /** The intents that a next attempt can settle. A failed backfill's rows are left for the next backfill. */
   async intents(lane: Lane): Promise<Pass[]> {
     const sql = `SELECT pass FROM exporter.intents WHERE ${IN_LANE} AND (${IS_CHECKABLE} OR (pass ->> 'backfill' IS NULL
                  AND (pass ->> 'from')::bigint > (SELECT coalesce(max(seq), 0) FROM exporter.watermarks WHERE ${IN_LANE})))`;
@@ -87,8 +87,8 @@ export class Ledger {
   ): Promise<Receipt | undefined> {
     return this.database.transaction(lane.workspace.id, async (tx) => {
       const watermark = await this.checkTurn(tx, lane, pass);
-      // An object that exists needs its receipt whatever has happened to the sink since.
-      // A held sink's passes come with `alongside`.
+      // An object that exists needs its receipt whatever has happened to the sink since. Passes that come with
+      // `alongside` are exempt too, since they are recorded while the sink is held.
       if (!pass.receipt && !alongside) await this.checkActive(tx, lane.sink);
       await alongside?.(tx);
       const event: RangePassed = { type: 'range-passed', at: new Date().toISOString(), ...pass };

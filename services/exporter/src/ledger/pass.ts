@@ -4,20 +4,20 @@ import { placesHeld, type SegmentIndex } from '@weir/shared/store/segments';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Sink } from '../sinks/sink';
 
-/** One sink's way through one partition. */
+/** One sink on one partition. */
 export interface Lane {
   workspace: Workspace;
   sink: Sink;
   partition: number;
 }
 
-/** Why each withheld scope of a segment was withheld, by its place in the segment's index. */
+/** Why each withheld scope of a segment was withheld, by its position in the segment's index. */
 export type WithheldScopes = Record<number, WithholdingReason> & {
   /** None of its rows was sent, because it was damaged. */
   isDamaged?: true;
 };
 
-/** The same, after an upgrade has split the scopes that it names. */
+/** Maps withheld scopes to their present positions, after an upgrade has split them. */
 export function inPresentPlaces(withheld: WithheldScopes, index: SegmentIndex): WithheldScopes {
   const present: WithheldScopes = {};
   for (const [scope] of index.runs)
@@ -29,21 +29,21 @@ export function inPresentPlaces(withheld: WithheldScopes, index: SegmentIndex): 
 export interface Pass {
   /** Which of the lane's backfills this is. Left out when the pass moves the watermark. */
   backfill?: number;
-  /** Past `through` for an object that was found after a restore, which belongs to no range. */
+  /** Greater than `through` for an object that was found after a restore, which belongs to no range. */
   from: number;
   through: number;
-  /** The range's name, the same in every attempt. Its receipt has the object's, which may differ in a table. */
+  /** The range's name, the same in every attempt. The receipt has the object's name, which can differ in a table. */
   location: string;
   withheldBy: ReasonCounts;
   /** The rows that a backfill sends, by the reason that they were withheld for. */
   releasedBy?: ReasonCounts;
   /** What is left for a backfill, by sequence number. An empty entry clears what was there. */
   withheld: Record<number, WithheldScopes>;
-  /** The rows of the damaged segments that it went round, by sequence number. Null settles one from before. */
+  /** Row counts of the damaged segments that the pass skipped, by sequence number. Null settles an earlier one. */
   owed?: Record<number, number | null>;
-  /** The rows of the segments that had been given up when it came to them. */
+  /** Row counts of the segments that had been discarded when the pass reached them. */
   lost?: Record<number, number>;
-  /** The partition's newest removal when its rows were read. It tells an erasure, with no clock, which had gone. */
+  /** The partition's newest removal when the rows were read. From it an erasure knows which rows were already gone. */
   lastRemoval?: number;
   /** Left out when every row was withheld. */
   receipt?: Omit<Receipt, 'deliveredAt'>;
@@ -56,11 +56,10 @@ export interface Pass {
   };
 }
 
-/** Which rows a pass sent. */
 export interface SentScopes {
   /** Left out if any segment of its range may have some. */
   seqs?: number[];
-  /** `places` are a scope's own, and those that its rows had before upgrades. */
+  /** `places` are a scope's position, and those that its rows had before upgrades. */
   has(seq: number, places: number[]): boolean;
 }
 
@@ -69,7 +68,7 @@ export interface SinkTotals {
   bytes: number;
   withheldBy: ReasonCounts;
   lastDeliveredAt: string | null;
-  /** Of one lane: what it has gone round, and has yet to settle. */
+  /** For one lane only: the damaged segments that it has skipped, and has yet to settle. */
   owed?: Record<number, number>;
 }
 

@@ -15,7 +15,7 @@ export interface RecordedPass {
   receipt: Receipt | null;
 }
 
-/** Between replicas. */
+/** How far replicas' clocks may differ. */
 const CLOCK_SKEW_MS = 60_000;
 const PAGE_EVENTS = 500;
 

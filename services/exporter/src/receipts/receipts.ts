@@ -32,8 +32,8 @@ export class Receipts {
   ) {}
 
   /**
-   * Reads back every object that can be, and checks that each lane's ranges join up from its start to its watermark.
-   * A removed sink's objects may have been deleted on purpose, so they are read only when it is asked for.
+   * Reads back every object that can be read, and checks that each lane's ranges join up from its start to its
+   * watermark. A removed sink's objects may have been deleted on purpose, so they are read only if it is named.
    */
   async verify(workspace: Workspace, name: string | undefined): Promise<ReplyOf<'verifyReceipts'>> {
     const { live, removed } = await this.sinks.load(workspace);

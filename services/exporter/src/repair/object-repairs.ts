@@ -24,7 +24,7 @@ import type { SinkRepair } from './object-writer';
 import { RowRepair } from './row-repair';
 import { RunRepair } from './run-repair';
 
-/** After these a repair goes on to the sink's next object. Any other fault would meet each of them. */
+/** After these a repair goes on to the sink's next object. Any other fault would recur for each of them. */
 const FAULTS_OF_AN_OBJECT = [
   'foreign-object',
   'damaged-segment',
@@ -103,7 +103,7 @@ export class ObjectRepairs {
     const damaged = await this.damaged(repair, await this.receiptsOf([lane]));
     if (damaged.length === 0) return;
     await this.drainer.holding(lane, async () => {
-      // A repair takes the next backfill's number, so an object that a crash left under it could get no receipt later.
+      // A repair takes the next backfill's number, so first adopt any object that a crash left under that number.
       await this.deliverer.adoptOrphans(lane).catch((error: unknown) => {
         // A table that is made again from the receipts leaves that object out.
         if (codeOf(error) !== 'table-damaged') passOver(repair, error);
@@ -125,7 +125,7 @@ export class ObjectRepairs {
     } catch (error) {
       if (codeOf(error) !== 'table-damaged') throw error;
     }
-    // Its metadata is made from its data files.
+    // A table's metadata is rebuilt from its data files, so those must all have been repaired.
     if (result.failed.some((failure) => failure.sink === sink.name)) return;
     const names = lanes.map(({ partition }) => laneName(partition));
     await this.holdingAll(lanes, async (permit) =>

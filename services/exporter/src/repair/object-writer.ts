@@ -11,7 +11,6 @@ import { noteSetAside } from './set-aside';
 /** Beside `rows/` and `runs/`, so that their readers meet no row twice. */
 const DAMAGED = 'damaged';
 
-/** One sink's repair. */
 export interface SinkRepair extends Caller {
   sink: Sink;
   objects: ObjectStore;
@@ -65,7 +64,7 @@ export class ObjectWriter {
     const { sink, location } = receipt;
     const digest = await objects.digest(location);
     if (!digest) return false;
-    // Somebody has put it back meanwhile.
+    // Someone has restored the right object meanwhile.
     if (digest.contentHash === receipt.contentHash) throw new Superseded();
     const keptAt = `${DAMAGED}/${location}.${digest.contentHash.slice(-12)}`;
     const kept = await objects.digest(keptAt);

@@ -8,8 +8,8 @@ const WITH_OBJECTS = `
   UNION ALL SELECT export_id FROM exporter.run_receipts WHERE ${OF_IDS} AND receipt -> 'repaired' IS NULL`;
 
 /**
- * Where the rows of these deliveries are now. An object that a repair replaced holds none, and what the repair
- * kept of it may hold all.
+ * Where the rows of these deliveries are now. An object that a repair replaced holds none, but the copy that the repair
+ * set aside may hold them all.
  */
 export async function afterRepairs<Copy extends Omit<Receipt, 'deliveredAt'> & { deliveredAt?: string }>(
   tx: Transaction,

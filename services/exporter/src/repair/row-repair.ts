@@ -20,14 +20,14 @@ export interface DamagedPass {
   eventSeq: number;
   pass: RangePassed;
   sent: SentScopes;
-  /** Shared by the lane's, and kept up to date. */
+  /** Shared by all the lane's damaged passes, and kept up to date. */
   history: LaneHistory;
 }
 
 interface Reading {
   lines: Buffer[];
   rows: number;
-  /** Of the oldest rules behind the decisions. */
+  /** The oldest version of the rules behind the decisions. */
   version: number;
   /** The first batch's, which was read before the others. */
   lastRemoval?: number;
@@ -36,7 +36,7 @@ interface Reading {
 
 const isFound = ({ from, through }: Pass): boolean => from > through;
 
-/** Writes an object of rows again: those that it held, less those that the gate no longer gives. */
+/** Writes an object again with the rows that it held, less those that the gate no longer allows. */
 @Injectable()
 export class RowRepair {
   constructor(
@@ -49,7 +49,7 @@ export class RowRepair {
     private readonly writer: ObjectWriter,
   ) {}
 
-  /** The passes that these receipts belong to now. The caller holds the lane, until it has mended them. */
+  /** The passes that now own these receipts. The caller must hold the lane until it has repaired them. */
   async passesOf(lane: Lane, receipts: Receipt[]): Promise<DamagedPass[]> {
     const wanted = new Set(receipts.map(({ exportId }) => exportId));
     const history = new LaneHistory();

@@ -12,7 +12,7 @@ import { RunReader } from '../runs/run-reader';
 import { sizeAndHashOf } from '../sinks/destination';
 import { ObjectWriter, type SinkRepair } from './object-writer';
 
-/** A run's object is whole or absent, and named by its hash. So it is written as it was, or its receipt ends. */
+/** A run's object is named by its hash, so it is either written exactly as it was, or its receipt is ended. */
 @Injectable()
 export class RunRepair {
   constructor(

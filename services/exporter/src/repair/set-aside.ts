@@ -4,7 +4,7 @@ import { EventStore } from '@weir/shared/platform/events';
 
 const STREAM = 'set-aside';
 
-/** Told before the copy is made, so that no copy is unaccounted for. */
+/** Recorded before the copy is made, so that no copy is unaccounted for. */
 interface ObjectSetAside {
   type: 'object-set-aside';
   actor: string;
@@ -20,7 +20,7 @@ export async function noteSetAside(tx: Transaction, event: Omit<ObjectSetAside, 
   await events.append(tx, STREAM, [{ type: 'object-set-aside', ...event }]);
 }
 
-/** Each copy once, though a repair that was cut short tells of it again. */
+/** Each copy once, even if an interrupted repair recorded it twice. */
 export async function readSetAside(tx: Transaction): Promise<ObjectSetAside[]> {
   const stored = await events.read(tx, STREAM, 0);
   return [...new Map(stored.map(({ event }) => [event.copy.location, event])).values()];

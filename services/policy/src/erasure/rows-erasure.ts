@@ -21,7 +21,6 @@ import type { Confirmed, Erasure, Progress, RowsStage } from '../erasure-records
 import { addToRecord, type KeptRecord, NOTHING_ERASED } from '../erasure-records/record';
 import { RowsSurvey } from './rows-survey';
 
-/** The steps that erase a session, a directory, a run or an actor. */
 @Injectable()
 export class RowsErasure {
   constructor(

@@ -25,7 +25,6 @@ import { checkUnchanged, erasureIdOf, previewIdOf } from './preview-id';
 import type { Progress, WorkspaceStage } from '../erasure-records/progress';
 import { addToRecord, NOTHING_ERASED } from '../erasure-records/record';
 
-/** The steps that erase a workspace. */
 @Injectable()
 export class WorkspaceErasure {
   constructor(

@@ -37,7 +37,6 @@ export function originsAmong(ids: readonly unknown[], own: unknown): string[] | 
   return origins.size > 0 ? [...origins] : undefined;
 }
 
-/** What a sub-agent said to its parent. */
 export interface Report {
   /** The sub-agent's or its thread's id. */
   agent: string;

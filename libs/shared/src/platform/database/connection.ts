@@ -56,7 +56,6 @@ export class Connection {
     return new Connection(await dataSource.initialize(), begin, afterCommit, keepsPlans);
   }
 
-  /** Names of the migrations that have not been run. */
   async pendingMigrations(): Promise<string[]> {
     const applied = await this.appliedMigrations();
     const known = this.dataSource.migrations.map(({ name }) => name!);

@@ -38,7 +38,6 @@ export class Database {
     return this.connection.shares.run(workspaceId, () => this.run(workspaceId, work));
   }
 
-  /** One statement in a transaction of its own. */
   query<Row = never>(workspaceId: string, sql: string, parameters?: unknown[]): Promise<Row[]> {
     return this.transaction(workspaceId, (tx) => tx.query<Row>(sql, parameters));
   }

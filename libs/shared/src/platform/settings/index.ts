@@ -2,7 +2,6 @@ import type { Limits } from '../../contracts/api';
 
 export * from './read-all';
 
-/** The machine that an embedded Weir runs on. */
 export interface Machine {
   name: string;
   userHome: string;

@@ -50,7 +50,6 @@ export async function readSessionFacts(
   return all;
 }
 
-/** The facts of all parts of these sessions. */
 export async function readSessionParts(
   tx: Transaction,
   dataKey: DataKey,

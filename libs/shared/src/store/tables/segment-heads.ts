@@ -6,7 +6,6 @@ import type { Workspace } from '../../contracts/workspace';
 
 export const SEGMENT_KEY = 'segment key';
 
-/** The columns of a `HeadRow`. */
 export const SEGMENT_HEAD = `partition, seq, session_key, rows, wrapped_key, ${readable('sealed_index')} AS sealed_index`;
 
 const PARTS = ['sealed_index', 'body', 'sealed_usage'] as const;

@@ -5,7 +5,6 @@ import { unlessDamaged } from '../damage';
 import { damagedData, DataKey } from '../../platform/sealing';
 import { openBody, type SealedRows, sealIndex, type SegmentIndex } from '../segments';
 
-/** A segment as the table has it. */
 export interface TableSegment extends SealedRows {
   seq: number;
   sessionKey: string;

@@ -17,7 +17,6 @@ import type { Caller } from '../workspaces';
 export const ROUTE_NAME = 'weir:route';
 const METHODS = { GET: Get, POST: Post, PUT: Put, DELETE: Delete };
 
-/** A request that has passed the guard. */
 export type AdmittedRequest = FastifyRequest & {
   routeName: RouteName;
   /** The code of the problem that the request was answered with. */

@@ -4,7 +4,6 @@ import { addToRuns } from '../../rows/drafts/draft';
 import { rewritingOf } from '../../rows/drafts/likeness';
 import { headOf, timesOf, typeOf } from '../../rows/drafts/row-head';
 
-/** A segment whose rows cannot be read. */
 export interface UnreadableSegment {
   seq: number;
   rows: number;

@@ -40,7 +40,6 @@ const FORGET = `
     (SELECT count(*) FROM capture.agentenv_human_baseline_consent_events
      WHERE ${MINE} AND session_id IN (TABLE baselines)) AS human_baseline_consent_event`;
 
-/** Capture's part in an erasure. */
 @Injectable()
 export class CaptureErasure {
   constructor(

@@ -26,7 +26,6 @@ import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
 import { keepMarks, openSummary } from '../../rows/usage/summary';
 import { cutSegment } from './cut-segment';
 
-/** Some of a segment's rows. */
 export interface Cut {
   partition: number;
   seq: number;

@@ -8,7 +8,6 @@ import {
 
 type Keep = InputOf<'setRetention'>['keep'];
 
-/** What a workspace has set for itself. */
 export type OwnLimits = Partial<Record<ExpiringClass, Keep>>;
 
 export interface RetentionSet {

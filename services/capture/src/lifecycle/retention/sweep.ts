@@ -4,7 +4,6 @@ import type { Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 
-/** One class of one workspace, at one time. */
 export interface Sweep {
   workspace: Workspace;
   now: Date;

@@ -18,7 +18,6 @@ import type { RereadRow } from './rereader';
 import { type RowScopes, splitScopes } from './split-scopes';
 import { partsOfLine, redactedHead, parsedRowsOf, type ParsedRow } from './stored-row';
 
-/** Whose rows a segment holds. */
 export type Writer = Pick<SegmentIndex, 'source' | 'actor'>;
 
 export interface ReplayParts {

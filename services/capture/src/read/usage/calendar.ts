@@ -5,7 +5,6 @@ const QUARTER_HOUR_MS = 15 * 60_000;
 const HOURS_MS = 3_600_000;
 const OFFSET = /GMT([+-])(\d\d):(\d\d)/;
 
-/** The days of one time zone. */
 export class Calendar {
   private readonly zone: Intl.DateTimeFormat | undefined;
   private readonly days = new Map<number, string>();

@@ -38,7 +38,6 @@ export class Senders {
     this.fingerprints = new LRUCache({ max: 1000, memoMethod: (text) => fingerprint(text).slice(0, 24) });
   }
 
-  /** The facts of all parts of these sessions. */
   readParts(tx: Transaction, sessionKeys: string[]): Promise<FactsBySession> {
     return readSessionParts(tx, this.dataKey, sessionKeys);
   }

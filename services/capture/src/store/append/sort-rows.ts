@@ -42,7 +42,6 @@ export interface SortingContext {
   remembersIgnored: boolean;
 }
 
-/** Decides what becomes of each of a draft's rows. */
 export function sortRows(draft: Draft, rulings: Ruling[], context: SortingContext): Sorted {
   const { known, taken, remembersIgnored } = context;
   const tally: Tally = { rows: 0, duplicates: 0, ignored: 0, redacted: 0, pending: 0 };

@@ -44,7 +44,6 @@ const MAX_SPELLINGS = 4096;
 const MAX_NAMES = 2048;
 const AS_GIVEN: Route = { standing: 'current', worktreesLeft: [], hops: 0 };
 
-/** The spelling with every link resolved. */
 export function resolved(spelling: Spelling): Spelling {
   return spelling.link ? resolved(spelling.link.leadsTo) : spelling;
 }

@@ -39,7 +39,6 @@ export class PathTree<T> {
     return depth < 0 ? path.names.length : depth;
   }
 
-  /** The values here and beneath. */
   all(): T[] {
     const trees: PathTree<T>[] = [this];
     for (const tree of trees) for (const child of tree.children.values()) trees.push(child);

@@ -20,7 +20,6 @@ export interface RuleMatch {
   given: Path;
 }
 
-/** Directory rules, found under any spelling of their directories. */
 export class DirectoryRules {
   readonly tree = new PathTree<RuleMatch>();
 

@@ -20,7 +20,6 @@ interface Assignment {
   partitions: Map<number, Uncommitted>;
 }
 
-/** One member of a consumer group. */
 export class KafkaSubscription implements LogSubscription {
   private readonly member: Reconnecting<void>;
   private readonly commitOrder = new Mutex();
