@@ -15,6 +15,15 @@ export function toProblem(error: unknown): Problem {
   return code && status ? new Problem(status, code, messageOf(error), details) : asProblem(error);
 }
 
+/** For a read whose failure means only that there is nothing to go by. */
+export function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
 export function exitStatusOf(problem: Problem): 1 | 2 {
   const isAboutUsage = !(problem instanceof Refusal) || problem.code.startsWith('invalid-');
   return problem.status === 400 && isAboutUsage ? 2 : 1;

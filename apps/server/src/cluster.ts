@@ -10,7 +10,7 @@ import { Application, componentOf, type RunningServer } from './application';
 import { Closers } from './closers';
 import { clusterConfig } from './cluster-config';
 import { DatabaseProbe } from './database-probe';
-import { openClusterDatabase } from './databases';
+import { openClusterDatabase, requireMigrated } from './databases';
 import { stopInTime } from './stopping';
 import { checkStore } from './upkeep';
 
@@ -39,9 +39,7 @@ export function startCluster({ services, port, host }: ClusterOptions): Promise<
     const egress = closers.add(config.egress);
 
     const connection = await openClusterDatabase(closers);
-    if ((await connection.pendingMigrations()).length > 0) {
-      throw new Problem(500, 'not-migrated', 'The database is not up to date. Run "weir migrate" first.');
-    }
+    await requireMigrated(connection);
     await checkStore({ connection, services, dataKey: keys.dataKey }, closers);
     const log = closers.add(new KafkaLog(kafka));
     const notices = closers.add(new KafkaNotices(kafka));

@@ -40,6 +40,11 @@ export async function openEmbeddedDatabase(home: string, closers: Closers): Prom
   );
 }
 
+export async function requireMigrated(connection: Connection): Promise<void> {
+  if ((await connection.pendingMigrations()).length > 0)
+    throw new Problem(500, 'not-migrated', 'The database is not up to date. Run "weir migrate" first.');
+}
+
 export async function openClusterDatabase(closers: Closers): Promise<Connection> {
   const options = serverOptions(requiredSetting('WEIR_DATABASE_URL'));
   try {

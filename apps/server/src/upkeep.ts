@@ -8,12 +8,11 @@ import {
   keepKeyInUse,
   type Rewrapped,
 } from '@weir/shared/tenancy/keyring';
-import { Problem } from '@weir/shared/contracts/problems';
 import type { ServiceName } from '@weir/shared/contracts/routes';
 import type { DataKey } from '@weir/shared/platform/sealing';
 import { admitBackupRole, createRoles } from './backup-roles';
 import { Closers } from './closers';
-import { embeddedDataDirectory, openClusterDatabase } from './databases';
+import { embeddedDataDirectory, openClusterDatabase, requireMigrated } from './databases';
 import { explainHomeFailure } from './home/home-problems';
 import { checkHome, type OpenHome, openHome } from './home/open-home';
 import { SafeguardFiles } from './home/safeguard-files';
@@ -86,8 +85,7 @@ function withMigrated<Result>(
       await connection.migrate();
       await checkHome(home!, opened);
     }
-    if ((await connection.pendingMigrations()).length > 0)
-      throw new Problem(500, 'not-migrated', 'The database is not up to date. Run "weir migrate" first.');
+    await requireMigrated(connection);
     return work(connection);
   });
 }

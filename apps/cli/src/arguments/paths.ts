@@ -1,17 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, normalize, resolve, sep } from 'node:path';
-import { wrongUsage } from '../failures';
+import { orNothing, wrongUsage } from '../failures';
 
 const WINDOWS_PATH = /^([a-z]:([\\/]|$)|\\\\|\/\/[^/])/i;
 const URL_LIKE = /^([a-z][a-z\d+.-]+:\/\/|kafka:)/i;
 
 export function realPath(path: string): string | undefined {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => realpathSync.native(path));
 }
 
 /** As the shell spells it, since rules and transcripts hold that spelling. Undefined if it cannot be told. */

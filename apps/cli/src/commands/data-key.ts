@@ -12,7 +12,7 @@ export function addDataKeyCommands(program: Command, context: Context): void {
       refuseRemote(context);
       const home = await holdDatabase(context);
       const moving = (await import('@weir/server')).rewrapDataKey(home);
-      const report = await withProgress(output, moving, async () => 'Rewrapping...');
+      const report = await withProgress(output, moving, 'Rewrapping...');
       output.result(report, () => [
         `Values moved to data key ${report.keyId}: ${report.rewrapped}.`,
         nextStep(report),

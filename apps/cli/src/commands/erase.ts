@@ -100,7 +100,7 @@ async function noteSetAside({ output, remoteUrl }: Context): Promise<void> {
 async function eraseAsShown(context: Context, erasing: Erasing): Promise<ErasureResult> {
   for (let changes = 0; ; changes++) {
     const preview = await erasing.preview();
-    for (const line of describeErasure('This will erase', preview)) context.output.note(line);
+    context.output.notes(describeErasure('This will erase', preview));
     const keepsGrowing = changes === CHANGES_OF_GROWING;
     await context.confirm(
       keepsGrowing

@@ -4,7 +4,7 @@ import type { ReplyOf, RequestOf, RuleTarget } from '@weir/shared/contracts/api'
 import { PRIVACY_CLASSES, type PrivacyClass } from '@weir/shared/contracts/privacy';
 import { MEANINGS } from '@weir/shared/contracts/wording';
 import { oneOf } from '../arguments/values';
-import { wrongUsage } from '../failures';
+import { orNothing, wrongUsage } from '../failures';
 import { hintsAfter } from '../reports/directory-report';
 import { table } from '../terminal/text';
 import { SOURCE_EXAMPLES } from './client-words';
@@ -44,8 +44,8 @@ export function addPolicyCommands(program: Command, context: Context): void {
       const target = ruleTarget(context, dir, options, ', and then a class');
       const rule = await context.api.call('setRule', { ...target, class: classNamed(word) });
       output.result(rule, () => [`Rule set: ${rule.kind} ${rule.target} is ${rule.class}.`]);
-      for (const doubt of await doubtsAbout(context, target, rule.class)) output.note(doubt);
-      for (const hint of hintsAfter(rule)) output.note(hint);
+      output.notes(await doubtsAbout(context, target, rule.class));
+      output.notes(hintsAfter(rule));
     });
 
   withRuleOptions(define(policy, 'unset [dir]', 'remove a rule', 'policy unset ~/diary'))
@@ -54,7 +54,7 @@ export function addPolicyCommands(program: Command, context: Context): void {
       const target = ruleTarget(context, dir, options, '');
       const rule = await context.api.call('unsetRule', target);
       output.result(rule, () => [`Removed the ${rule.class} rule on ${rule.kind} ${rule.target}.`]);
-      for (const hint of hintsAfter(rule)) output.note(hint);
+      output.notes(hintsAfter(rule));
     });
 
   addReleaseCommand(policy, context);
@@ -117,12 +117,10 @@ function ruleTarget(
 }
 
 function classNamed(word: string | undefined): PrivacyClass {
-  try {
-    return parseClass(word ?? '');
-  } catch {
-    const fault = word === undefined ? 'The class is missing' : `"${word}" is not a class`;
-    throw wrongUsage(`${fault}. Choose one of: ${PRIVACY_CLASSES.join(', ')}.`);
-  }
+  const named = orNothing(() => parseClass(word ?? ''));
+  if (named) return named;
+  const fault = word === undefined ? 'The class is missing' : `"${word}" is not a class`;
+  throw wrongUsage(`${fault}. Choose one of: ${PRIVACY_CLASSES.join(', ')}.`);
 }
 
 async function settle(
@@ -132,7 +130,7 @@ async function settle(
   const changed = change && (await context.api.call('changePolicySettings', change));
   const settings = changed ?? (await context.api.call('showPolicySettings', {}));
   context.output.result(settings, () => describeSettings(settings));
-  for (const hint of changed ? hintsAfter(changed) : []) context.output.note(hint);
+  context.output.notes(changed ? hintsAfter(changed) : []);
 }
 
 function describeSettings(settings: ReplyOf<'showPolicySettings'>): string[] {

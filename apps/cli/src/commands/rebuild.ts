@@ -91,7 +91,7 @@ async function rebuild(context: Context, paths: string[]): Promise<void> {
 
 async function takeBack(context: Context, api: ApiClient, sink?: string): Promise<TakenBack[]> {
   const taking = api.call('restoreRows', { sink });
-  const { sinks } = await withProgress(context.output, taking, async () => "Reading the sinks' copies...");
+  const { sinks } = await withProgress(context.output, taking, "Reading the sinks' copies...");
   context.failIf(sinks.some(({ problem }) => problem));
   return sinks;
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { repairAdvice, verdictOn, whatWasNotRead } from '@weir/shared/contracts/wording';
 import { describeGap } from '../reports/damage-report';
-import { describeLeftOut, describeSinkRepair } from '../reports/repair-report';
+import { describeFault, describeLeftOut, describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { capped, moment, size, table } from '../terminal/text';
 import type { Context } from '../context';
@@ -39,18 +39,14 @@ export function addReceiptsCommands(program: Command, context: Context): void {
     'receipts verify archive',
   ).action(async (sink: string | undefined) => {
     const verifying = context.api.call('verifyReceipts', { sink });
-    const result = await withProgress(output, verifying, async () => 'Verifying...');
+    const result = await withProgress(output, verifying, 'Verifying...');
     const { failed } = result;
     output.result(result, () => [
       verdictOn(result),
       ...whatWasNotRead(result),
       ...(result.gaps ?? []).map(describeGap),
     ]);
-    const faults = capped(
-      failed,
-      (fault) => `Sink ${fault.sink}${fault.location ? `, ${fault.location}` : ''}: ${fault.reason}`,
-    );
-    for (const line of [...faults, ...repairAdvice(result)]) output.note(line);
+    output.notes([...capped(failed, describeFault), ...repairAdvice(result)]);
     context.failIf(failed.length > 0);
   });
 
@@ -63,10 +59,9 @@ export function addReceiptsCommands(program: Command, context: Context): void {
     .option('--new-folder', "if the sink's folder is gone for good: make it again, and fill it")
     .action(async (sink: string | undefined, { newFolder }: { newFolder?: boolean }) => {
       const repairing = context.api.call('repairReceipts', { sink, newFolder });
-      const result = await withProgress(output, repairing, async () => 'Repairing...');
+      const result = await withProgress(output, repairing, 'Repairing...');
       output.result(result, () => describeSinkRepair(result));
-      const failures = capped(result.failed, ({ sink, reason }) => `Sink ${sink} is not repaired: ${reason}`);
-      for (const line of failures) output.note(line);
+      output.notes(capped(result.failed, ({ sink, reason }) => `Sink ${sink} is not repaired: ${reason}`));
       context.failIf(result.failed.length > 0 || (sink !== undefined && result.unread.length > 0));
     });
 }

@@ -28,7 +28,7 @@ export function addReleaseCommand(policy: Command, context: Context): void {
 async function release(context: Context, id: string): Promise<void> {
   const { api, output } = context;
   const previewing = api.call('previewRelease', { id });
-  const { ticket, ...preview } = await withProgress(output, previewing, async () => 'Previewing...');
+  const { ticket, ...preview } = await withProgress(output, previewing, 'Previewing...');
   const { session, rows } = preview;
   if (rows === 0) {
     return output.result({ ...preview, backfills: [] }, () => [
@@ -37,7 +37,7 @@ async function release(context: Context, id: string): Promise<void> {
     ]);
   }
 
-  for (const line of describePreview(preview)) output.note(line);
+  output.notes(describePreview(preview));
   await context.confirm(`Release ${counted(rows, 'row')} to every sink? What is sent cannot be taken back.`);
   await api.call('releaseSession', { id: session, ticket });
   output.say([`Released ${counted(rows, 'row')}. Later rows of the session may be held again.`]);
@@ -89,7 +89,7 @@ async function offerBackfill(
   const backfill: Backfill = { sink: name, sent: 0, left: 0, failed: [] };
   for (const session of isAgreed ? [...waiting.keys()] : []) {
     const sending = api.call('backfillSink', { name, session });
-    const { rows, failed } = await withProgress(output, sending, async () => 'Sending...');
+    const { rows, failed } = await withProgress(output, sending, 'Sending...');
     backfill.sent += rows;
     backfill.failed = failed;
     if (failed.length > 0) break;

@@ -15,7 +15,7 @@ export function addReplayCommand(program: Command, context: Context): void {
   ).action(async () => {
     const rebuilt: Record<string, number> = {};
     for (const route of ['replayRuns', 'replayReceipts'] as const) {
-      const reply = await withProgress(output, context.api.call(route, {}), async () => 'Replaying...');
+      const reply = await withProgress(output, context.api.call(route, {}), 'Replaying...');
       Object.assign(rebuilt, reply.rebuilt);
     }
     output.result({ rebuilt }, () =>

@@ -65,7 +65,7 @@ async function review(context: Context): Promise<void> {
     restoredAt,
     lastRowAt,
     sinks: held,
-  } = await withProgress(output, reading, async () => 'Reading the destinations...');
+  } = await withProgress(output, reading, 'Reading the destinations...');
   if (!restoredAt) return output.result({ sinks: [] }, () => ['This workspace has no restore to review.']);
 
   const sinks = await Promise.all(

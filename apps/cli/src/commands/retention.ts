@@ -67,7 +67,7 @@ export async function sweepIfDue({ api, output }: Context): Promise<void> {
     const removed = Object.entries(swept.expired).flatMap(([name, count]) =>
       describeRemoval(name, count, ''),
     );
-    for (const line of [...removed, ...remarksOn(swept)]) output.note(line);
+    output.notes([...removed, ...remarksOn(swept)]);
   } catch (error) {
     output.note(`Retention could not run: ${messageOf(error)}`);
   }

@@ -159,7 +159,7 @@ async function preview(context: Context, named: string | undefined): Promise<voi
   const sinks = named === undefined ? await api.call('listSinks', {}) : [{ name: named }];
   const previews: Preview[] = [];
   for (const { name } of sinks) {
-    previews.push(await withProgress(output, api.call('previewSink', { name }), async () => 'Previewing...'));
+    previews.push(await withProgress(output, api.call('previewSink', { name }), 'Previewing...'));
   }
   output.result(previews.length === 1 ? previews[0] : previews, () =>
     previews.length > 0
@@ -172,14 +172,10 @@ async function preview(context: Context, named: string | undefined): Promise<voi
 
 async function backfill(context: Context, request: RequestOf<'backfillSink'>): Promise<void> {
   const { api, output } = context;
-  const planned = await withProgress(
-    output,
-    api.call('previewBackfill', request),
-    async () => 'Previewing...',
-  );
-  for (const line of describePreview(planned)) output.note(line);
+  const planned = await withProgress(output, api.call('previewBackfill', request), 'Previewing...');
+  output.notes(describePreview(planned));
   if (planned.rows > 0 && canAsk())
     await context.confirm(`Send ${counted(planned.rows, 'row')} to ${request.name}?`);
-  const result = await withProgress(output, api.call('backfillSink', request), async () => 'Sending...');
+  const result = await withProgress(output, api.call('backfillSink', request), 'Sending...');
   output.result(reportExport(context, result), () => []);
 }

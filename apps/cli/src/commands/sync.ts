@@ -10,7 +10,7 @@ import { define } from './define';
 import { sweepIfDue } from './retention';
 import { destinationOf, type TargetOptions } from '../transfer/sink-for-target';
 import { withDeliveryOptions } from '../transfer/sink-options';
-import { importSources, nothingExported, reportExport, runExport, runImport } from '../transfer/transfer';
+import { importSources, runExport, runImport } from '../transfer/transfer';
 
 const PATHS_HELP = `files or folders; with none, ${CLIENTS_OWN}`;
 const SINK_SETTINGS = ['flush', 'format', 'credential', 'endpoint', 'region'] as const;
@@ -41,12 +41,10 @@ export function addSyncCommands(program: Command, context: Context): void {
       context.useHome('command', sources);
       const start = await context.api.call('showExportPosition', {});
       let imported: ImportResult | undefined;
-      const { sink, failure } = await destinationOf(context, options, async () => {
+      const target = await destinationOf(context, options, async () => {
         imported = await runImport(context, sources);
       });
-      const exported = failure
-        ? reportExport(context, nothingExported([failure]))
-        : await runExport(context, sink, start);
+      const exported = await runExport(context, target, start);
       await sweepIfDue(context);
       output.result({ import: imported, export: exported }, () => []);
     });
@@ -62,5 +60,5 @@ export function addSyncCommands(program: Command, context: Context): void {
 
   define(program, 'export', 'deliver to sinks until they have caught up', 'export archive')
     .argument('[sink]', 'with none, every sink that is not paused')
-    .action(async (sink: string | undefined) => output.result(await runExport(context, sink), () => []));
+    .action(async (sink: string | undefined) => output.result(await runExport(context, { sink }), () => []));
 }

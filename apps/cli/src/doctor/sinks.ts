@@ -1,6 +1,6 @@
 import type { ReplyOf, VerificationFault } from '@weir/shared/contracts/api';
 import type { Context } from '../context';
-import { describeSinkRepair } from '../reports/repair-report';
+import { describeFault, describeSinkRepair } from '../reports/repair-report';
 import { withProgress } from '../terminal/progress';
 import { counted } from '../terminal/text';
 import type { Check, Fault } from './check';
@@ -10,7 +10,7 @@ export const sinks: Check = {
   async run(context, { repair, discard }) {
     const { api, output } = context;
     const verify = (): Promise<ReplyOf<'verifyReceipts'>> =>
-      withProgress(output, api.call('verifyReceipts', {}), async () => 'Reading the sinks...');
+      withProgress(output, api.call('verifyReceipts', {}), 'Reading the sinks...');
     let verified = await verify();
     const repaired: string[] = [];
     if (repair && verified.failed.some(({ location }) => location)) {
@@ -48,9 +48,9 @@ async function sendOwed({ api }: Context): Promise<string[]> {
   return done;
 }
 
-function faultOf({ sink, location, reason }: VerificationFault): Fault {
-  const message = `Sink ${sink}${location ? `, ${location}` : ''}: ${reason}`;
-  return { code: 'bad-delivery', message, remedy: commandIn(reason) ?? `weir receipts repair ${sink}` };
+function faultOf(fault: VerificationFault): Fault {
+  const remedy = commandIn(fault.reason) ?? `weir receipts repair ${fault.sink}`;
+  return { code: 'bad-delivery', message: describeFault(fault), remedy };
 }
 
 /** A reason that knows better than the usual remedy quotes its own. */

@@ -16,11 +16,7 @@ export const storedRows: Check = {
     const repaired: string[] = [];
     if (repair && damage.length > 0) {
       const paths = remoteUrl ? [] : [...transcriptFolders(), ...transcripts];
-      const repairs = await withProgress(
-        output,
-        api.call('repairStore', { paths }),
-        async () => 'Repairing...',
-      );
+      const repairs = await withProgress(output, api.call('repairStore', { paths }), 'Repairing...');
       repaired.push(...repairs.map(describeRepair));
       if (repairs.length > 0) total = await checkAll(context);
       damage = await api.call('listDamage', {});

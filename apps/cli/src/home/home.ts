@@ -6,7 +6,7 @@ import { whenNotInUse } from '@weir/shared/platform/disk';
 import { codeOf, messageOf, Problem } from '@weir/shared/contracts/problems';
 import { resolveTyped } from '../arguments/paths';
 import { checkedToken } from '../client/host';
-import { wrongUsage } from '../failures';
+import { orNothing, wrongUsage } from '../failures';
 import { isAlive } from './processes';
 import { markIfNew, replaceFile } from '@weir/shared/platform/home';
 
@@ -94,12 +94,8 @@ export class Home {
 
   holder(): Holder | undefined {
     const text = this.read(ADDRESS);
-    try {
-      return text ? (JSON.parse(text) as Holder) : undefined;
-    } catch {
-      // It is damaged, and the next holder writes it again.
-      return undefined;
-    }
+    // If it is damaged, the next holder writes it again.
+    return text ? orNothing(() => JSON.parse(text) as Holder) : undefined;
   }
 
   /** Also of a holder that is starting or leaving. It means nothing unless the home is held. */
@@ -205,12 +201,10 @@ function homePath(): string {
 
 /** Where this machine's own Weir listens, if one runs. It makes no home. */
 export function ownServerUrl(): string | undefined {
-  try {
+  return orNothing(() => {
     const { url, pid } = JSON.parse(fs.readFileSync(join(homePath(), ADDRESS), 'utf8')) as Holder;
     return isAlive(pid) ? url : undefined;
-  } catch {
-    return undefined;
-  }
+  });
 }
 
 /** Damage can leave a token unfit for a header, or cut one of Weir's making so short that it can be guessed. */

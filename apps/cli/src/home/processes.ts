@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { codeOf } from '@weir/shared/contracts/problems';
+import { orNothing } from '../failures';
 
 /** Where Node and the script stand in `node /usr/local/bin/weir sync`. */
 const WEIR_PROGRAM = /^.*?[\\/ ]weir(\.js)?(?= |$)/;
@@ -30,11 +31,7 @@ export function isAlive(pid: number): boolean {
 }
 
 function fromProc(pid: number, name: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${name}`, 'utf8');
-  } catch {
-    return '';
-  }
+  return orNothing(() => readFileSync(`/proc/${pid}/${name}`, 'utf8')) ?? '';
 }
 
 async function ps(pid: number, column: string): Promise<string> {

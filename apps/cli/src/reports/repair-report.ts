@@ -1,4 +1,4 @@
-import type { Receipt, RepairResult } from '@weir/shared/contracts/api';
+import type { Receipt, RepairResult, VerificationFault } from '@weir/shared/contracts/api';
 import { capped, counted, grouped, size } from '../terminal/text';
 import { describeWithheld } from './export-report';
 
@@ -29,4 +29,8 @@ export function describeSinkRepair(result: RepairResult): string[] {
 export function describeLeftOut({ repaired }: Receipt): string {
   if (!repaired) return '';
   return ` (repaired, without ${grouped(repaired.withheld)} private and ${grouped(repaired.gone)} gone)`;
+}
+
+export function describeFault({ sink, location, reason }: VerificationFault): string {
+  return `Sink ${sink}${location ? `, ${location}` : ''}: ${reason}`;
 }

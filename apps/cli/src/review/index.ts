@@ -5,7 +5,7 @@ import { Review } from './review';
 
 export async function reviewDirectories(context: Context): Promise<void> {
   const { api, output } = context;
-  const listing = await withProgress(output, api.call('listDirectories', {}), async () => 'Counting...');
+  const listing = await withProgress(output, api.call('listDirectories', {}), 'Counting...');
   if (output.isJson || listing.directories.length === 0)
     return output.result(listing, () => describeTree(listing));
 
@@ -32,10 +32,10 @@ async function pick(context: Context, review: Review): Promise<void> {
   try {
     await showFullScreen(new Picker(review));
   } finally {
-    await withProgress(output, review.settled(), async () => 'Saving...');
+    await withProgress(output, review.settled(), 'Saving...');
     output.say(review.account());
-    for (const failure of review.failures) output.note(failure);
+    output.notes(review.failures);
     context.failIf(review.failures.length > 0);
   }
-  for (const hint of review.hints) output.note(hint);
+  output.notes(review.hints);
 }

@@ -36,6 +36,10 @@ export class Output {
     process.stderr.write(forPeople(line, process.stderr));
   }
 
+  notes(lines: Iterable<string>): void {
+    for (const line of lines) this.note(line);
+  }
+
   fail({ status, code, message, details }: Problem): void {
     this.note(`weir: ${message}`);
     if (!this.hasWritten) this.result({ status, code, detail: message, ...details }, () => []);

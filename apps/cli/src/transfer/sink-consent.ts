@@ -33,12 +33,8 @@ export async function seekConsent(
 
 async function showPreview({ api, output }: Context, name: string): Promise<void> {
   try {
-    const preview = await withProgress(
-      output,
-      api.call('previewSink', { name }),
-      async () => 'Previewing...',
-    );
-    for (const line of describePreview(preview)) output.note(line);
+    const preview = await withProgress(output, api.call('previewSink', { name }), 'Previewing...');
+    output.notes(describePreview(preview));
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     output.note(`There is no preview of what sink ${name} would send. ${error.message}`);

@@ -5,16 +5,11 @@ import { Refusal } from '../failures';
 import type { Context } from '../context';
 import { seekConsent } from './sink-consent';
 import type { DeliveryOptions } from './sink-options';
+import type { SyncTarget } from './transfer';
 import { unrecordedHistory } from './unrecorded-history';
 
 const NAME_LENGTH = 56;
 const NAMING_ATTEMPTS = 50;
-
-/** Where a sync delivers: to one sink, to all (neither member), or nowhere because its target is unusable. */
-export interface SyncTarget {
-  sink?: string;
-  failure?: SinkFailure;
-}
 
 export interface TargetOptions extends DeliveryOptions {
   to?: string;

@@ -15,6 +15,12 @@ import type { Context } from '../context';
 
 export const NO_SINKS_ADVICE = 'There are no sinks. Add one with "weir sink add NAME TARGET".';
 
+/** Where a sync delivers: to one sink, to all (neither member), or nowhere because its target is unusable. */
+export interface SyncTarget {
+  sink?: string;
+  failure?: SinkFailure;
+}
+
 /** The paths that the user named, or else the agents' own folders. */
 export function importSources({ remoteUrl }: Context, named: string[]): Sources {
   if (remoteUrl) {
@@ -38,8 +44,8 @@ export async function runImport(context: Context, request: RequestOf<'importFile
   if (request.found && result.files === 0) {
     output.note(`No transcripts were found in ${request.paths.join(', ')}. Name a file or folder to import.`);
   }
-  for (const line of capped(result.warnings ?? [], describeWarning)) output.note(line);
-  for (const line of capped(result.rejected, describeRejection)) output.note(line);
+  output.notes(capped(result.warnings ?? [], describeWarning));
+  output.notes(capped(result.rejected, describeRejection));
   context.failIf(result.rejected.length > 0);
   return result;
 }
@@ -47,9 +53,10 @@ export async function runImport(context: Context, request: RequestOf<'importFile
 /** Exports to one sink or to all, and tells people how it went: since `after`, where a server may have been quicker. */
 export async function runExport(
   context: Context,
-  sink: string | undefined,
+  { sink, failure }: SyncTarget,
   after?: ExportPosition,
 ): Promise<ExportResult> {
+  if (failure) return reportExport(context, nothingExported([failure]));
   const { api, output } = context;
   const result = await withProgress(output, api.call('exportRows', { sink, after }), async () => {
     const { sinks } = await api.call('status', {});

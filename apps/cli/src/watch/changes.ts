@@ -4,7 +4,8 @@ import type { BackendType, Event } from '@parcel/watcher';
 import { isBesideTranscripts, SIDE_FILE_LAYOUTS } from '@weir/agents/all-clients';
 import { storageOf } from '@weir/agents/storage';
 import { messageOf } from '@weir/shared/contracts/problems';
-import { entriesOf, identityOf, layoutOf, orNothing, type WatchedPath, RUN_FILE_NAME } from './layout';
+import { orNothing } from '../failures';
+import { entriesOf, identityOf, layoutOf, type WatchedPath, RUN_FILE_NAME } from './layout';
 
 /** So many changes at once may have overflowed the system's queue, which the watcher does not report. */
 const FLOOD = 2000;

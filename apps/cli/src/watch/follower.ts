@@ -3,9 +3,9 @@ import type { ExportPosition, SinkStatus } from '@weir/shared/contracts/api';
 import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
 import { messageOf } from '@weir/shared/contracts/problems';
 import type { Context } from '../context';
-import { type SyncTarget, destinationOf, type TargetOptions } from '../transfer/sink-for-target';
+import { destinationOf, type TargetOptions } from '../transfer/sink-for-target';
 import type { Sources } from '../arguments/transcript-folders';
-import { nothingExported, reportExport, runExport, runImport } from '../transfer/transfer';
+import { runExport, runImport, type SyncTarget } from '../transfer/transfer';
 import type { HomeHost } from '../home/home-host';
 import { pause } from '../waiting';
 import { Changes } from './changes';
@@ -59,10 +59,7 @@ export class Follower {
     this.destination = await destinationOf(this.context, this.target, async () =>
       this.journal.addImport(await runImport(this.context, this.sources)),
     );
-    const { sink, failure } = this.destination;
-    const exported = failure
-      ? reportExport(this.context, nothingExported([failure]))
-      : await runExport(this.context, sink, this.startedAfter);
+    const exported = await runExport(this.context, this.destination, this.startedAfter);
     this.journal.setFailures(exported.failed);
     this.journal.setHeld(exported.held);
     this.fullPassAt = Date.now() + FULL_PASS_MS;

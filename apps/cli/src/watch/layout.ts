@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isBesideTranscripts } from '@weir/agents/all-clients';
 import { storageOf } from '@weir/agents/storage';
 import { realPath } from '../arguments/paths';
+import { orNothing } from '../failures';
 
 /** The files that a run is imported from. */
 export const RUN_FILE_NAME = /(?<!\.meta)\.json$|[/\\]reward\.txt$/i;
@@ -18,7 +19,10 @@ export interface WatchLayout {
   files: WatchedPath[];
 }
 
-/** The roots, and whatever symbolic links beneath them lead to, since no watcher follows links. */
+/**
+ * The roots, and whatever symbolic links beneath them lead to, since no watcher follows links. What cannot be read is
+ * left out, for the import to report.
+ */
 export function layoutOf(roots: string[]): WatchLayout {
   const layout: WatchLayout = { folders: [], files: [] };
   const walked = new Set<string>();
@@ -64,13 +68,4 @@ export function entriesOf(folder: string): Dirent[] {
 
 function isFolder(path: string): boolean {
   return orNothing(() => statSync(path).isDirectory()) ?? false;
-}
-
-/** What cannot be read cannot be watched. The import is the one to report it. */
-export function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
 }
