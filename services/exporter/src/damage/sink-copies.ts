@@ -9,7 +9,7 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Passes } from '../ledger/passes';
 import { sizeAndHashOf } from '../sinks/destination';
 import { Destinations } from '../sinks/destinations';
-import type { DeliveredRow } from '../sinks/formats/delivered-row';
+import { type DeliveredRow, lineOf } from '../sinks/formats/delivered-row';
 import { FORMATS } from '../sinks/formats/formats';
 import type { Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
@@ -46,7 +46,8 @@ export class SinkCopies {
       if (!receipt || seq < from || seq > through) continue;
       // A sink that cannot be read counts as having no copy.
       const rows = await this.rowsOf(workspace, sink, receipt).catch(() => []);
-      for (const row of rows) if (lookupKey(row.session) === sessionKey) lines.push(storedLineOf(row));
+      for (const row of rows)
+        if (lookupKey(row.session) === sessionKey) lines.push(Buffer.from(`${lineOf(row)}\n`));
     }
     const packed = await promisify(brotliCompress)(Buffer.concat(lines), BROTLI);
     const end = offset + PIECE_BYTES;
@@ -63,30 +64,4 @@ export class SinkCopies {
       ? FORMATS[sink.format].decode(object)
       : [];
   }
-}
-
-/** Rebuilds the stored line byte for byte, which capture checks against the segment's index. */
-function storedLineOf({
-  id,
-  source,
-  actor,
-  machine,
-  session,
-  cwd,
-  time,
-  type,
-  file,
-  line,
-  paths,
-  data,
-}: DeliveredRow): Buffer {
-  const head = {
-    ...{ id, source, actor, machine: machine ?? null, session, cwd: cwd ?? null },
-    time: time == null ? null : new Date(Number(time / 1000n)).toISOString(),
-    type: type ?? null,
-    file: file ?? undefined,
-    line: line == null ? undefined : Number(line),
-    paths: paths ?? [],
-  };
-  return Buffer.from(`${JSON.stringify(head).slice(0, -1)},"data":${data}}\n`);
 }

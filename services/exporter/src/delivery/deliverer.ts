@@ -80,7 +80,7 @@ export class Deliverer {
   private async explainUnknown({ workspace, sink }: Lane, location: string): Promise<Error> {
     const { objects, mayLandLate } = this.destinations.open(workspace, sink);
     if (!(await rowsIn(sink.format, await objects?.read(location), mayLandLate)))
-      return foreignObject(location, 'is not what Weir wrote');
+      return foreignObject(location);
     // Only this workspace's, because whoever can write to one bucket must not stop other tenants.
     const { state } = await this.sinks.decide(workspace, (sinks) =>
       sinkNamed(sinks, sink.name).era === sink.era ? holdSinks(sinks, new Date()) : [],

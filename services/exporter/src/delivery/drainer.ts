@@ -8,7 +8,7 @@ import { Gate } from '../gate/gate';
 import type { ReadRange } from '../gate/pager';
 import { Claims } from '../ledger/claims';
 import { Ledger, SinkPaused } from '../ledger/ledger';
-import type { Lane, Watermark } from '../ledger/pass';
+import type { Lane } from '../ledger/pass';
 import { FoundRows } from '../restore/found-rows';
 import type { Permit } from '../sinks/destination';
 import { Drives } from '../sinks/drives';
@@ -141,7 +141,7 @@ export class Drainer {
   ): Promise<void> {
     await this.drives.check(lane.workspace, lane.sink);
     const open = await this.deliverer.adoptOrphans(lane);
-    const watermark = await this.watermark(lane);
+    const watermark = await this.ledger.watermark(lane);
     const { through, backfill } = drain;
     const after = backfill ? progress.backfilledThrough : watermark.seq;
 
@@ -187,13 +187,9 @@ export class Drainer {
 
   /** A backfill that a crash cut short lies behind the watermark, and may have left an object with no receipt. */
   private async isSettled(lane: Lane, through: number): Promise<boolean> {
-    const { seq, totals } = await this.watermark(lane);
+    const { seq, totals } = await this.ledger.watermark(lane);
     if (seq < through || totals.owed) return false;
     return (await this.ledger.intents(lane)).every(({ backfill }) => backfill === undefined);
-  }
-
-  private async watermark({ workspace, sink, partition }: Lane): Promise<Watermark> {
-    return (await this.ledger.watermarks(workspace, sink))[partition]!;
   }
 }
 

@@ -2,11 +2,11 @@ import { Injectable } from '@nestjs/common';
 import type { ExportResult, InputOf, ReasonCounts, SinkFailure } from '@weir/shared/contracts/api';
 import { RELEASABLE_REASONS } from '@weir/shared/contracts/privacy';
 import { asProblem } from '@weir/shared/contracts/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Supervisor } from '../background/supervisor';
 import { damagedRows, owedBy } from '../ledger/gaps';
 import { Ledger, SinkPaused } from '../ledger/ledger';
-import { addReasons, countOf } from '../ledger/pass';
+import { addReasons, countOf, lanesOf } from '../ledger/pass';
 import { Passes } from '../ledger/passes';
 import { HeldReport } from '../reports/held-report';
 import type { Sink } from '../sinks/sink';
@@ -81,7 +81,7 @@ export class Exports {
     drainOf: (partition: number) => DrainOptions,
   ): Promise<SinkFailure[]> {
     if (sink.paused) return [failureOf(sink, new SinkPaused(sink))];
-    const lanes = partitionsOf(workspace).map((partition) => ({ workspace, sink, partition }));
+    const lanes = lanesOf(workspace, sink);
     const failure = await this.drainer.drainEach(lanes, drainOf);
     await this.supervisor.tell(workspace, sink, failure);
     return failure ? [failureOf(sink, failure.error)] : [];

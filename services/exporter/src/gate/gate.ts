@@ -6,7 +6,7 @@ import { DAMAGED, Judge, type Ruling, UPGRADING, upgrading } from '@weir/shared/
 import { OpenImports } from '@weir/shared/store/imports';
 import { segmentName } from '@weir/shared/store/damage';
 import { lastRemovalIn, SegmentReader, SegmentsChanged, type StoredSegment } from '@weir/shared/store/tables';
-import { cutRows, eachLine, placesHeld, rowsByScope, type SegmentIndex } from '@weir/shared/store/segments';
+import { cutRows, eachLine, placesHeld, rowCountOf, rowsByScope } from '@weir/shared/store/segments';
 import { shellWord } from '@weir/shared/contracts/wording';
 import { damagedRows } from '../ledger/gaps';
 import { Superseded } from '../ledger/lease';
@@ -74,7 +74,7 @@ export class Gate {
       });
       const parts = wanted.flatMap(({ seq, index, origins, statedSender }, at): [number, Buffer[]][] => {
         if (!lines[at]) {
-          batch.damaged[seq] = rowsIn(index);
+          batch.damaged[seq] = rowCountOf(index);
           return [];
         }
         const rows = cutRows(lines[at], index, (scope) => allowed.get(seq)!.has(scope));
@@ -134,7 +134,7 @@ export class Gate {
       segments.forEach(({ seq, index }, at) =>
         rowsByScope(index).forEach((rows, scope) => {
           const { cwd, erased, resultSeq = seq } = index.scopes[scope]!;
-          if (rulings[at]![scope] === DAMAGED) unread.damaged[seq] ??= rowsIn(index);
+          if (rulings[at]![scope] === DAMAGED) unread.damaged[seq] ??= rowCountOf(index);
           if (erased || seq in unread.damaged) return;
           // A sink that began after a tool call does not get the call's side file, even if that was recorded later.
           if (resultSeq < seq && resultSeq <= sink.start[lane.partition]!) return;
@@ -180,10 +180,6 @@ function withOrigins(rows: Buffer[], origins: string[]): Buffer[] {
   const [first, ...rest] = rows;
   if (!first || origins.length === 0) return rows;
   return [Buffer.concat([Buffer.from(`{"origins":${JSON.stringify(origins)},`), first.subarray(1)]), ...rest];
-}
-
-function rowsIn({ runs }: SegmentIndex): number {
-  return runs.reduce((sum, [, rows]) => sum + rows, 0);
 }
 
 function heldIn(session: string, { holds, outside }: Ruling): Decision['held'] {

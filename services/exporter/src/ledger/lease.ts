@@ -53,3 +53,14 @@ export async function underLease<Result>(
     clearTimeout(renewal);
   }
 }
+
+/** Starts `work` again each time that it is superseded, up to the limit. */
+export async function withRestarts<Result>(work: () => Promise<Result>): Promise<Result> {
+  for (let restarts = 1; ; restarts++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!(error instanceof Superseded) || restarts === MAX_RESTARTS) throw error;
+    }
+  }
+}

@@ -3,14 +3,22 @@ import type { Receipt } from '@weir/shared/contracts/api';
 import { Database, type Transaction } from '@weir/shared/platform/database';
 import { EventStore } from '@weir/shared/platform/events';
 import { Problem } from '@weir/shared/contracts/problems';
-import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { recordGap } from './gaps';
 import { Superseded } from './lease';
 import { sinkHeld } from '../sinks/hold';
 import { noSuchSink, type Sink } from '../sinks/sink';
 import { SinkStore } from '../sinks/sink-store';
 import { Claims, IN_LANE, laneParams } from './claims';
-import { firstWatermark, follows, type Lane, type Pass, type Watermark, type WithheldScopes } from './pass';
+import {
+  firstWatermark,
+  follows,
+  type Lane,
+  lanesOf,
+  type Pass,
+  type Watermark,
+  type WithheldScopes,
+} from './pass';
 import { project, type RangePassed, receiptOf } from './project';
 
 const REPLAY_PAGE_EVENTS = 500;
@@ -34,6 +42,10 @@ export class Ledger {
   /** One for each partition. */
   watermarks(workspace: Workspace, sink: Sink): Promise<Watermark[]> {
     return this.database.transaction(workspace.id, (tx) => this.watermarksIn(tx, workspace, sink));
+  }
+
+  async watermark({ workspace, sink, partition }: Lane): Promise<Watermark> {
+    return (await this.watermarks(workspace, sink))[partition]!;
   }
 
   /** Must be durable before the object is written, so that a crash leaves no object unaccounted for. */
@@ -134,9 +146,8 @@ export class Ledger {
       'SELECT partition, seq, backfills, totals FROM exporter.watermarks WHERE workspace_id = tenancy.tenant() AND sink_id = $1',
       [sink.id],
     );
-    return partitionsOf(workspace).map(
-      (partition) =>
-        saved.find((one) => one.partition === partition) ?? firstWatermark({ workspace, sink, partition }),
+    return lanesOf(workspace, sink).map(
+      (lane) => saved.find((one) => one.partition === lane.partition) ?? firstWatermark(lane),
     );
   }
 

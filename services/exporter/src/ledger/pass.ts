@@ -1,7 +1,7 @@
 import type { ReasonCounts, Receipt } from '@weir/shared/contracts/api';
 import type { WithholdingReason } from '@weir/shared/contracts/privacy';
 import { placesHeld, type SegmentIndex } from '@weir/shared/store/segments';
-import type { Workspace } from '@weir/shared/contracts/workspace';
+import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import type { Sink } from '../sinks/sink';
 
 /** One sink on one partition. */
@@ -76,6 +76,10 @@ export interface Watermark {
   seq: number;
   backfills: number;
   totals: SinkTotals;
+}
+
+export function lanesOf(workspace: Workspace, sink: Sink): Lane[] {
+  return partitionsOf(workspace).map((partition) => ({ workspace, sink, partition }));
 }
 
 export function firstWatermark({ sink, partition }: Lane): Watermark {

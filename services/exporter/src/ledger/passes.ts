@@ -2,8 +2,8 @@ import { Injectable } from '@nestjs/common';
 import type { ExportPosition, ReasonCounts, Receipt } from '@weir/shared/contracts/api';
 import { Database } from '@weir/shared/platform/database';
 import { EventStore, type StoredEvent } from '@weir/shared/platform/events';
-import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
-import type { Lane } from './pass';
+import type { Workspace } from '@weir/shared/contracts/workspace';
+import { type Lane, lanesOf } from './pass';
 import type { RangePassed } from './project';
 import type { Sink } from '../sinks/sink';
 
@@ -58,7 +58,7 @@ export class Passes {
 
   /** Without backfills. */
   after(workspace: Workspace, sinks: readonly Sink[], position: ExportPosition): Promise<RecordedPass[]> {
-    const lanes = sinks.flatMap((sink) => partitionsOf(workspace).map((partition) => ({ sink, partition })));
+    const lanes = sinks.flatMap((sink) => lanesOf(workspace, sink));
     return this.database.query(
       workspace.id,
       `SELECT later.* FROM unnest($1::uuid[], $2::int[], $3::bigint[]) AS lane (sink, number, after), LATERAL (

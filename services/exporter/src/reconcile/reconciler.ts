@@ -2,12 +2,12 @@ import { posix } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { KeyedSemaphore } from '@weir/shared/platform/tasks';
-import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { CLAIM_POLL_MS } from '../ledger/lease';
 import { exportIdOf } from '../delivery/pass-of';
 import { Claims } from '../ledger/claims';
 import { Ledger } from '../ledger/ledger';
-import type { Lane } from '../ledger/pass';
+import { type Lane, lanesOf } from '../ledger/pass';
 import { Passes } from '../ledger/passes';
 import { RunLedger } from '../runs/run-ledger';
 import { type Destination, foreignObject } from '../sinks/destination';
@@ -45,14 +45,10 @@ export class Reconciler {
     await this.locks.run(sink.id, async () => {
       const folder = posix.dirname(`${folderOf(sink)}/${FORMATS[sink.format].fileName('name')}`);
       const names = await objects.list(folder);
-      for (const partition of partitionsOf(workspace)) {
-        const own = names.filter((name) => ROWS_OBJECT.exec(name)?.[1] === String(partition));
+      for (const lane of lanesOf(workspace, sink)) {
+        const own = names.filter((name) => ROWS_OBJECT.exec(name)?.[1] === String(lane.partition));
         const locations = own.sort().map((name) => `${folder}/${name}`);
-        await this.reconcileLane(
-          { workspace, sink, partition },
-          { archive, objects, mayLandLate },
-          locations,
-        );
+        await this.reconcileLane(lane, { archive, objects, mayLandLate }, locations);
       }
       await this.reconcileRuns(workspace, sink);
     });
@@ -61,18 +57,12 @@ export class Reconciler {
 
   /** Passes what is stored, as a sink that is added with `--from now` does. */
   async leaveOutUntil(workspace: Workspace, sink: Sink, heads: number[]): Promise<void> {
-    for (const partition of partitionsOf(workspace)) {
-      const lane = { workspace, sink, partition };
+    for (const lane of lanesOf(workspace, sink)) {
       await this.whileClaimed(lane, async () => {
-        const { seq } = (await this.ledger.watermarks(workspace, sink))[partition]!;
-        const pass = {
-          from: seq + 1,
-          through: heads[partition]!,
-          location: '',
-          withheldBy: {},
-          withheld: {},
-        };
-        if (pass.through > seq) await this.ledger.record(lane, pass, () => Promise.resolve());
+        const { seq } = await this.ledger.watermark(lane);
+        const through = heads[lane.partition]!;
+        const pass = { from: seq + 1, through, location: '', withheldBy: {}, withheld: {} };
+        if (through > seq) await this.ledger.record(lane, pass, () => Promise.resolve());
       });
     }
   }
@@ -101,16 +91,16 @@ export class Reconciler {
     { archive, objects, mayLandLate }: Readable,
     location: string,
   ): Promise<void> {
-    const { workspace, sink, partition } = lane;
+    const { workspace, sink } = lane;
     const digest = await archive.digest(location);
     // A table's data file that was never committed.
     if (!digest) return archive.recover(location);
     const rows = await rowsIn(sink.format, await objects.read(location), mayLandLate);
-    if (!rows) throw foreignObject(location, 'is not what Weir wrote');
+    if (!rows) throw foreignObject(location);
 
     const marks = this.found.marksOf(workspace, rows);
     const exportId = exportIdOf(location, digest.contentHash);
-    const { seq } = (await this.ledger.watermarks(workspace, sink))[partition]!;
+    const { seq } = await this.ledger.watermark(lane);
     const receipt = { exportId, sink: sink.name, location, ...digest, rows: rows.length, withheld: 0 };
     await this.ledger.record(
       lane,
@@ -129,7 +119,7 @@ export class Reconciler {
       const location = `${folder}/${name}`;
       const digest = run && !known.has(location) && (await archive!.digest(location));
       if (!digest) continue;
-      if (!digest.contentHash.endsWith(hashEnd!)) throw foreignObject(location, 'is not what Weir wrote');
+      if (!digest.contentHash.endsWith(hashEnd!)) throw foreignObject(location);
       const exportId = exportIdOf(location, digest.contentHash);
       const receipt = {
         exportId,

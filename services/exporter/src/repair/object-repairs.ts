@@ -3,13 +3,12 @@ import type { InputOf, Receipt, RepairResult } from '@weir/shared/contracts/api'
 import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { asProblem, codeOf, Problem } from '@weir/shared/contracts/problems';
 import { type Caller } from '@weir/shared/tenancy/workspaces';
-import { partitionsOf } from '@weir/shared/contracts/workspace';
 import { Supervisor } from '../background/supervisor';
 import { Deliverer } from '../delivery/deliverer';
 import { Drainer } from '../delivery/drainer';
-import { MAX_RESTARTS, Superseded } from '../ledger/lease';
+import { withRestarts } from '../ledger/lease';
 import { laneName } from '../delivery/pass-of';
-import { countOf, type Lane } from '../ledger/pass';
+import { countOf, type Lane, lanesOf } from '../ledger/pass';
 import { faultIn } from '../sinks/fault-in';
 import { Passes } from '../ledger/passes';
 import { sinkHeld } from '../sinks/hold';
@@ -89,7 +88,7 @@ export class ObjectRepairs {
     if (sink.heldSince) throw sinkHeld(sink);
     const { objects, fileList } = this.destinations.open(workspace, sink);
     const repair: SinkRepair = { ...caller, sink, objects: objects!, result };
-    const lanes = partitionsOf(workspace).map((partition) => ({ workspace, sink, partition }));
+    const lanes = lanesOf(workspace, sink);
 
     for (const lane of lanes) await this.repairLane(repair, lane);
     const ofRuns = (await this.runLedger.receiptsTo(workspace, sink)).filter((one) => !hasNoObject(one));
@@ -156,13 +155,10 @@ export class ObjectRepairs {
   }
 
   private async attempt(repair: SinkRepair, work: () => Promise<Receipt>): Promise<void> {
-    for (let restarts = 1; ; restarts++) {
-      try {
-        return void repair.result.receipts.push(await work());
-      } catch (error) {
-        if (!(error instanceof Superseded) || restarts === MAX_RESTARTS) return passOver(repair, error);
-      }
-    }
+    await withRestarts(work).then(
+      (receipt) => repair.result.receipts.push(receipt),
+      (error: unknown) => passOver(repair, error),
+    );
   }
 }
 

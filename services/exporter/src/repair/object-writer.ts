@@ -68,8 +68,7 @@ export class ObjectWriter {
     if (digest.contentHash === receipt.contentHash) throw new Superseded();
     const keptAt = `${DAMAGED}/${location}.${digest.contentHash.slice(-12)}`;
     const kept = await objects.digest(keptAt);
-    if (kept && kept.contentHash !== digest.contentHash)
-      throw foreignObject(keptAt, 'is not what Weir wrote');
+    if (kept && kept.contentHash !== digest.contentHash) throw foreignObject(keptAt);
     const copy = { ...receipt, ...digest, location: keptAt };
     await this.database.transaction(workspace.id, (tx) => noteSetAside(tx, { actor, location, copy }));
     // A copy would put into the target whatever file a link there points to.

@@ -64,16 +64,15 @@ export class RowRepair {
   }
 
   async rewrite(repair: SinkRepair, lane: Lane, damaged: DamagedPass): Promise<Receipt> {
-    const { workspace, sink, partition } = lane;
     const before = receiptOf(damaged.pass)!;
     const reading = await this.read(lane, damaged);
-    const content = await FORMATS[sink.format].encode(reading.lines);
+    const content = await FORMATS[lane.sink.format].encode(reading.lines);
     const digest = sizeAndHashOf(content);
     const { version, rows, lines, decisions } = reading;
     await this.writer.write(repair, before, { ...digest, content, version }, () => this.claims.renew(lane));
     if (digest.contentHash === before.contentHash) return before;
 
-    const { backfills } = (await this.ledger.watermarks(workspace, sink))[partition]!;
+    const { backfills } = await this.ledger.watermark(lane);
     const change = changeOf(damaged, decisions);
     const withheld = countOf(change.withheldBy);
     const { deliveredAt, repaired, ...kept } = before;

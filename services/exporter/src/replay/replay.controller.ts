@@ -6,8 +6,8 @@ import { EventStore } from '@weir/shared/platform/events';
 import { Serves, Who } from '@weir/shared/tenancy/admission';
 import { withKey } from '@weir/shared/tenancy/idempotency';
 import { type Caller } from '@weir/shared/tenancy/workspaces';
-import { partitionsOf } from '@weir/shared/contracts/workspace';
 import { Ledger } from '../ledger/ledger';
+import { lanesOf } from '../ledger/pass';
 import { replayRunReceipts } from '../runs/run-events';
 import { SinkStore } from '../sinks/sink-store';
 
@@ -28,8 +28,7 @@ export class ReplayController {
       const { live, removed } = await this.sinks.loadIn(tx);
       // In one order for everyone, so that two replays cannot deadlock.
       for (const sink of [...live, ...removed].sort((one, other) => one.id.localeCompare(other.id))) {
-        for (const partition of partitionsOf(workspace))
-          await this.ledger.replay(tx, { workspace, sink, partition });
+        for (const lane of lanesOf(workspace, sink)) await this.ledger.replay(tx, lane);
       }
       await replayRunReceipts(tx);
       await this.events.append(tx, 'replays', [{ type: 'receipts-replayed', actor }]);

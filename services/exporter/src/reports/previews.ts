@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import type { Preview, ReasonCounts } from '@weir/shared/contracts/api';
 import { HeldSessions } from '@weir/shared/store/judge';
 import { INDEX_PAGE_BYTES } from '@weir/shared/store/tables';
-import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
+import type { Workspace } from '@weir/shared/contracts/workspace';
 import { Heads } from '../delivery/heads';
 import { type Decision, Gate } from '../gate/gate';
 import type { ReadRange } from '../gate/pager';
 import { Ledger } from '../ledger/ledger';
-import { countOf } from '../ledger/pass';
+import { countOf, lanesOf } from '../ledger/pass';
 import { SinkStore } from '../sinks/sink-store';
 
 type Directory = Preview['directories'][number];
@@ -29,15 +29,12 @@ export class Previews {
     const watermarks = await this.ledger.watermarks(workspace, sink);
     const tallies = new Map<string | null, Tally>();
     const sessions = new HeldSessions();
-    for (const partition of partitionsOf(workspace)) {
-      const { seq } = watermarks[partition]!;
+    for (const lane of lanesOf(workspace, sink)) {
+      const { seq } = watermarks[lane.partition]!;
       const span = backfill
         ? { after: 0, through: seq, backfill }
-        : { after: seq, through: heads[partition]! };
-      for await (const decisions of this.gate.preview(
-        { workspace, sink, partition },
-        { ...span, batchBytes: INDEX_PAGE_BYTES },
-      )) {
+        : { after: seq, through: heads[lane.partition]! };
+      for await (const decisions of this.gate.preview(lane, { ...span, batchBytes: INDEX_PAGE_BYTES })) {
         for (const decision of decisions) {
           count(tallies, decision);
           if (decision.held) sessions.add(decision.held.session, decision.held.holds);

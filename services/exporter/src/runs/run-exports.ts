@@ -5,7 +5,7 @@ import { KeyedSemaphore } from '@weir/shared/platform/tasks';
 import { isUuid } from '@weir/shared/platform/database';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import { RuleLeases } from '../delivery/rule-leases';
-import { CLAIM_POLL_MS, MAX_RESTARTS, Superseded } from '../ledger/lease';
+import { CLAIM_POLL_MS, Superseded, withRestarts } from '../ledger/lease';
 import { exportIdOf } from '../delivery/pass-of';
 import { sinkHeld } from '../sinks/hold';
 import { type Archive, type Content, type Destination, foreignObject } from '../sinks/destination';
@@ -35,15 +35,9 @@ export class RunExports {
   ) {}
 
   export(workspace: Workspace, { id, sink }: InputOf<'exportRun'>): Promise<Receipt> {
-    return this.locks.run(`${workspace.id} ${sink} ${id}`, async () => {
-      for (let restarts = 1; ; restarts++) {
-        try {
-          return await this.attempt(workspace, await this.sinks.named(workspace, sink), id);
-        } catch (error) {
-          if (!(error instanceof Superseded) || restarts === MAX_RESTARTS) throw error;
-        }
-      }
-    });
+    return this.locks.run(`${workspace.id} ${sink} ${id}`, () =>
+      withRestarts(async () => this.attempt(workspace, await this.sinks.named(workspace, sink), id)),
+    );
   }
 
   private async attempt(workspace: Workspace, sink: Sink, run: string): Promise<Receipt> {
@@ -141,6 +135,6 @@ async function holds(
   { location, contentHash }: RunExport['receipt'] | Receipt,
 ): Promise<boolean> {
   const found = await archive.digest(location);
-  if (found && found.contentHash !== contentHash) throw foreignObject(location, 'is not what Weir wrote');
+  if (found && found.contentHash !== contentHash) throw foreignObject(location);
   return found !== undefined;
 }

@@ -147,6 +147,6 @@ export function runTooLarge({ byteCount }: Digest, limit: string): Problem {
   return new Problem(413, 'run-too-large', message);
 }
 
-export function foreignObject(location: string, fault: string): Problem {
+export function foreignObject(location: string, fault = 'is not what Weir wrote'): Problem {
   return new Problem(409, 'foreign-object', `${location} is in the target, but ${fault}. Move it away.`);
 }

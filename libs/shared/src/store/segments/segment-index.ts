@@ -151,3 +151,7 @@ export function* eachLine(lines: Buffer): Generator<Buffer> {
     start = end;
   }
 }
+
+export function rowCountOf({ runs }: Pick<SegmentIndex, 'runs'>): number {
+  return runs.reduce((sum, [, rows]) => sum + rows, 0);
+}

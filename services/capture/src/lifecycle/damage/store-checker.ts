@@ -15,6 +15,7 @@ import {
   DamageNotes,
   SEALED_TABLES,
 } from '@weir/shared/store/repair';
+import { rowCountOf } from '@weir/shared/store/segments';
 
 const PAGE_BYTES = 128 * 1024 * 1024;
 /** PostgreSQL's codes for text that is no number or id, and for a number that is too large. */
@@ -87,7 +88,7 @@ export class StoreChecker {
       id,
       segments.map((segment) => ({ segment, shown: [] })),
     )) {
-      page.rows += runs.reduce((sum, [, rows]) => sum + rows, 0);
+      page.rows += rowCountOf({ runs });
       page.bytes += body.length;
     }
     return { ...page, next: through < head ? String(through) : undefined };

@@ -3,6 +3,7 @@ import type { InputOf, ReplyOf, SessionEntry } from '@weir/shared/contracts/api'
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Ruling } from '@weir/shared/store/judge';
 import type { Caller } from '@weir/shared/tenancy/workspaces';
+import { rowCountOf } from '@weir/shared/store/segments';
 import { type WithheldCounts, leftOutOf } from '../rows/left-out';
 import { countIn, PAGE_TEXT_BYTES } from '../rows/paging';
 import { RowQuery } from '../rows/row-query';
@@ -57,7 +58,7 @@ export class SessionReader {
     let total = 0;
     const placed = all.map((seen) => {
       const first = total;
-      total += seen.segment.index.runs.reduce((sum, [, rows]) => sum + rows, 0);
+      total += rowCountOf(seen.segment.index);
       return { ...seen, first, end: total };
     });
     const entries: SessionEntry[] = [];

@@ -26,13 +26,16 @@ export function rowsOf(lines: Buffer): DeliveredRow[] {
   return [...rowGroups([lines])].flat().map(fromCells);
 }
 
-/** In Weir's own format, as a sender would post it. */
-export function lineOf({ time, line, paths = [], data, ...names }: DeliveredRow): string {
+/** In Weir's own format, byte for byte as it was stored. */
+export function lineOf(row: DeliveredRow): string {
+  const { id, source, actor, machine, session, cwd, time, type, file, line, paths, data } = row;
   const head = {
-    ...names,
+    ...{ id, source, actor, machine: machine ?? null, session, cwd: cwd ?? null },
     time: time == null ? null : new Date(Number(time / 1000n)).toISOString(),
+    type: type ?? null,
+    file: file ?? undefined,
     line: line == null ? undefined : Number(line),
-    paths,
+    paths: paths ?? [],
   };
   return `${JSON.stringify(head).slice(0, -1)},"data":${data}}`;
 }

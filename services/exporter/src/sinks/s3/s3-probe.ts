@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { codeOf, Problem } from '@weir/shared/contracts/problems';
-import type { ObjectStore, Permit } from '../destination';
+import { NO_ROWS, type ObjectStore } from '../destination';
 import { noConditionalWrites } from './s3-failures';
 
 const FIRST = Buffer.from('Weir wrote this to check the bucket. It can be deleted.\n');
@@ -9,14 +9,12 @@ const SECOND = Buffer.from('This must not replace the first.\n');
 /** Tries all that a delivery and its recovery rely on, with an object beside `rows/`. */
 export async function probeStore(store: ObjectStore, holdsTable: boolean): Promise<void> {
   const location = `.weir-probe/${randomUUID()}`;
-  // No row is sent, so no rule can end this permit.
-  const permit: Permit = { signal: new AbortController().signal, check: () => undefined };
   if (await store.digest(location)) throw notAStore('has an object that was never written');
   try {
-    if (!(await store.create(location, [FIRST], permit))) throw noConditionalWrites('refuses them all');
-    if (await store.create(location, [SECOND], permit)) throw noConditionalWrites('ignores the condition');
+    if (!(await store.create(location, [FIRST], NO_ROWS))) throw noConditionalWrites('refuses them all');
+    if (await store.create(location, [SECOND], NO_ROWS)) throw noConditionalWrites('ignores the condition');
     if (!(await store.read(location))?.equals(FIRST)) throw notAStore('did not give back what was written');
-    if (holdsTable) await store.replace(location, [FIRST], permit).catch(throwNoReplacing);
+    if (holdsTable) await store.replace(location, [FIRST], NO_ROWS).catch(throwNoReplacing);
   } catch (error) {
     await store.remove(location).catch(() => undefined);
     throw error;
