@@ -1,5 +1,5 @@
 import type { CredentialInfo } from '@weir/shared/contracts/api';
-import type { Transaction } from '@weir/shared/platform/database';
+import { MINE, type Transaction } from '@weir/shared/platform/database';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Binding, Envelope } from '../keys/envelope';
 import { USES_STREAM } from './audit';
@@ -9,11 +9,10 @@ export type StoredCredential = Binding & Envelope & { isRevoked: boolean };
 type Times = 'createdAt' | 'rotatedAt' | 'lastUsedAt' | 'revokedAt';
 
 const TABLE = 'vault.agentenv_credential_vault';
-const OWN = 'workspace_id = tenancy.tenant()';
 const SELECT = `
   SELECT workspace_id AS "workspaceId", id, name, kind, origin, header, revoked_at IS NOT NULL AS "isRevoked",
     key_version AS "keyVersion", wrapped_key AS "wrappedKey", sealed_secret AS "sealedSecret"
-  FROM ${TABLE} WHERE ${OWN}`;
+  FROM ${TABLE} WHERE ${MINE}`;
 
 /** The live credential of that name, or else the one that was revoked last. */
 export async function findByName(
@@ -50,20 +49,20 @@ export async function insert(tx: Transaction, { id, name, kind, origin, header }
 
 export async function saveEnvelope(tx: Transaction, id: string, envelope: Envelope | null): Promise<void> {
   await tx.query(
-    `UPDATE ${TABLE} SET key_version = $2, wrapped_key = $3, sealed_secret = $4 WHERE ${OWN} AND id = $1`,
+    `UPDATE ${TABLE} SET key_version = $2, wrapped_key = $3, sealed_secret = $4 WHERE ${MINE} AND id = $1`,
     [id, envelope?.keyVersion, envelope?.wrappedKey, envelope?.sealedSecret],
   );
 }
 
 export async function markRotated(tx: Transaction, { id, origin }: Binding): Promise<void> {
-  await tx.query(`UPDATE ${TABLE} SET rotated_at = now(), origin = $2 WHERE ${OWN} AND id = $1`, [
+  await tx.query(`UPDATE ${TABLE} SET rotated_at = now(), origin = $2 WHERE ${MINE} AND id = $1`, [
     id,
     origin,
   ]);
 }
 
 export async function markRevoked(tx: Transaction, id: string): Promise<void> {
-  await tx.query(`UPDATE ${TABLE} SET revoked_at = now() WHERE ${OWN} AND id = $1`, [id]);
+  await tx.query(`UPDATE ${TABLE} SET revoked_at = now() WHERE ${MINE} AND id = $1`, [id]);
 }
 
 /** Of all credentials, or of one. */
@@ -71,8 +70,8 @@ export async function readInfo(tx: Transaction, id: string | null = null): Promi
   const rows = await tx.query<Omit<CredentialInfo, Times> & Record<Times, Date | null>>(
     `SELECT id, name, kind, origin, header, key_version AS "keyVersion", created_at AS "createdAt",
        rotated_at AS "rotatedAt", revoked_at AS "revokedAt",
-       (SELECT at FROM vault.events WHERE ${OWN} AND stream = $1 || id ORDER BY seq DESC LIMIT 1) AS "lastUsedAt"
-     FROM ${TABLE} WHERE ${OWN} AND id = coalesce($2, id) ORDER BY name, created_at`,
+       (SELECT at FROM vault.events WHERE ${MINE} AND stream = $1 || id ORDER BY seq DESC LIMIT 1) AS "lastUsedAt"
+     FROM ${TABLE} WHERE ${MINE} AND id = coalesce($2, id) ORDER BY name, created_at`,
     [USES_STREAM, id],
   );
   return rows.map((row) => ({
