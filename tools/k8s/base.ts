@@ -2,11 +2,14 @@ import { stringify } from 'yaml';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import {
   deployment,
-  migrationJob,
-  workloadName,
-  poolOf,
+  databaseLogin,
+  IMAGE,
+  labelsOf,
+  podSpec,
   PORT,
   type Resource,
+  type ResourceLabels,
+  workloadName,
 } from '../../apps/cli/src/kubernetes/workloads';
 import { ingress } from './ingress';
 
@@ -49,4 +52,34 @@ function serviceResources(service: ServiceName): Resource[] {
       },
     },
   ];
+}
+
+/** The pods behind a service's Service, which a workspace's own exporters are not. */
+function poolOf(service: ServiceName): ResourceLabels {
+  return { ...labelsOf(service), 'weir/pool': 'shared' };
+}
+
+function migrationJob(): Resource {
+  const labels = labelsOf('migrate');
+  const container = { image: IMAGE, args: ['migrate'], env: databaseLogin('migrate') };
+  return {
+    apiVersion: 'batch/v1',
+    kind: 'Job',
+    metadata: {
+      name: workloadName('migrate'),
+      labels,
+      // A Job's pod cannot be changed, so each version needs a new Job.
+      annotations: {
+        'argocd.argoproj.io/hook': 'Sync',
+        'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation',
+        'kustomize.toolkit.fluxcd.io/force': 'enabled',
+      },
+    },
+    spec: {
+      // Enough to outlast the first start of a database that is created with it.
+      backoffLimit: 10,
+      ttlSecondsAfterFinished: 3600,
+      template: { metadata: { labels }, spec: { restartPolicy: 'Never', ...podSpec('migrate', container) } },
+    },
+  };
 }

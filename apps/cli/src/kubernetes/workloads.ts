@@ -3,7 +3,7 @@ import type { ServiceName } from '@weir/shared/contracts/routes';
 export const PORT = 7411;
 export const NAMESPACE = 'weir';
 /** An overlay's `images` replaces it. */
-const IMAGE = 'weir';
+export const IMAGE = 'weir';
 
 export type ResourceLabels = Record<string, string>;
 
@@ -37,11 +37,6 @@ export function workloadName(component: Component): string {
 
 export function labelsOf(component: Component): ResourceLabels {
   return { ...WEIR, 'app.kubernetes.io/component': component };
-}
-
-/** The pods behind a service's Service, which a workspace's own exporters are not. */
-export function poolOf(service: ServiceName): ResourceLabels {
-  return { ...labelsOf(service), 'weir/pool': 'shared' };
 }
 
 export interface DeploymentOptions {
@@ -94,32 +89,7 @@ export function deployment(
   };
 }
 
-export function migrationJob(): Resource {
-  const labels = labelsOf('migrate');
-  const container = { image: IMAGE, args: ['migrate'], env: databaseLogin('migrate') };
-  return {
-    apiVersion: 'batch/v1',
-    kind: 'Job',
-    metadata: {
-      name: workloadName('migrate'),
-      labels,
-      // A Job's pod cannot be changed, so each version needs a new Job.
-      annotations: {
-        'argocd.argoproj.io/hook': 'Sync',
-        'argocd.argoproj.io/hook-delete-policy': 'BeforeHookCreation',
-        'kustomize.toolkit.fluxcd.io/force': 'enabled',
-      },
-    },
-    spec: {
-      // Enough to outlast the first start of a database that is created with it.
-      backoffLimit: 10,
-      ttlSecondsAfterFinished: 3600,
-      template: { metadata: { labels }, spec: { restartPolicy: 'Never', ...podSpec('migrate', container) } },
-    },
-  };
-}
-
-function podSpec(component: Component, container: object): object {
+export function podSpec(component: Component, container: object): object {
   const { request, limit } = MEMORY[component];
   // Only the certificate: such a Secret may also hold the authority's key.
   const authority = (name: string, path: string): object => ({
@@ -171,7 +141,7 @@ function podSpec(component: Component, container: object): object {
 }
 
 /** The driver takes these where WEIR_DATABASE_URL names no login, so no password needs escaping. */
-function databaseLogin(component: Component): object[] {
+export function databaseLogin(component: Component): object[] {
   const secret = `weir-database-${component}`;
   return [fromSecret('PGUSER', secret, 'username'), fromSecret('PGPASSWORD', secret, 'password')];
 }
