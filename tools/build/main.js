@@ -1,4 +1,4 @@
-const { existsSync, readdirSync } = require('node:fs');
+const { readdirSync } = require('node:fs');
 const { join } = require('node:path');
 const { declarations } = require('../../libs/client/build');
 const { PRODUCT, toolPath } = require('../run/build');
@@ -51,7 +51,6 @@ const STEPS = [
   program('libs/client/src/index.ts', 'client/index.js', { minifyWhitespace: false, minifySyntax: false }),
   clientTypes,
   buildConsole,
-  databaseTemplate,
 ];
 
 /** @type {(stamp: Stamp) => Promise<void>} */
@@ -59,7 +58,11 @@ async function buildProduct(stamp) {
   const bundled = await Promise.all(STEPS.map((step) => step(stamp)));
   emit(stamp, join(dist, 'THIRD-PARTY-NOTICES.txt'), noticesFor(bundled.flat()));
   const server = join(dist, 'server-bundle.js');
-  emit(stamp, `${server}.cache`, loadWithCodeCache(server, []).makeCache());
+  const loaded = loadWithCodeCache(server, []);
+  // First, because opening a database changes V8's flags, and a cache fits only the flags that it was made under.
+  emit(stamp, `${server}.cache`, loaded.makeCache());
+  const { databaseTemplates } = /** @type {typeof import('@weir/server')} */ (loaded.exports);
+  for await (const [path, content] of databaseTemplates()) emit(stamp, path, content);
 }
 
 /** @type {(entry: string, name: string, options?: import('esbuild').BuildOptions) => (stamp: Stamp) => Promise<string[]>} */
@@ -71,17 +74,6 @@ function program(entry, name, more) {
 /** @type {(stamp: Stamp) => Promise<string[]>} */
 async function clientTypes(stamp) {
   for (const [name, text] of await declarations()) emit(stamp, join(dist, 'client', name), text);
-  return [];
-}
-
-/** @type {(stamp: Stamp) => Promise<string[]>} */
-async function databaseTemplate(stamp) {
-  const entry = 'libs/shared/src/platform/pglite/data-directory.ts';
-  await buildTool(entry, stamp);
-  const { makeTemplate, templatePath } = require(toolPath(entry));
-  const path = templatePath();
-  if (existsSync(path)) stamp[path] = stateOf(path);
-  else emit(stamp, path, await makeTemplate());
   return [];
 }
 

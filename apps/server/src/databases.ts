@@ -4,7 +4,7 @@ import { exporterMigrations } from '@weir/exporter';
 import { policyMigrations } from '@weir/policy';
 import { Connection, serverOptions } from '@weir/shared/platform/database';
 import { CreateKeyring } from '@weir/shared/tenancy/keyring';
-import { openEmbeddedPostgres } from '@weir/shared/platform/pglite';
+import { openEmbeddedPostgres, type Template } from '@weir/shared/platform/pglite';
 import { messageOf, Problem } from '@weir/shared/contracts/problems';
 import { AddExporterAssignment, AddSignIns, CreateTenancy } from '@weir/shared/tenancy/workspaces';
 import { vaultMigrations } from '@weir/vault';
@@ -27,8 +27,16 @@ export function embeddedDataDirectory(home: string): string {
   return join(home, DATABASE);
 }
 
-export async function openEmbeddedDatabase(home: string, closers: Closers): Promise<Connection> {
-  const postgres = closers.add(await openEmbeddedPostgres(embeddedDataDirectory(home)));
+export function openEmbeddedDatabase(home: string, closers: Closers): Promise<Connection> {
+  return openDataDirectory(embeddedDataDirectory(home), 'migrated', closers);
+}
+
+export async function openDataDirectory(
+  dataDir: string,
+  template: Template,
+  closers: Closers,
+): Promise<Connection> {
+  const postgres = closers.add(await openEmbeddedPostgres(dataDir, template));
   const { driverOptions } = postgres;
   return closers.add(
     await Connection.open({

@@ -6,4 +6,5 @@ export { type EmbeddedOptions, startEmbedded } from './embedded';
 export { inspectHome } from './home/inspect-home';
 export { beginRebuild, replaceVaultKey } from './home/rebuild';
 export { migrate } from './migrate';
+export { databaseTemplates } from './templates';
 export { markRestored, prepareBackup, prepareRestore, rewrapDataKey } from './upkeep';

@@ -11,20 +11,23 @@ const INITDB_PARAMS = ['--wal-segsize=4', '--no-data-checksums'];
 const FILES_AT_ONCE = 16;
 const BROTLI = { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_LGWIN]: 22 };
 
+/** What a new database starts as: with nothing in it, or with Weir's tables. */
+export type Template = 'empty' | 'migrated';
+
 /** A template's first line. The files' bytes follow it, in order. */
 interface Listing {
   directories: string[];
   files: [path: string, bytes: number][];
 }
 
-/** Makes an empty database beside `dataDir` and renames it, so that it is there whole or not at all. */
-export async function createDataDirectory(dataDir: string): Promise<void> {
+/** Makes a database beside `dataDir` and renames it, so that it is there whole or not at all. */
+export async function createDataDirectory(dataDir: string, template: Template): Promise<void> {
   const draft = `${resolve(dataDir)}.new`;
   await rm(draft, { recursive: true, force: true });
   await mkdir(draft, { recursive: true, mode: 0o700 });
   try {
-    const template = templatePath();
-    await (existsSync(template) ? unpack(await readFile(template), draft) : initdb(draft));
+    const path = templatePath(template);
+    await (existsSync(path) ? unpack(await readFile(path), draft) : initdb(draft));
     await makePrivateAndDurable(draft);
     renameOver(draft, dataDir);
     await syncPath(dirname(draft));
@@ -34,13 +37,13 @@ export async function createDataDirectory(dataDir: string): Promise<void> {
 }
 
 /**
- * Runs initdb once, at build time: a first start then only writes files, in far less time and memory.
+ * Runs `fill` once, at build time: a first start then only writes files, in far less time and memory.
  * The result is one file, because npm leaves empty directories out of a package.
  */
-export async function makeTemplate(): Promise<Buffer> {
+export async function makeTemplate(fill = initdb): Promise<Buffer> {
   const directory = await mkdtemp(join(tmpdir(), 'weir-template-'));
   try {
-    await initdb(directory);
+    await fill(directory);
     const { files, directories } = await listTree(directory);
     const contents = files.map((path) => ({ path, bytes: readFileSync(join(directory, path)) }));
     const listing: Listing = { directories, files: contents.map(({ path, bytes }) => [path, bytes.length]) };
@@ -52,10 +55,10 @@ export async function makeTemplate(): Promise<Buffer> {
 }
 
 /** Named for the installed PGlite, since only that version can open it. */
-export function templatePath(): string {
+export function templatePath(template: Template): string {
   const manifest = join(require.resolve('@electric-sql/pglite'), '../../package.json');
   const { version } = JSON.parse(readFileSync(manifest, 'utf8')) as { version: string };
-  return join(require.resolve('weir/package.json'), '../dist', `empty-database-${version}.br`);
+  return join(require.resolve('weir/package.json'), '../dist', `${template}-database-${version}.br`);
 }
 
 async function initdb(directory: string): Promise<void> {
@@ -69,7 +72,8 @@ async function initdb(directory: string): Promise<void> {
 
 /** The files of an empty database. None if Weir has not been built. */
 export function templateFiles(): { path: string; content: Buffer }[] {
-  return existsSync(templatePath()) ? openTemplate(readFileSync(templatePath())).contents : [];
+  const path = templatePath('empty');
+  return existsSync(path) ? openTemplate(readFileSync(path)).contents : [];
 }
 
 function openTemplate(template: Buffer): {

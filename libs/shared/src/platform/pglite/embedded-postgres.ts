@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import type { PoolConfig } from 'pg';
 import { codeOf, Problem } from '../../contracts/problems';
-import { createDataDirectory } from './data-directory';
+import { createDataDirectory, type Template } from './data-directory';
 import { Engine } from './engine';
 import { EngineSupervisor } from './engine-supervisor';
 import { EngineSocket } from './engine-socket';
@@ -19,11 +19,14 @@ export interface EmbeddedPostgres {
 }
 
 /** Opens PostgreSQL in this process, creating it if needed. The caller must keep other processes out. */
-export async function openEmbeddedPostgres(dataDir: string): Promise<EmbeddedPostgres> {
+export async function openEmbeddedPostgres(
+  dataDir: string,
+  template: Template = 'empty',
+): Promise<EmbeddedPostgres> {
   // V8's optimising compiler needs hundreds of megabytes for PostgreSQL, and gains little here.
   // The first flag implies the others, but Node 24 works that out only as it starts.
   setFlagsFromString('--liftoff-only --no-wasm-tier-up --no-wasm-dynamic-tiering');
-  const engine = await start(dataDir).catch((error: unknown) => {
+  const engine = await start(dataDir, template).catch((error: unknown) => {
     throw error instanceof Problem ? error : explainFailure(dataDir, error);
   });
   const supervisor = new EngineSupervisor(engine, dataDir);
@@ -46,8 +49,8 @@ export function hasDatabase(dataDir: string): boolean {
   return existsSync(join(dataDir, 'PG_VERSION')) || (existsSync(dataDir) && readdirSync(dataDir).length > 0);
 }
 
-async function start(dataDir: string): Promise<Engine> {
-  if (!hasDatabase(dataDir)) await createDataDirectory(dataDir);
+async function start(dataDir: string, template: Template): Promise<Engine> {
+  if (!hasDatabase(dataDir)) await createDataDirectory(dataDir, template);
   makeEmptyFolders(dataDir);
   // Without this file PGlite would make a new database over the old one.
   const hasVersion = (): boolean => existsSync(join(dataDir, 'PG_VERSION'));
