@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { eventually } from '../../libs/shared/src/platform/row-log/log.fixture';
@@ -37,6 +38,7 @@ export class Laptop extends Command {
   async serve(port = 0) {
     const server = this.start('serve', '--port', String(port), '--json');
     this.servers.push(server);
+    await Promise.race([once(server.child.stdout, 'data'), server.ended]);
     const { url } = await eventually(() => {
       if (server.child.exitCode !== null) return Promise.resolve({ url: undefined });
       return JSON.parse(server.output.stdout);

@@ -24,7 +24,12 @@ export interface SecureListener {
 
 type Properties = Record<string, string | number | boolean>;
 
-const JVM_OPTIONS = ['-Xms64m', '-Xmx1g', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+const JVM_OPTIONS = [
+  ...['-Xms256m', '-Xmx1g', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'],
+  // Otherwise it logs pages for each topic and group. The second keeps the line that says it has started.
+  '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+  '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
+];
 const STARTED = 'Kafka Server started';
 
 /** One Apache Kafka node in KRaft mode on loopback, with fresh data and its log under `dir`. */
@@ -104,6 +109,8 @@ function brokerProperties(data: string, port: number, controllerPort: number): P
     'controlled.shutdown.enable': false,
     'broker.heartbeat.interval.ms': 500,
     'broker.session.timeout.ms': 6000,
+    // Otherwise an idle controller writes and flushes an empty record twice a second.
+    'metadata.max.idle.interval.ms': 0,
     'log.cleaner.dedupe.buffer.size': 8 * 1024 * 1024,
   };
 }

@@ -5,6 +5,7 @@ import { canIsolate } from '../../test/clients/harness/isolation';
 import { findChromium } from '../browser';
 import { missingClusterTools, startKafka, startPostgres } from '../cluster';
 import { outputOf } from '../cluster/installed-tools';
+import { withClient } from '../cluster/postgres';
 import { cache } from '../run/paths';
 import { findMinio, startS3 } from '../s3/server';
 import { buildReleased, canBuildReleased } from './released';
@@ -44,6 +45,7 @@ const cluster: Need = {
       console.error('Starting PostgreSQL…');
       const postgres = await startPostgres(dir);
       run.atEnd(() => postgres.stop());
+      await stopFlushing(postgres.url);
       env.WEIR_TEST_DATABASE_URL = postgres.url;
     }
     if (!env.WEIR_TEST_KAFKA_BROKERS) {
@@ -133,6 +135,14 @@ const released: Need = {
     env.WEIR_TEST_RELEASED = buildReleased();
   },
 };
+
+/** No test cuts the shared server's power, and one that crashes a server starts its own. */
+function stopFlushing(url: string): Promise<void> {
+  return withClient(url, async (admin) => {
+    for (const name of ['fsync', 'full_page_writes']) await admin.query(`ALTER SYSTEM SET ${name} = off`);
+    await admin.query('SELECT pg_reload_conf()');
+  });
+}
 
 function findPromtool(): string | undefined {
   return [join(cache, 'prometheus/usr/bin/promtool'), 'promtool'].find(

@@ -3,15 +3,18 @@ import type { Workspace } from '../../contracts/workspace';
 import type { RowLog, LogEntry } from './row-log';
 
 const PATIENCE_MS = 45_000;
+const LONGEST_PAUSE_MS = 250;
 
-/** Retries an assertion until it holds. */
+/** Retries an assertion until it holds. The pauses grow, because each try takes CPU from what it waits for. */
 export async function eventually<T>(assertion: () => T | Promise<T>): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(20)) {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.3, LONGEST_PAUSE_MS)) {
     try {
       return await assertion();
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
+    await sleep(pauseMs);
   }
 }
 
