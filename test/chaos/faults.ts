@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { LEASE_MS } from '@weir/shared/contracts/questions';
+import { LEASE_MS } from '@weir/shared/platform/settings';
 import { type ServiceName, SERVICES } from '@weir/shared/contracts/routes';
 import type { Random } from '../../bench/corpus/random';
 import type { Receiver } from './receiver';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { TRAPPED } from '../faults/traps';
+import { SHORT_WAITS, TRAPPED } from '../faults/traps';
 import { Cluster, type Deployment, Embedded, eventually, scratchDirectory } from '../support';
 
 export const canary = (name: string) => `${name}-${randomBytes(6).toString('hex')}`;
@@ -55,7 +55,7 @@ export function stageOf(mode: Deployment['mode']): Stage {
   } as Stage;
   beforeAll(async () => {
     stage.deployment = await (mode === 'cluster'
-      ? Cluster.start({ env: trap.env })
+      ? Cluster.start({ env: { ...trap.env, ...SHORT_WAITS } })
       : Embedded.start(trap.env));
   });
   afterAll(async () => {

@@ -1,4 +1,5 @@
 import { clusterMode } from '../promises/modes';
 import { describeServiceKills } from './service-kills.contract';
+import { SHORT_WAITS } from './traps';
 
-describeServiceKills(clusterMode(), ['capture', 'exporter', 'policy', 'capture', 'exporter']);
+describeServiceKills(clusterMode(SHORT_WAITS), ['capture', 'exporter', 'policy', 'capture', 'exporter']);

@@ -28,9 +28,9 @@ export function embeddedMode(): Mode & { deployment: Embedded } {
   };
 }
 
-export function clusterMode(): Mode & { deployment: Cluster } {
+export function clusterMode(env = {}): Mode & { deployment: Cluster } {
   let cluster: Cluster;
-  beforeAll(async () => void (cluster = await Cluster.start({ env: TRAPPED })));
+  beforeAll(async () => void (cluster = await Cluster.start({ env: { ...TRAPPED, ...env } })));
   afterAll(() => cluster?.stop());
   return {
     get deployment() {

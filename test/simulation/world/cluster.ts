@@ -10,7 +10,7 @@ import type { Settings } from '@weir/shared/platform/settings';
 import { HttpSenders } from '@weir/shared/platform/vault';
 import { Answers, ServiceSeal, unanswered } from '@weir/shared/platform/questions';
 import { MODULES, type Runtime, runtimeModule } from '../../../apps/server/src/application';
-import { QUESTION_TIMEOUT_MS } from '../../../libs/shared/src/platform/kafka/questions/question-topics';
+import { QUESTION_TIMEOUT_MS } from '@weir/shared/platform/settings';
 import { Injector, providersOf } from '../engine/injector';
 import { Process } from '../engine/scheduler';
 import { type DatabaseServer, SimulatedDatabase } from './database';

@@ -1,9 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import type { SinkStatus } from '@weir/shared/contracts/api';
 import { Database, hasLapsed, type Transaction } from '@weir/shared/platform/database';
-import { LEASE_MS } from '@weir/shared/contracts/questions';
 import type { Problem } from '@weir/shared/contracts/problems';
-import { Settings } from '@weir/shared/platform/settings';
+import { LEASE_MS, Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Lane } from './pass';
 

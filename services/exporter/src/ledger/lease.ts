@@ -1,10 +1,10 @@
-import { LEASE_MS } from '@weir/shared/contracts/questions';
+import { LEASE_MS } from '@weir/shared/platform/settings';
 import { Problem } from '@weir/shared/contracts/problems';
 import type { Permit } from '../sinks/destination';
 
 const RENEW_MS = LEASE_MS / 6;
 /** The holder gives up a lease this long before the grantor counts it as over. */
-const MARGIN_MS = 1000;
+const MARGIN_MS = LEASE_MS / 6;
 
 export const CLAIM_POLL_MS = 100;
 /** How often in a row a superseded delivery starts again without delivering anything. */

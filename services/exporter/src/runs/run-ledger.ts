@@ -2,8 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { Receipt } from '@weir/shared/contracts/api';
 import { Batcher } from '@weir/shared/platform/tasks';
 import { Database, hasLapsed, type Transaction } from '@weir/shared/platform/database';
-import { LEASE_MS } from '@weir/shared/contracts/questions';
-import { Settings } from '@weir/shared/platform/settings';
+import { LEASE_MS, Settings } from '@weir/shared/platform/settings';
 import type { Workspace } from '@weir/shared/contracts/workspace';
 import type { Sink } from '../sinks/sink';
 import {

@@ -1,6 +1,6 @@
 import type { Receipt } from '@weir/shared/contracts/api';
 import { hasLapsed, MINE, type Transaction } from '@weir/shared/platform/database';
-import { LEASE_MS } from '@weir/shared/contracts/questions';
+import { LEASE_MS } from '@weir/shared/platform/settings';
 import { lookupKey } from '@weir/shared/platform/sealing';
 import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
 import {

@@ -2,11 +2,10 @@ import { Injectable } from '@nestjs/common';
 import type { ReplyOf } from '@weir/shared/contracts/api';
 import { Database, hasLapsed, MINE, NO_WORKSPACE, type Transaction } from '@weir/shared/platform/database';
 import { DataKey } from '@weir/shared/platform/sealing';
-import { Settings } from '@weir/shared/platform/settings';
+import { LEASE_MS, Settings } from '@weir/shared/platform/settings';
 import type { Erasure, Progress } from './progress';
 import { addToRecord, type KeptRecord, NOTHING_ERASED, publicRecord } from './record';
 
-export const LEAD_MS = 6000;
 export const PROGRESS = 'erasure progress';
 
 type Sealed = { sealed_progress: Buffer };
@@ -72,8 +71,8 @@ export class ErasureStore {
   async lead(keeperId: string): Promise<Erasure | undefined> {
     const [found] = await this.database.query<Omit<Erasure, 'keeperId' | 'progress'> & Sealed>(
       keeperId,
-      `UPDATE policy.erasures SET leader = $1, led_until = now() + ${LEAD_MS} * interval '1 ms'
-       WHERE ${MINE} AND (leader IS NULL OR leader = $1 OR ${hasLapsed('led_until', LEAD_MS)}) AND ended_at IS NULL
+      `UPDATE policy.erasures SET leader = $1, led_until = now() + ${LEASE_MS} * interval '1 ms'
+       WHERE ${MINE} AND (leader IS NULL OR leader = $1 OR ${hasLapsed('led_until', LEASE_MS)}) AND ended_at IS NULL
          AND id = (SELECT id FROM policy.erasures WHERE ${MINE} AND ended_at IS NULL ORDER BY begun_at LIMIT 1)
        RETURNING id, begun_at::text AS "begunAt", steps, sealed_progress`,
       [this.settings.instanceId],

@@ -3,9 +3,9 @@ import { type BeforeApplicationShutdown, Injectable, type OnApplicationBootstrap
 import { BackgroundTask } from '@weir/shared/platform/tasks';
 import { ErasureCleanup } from '@weir/shared/platform/erasure-cleanup';
 import { asProblem, Problem } from '@weir/shared/contracts/problems';
-import { Settings } from '@weir/shared/platform/settings';
+import { LEASE_MS, Settings } from '@weir/shared/platform/settings';
 import { SafeguardKeeper } from '../safeguards/safeguard-keeper';
-import { ErasureStore, LEAD_MS } from '../erasure-records/erasure-store';
+import { ErasureStore } from '../erasure-records/erasure-store';
 import type { Erasure, Progress } from '../erasure-records/progress';
 import { RowsErasure } from './rows-erasure';
 import { WorkspaceErasure } from './workspace-erasure';
@@ -60,7 +60,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
   }
 
   private async lead(keeperId: string): Promise<void> {
-    const keeping = setInterval(() => void this.erasures.lead(keeperId).catch(() => undefined), LEAD_MS / 3);
+    const keeping = setInterval(() => void this.erasures.lead(keeperId).catch(() => undefined), LEASE_MS / 3);
     try {
       for (let erasure; (erasure = await this.erasures.lead(keeperId));) {
         if (this.task.isStopped) throw new Problem(503, 'stopping', 'This process is stopping.');

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Injectable } from '@nestjs/common';
 import { Database } from '@weir/shared/platform/database';
-import { LEASE_MS, type LeaseRequest } from '@weir/shared/contracts/questions';
+import { LEASE_MS, QUESTION_TIMEOUT_MS } from '@weir/shared/platform/settings';
+import type { LeaseRequest } from '@weir/shared/contracts/questions';
 import { Problem } from '@weir/shared/contracts/problems';
 import { PolicyStore } from './policy-store';
 
 const POLL_MS = 25;
-/** Well within a question's timeout. */
-const ERASURE_PATIENCE_MS = 3000;
+const ERASURE_PATIENCE_MS = 0.6 * QUESTION_TIMEOUT_MS;
 
 /** A delivery holds a lease on the version of the rules behind it, and a change waits for the older leases. */
 @Injectable()

@@ -26,9 +26,6 @@ export interface LeaseRequest {
   version: number;
 }
 
-/** How long a granted or renewed lease holds up a change to the rules. */
-export const LEASE_MS = 6000;
-
 /** With no answer the asker waits, whatever the reason. A late grant would be of a lease that has run out. */
 const FAIL_CLOSED: QuestionOptions = { isQuick: true, failsAsUnavailable: true };
 

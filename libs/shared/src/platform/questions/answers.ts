@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Question } from '../../contracts/questions';
 import type { ServiceName } from '../../contracts/routes';
+import { QUESTION_TIMEOUT_MS } from '../settings';
 import type { ServiceSeal } from './service-seal';
 
 type Handler = (payload: unknown) => Promise<unknown>;
@@ -13,8 +14,7 @@ export interface SentQuestion {
 
 /** The reply while the work goes on. The asker repeats the question under its id, which does not restart it. */
 export const STILL_WORKING = 'still-working';
-/** Well within a question's timeout. */
-const STILL_WORKING_MS = 2000;
+const STILL_WORKING_MS = 0.4 * QUESTION_TIMEOUT_MS;
 const ANSWER_KEPT_MS = 10_000;
 
 /** The questions that this process's services answer. Each registers its own as it is constructed. */

@@ -1,6 +1,7 @@
 import type { Limits } from '../../contracts/api';
 
 export * from './read-all';
+export * from './timeouts';
 
 export interface Machine {
   name: string;

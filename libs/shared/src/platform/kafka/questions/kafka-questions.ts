@@ -4,15 +4,10 @@ import { firstValueFrom, fromEvent, map, race, timeout, TimeoutError } from 'rxj
 import { codeOf, messageOf } from '../../../contracts/problems';
 import { type QuestionTransport, unanswered } from '../../questions';
 import { Reconnecting } from '../connection/reconnecting';
+import { QUESTION_TIMEOUT_MS } from '../../settings';
 import type { KafkaSettings } from '../kafka-settings';
 import { QuestionClient } from './question-client';
-import {
-  asMessage,
-  MAX_QUESTION_BYTES,
-  QUESTION_TIMEOUT_MS,
-  questionTopics,
-  type ReplyMessage,
-} from './question-topics';
+import { asMessage, MAX_QUESTION_BYTES, questionTopics, type ReplyMessage } from './question-topics';
 
 const TRIAL_WAIT_MS = 1000;
 const BREAKER_REASONS: Record<string, string> = {

@@ -11,7 +11,6 @@ export interface ReplyMessage {
   failure?: string;
 }
 
-export const QUESTION_TIMEOUT_MS = 5000;
 export const MAX_QUESTION_BYTES = 4_000_000;
 
 const MINUTE_MS = 60_000;

@@ -7,12 +7,12 @@ import { type KafkaConnection, CONSUMER_OPTIONS, PRODUCER_OPTIONS } from '../con
 import { untilJoinable } from '../connection/readiness';
 import { Reconnecting } from '../connection/reconnecting';
 import { ensureTopic } from '../connection/topics';
+import { QUESTION_TIMEOUT_MS } from '../../settings';
 import type { KafkaSettings } from '../kafka-settings';
 import {
   asMessage,
   MAX_QUESTION_BYTES,
   type QuestionMessage,
-  QUESTION_TIMEOUT_MS,
   questionTopics,
   type ReplyMessage,
 } from './question-topics';
