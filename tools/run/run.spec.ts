@@ -14,31 +14,23 @@ function write(file, text) {
   writeFileSync(join(clone, file), text);
 }
 
+const writeServer = (name) =>
+  write('apps/server/src/index.ts', `export class ${name} {}\nexport const databaseTemplates = () => [];`);
+
 const start = (...args) =>
   spawnSync('npm', ['start', '--silent', '--', ...args], { cwd: join(clone, 'apps'), encoding: 'utf8' });
 
 // The real scripts, around a stand-in for the product.
 beforeAll(() => {
-  for (const path of [
-    ...COPIED,
-    'libs/client',
-    'libs/shared/src/platform/pglite',
-    'libs/shared/src/platform/disk',
-  ]) {
+  for (const path of [...COPIED, 'libs/client'])
     cpSync(join(root, path), join(clone, path), { recursive: true });
-  }
-  // With the checkout's empty database, the build need not make one.
-  cpSync(join(root, 'dist'), join(clone, 'dist'), {
-    recursive: true,
-    filter: (path) => /(dist|\.br)$/.test(path),
-  });
   symlinkSync(join(root, 'node_modules'), join(clone, 'node_modules'));
   // With nothing locked, nothing is ever installed through that link.
   write('package-lock.json', '{ "packages": {} }');
   write('services/capture/src/intake/files/import-worker.ts', '');
   write('apps/console/index.html', '<title>Weir</title>');
   write('tools/demo/main.ts', 'console.log(__dirname);');
-  write('apps/server/src/index.ts', 'export class First1 {}');
+  writeServer('First1');
   write(
     'apps/cli/src/main.ts',
     `const [command, ...args] = process.argv.slice(2);
@@ -72,7 +64,7 @@ test('builds again only when a source has changed, and keeps class names', () =>
   start('serve');
   expect(start('serve')).toMatchObject({ stdout: 'First1\n', stderr: '' });
 
-  write('apps/server/src/index.ts', 'export class Later2 {}');
+  writeServer('Later2');
   expect(start('serve').stdout).toBe('Later2\n');
   expect(execFileSync(join(clone, 'dist/weir.js'), ['serve'], { encoding: 'utf8' })).toBe('Later2\n');
 });
