@@ -78,6 +78,8 @@ export class Application {
     const adapter = new FastifyAdapter({
       forceCloseConnections: true,
       routerOptions: { maxParamLength: 1024 },
+      // zod checks every request. Without these Fastify would load its own compilers at each start.
+      schemaController: { compilersFactory: { buildValidator: noSchemas, buildSerializer: noSchemas } },
     });
     const fastify = adapter.getInstance();
     // Bodies are read after the token has been checked, whatever type they claim.
@@ -132,6 +134,10 @@ export class Application {
       : Promise.race([drained, sleep(graceMs, undefined, { ref: false })]));
     await this.app.close();
   }
+}
+
+function noSchemas(): never {
+  throw new Error('A route has a JSON schema. Give it a zod schema in the route table.');
 }
 
 /** What a process calls itself in its log and metrics. A tenant's exporter must not pass for the shared pool. */
