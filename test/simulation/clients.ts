@@ -55,6 +55,7 @@ export class Clients {
       next(),
       next({ paths: [`${target}/file`] }),
       next(),
+      next(),
       next({ cwd: random.pick(DIRECTORIES) }),
     ];
     if (random.chance(0.5)) rows.push(next({ session: `${session}-fork`, origins: [session] }));
