@@ -9,6 +9,7 @@ module.exports = {
     .map((folder) => join(__dirname, folder))
     .filter((folder) => existsSync(folder)),
   testMatch: ['**/*.spec.ts'],
+  testEnvironment: '<rootDir>/tools/test/environment.js',
   transform: { '\\.ts$|(hyparquet|fast-string|env-paths).*\\.js$': ['@swc/jest', readJson('.swcrc')] },
   // These libraries come only as ES modules.
   transformIgnorePatterns: ['/node_modules/(?!hyparquet|fast-string|env-paths)'],
