@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { root } from '../run/paths';
 import type { JestResults } from './test-run';
 
@@ -26,7 +26,15 @@ export function listSpecs(args: string[], env: NodeJS.ProcessEnv): string[] {
     env,
     encoding: 'utf8',
   });
-  return stdout.split('\n');
+  return stdout
+    .split('\n')
+    .filter(Boolean)
+    .map((spec) => relative(root, spec).replaceAll(sep, '/'));
+}
+
+/** The specs that import any of these files, however indirectly, or are among them. */
+export function importersOf(files: string[], env: NodeJS.ProcessEnv): string[] {
+  return files.length > 0 ? listSpecs(['--findRelatedTests', ...files], env) : [];
 }
 
 export async function runJest(

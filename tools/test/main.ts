@@ -2,14 +2,16 @@ import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { root } from '../run/paths';
-import { fromRoot, listSpecs, runJest } from './jest';
+import { affectedSpecs, changedFiles } from './changed';
+import { fromRoot, importersOf, listSpecs, runJest } from './jest';
 import { type Need, NEEDS, type Run } from './needs';
 import { scratchEnvironment, specsTagged, summaryLine } from './test-run';
 
 const cleanUps: (() => Promise<void>)[] = [];
 
 async function main(): Promise<number> {
-  const args = fromRoot(process.argv.slice(2), process.cwd());
+  const given = fromRoot(process.argv.slice(2), process.cwd());
+  const args = given.filter((arg) => arg !== '--changed');
   process.chdir(root);
   const scratch = mkdtempSync(join(tmpdir(), 'weir-test-'));
   process.once('exit', () => rmSync(scratch, { recursive: true, force: true, maxRetries: 3 }));
@@ -18,6 +20,14 @@ async function main(): Promise<number> {
   const env = scratchEnvironment(process.env, home);
 
   let specs = listSpecs(args, env);
+  if (given.includes('--changed')) {
+    const changed = changedFiles(root);
+    const affected = affectedSpecs(specs, changed, importersOf(changed, env));
+    console.error(`${changed.length} changed files affect ${affected.length} of ${specs.length} test files.`);
+    const leftOut = specs.filter((spec) => !affected.includes(spec));
+    specs = affected;
+    args.push(...leftOut.map((spec) => `--testPathIgnorePatterns=/${spec}$`), '--passWithNoTests');
+  }
   const specsOf = ({ tag }: Need): string[] => specs.filter((spec) => specsTagged(tag).test(spec));
   const isWanted = (need: Need): boolean =>
     specsOf(need).length > 0 && !need.variables.every((name) => env[name]);
