@@ -1,7 +1,7 @@
 import { copyOf, type SessionFile, type Toucher, UUID } from '../../context';
 import { asObject, asText, type JsonObject } from '../../json';
+import { slugOf } from '../../reading/paths/slug';
 
-const MAX_SLUG_CHARS = 200;
 export const SESSION_FILE_HINT =
   /claude|[\\/](?:projects|plans|todos|tasks|file-history|session-env|image-cache|debug)[\\/]/;
 const OF_A_SESSION = new RegExp(
@@ -24,10 +24,6 @@ export function planOf(line: JsonObject): string | undefined {
 /** The sessions that have worked in a directory, whose memory they share. */
 export function projectGroup(cwd: string): string {
   return `project ${slugOf(cwd)}`;
-}
-
-export function slugOf(cwd: string): string {
-  return cwd.slice(0, MAX_SLUG_CHARS).replace(/[^a-zA-Z\d]/g, '-');
 }
 
 export function sessionFile(

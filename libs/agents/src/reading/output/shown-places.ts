@@ -1,8 +1,8 @@
-import { slugOf } from '../../claude-code/reader/kept-files';
 import { NONE } from '../../json';
 import { expandHome, isAtOrAbove, isWindowsPath, rootedPath, withoutParents } from '../paths/absolute-path';
 import { EnclosingTrees } from '../paths/enclosing-trees';
 import type { Call, Places } from '../paths/places';
+import { slugOf } from '../paths/slug';
 import { restoreRedactions } from './redactions';
 
 const USUAL_ROOTS: ReadonlySet<string> = new Set(
