@@ -110,3 +110,109 @@ test.each(CASES.filter(({ rule }) => rule))('reports $code in $folder', ({ file,
 test.each(CASES.filter(({ rule }) => !rule))('allows $code in $folder', ({ file }) => {
   expect(rulesBrokenBy(file)).toEqual([]);
 });
+
+describe('the layout', () => {
+  const [SHARED, CAPTURE, POLICY] = ['libs/shared/src', 'services/capture/src', 'services/policy/src'];
+  const SELECT = "export const sql = 'SELECT FROM capture.segments';";
+  // Each has files of its own, so that one run can judge them all.
+  const LAYOUTS = [
+    [
+      'file-circle',
+      'two files',
+      { [`${POLICY}/a.ts`]: "import './b';", [`${POLICY}/b.ts`]: "import './a';" },
+    ],
+    [
+      'file-circle',
+      'imports of types',
+      {
+        [`${POLICY}/c.ts`]: "import type { D } from './d'; export type C = D[];",
+        [`${POLICY}/d.ts`]: "import type { C } from './c'; export type D = { c: C };",
+      },
+    ],
+    [
+      'file-circle',
+      'an alias, a lazy import and a page',
+      {
+        'apps/console/src/e.tsx': "void import('@weir/shared/contracts/e');",
+        [`${SHARED}/contracts/e/index.ts`]: "export * from '../../../../../apps/console/src/e';",
+      },
+    ],
+    [
+      'folder-circle',
+      'two folders, by their subfolders',
+      {
+        [`${POLICY}/f/one/from.ts`]: "import '../../g/one/to';",
+        [`${POLICY}/g/one/to.ts`]: '',
+        [`${POLICY}/g/two/from.ts`]: "import '../../f/two/to';",
+        [`${POLICY}/f/two/to.ts`]: '',
+      },
+    ],
+    [
+      'folder-circle',
+      'a folder and a file beside it',
+      {
+        [`${POLICY}/h/from.ts`]: "import '../i';",
+        [`${POLICY}/i.ts`]: "import './h/to';",
+        [`${POLICY}/h/to.ts`]: '',
+      },
+    ],
+    [
+      'layers',
+      'an import upwards in the shared library',
+      {
+        [`${SHARED}/platform/j.ts`]: "import type { K } from '@weir/shared/tenancy/k'; export type J = K;",
+        [`${SHARED}/tenancy/k/index.ts`]: 'export type K = 1;',
+      },
+    ],
+    [
+      'layers',
+      'an import upwards in capture',
+      {
+        [`${CAPTURE}/read/l.ts`]: "import '../intake/m';",
+        [`${CAPTURE}/intake/m.ts`]: '',
+      },
+    ],
+    ['layers', 'a folder that has no layer', { [`${CAPTURE}/other/n.ts`]: '' }],
+    ['segment-tables', 'a table that is named', { [`${CAPTURE}/store/o.ts`]: SELECT }],
+    [
+      'segment-tables',
+      'a name that is put together',
+      { [`${POLICY}/p.ts`]: 'void `FROM capture.${process.title}`;' },
+    ],
+    [
+      undefined,
+      'an import downwards',
+      {
+        [`${CAPTURE}/lifecycle/q.ts`]: "import '../rows/r';",
+        [`${CAPTURE}/rows/r.ts`]: '',
+      },
+    ],
+    [undefined, "a test's import upwards", { [`${CAPTURE}/rows/s.spec.ts`]: "import '../lifecycle/q';" }],
+    [undefined, 'a table that the store names', { [`${SHARED}/store/t.ts`]: SELECT }],
+    [undefined, 'a table that a migration names', { [`${CAPTURE}/migrations/u.ts`]: SELECT }],
+  ].map(([rule, name, files]) => ({ rule, name, files }));
+
+  let run;
+
+  beforeAll(() => {
+    for (const { files } of LAYOUTS) for (const [file, code] of Object.entries(files)) write(file, code);
+    run = spawnSync(process.execPath, [join(root, 'tools/lint/layout.mjs')], {
+      cwd: workspace,
+      encoding: 'utf8',
+    });
+  });
+
+  function rulesBrokenIn(files) {
+    const faults = run.stderr.split('\n').filter((line) => line.includes(Object.keys(files)[0]));
+    return faults.map((line) => line.split(':')[0]);
+  }
+
+  test.each(LAYOUTS.filter(({ rule }) => rule))('reports $name as $rule', ({ rule, files }) => {
+    expect(rulesBrokenIn(files)).toContain(rule);
+    expect(run.status).toBe(1);
+  });
+
+  test.each(LAYOUTS.filter(({ rule }) => !rule))('allows $name', ({ files }) => {
+    expect(rulesBrokenIn(files)).toEqual([]);
+  });
+});

@@ -39,6 +39,7 @@ const COMMANDS = {
   screenshot: (args) => builtTool('tools/docs/screenshot.ts', args),
   lint(args) {
     const paths = args.some((arg) => !arg.startsWith('-')) ? [] : [root];
+    runStep('Checking the layout', [process.execPath, join(root, 'tools/lint/layout.mjs')]);
     return [join(root, 'node_modules/eslint/bin/eslint.js'), '--max-warnings=0', ...paths, ...args];
   },
   typecheck(args) {

@@ -1,13 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Problem } from '@weir/shared/contracts/problems';
+import { Problem, REBUILD } from '@weir/shared/contracts/problems';
 import type { ServiceName } from '@weir/shared/contracts/routes';
 import { DataKey, KEY_BYTES } from '@weir/shared/platform/sealing';
 import { MasterKeys } from '@weir/vault';
 import { hasMark, replaceFile } from '@weir/shared/platform/home';
 import { invalidSetting, parseKey, requiredSetting, setting } from './environment';
-import { keyUnusable } from './home/home-problems';
 
 /** A process holds only the keys that its services need. */
 export interface Keys {
@@ -115,4 +114,13 @@ function homeKey(home: string, name: KeyName): KeyText {
 
 function writeKeys(path: string, keys: readonly Buffer[]): void {
   replaceFile(path, keys.map((key) => `${key.toString('base64')}\n`).join(''));
+}
+
+function keyUnusable(name: 'data' | 'vault', code: string, cause: string): Problem {
+  const [remedy, effect] =
+    name === 'data'
+      ? [REBUILD, 'sets the data aside and starts again, without your rules and erasures']
+      : ['weir restore vault-key', 'makes a new one, after which each credential must be rotated'];
+  const message = `${cause} Restore it from a backup, or set WEIR_${name.toUpperCase()}_KEY. If it is gone for good, "${remedy}" ${effect}.`;
+  return new Problem(500, code, message, { remedy });
 }

@@ -21,15 +21,6 @@ export function databaseReplaced(home: string, safeguards: Safeguards): Problem 
   return refusal('database-replaced', cause, safeguards);
 }
 
-export function keyUnusable(name: 'data' | 'vault', code: string, cause: string): Problem {
-  const [remedy, effect] =
-    name === 'data'
-      ? [REBUILD, 'sets the data aside and starts again, without your rules and erasures']
-      : ['weir restore vault-key', 'makes a new one, after which each credential must be rotated'];
-  const message = `${cause} Restore it from a backup, or set WEIR_${name.toUpperCase()}_KEY. If it is gone for good, "${remedy}" ${effect}.`;
-  return new Problem(500, code, message, { remedy });
-}
-
 /** Adds the ways back to an error that comes of damage to the home. */
 export function explainHomeFailure(home: string, error: unknown): Problem {
   const problem = asProblem(error);

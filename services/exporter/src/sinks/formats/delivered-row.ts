@@ -1,4 +1,4 @@
-import { type Cells, cellsOf, rowGroups } from './parquet/row-groups';
+import { type Cells, cellsOf, rowGroups } from './row-groups';
 
 /** A row as it reads back from any format. Its id, source, session and data tell it from others. */
 export interface DeliveredRow {

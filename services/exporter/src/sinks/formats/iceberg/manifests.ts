@@ -1,6 +1,6 @@
 import { parquetMetadata } from 'hyparquet';
 import type { Payload } from '../../destination';
-import { COLUMNS } from '../parquet/columns';
+import { COLUMNS } from '../columns';
 import { encodeAvro } from './avro';
 import { type Snapshot, TABLE_SCHEMA } from './metadata';
 

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { randomUUID } from 'node:crypto';
 import type { Delivered } from '../../destination';
-import { COLUMNS, LAST_COLUMN_ID } from '../parquet/columns';
+import { COLUMNS, LAST_COLUMN_ID } from '../columns';
 import { BLANK_CHECKSUM, isIntact, withChecksum } from './checksum';
 
 /** Of snapshots, and of metadata files. It is also how long a reader has to plan a scan. */

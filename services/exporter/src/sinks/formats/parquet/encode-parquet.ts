@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { SchemaElement } from 'hyparquet';
 import { ByteWriter, type ColumnSource, ParquetWriter } from 'hyparquet-writer';
-import { type ParquetColumn, COLUMNS } from './columns';
-import { type Cells, rowGroups } from './row-groups';
+import { type ParquetColumn, COLUMNS } from '../columns';
+import { type Cells, rowGroups } from '../row-groups';
 
 const STATISTIC_BYTES = 64;
 const STRING = { type: 'BYTE_ARRAY', converted_type: 'UTF8', logical_type: { type: 'STRING' } } as const;
