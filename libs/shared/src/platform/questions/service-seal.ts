@@ -12,7 +12,8 @@ type Outcome<Answer> = { answer: Answer } | { refusal: [status: number, code: st
 
 /**
  * Seals what the services say to each other, under a key that only they can derive. Access to Kafka or to the vault's
- * port is then not enough to read a path, erase a row, give a verdict or ask for a signature.
+ * port is then not enough to read a path, erase a row or ask for a signature. An answer is not bound to its
+ * question, so whoever may write to Kafka could repeat a recent one.
  */
 export class ServiceSeal {
   /** The first seals, and either opens. */
