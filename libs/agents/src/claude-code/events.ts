@@ -11,7 +11,7 @@ const actionOf = actionsByTool({
   read: ['Read', 'NotebookRead'],
   edit: ['Edit', 'MultiEdit', 'Write', 'NotebookEdit'],
   search: ['Grep', 'Glob', 'LS'],
-  shell: ['Bash', 'PowerShell'],
+  shell: ['Bash', 'PowerShell', 'BashOutput', 'KillShell'],
   web: ['WebFetch', 'WebSearch', 'web_fetch', 'web_search'],
   agent: ['Agent', 'Task', 'SendMessage'],
 });

@@ -17,6 +17,7 @@ const NOT_TYPED = /^\s*# (AGENTS\.md|Context from my IDE setup:|Files mentioned 
 /** In the header above a command's output, or in older versions at the end of a JSON text. */
 const EXIT_CODE =
   /^(?:Chunk ID: .*\n)?(?:Wall time: .*\n)?(?:Exit code:|Process exited with code) (-?\d+)|"metadata":\{"exit_code":(-?\d+)[^{}]{0,80}\}\}$/;
+const FAILURE = /^(?:Script failed\n|apply_patch verification failed: )/;
 
 const actionOf = actionsByTool({
   read: ['read_file', 'view_image'],
@@ -24,7 +25,7 @@ const actionOf = actionsByTool({
   search: ['grep_files', 'list_dir'],
   shell: ['shell', 'shell_command', 'exec_command', 'write_stdin', 'container.exec', 'local_shell_call'],
   web: ['web_search_call'],
-  agent: ['spawn_agent', 'send_input', 'send_message', 'wait_agent', 'resume_agent', 'close_agent'],
+  agent: ['spawn_agent', 'send_input', 'send_message', 'followup_task', 'assign_task', 'wait_agent', 'resume_agent', 'interrupt_agent', 'close_agent', 'list_agents'],
 });
 
 export const conversation: ConversationFormat = {
@@ -76,8 +77,10 @@ function itemEvents(item: JsonObject): ConversationEvent[] {
       return [{ kind: 'call', id, name, action: actionOf(name), input }];
     }
     case 'function_call_output':
-    case 'custom_tool_call_output':
-      return [{ kind: 'result', id, failed: hasFailed(item), content: blocksOf(item.output).map(contentOf) }];
+    case 'custom_tool_call_output': {
+      const content = blocksOf(item.output).map(contentOf);
+      return [{ kind: 'result', id, failed: hasFailed(item, asString(content[0])), content }];
+    }
     default:
       return [];
   }
@@ -95,7 +98,8 @@ function typedIn(text: string): string {
   return parts.length === 1 && NOT_TYPED.test(text) ? '' : parts.at(-1)!;
 }
 
-function hasFailed(item: JsonObject): boolean {
-  const [, inHeader, inJson] = EXIT_CODE.exec(asString(item.output)) ?? [];
-  return Number(inHeader ?? inJson ?? 0) !== 0 || isRefusal(item);
+/** No member says so: only the words that Codex puts around the output. */
+function hasFailed(item: JsonObject, output: string): boolean {
+  const [, inHeader, inJson] = EXIT_CODE.exec(output) ?? [];
+  return Number(inHeader ?? inJson ?? 0) !== 0 || FAILURE.test(output) || isRefusal(item);
 }
