@@ -42,6 +42,24 @@ function damaged(value: unknown): fc.Arbitrary<unknown> {
   return fc.oneof({ arbitrary: whole, weight: 8 }, fc.jsonValue({ maxDepth: 2 }), fc.constant(undefined));
 }
 
+/** Copies of the value, in each of which one member at some depth is replaced. */
+function withEachMember(value: unknown, replacement: unknown): unknown[] {
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([name, member]) =>
+    [replacement, ...withEachMember(member, replacement)].map((changed) =>
+      Object.assign(Array.isArray(value) ? [] : {}, value, { [name]: changed }),
+    ),
+  );
+}
+
+const HUGE = {
+  'a long blank text': () => ' '.repeat(2 ** 20),
+  'a text of millions of tags': () => '<ide_a></ide_a>'.repeat(2 ** 21),
+  'a text of unclosed tags': () => '<command-name>'.repeat(2 ** 16),
+  'a long list': () => Array.from({ length: 2 ** 17 }, () => ''),
+  'a deep list': () => JSON.parse(`${'['.repeat(2 ** 14)}${']'.repeat(2 ** 14)}`),
+};
+
 describe.each(CLIENTS)('the events of $name', ({ source, conversation, usage }) => {
   const { STORY } = jest.requireActual(`./${source}/story.fixture`);
 
@@ -75,6 +93,16 @@ describe.each(CLIENTS)('the events of $name', ({ source, conversation, usage }) 
       expect(JSON.stringify(line)).toBe(before);
     });
     fc.assert(property, { seed: 1, numRuns: 3000 });
+  });
+
+  it.each(Object.keys(HUGE))('take %s in place of any member', (name) => {
+    const huge = HUGE[name]();
+    const lines = STORY.flatMap((line) => withEachMember(line, huge));
+    expect(lines.length).toBeGreaterThan(STORY.length);
+    for (const line of lines) {
+      expect(() => conversation.eventsOf(line)).not.toThrow();
+      expect(() => usage.eventsOf(line, 'session')).not.toThrow();
+    }
   });
 });
 

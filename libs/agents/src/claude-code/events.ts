@@ -5,7 +5,8 @@ import { asObject, asString, asText, type JsonObject } from '../json';
 const COMMAND_TAG = /<command-(name|message|args)>([^<]*)<\/command-\1>/g;
 const NOT_TYPED =
   /^\s*(Caveat: |\[Request interrupted by user|This session is being continued from a previous)/;
-const EDITOR_NOTES = /^(?:\s*<(ide_\w+|system-reminder)>[^]*?<\/\1>)+/;
+/** Bounded, because each repeat takes stack. */
+const EDITOR_NOTES = /^(?:\s*<(ide_\w+|system-reminder)>[^]*?<\/\1>){1,1000}/;
 
 const actionOf = actionsByTool({
   read: ['Read', 'NotebookRead'],

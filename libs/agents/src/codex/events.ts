@@ -16,7 +16,7 @@ const REQUEST_HEADING = /^## My request(?: for Codex)?:/m;
 const NOT_TYPED = /^\s*# (AGENTS\.md|Context from my IDE setup:|Files mentioned by the user:)/;
 /** In the header above a command's output, or in older versions at the end of a JSON text. */
 const EXIT_CODE =
-  /^(?:Chunk ID: .*\n)?(?:Wall time: .*\n)?(?:Exit code:|Process exited with code) (-?\d+)|"metadata":\{"exit_code":(-?\d+)[^{}]{0,80}\}\}$/;
+  /^(?:Chunk ID: .*\n)?(?:Wall time: .*\n)?(?:Exit code:|Process exited with code) (-?\d+)|"metadata":\{"exit_code":(-?\d{1,10})[^{}]{0,80}\}\}$/;
 const FAILURE = /^(?:Script failed\n|apply_patch verification failed: )/;
 
 const actionOf = actionsByTool({
@@ -25,7 +25,18 @@ const actionOf = actionsByTool({
   search: ['grep_files', 'list_dir'],
   shell: ['shell', 'shell_command', 'exec_command', 'write_stdin', 'container.exec', 'local_shell_call'],
   web: ['web_search_call'],
-  agent: ['spawn_agent', 'send_input', 'send_message', 'followup_task', 'assign_task', 'wait_agent', 'resume_agent', 'interrupt_agent', 'close_agent', 'list_agents'],
+  agent: [
+    'spawn_agent',
+    'send_input',
+    'send_message',
+    'followup_task',
+    'assign_task',
+    'wait_agent',
+    'resume_agent',
+    'interrupt_agent',
+    'close_agent',
+    'list_agents',
+  ],
 });
 
 export const conversation: ConversationFormat = {

@@ -1,18 +1,10 @@
-import { clientOf, CLIENTS } from '@weir/agents/clients';
-import { contentEvents } from '@weir/agents/content';
-import type { ConversationEvent, ConversationFormat } from '@weir/agents/events';
-import { asObject, type JsonObject } from '@weir/agents/json';
+import { ANY_FORMAT } from '@weir/agents/any-format';
+import { clientOf } from '@weir/agents/clients';
+import type { ConversationEvent } from '@weir/agents/events';
+import { asObject } from '@weir/agents/json';
 import { dataOf, timeOf, typeOf } from '../../rows/drafts/row-head';
 
 const TITLE_CHARACTERS = 120;
-
-/** A sender with a source of its own may write any client's lines, or plain chat messages. */
-const ANY_FORMAT: ConversationFormat = {
-  eventsOf: (line) =>
-    CLIENTS.map(({ conversation }) => conversation.eventsOf(line)).find((events) => events.length > 0) ??
-    chatEvents(line),
-  titleRowTypes: CLIENTS.flatMap(({ conversation }) => conversation.titleRowTypes),
-};
 
 /** Fed a session's rows in order, finds its title: the last name that it was given, or else its first prompt. */
 export class TitleFinder {
@@ -42,6 +34,7 @@ export class TitleFinder {
     const format = clientOf(source)?.conversation ?? ANY_FORMAT;
     const type = typeOf(line);
     if (type === null || !format.titleRowTypes.includes(type)) return;
+    // A sender may give the type in the row alone.
     const events = format.eventsOf({ type, ...asObject(JSON.parse(dataOf(line).toString())) });
     if (events.some(({ agent }) => agent !== undefined)) this.subagentLines++;
     for (const event of events) {
@@ -61,9 +54,4 @@ export class TitleFinder {
 function typedIn(event: ConversationEvent): string | undefined {
   if (event.kind !== 'prompt' || event.agent !== undefined || event.copy === 'screen') return undefined;
   return (event.typed ?? event.text).trim() || undefined;
-}
-
-function chatEvents(line: JsonObject): ConversationEvent[] {
-  const { role, content } = asObject(line.message) ?? asObject(line.payload) ?? line;
-  return role === 'user' ? contentEvents(content, 'prompt') : [];
 }
