@@ -54,7 +54,7 @@ export function describeDamage(stage: Pick<Stage, 'deployment'>) {
         stage,
         cases.map(({ of, scene }) => [scene!.name, of.harm]),
       );
-    }, 120_000);
+    });
 
     test(
       'is named, stops nothing else, and one bit of it is corrected',

@@ -113,4 +113,4 @@ it('takes rows from transcripts, but none that was erased or ignored, and none t
   const lines = deliveredLines(laptop.path('later'));
   expect([lines.length > 4, new Set(lines).size]).toEqual([true, lines.length]);
   await served.stop();
-}, 120_000);
+});

@@ -61,7 +61,7 @@ beforeAll(async () => {
   await server.stop();
   rmSync(laptop.path('marked'), { recursive: true });
   expect(laptop.marks()).toEqual(SHIPPED);
-}, 120_000);
+});
 afterAll(() => laptop.dispose());
 
 /** Ends the holds, reads every transcript again, and delivers. Gives the stored rows. */

@@ -58,12 +58,12 @@ export function describeLostStore(open: () => Promise<Site>) {
     await api.call('PUT', '/v1/policy/rules', RULE);
     for (const { name } of sinks) await api.call('POST', `/v1/sinks/${name}/resume`);
     await expectInBoth(api, [...early, ...fresh]);
-  }, 120_000);
+  });
 
   it('lets another Weir share that target', async () => {
     const api = await site.start('other');
     await addSinks(api, 'first');
     await api.postRows(others);
     await expectInBoth(api, [...early, ...fresh, ...others]);
-  }, 120_000);
+  });
 }
