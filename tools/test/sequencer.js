@@ -1,7 +1,7 @@
 const { default: Sequencer } = require('@jest/test-sequencer');
 
 /** The specs that take a minute or more. */
-const LONGEST = /from-source|simulation|released|clients|chaos|promises|damage/;
+const LONGEST = /from-source|simulation|released|clients|chaos|promises|damage|controls|limits|erasure/;
 const BLACK_BOX = /[\\/]test[\\/]|\.cluster\./;
 
 /** @type {(test: { path: string }) => number} */
