@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isAbsolutePath } from '@weir/shared/contracts/paths';
 import { ANYWHERE } from '@weir/shared/contracts/privacy';
 import { LineSplitter } from '../../services/capture/src/rows/lines/line-splitter';
-import { partsOf } from '../../services/capture/src/intake/json-lines/line-parts';
+import { recordsOf } from '../../services/capture/src/intake/json-lines/line-parts';
 import { dataOf } from '../support/directory';
 import { damagedFile, mangled, respelt, retyped } from './damage.fixture';
 import { fuzz, type Random, scratchFolder } from './fuzz.fixture';
@@ -17,7 +17,7 @@ const fileOf = (lines: (string | Buffer)[]) =>
   Buffer.concat(lines.flatMap((line) => [Buffer.from(line), Buffer.from('\n')]));
 
 const recordsIn = (bytes: Buffer) =>
-  (partsOf({ number: 1, bytes, isOversized: false, isTerminated: true }) ?? [])
+  (recordsOf({ number: 1, bytes, isOversized: false, isTerminated: true }) ?? [])
     .map((part) => part.bytes)
     .filter(isJsonObject);
 

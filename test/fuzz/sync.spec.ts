@@ -1,4 +1,4 @@
-import { partsOf } from '../../services/capture/src/intake/json-lines/line-parts';
+import { recordsOf } from '../../services/capture/src/intake/json-lines/line-parts';
 import { deliveredLines, jsonLines, Laptop } from '../support';
 import { damaged, damagedFile, retyped } from './damage.fixture';
 import { fuzz } from './fuzz.fixture';
@@ -9,7 +9,7 @@ import { CANARY, FORMATS, harborJob, TRANSCRIPTS, trajectory } from './sessions.
 function countsOf(bytes: Buffer) {
   const parts = isJsonObject(bytes)
     ? undefined
-    : partsOf({ number: 1, bytes, isOversized: false, isTerminated: true });
+    : recordsOf({ number: 1, bytes, isOversized: false, isTerminated: true });
   const whole = parts?.filter((part) => isJsonObject(part.bytes)).length ?? 0;
   return whole === parts?.length ? whole : whole + 1;
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BadFile } from '../../services/capture/src/intake/atif/json-file';
-import { linksOf, loneSources } from '../../services/capture/src/intake/atif/lone-files';
+import { readLinks, loneSources } from '../../services/capture/src/intake/atif/lone-files';
 import type { EpisodeSource } from '../../services/capture/src/intake/atif/source';
 import { trialSources } from '../../services/capture/src/intake/atif/trials';
 import { findFiles } from '../../services/capture/src/intake/files/find-files';
@@ -58,7 +58,7 @@ fuzz('a damaged trajectory gives all of its steps, or is rejected by name', 250,
   show(content);
   write(path, content);
   const [source] = loneSources([
-    { path, isNamed: true, isWanted: true, stamp: '', bytes: 0, links: linksOf(path) },
+    { path, isNamed: true, isWanted: true, stamp: '', bytes: 0, links: readLinks(path) },
   ]);
   const { rejected, steps } = read(source);
   if (steps) return assertStepsOf(content, steps);

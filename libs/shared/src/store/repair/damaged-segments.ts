@@ -36,7 +36,7 @@ export interface DamagedCut extends SegmentId {
 }
 
 /** What is left of a segment that is damaged or has vanished. */
-export interface DamagedSegment {
+export interface SegmentRemnant {
   rows: number;
   bytes: number;
   /** When it was first stored. */
@@ -51,11 +51,11 @@ export async function readDamaged(
   dataKey: DataKey,
   { partition, seq }: SegmentId,
   withLines: boolean,
-): Promise<DamagedSegment> {
-  const [appended] = await tx.query<{ event: DamagedSegment }>(APPENDED, [rowsStream(partition), seq]);
+): Promise<SegmentRemnant> {
+  const [appended] = await tx.query<{ event: SegmentRemnant }>(APPENDED, [rowsStream(partition), seq]);
   const [stored] = await readStored(tx, partition, [seq], ['sealed_index', 'body']);
   const { rows, bytes } = stored ?? appended!.event;
-  const left: DamagedSegment = { rows, bytes, appendedRows: appended!.event.rows };
+  const left: SegmentRemnant = { rows, bytes, appendedRows: appended!.event.rows };
   if (!stored) return left;
   left.index = (await openHead(tx, dataKey, stored))?.index;
   if (!withLines) return left;

@@ -32,7 +32,7 @@ export interface HeadRow {
 }
 
 /** A part that was not asked for, or that the segment lacks, is empty. */
-export type StoredRow = HeadRow & { bytes: number } & Record<StoredPart, Buffer>;
+export type SegmentRow = HeadRow & { bytes: number } & Record<StoredPart, Buffer>;
 
 /** The least that is needed to open a segment's rows. */
 export interface SealedSegment {
@@ -78,7 +78,7 @@ export async function readStored(
   seqs: number[],
   parts: readonly StoredPart[],
   inHand: number[] = [],
-): Promise<StoredRow[]> {
+): Promise<SegmentRow[]> {
   const among = (some: number[]): string => `seq = ANY('{${some.map(BigInt).join()}}')`;
   const columns = PARTS.map((part) =>
     parts.includes(part)

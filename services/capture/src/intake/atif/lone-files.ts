@@ -21,7 +21,7 @@ export interface LinkedFile extends FoundFile {
 }
 
 /** Undefined if the file cannot be opened now. */
-export function linksOf(path: string): Links | undefined {
+export function readLinks(path: string): Links | undefined {
   let mayBeOne = false;
   let value: unknown = {};
   try {

@@ -8,7 +8,7 @@ import type { ImportAccount } from '../sources/import-account';
 import type { Arrival } from './arrivals';
 import { EpisodeStore, type Importing } from './episode-store';
 import { BadFile } from './json-file';
-import { type LinkedFile, linksOf, loneSources } from './lone-files';
+import { type LinkedFile, readLinks, loneSources } from './lone-files';
 import { type Reading, type EpisodeSource, stampOfSource } from './source';
 import { placeOf, TrajectoryMemory } from './trajectory-memory';
 import { trialSources } from './trials';
@@ -89,7 +89,7 @@ export class TrajectoryImporter {
     const known = await this.memory.links(workspaceId, files);
     const learnt: FilePlace[] = [];
     for (const { path, stamp } of files.filter(({ path }) => !known.has(path))) {
-      const links = linksOf(path);
+      const links = readLinks(path);
       // One that cannot be opened is reported if its name says what it is.
       known.set(path, links === undefined && /trajectory[^/\\]*$/i.test(path) ? [] : (links ?? null));
       if (links !== undefined && learnt.push(placeOf('file', path, { stamp, links })) % FILES_A_TURN === 0)

@@ -4,7 +4,7 @@ import { DraftBuilder } from '../../rows/drafts/draft-builder';
 import type { LineIdentity } from '../../rows/drafts/row-id';
 import type { Bookmarks } from './bookmarks';
 import { LineHistory } from './line-history';
-import { partsOf } from './line-parts';
+import { recordsOf } from './line-parts';
 import { LineWaits } from '../transcripts/line-waits';
 import type { OpenFile } from '../sources/open-file';
 import type { LinesCursor, LinesPart } from './lines-cursor';
@@ -100,7 +100,7 @@ export class FileReading {
     for (const line of lines) {
       if (cursor && this.history.lines < cursor.lines) {
         this.history.add(line);
-        if (cursor.hasParts) for (const part of partsOf(line) ?? []) this.history.addPart(part, 0);
+        if (cursor.hasParts) for (const part of recordsOf(line) ?? []) this.history.addPart(part, 0);
         if (this.history.lines === cursor.lines && this.history.digest() !== cursor.digest) return false;
       } else if (this.isHeldUp) {
         this.pending!.lines++;
@@ -117,7 +117,7 @@ export class FileReading {
   private take(line: Line): void {
     const { redacts } = this.settings;
     const parsed = parsedOrFault(line, redacts);
-    const parts = parsed instanceof BadLine ? partsOf(line) : undefined;
+    const parts = parsed instanceof BadLine ? recordsOf(line) : undefined;
     const mayGrow = parsed instanceof BadLine && (mayStillGrow(line) || mayStillGrow(parts?.at(-1) ?? line));
     if (mayGrow && !this.file.isIdle && !this.file.isCompressed) {
       this.pending = { lines: 1, reason: `Line ${line.number} is still being written.` };

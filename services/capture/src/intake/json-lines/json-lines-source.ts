@@ -12,7 +12,7 @@ import type { FileTask, ReadSettings, TranscriptSource } from '../sources/readin
 import { rowMaker } from '../transcripts/transcript-rows';
 import { readOrphan } from './read-orphan';
 import { SideRows } from '../transcripts/side-rows';
-import { linesOf, survey, type Survey } from './survey';
+import { readLines, survey, type Survey } from './survey';
 
 const MAX_SOUGHT_NAMES = 32;
 
@@ -103,7 +103,7 @@ function isOutdated({ format, isBehind }: LinesCursor): boolean {
 
 async function isCovered(file: OpenFile, cursor: LinesCursor): Promise<boolean> {
   const history = new LineHistory();
-  for await (const line of linesOf(file)) {
+  for await (const line of readLines(file)) {
     if (history.add(line).ordinal === cursor.lines) return history.digest() === cursor.digest;
   }
   return false;
@@ -112,7 +112,7 @@ async function isCovered(file: OpenFile, cursor: LinesCursor): Promise<boolean> 
 async function holdsAny(file: OpenFile, names: string[]): Promise<boolean> {
   // To look for more takes longer than to read the file.
   if (names.length > MAX_SOUGHT_NAMES) return true;
-  for await (const { bytes } of linesOf(file)) if (names.some((name) => bytes.includes(name))) return true;
+  for await (const { bytes } of readLines(file)) if (names.some((name) => bytes.includes(name))) return true;
   return false;
 }
 

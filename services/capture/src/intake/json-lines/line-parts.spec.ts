@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { partsOf } from './line-parts';
+import { recordsOf } from './line-parts';
 
 const record = (text: string, more = {}) =>
   JSON.stringify({
@@ -11,8 +11,8 @@ const record = (text: string, more = {}) =>
     ...more,
   });
 const parts = (line: string | Buffer) =>
-  partsOf({ number: 1, bytes: Buffer.from(line), isOversized: false, isTerminated: true })?.map(({ bytes }) =>
-    bytes.toString(),
+  recordsOf({ number: 1, bytes: Buffer.from(line), isOversized: false, isTerminated: true })?.map(
+    ({ bytes }) => bytes.toString(),
   );
 
 const text = fc.string({

@@ -6,7 +6,7 @@ import type { Line } from '../../rows/lines/line-splitter';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
 
 /** For a line that does not parse: its records and its damage, each as a line. Undefined if no record is whole. */
-export function partsOf(line: Line): Line[] | undefined {
+export function recordsOf(line: Line): Line[] | undefined {
   if (line.isOversized || hasTooManyContainers(line.bytes)) return undefined;
   const pieces = piecesOf(line.bytes, isRecord);
   if (pieces.length < 2) return undefined;

@@ -11,7 +11,7 @@ import { OpenFile, stampOf } from '../sources/open-file';
 import type { LinesCursor } from './lines-cursor';
 import type { Cursor, FilePart, FileTask, ReadSettings } from '../sources/reading';
 import { Rejections } from '../sources/rejections';
-import { linesOf } from './survey';
+import { readLines } from './survey';
 
 const MAX_SESSION_CHARS = 512;
 
@@ -57,7 +57,7 @@ async function readAfter(
   const rejections = new Rejections(file.path);
   const names: ReadNames['names'] = [];
   let pending: FilePart['pending'];
-  for await (const line of linesOf(file)) {
+  for await (const line of readLines(file)) {
     if (mayStillGrow(line) && !file.isIdle) {
       pending = { lines: 1, reason: `Line ${line.number} is still being written.` };
       break;

@@ -7,7 +7,7 @@ import { type Line, LineSplitter } from '../../rows/lines/line-splitter';
 import { BadLine, mayStillGrow, parsedOrFault } from '../../rows/lines/parse-line';
 import type { LineReader, ReaderContext } from '@weir/agents/reading/reader';
 import { isSentRow } from '../../rows/drafts/is-sent-row';
-import { partsOf } from './line-parts';
+import { recordsOf } from './line-parts';
 import type { OpenFile } from '../sources/open-file';
 import type { FileFormat } from '../transcripts/file-format';
 
@@ -44,7 +44,7 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
       ...(firstCwd === undefined ? { isUnplaced: true } : { firstCwd }),
     };
 
-  for await (const record of recordsOf(file, redacts, result)) {
+  for await (const record of readRecords(file, redacts, result)) {
     if (!found) {
       if (isSentRow(record)) return { ...result, format: { source: null, firstSession: '' } };
       const client = CLIENTS_WITH_LINES.find(({ reader }) => reader.recognises(record));
@@ -63,11 +63,11 @@ export async function survey(file: OpenFile, context: ReaderContext, redacts: bo
   return { ...result, format: formatWith() };
 }
 
-async function* recordsOf(file: OpenFile, redacts: boolean, result: Survey): AsyncGenerator<JsonObject> {
-  for await (const line of linesOf(file, SURVEY_CHUNK_BYTES)) {
+async function* readRecords(file: OpenFile, redacts: boolean, result: Survey): AsyncGenerator<JsonObject> {
+  for await (const line of readLines(file, SURVEY_CHUNK_BYTES)) {
     result.lines++;
     const whole = parsedOrFault(line, redacts);
-    const parts = whole instanceof BadLine ? partsOf(line) : undefined;
+    const parts = whole instanceof BadLine ? recordsOf(line) : undefined;
     for (const part of parts ?? [line]) {
       const parsed = parts ? parsedOrFault(part, redacts) : whole;
       if (parsed instanceof BadLine) {
@@ -81,7 +81,7 @@ async function* recordsOf(file: OpenFile, redacts: boolean, result: Survey): Asy
   }
 }
 
-export async function* linesOf(file: OpenFile, chunkBytes?: number): AsyncGenerator<Line> {
+export async function* readLines(file: OpenFile, chunkBytes?: number): AsyncGenerator<Line> {
   const splitter = new LineSplitter();
   for await (const chunk of file.chunks(0, chunkBytes)) yield* splitter.push(chunk);
   if (!file.isCutShort) yield* splitter.end();

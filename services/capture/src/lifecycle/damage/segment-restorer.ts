@@ -10,7 +10,7 @@ import type { Workspace } from '@weir/shared/contracts/workspace';
 import { KnownRows } from '../../store/append/known-rows';
 import { type Draft, sealRows } from '../../rows/drafts/draft';
 import {
-  type DamagedSegment,
+  type SegmentRemnant,
   type DamageNote,
   DamageNotes,
   putBackSegment,
@@ -22,7 +22,7 @@ import { formsOf, RowSources } from './row-sources';
 
 export type Restored = Pick<Repair, 'how' | 'isStricter'> & { note: DamageNote };
 
-interface NotedHole extends UnreadableSegment, DamagedSegment {
+interface NotedHole extends UnreadableSegment, SegmentRemnant {
   note: DamageNote;
 }
 

@@ -30,7 +30,7 @@ import { Safeguards } from '@weir/shared/contracts/safeguards';
 import { keptLossesOf } from './tombstones';
 
 /** What the stored rows of one sender's part of a session say. */
-interface StoredPart {
+interface PartRows {
   indexes: SegmentIndex[];
   idsBySource: Map<string, string[]>;
   origins: Set<string>;
@@ -90,8 +90,8 @@ export class SessionRebuilder {
     if (indexes.some(isOutdated)) await setVersion(tx, [partKey], STUCK_VERSION);
   }
 
-  private async storedPartOf(tx: Transaction, partKey: string): Promise<StoredPart> {
-    const remains: StoredPart = { indexes: [], idsBySource: new Map(), origins: new Set(), messages: [] };
+  private async storedPartOf(tx: Transaction, partKey: string): Promise<PartRows> {
+    const remains: PartRows = { indexes: [], idsBySource: new Map(), origins: new Set(), messages: [] };
     for await (const { index, lines = [] } of segmentsOfSession(tx, this.dataKey, sessionKeyIn(partKey))) {
       if (!index || partKeyOf(index) !== partKey) continue;
       remains.indexes.push(index);

@@ -15,7 +15,7 @@ import { type Draft, linesOf, scopeOfRows } from '../../../rows/drafts/draft';
 import { anchorOf, rewritingOf } from '../../../rows/drafts/likeness';
 import type { FilePart } from '../../sources/reading';
 import { scopeLateSideFiles } from './late-scopes';
-import { type Past, Retracing } from './retracing';
+import { type Past, RowMatcher } from './row-matcher';
 import { StoredRows } from './stored-rows';
 
 const PAGE_BYTES = 16 * 1024 * 1024;
@@ -27,7 +27,7 @@ export interface RewriteState {
   workspace: Workspace;
   isRescan: boolean;
   /** The file being read. A session that had no rows from such a file before has no retracing. */
-  reading?: { path: string; sessions: Map<string, Retracing | undefined>; isBehind?: true };
+  reading?: { path: string; sessions: Map<string, RowMatcher | undefined>; isBehind?: true };
   /** The latest that were opened, as a session's files come one after another. */
   stored?: { name: string; rows: StoredRows; hasDamage?: boolean };
 }
@@ -87,17 +87,17 @@ export class Rewrites {
           const mayRepeat = !part.isOrphan && rows.mayHaveHad(draft.agent);
           reading.sessions.set(
             session,
-            mayRepeat ? new Retracing(draft, rewriting, state.isRescan) : undefined,
+            mayRepeat ? new RowMatcher(draft, rewriting, state.isRescan) : undefined,
           );
         }
-        const retracing = reading.sessions.get(session);
-        if (!retracing) continue;
+        const matcher = reading.sessions.get(session);
+        if (!matcher) continue;
 
         const name = `${source} ${session}`;
         const past = pasts.get(name) ?? (await this.pastOf(state, draft, rows));
         pasts.set(name, past);
         const lines = await linesOf(draft);
-        const { fates, results, endsWithNew } = await retracing.match(
+        const { fates, results, endsWithNew } = await matcher.match(
           draft,
           lines,
           past,

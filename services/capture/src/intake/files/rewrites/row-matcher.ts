@@ -28,7 +28,7 @@ export interface Findings {
  * Matches the lines of a file that is read from its start with the rows that its session has had. Each earlier row
  * answers for one line at most, so a line that the file holds more often than before is new.
  */
-export class Retracing {
+export class RowMatcher {
   private readonly claimed = new Set<StoredRow>();
   /** For each name, how many of its first rows are claimed. */
   private readonly passed = new Map<string, number>();
@@ -84,7 +84,7 @@ export class Retracing {
     return findings;
   }
 
-  private async claimKnown(row: Likeness, known: Fate, past: Past): Promise<Retracing['latest']> {
+  private async claimKnown(row: Likeness, known: Fate, past: Past): Promise<RowMatcher['latest']> {
     if (known === 'stored') this.owed.push(StoredRows.namesOfItself(row));
     else this.claimLoss(row, past);
     if (known !== 'ignored' || !this.reconsidersIgnored) return { finding: known };
@@ -99,7 +99,7 @@ export class Retracing {
     line: Buffer,
     isJoined: boolean,
     past: Past,
-  ): Promise<Retracing['latest']> {
+  ): Promise<RowMatcher['latest']> {
     const before = this.latest.finding;
     if (row.anchor === undefined) return { finding: before };
     const all = await this.settled(past);
