@@ -11,9 +11,6 @@ const bundle = join(__dirname, 'server-bundle.js');
 const folder = envPaths('weir', { suffix: '' }).cache;
 const usersCache = join(folder, `server-node${parseInt(process.versions.node)}.cache`);
 
-// Node.js 20 has none, and pg would then load all of `fetch` to learn whether it runs on Cloudflare.
-if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js' } });
-
 const { exports: server, wasCached, makeCache } = loadWithCodeCache(bundle, [`${bundle}.cache`, usersCache]);
 if (!wasCached) keepCache();
 

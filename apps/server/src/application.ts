@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type DynamicModule, type Provider } from '@nestjs/common';
 import { APP_FILTER, APP_GUARD, APP_INTERCEPTOR, NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
-import { CaptureModule, EarlyReader } from '@weir/capture';
+import { CaptureModule, ReaderWorker } from '@weir/capture';
 import { ExporterModule } from '@weir/exporter';
 import { PolicyModule } from '@weir/policy';
 import { Connection, Database } from '@weir/shared/platform/database';
@@ -55,7 +55,7 @@ export interface Runtime extends Keys {
   answers: Answers;
   cleanup: ErasureCleanup;
   readiness: Readiness;
-  earlyReader?: EarlyReader;
+  readerWorker?: ReaderWorker;
   /** Only in embedded mode. */
   safeguards?: Safeguards;
   /** Only in a cluster. */
@@ -168,7 +168,7 @@ export function runtimeModule(runtime: Runtime, metrics: Metrics): DynamicModule
     { provide: IndexCache, useValue: new IndexCache(settings.staysWarm) },
     ...(dataKey ? [{ provide: DataKey, useValue: dataKey }] : []),
     ...(vaultKeys ? [{ provide: MasterKeys, useValue: vaultKeys }] : []),
-    ...(runtime.earlyReader ? [{ provide: EarlyReader, useValue: runtime.earlyReader }] : []),
+    ...(runtime.readerWorker ? [{ provide: ReaderWorker, useValue: runtime.readerWorker }] : []),
     ...(runtime.safeguards ? [{ provide: Safeguards, useValue: runtime.safeguards }] : []),
     ...(topics ? [{ provide: RowTopics, useValue: topics }] : []),
     ...(remoteVault ? [{ provide: VaultCalls, useValue: remoteVault }] : []),

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
-import type { EarlyReader } from '@weir/capture';
+import type { ReaderWorker } from '@weir/capture';
 import { Database } from '@weir/shared/platform/database';
 import { Egress } from '@weir/shared/platform/egress';
 import { Readiness } from '@weir/shared/platform/http';
@@ -29,8 +29,8 @@ export interface EmbeddedOptions {
   host: string;
   deliversInBackground: boolean;
   staysWarm?: boolean;
-  /** The caller closes it. */
-  earlyReader?: EarlyReader;
+  /** Already reading. The caller stops it. */
+  readerWorker?: ReaderWorker;
 }
 
 /** All the services in this process, on PGlite. */
@@ -58,7 +58,7 @@ export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> 
         safeguards,
         egress,
         log,
-        earlyReader: options.earlyReader,
+        readerWorker: options.readerWorker,
         notices: new Notices(),
         readiness: new Readiness({ database: () => connection.dataSource.query('SELECT 1') }),
         answers: new Answers(),

@@ -13,7 +13,7 @@ import { LendRunPlaces } from './migrations/lend-run-places';
 import { RecountStoredBytes } from './migrations/recount-stored-bytes';
 
 export { CaptureModule } from './capture.module';
-export { EarlyReader } from './intake/files/early-reader';
+export { ReaderWorker } from './intake/files/reader-worker';
 export const captureMigrations: Migration[] = [
   CreateCapture,
   CreateAgentenv,

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { EarlyReader } from '@weir/early-reader';
+import { ReaderWorker } from '@weir/reader-worker';
 import { Problem } from '@weir/shared/contracts/problems';
 import { type Sources, transcriptRoots } from '../arguments/transcript-folders';
 import type { ApiEndpoint } from '../client/request';
@@ -38,14 +38,14 @@ export async function startHolding(
   const roots = transcriptRoots();
   const settings = { actor: userName(), machine: thisMachine(home.path, roots), redacts: true };
   // Loading the services takes a third of a second, on one core.
-  const earlyReader = expects && new EarlyReader({ ...expects, settings });
+  const readerWorker = expects && new ReaderWorker({ ...expects, settings });
   let server: import('@weir/server').RunningServer | undefined;
   const close = async (): Promise<void> => {
     const deadline = role === 'command' ? Infinity : Date.now() + STOP_GRACE_MS;
     home.withdraw();
     if (server && !(await visitorsLeave(home, deadline))) await server.close(0);
     else await server?.close(role === 'command' ? undefined : Math.max(deadline - Date.now(), 0));
-    await earlyReader?.close();
+    await readerWorker?.stop();
     // Only after a clean close: if the database may still be open, the lock goes with the process.
     lock.release();
   };
@@ -57,7 +57,7 @@ export async function startHolding(
       home: home.path,
       operatorToken: token,
       transcriptRoots: roots,
-      earlyReader,
+      readerWorker,
       deliversInBackground: role === 'serve' || role === 'watch',
       staysWarm: role === 'serve' || role === 'open',
       host: LOOPBACK,

@@ -4,10 +4,14 @@ import type { FoundFile } from '../sources/found';
 import { findFiles } from './find-files';
 import { lastImportMs } from './last-import';
 import { sourceOf } from './sources';
-import type { ExpectedImport, FileTask, ReadJob, SealingPart } from '../sources/reading';
-
-/** As far as the reader may run ahead of the store at any other time. */
-const MAX_ROW_BYTES = 24 * 1024 * 1024;
+import {
+  BATCH_BYTES,
+  BATCHES_AHEAD,
+  type ExpectedImport,
+  type FileTask,
+  type ReadJob,
+  type SealingPart,
+} from '../sources/reading';
 
 interface Begun {
   file: FoundFile;
@@ -48,6 +52,7 @@ export class HeadStart {
     const { paths, found, settings } = this.expected;
     const sinceMs = lastImportMs(settings.machine);
     let rowBytes = 0;
+    // The import lists them again: its request may come much later, after a question to the user.
     for (const file of findFiles(paths, !found).files) {
       if (file.createdMs <= sinceMs) continue;
       const begun: Begun = { file, parts: [], rest: sourceOf(file.path).read(file, settings) };
@@ -57,7 +62,7 @@ export class HeadStart {
         rowBytes += next.value.rowBytes;
         // Reads are synchronous, so the job can arrive only in such a turn.
         await nextTurn();
-        if (this.isOver || rowBytes >= MAX_ROW_BYTES) return;
+        if (this.isOver || rowBytes >= BATCHES_AHEAD * BATCH_BYTES) return;
       }
     }
   }

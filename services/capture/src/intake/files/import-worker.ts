@@ -1,14 +1,20 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { HeadStart } from './head-start';
 import { sourceOf } from './sources';
-import type { Batch, ExpectedImport, FilePart, ReadJob, SealingPart } from '../sources/reading';
+import {
+  type Batch,
+  BATCH_BYTES,
+  type ExpectedImport,
+  type FilePart,
+  type ReadJob,
+  type SealingPart,
+} from '../sources/reading';
 
 // The thread that reads, redacts, parses and seals, while the main thread stores.
 
 /** A job replaces the one before it. Each `next` is answered, in order, with a batch, or null at the end. */
 export type WorkerRequest = ReadJob | 'next';
 
-const BATCH_BYTES = 8 * 1024 * 1024;
 const BATCH_PARTS = 1000;
 
 const port = parentPort!;

@@ -85,6 +85,10 @@ export interface FilePart<Drafts = Draft[], Own = Cursor> {
 /** A part whose drafts are still being sealed, with the size of their rows. */
 export type SealingPart<Own = Cursor> = FilePart<Promise<Draft[]>, Own> & { rowBytes: number };
 
+export const BATCH_BYTES = 8 * 1024 * 1024;
+/** How far the reader may run ahead of the store. */
+export const BATCHES_AHEAD = 3;
+
 /** What is stored in one transaction. */
 export interface Batch<Part = FilePart> {
   parts: Part[];
