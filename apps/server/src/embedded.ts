@@ -37,8 +37,6 @@ export interface EmbeddedOptions {
 export function startEmbedded(options: EmbeddedOptions): Promise<RunningServer> {
   // In a long import V8 would let garbage grow to four times what is live.
   setFlagsFromString('--heap-growing-percent=100');
-  // The reader's heap is so small that the buffers it passes on would start a full collection every few megabytes.
-  setFlagsFromString('--initial-old-space-size=96');
   // A command is over before deep inlining could pay for its compiling.
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=150');
   return Closers.around(async (closers): Promise<RunningServer> => {

@@ -136,9 +136,7 @@ class OpenDraft {
   async close(): Promise<Draft> {
     const { rowKeys, redacted, partOf, joined, agent, isAllNew } = this;
     const notes = { messageHashes: Uint32Array.from(this.messageHashes), origins: [...this.origins] };
-    const sealed = await this.lines.consume((lines) =>
-      sealRows(this.index, rowKeys.length, lines, this.usage.marks()),
-    );
+    const sealed = await sealRows(this.index, rowKeys.length, this.lines.take(), this.usage.marks());
     return {
       ...sealed,
       rowKeys,

@@ -1,11 +1,7 @@
 const FIRST_BYTES = 2 * 1024;
 const SMALL_BYTES = 128 * 1024;
 /** Holds a full segment, unless its last line is unusually long. */
-const SLAB_BYTES = 1536 * 1024;
-const MAX_SPARE_SLABS = 16;
-
-/** Fresh memory costs a page fault every 4 KiB, and enough of it starts a full garbage collection. */
-const spareSlabs: Buffer[] = [];
+const SEGMENT_BYTES = 1536 * 1024;
 
 /** A segment's lines while they are gathered. */
 export class LineBuffer {
@@ -27,26 +23,18 @@ export class LineBuffer {
     return end - start;
   }
 
-  /** The lines last only until `use` has settled. */
-  async consume<Result>(use: (lines: Buffer) => Promise<Result>): Promise<Result> {
-    const result = await use(this.memory.subarray(0, this.length));
-    this.replaceMemory(Buffer.alloc(0));
-    return result;
+  /** Hands the lines over, so that their memory is freed once they are sealed. */
+  take(): Buffer {
+    const lines = this.memory.subarray(0, this.length);
+    this.memory = Buffer.alloc(0);
+    return lines;
   }
 
   private reserve(bytes: number): void {
     if (bytes <= this.memory.length) return;
-    const larger =
-      bytes > SMALL_BYTES && bytes <= SLAB_BYTES
-        ? (spareSlabs.pop() ?? Buffer.allocUnsafe(SLAB_BYTES))
-        : Buffer.allocUnsafe(Math.max(bytes, FIRST_BYTES, Math.min(4 * this.length, SMALL_BYTES)));
+    const usual = bytes > SMALL_BYTES ? SEGMENT_BYTES : Math.min(4 * this.length, SMALL_BYTES);
+    const larger = Buffer.allocUnsafe(Math.max(bytes, FIRST_BYTES, usual));
     this.memory.copy(larger, 0, 0, this.length);
-    this.replaceMemory(larger);
-  }
-
-  private replaceMemory(next: Buffer): void {
-    if (this.memory.length === SLAB_BYTES && spareSlabs.length < MAX_SPARE_SLABS)
-      spareSlabs.push(this.memory);
-    this.memory = next;
+    this.memory = larger;
   }
 }
