@@ -95,7 +95,8 @@ export default defineConfig(
     ignores: TESTS,
     // `consistent-type-imports` stays off: its fix erases the types that NestJS injects by.
     extends: [typescript.configs.recommendedTypeChecked],
-    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    // Quicker than `projectService`, which brings its program up to date for each file.
+    languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: import.meta.dirname } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       // `async` with no `await` is how a function turns a throw into a rejection.
@@ -114,7 +115,7 @@ export default defineConfig(
     files: ['apps/console/**/*.{ts,tsx}'],
     ignores: TESTS,
     extends: [reactHooks.configs.flat.recommended],
-    languageOptions: { globals: globals.browser },
+    languageOptions: { globals: globals.browser, parserOptions: { project: 'apps/console/tsconfig.json' } },
     // It warns of what React's compiler would skip, and the console is not built with that.
     rules: { 'react-hooks/incompatible-library': 'off' },
   },
