@@ -40,7 +40,7 @@ export class Questions<Allowed extends Question = Question> {
     do reply = await transport.ask(question.name, seal.seal(question, sent), sent.id);
     while (reply === STILL_WORKING);
     try {
-      return seal.openAnswer(reply);
+      return seal.openAnswer<AnswerOf<Asked>>(reply);
     } catch (refusal) {
       throw question.failsAsUnavailable ? unanswered(question.service, messageOf(refusal)) : refusal;
     }

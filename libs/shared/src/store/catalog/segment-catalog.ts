@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/database';
+import { Database, MINE } from '../../platform/database';
 import { type SegmentPage, type SegmentRange, SegmentReader, type StoredSegment } from '../tables';
 import { IndexCache, INDEX_CACHE_BYTES, snapshotOf } from './index-cache';
 
@@ -12,7 +12,7 @@ const SIZE = `octet_length(sealed_index) + ${SEGMENT_OVERHEAD_BYTES}`;
 
 const LIST = `
   SELECT seq, rows, wrapped_key::text AS stamp, ${SIZE} AS size
-  FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
+  FROM capture.segments WHERE ${MINE} AND partition = $1 AND seq > $2 AND seq <= $3
   ORDER BY seq LIMIT ${PAGE_SEGMENTS}`;
 
 interface Listed {
@@ -66,7 +66,7 @@ export class SegmentCatalog {
 
   /** Whether the indexes of all the workspace's segments fit in the cache. */
   async canKeepAll(workspaceId: string): Promise<boolean> {
-    const sql = `SELECT FROM capture.segments WHERE workspace_id = tenancy.tenant() HAVING sum(${SIZE}) >= $1`;
+    const sql = `SELECT FROM capture.segments WHERE ${MINE} HAVING sum(${SIZE}) >= $1`;
     return (await this.database.query(workspaceId, sql, [INDEX_CACHE_BYTES])).length === 0;
   }
 

@@ -14,11 +14,16 @@ export interface Damage {
   rows?: number;
 }
 
-export function segmentName({ partition, seq }: { partition: number; seq: number }): string {
+export interface SegmentId {
+  partition: number;
+  seq: number;
+}
+
+export function segmentName({ partition, seq }: SegmentId): string {
   return `${partition}/${seq}`;
 }
 
-export function segmentAt(name: string): { partition: number; seq: number } {
+export function segmentAt(name: string): SegmentId {
   const [partition, seq] = name.split('/').map(Number) as [number, number];
   return { partition, seq };
 }
@@ -33,7 +38,7 @@ export async function noteDamage(tx: Transaction, { part, place, sessionKey, row
   await tx.query(
     `INSERT INTO capture.damage (part, place, session_key, rows) SELECT $1, $2, $3, $4
      WHERE tenancy.is_open() AND NOT EXISTS (
-       SELECT FROM capture.damage WHERE workspace_id = tenancy.tenant() AND part = $1 AND place = $2 AND is_seen)
+       SELECT FROM capture.damage WHERE ${MINE} AND part = $1 AND place = $2 AND is_seen)
      ON CONFLICT (workspace_id, part, place) DO UPDATE SET is_seen = true`,
     [part, place, sessionKey, rows],
   );
@@ -70,10 +75,9 @@ export async function isDamage(tx: Transaction, error: unknown): Promise<boolean
   const enter = (id: string): Promise<unknown> =>
     tx.query("SELECT set_config('weir.workspace', $1, true)", [id]);
   await enter(NO_WORKSPACE);
-  const listed = await tx.query(
-    'SELECT FROM tenancy.data_keys WHERE workspace_id = tenancy.tenant() AND id = $1',
-    [(error as Problem).details.keyId],
-  );
+  const listed = await tx.query(`SELECT FROM tenancy.data_keys WHERE ${MINE} AND id = $1`, [
+    (error as Problem).details.keyId,
+  ]);
   await enter(tx.workspaceId);
   return listed.length === 0;
 }

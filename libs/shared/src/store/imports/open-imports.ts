@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/database';
+import { Database, MINE } from '../../platform/database';
 import { DataKey } from '../../platform/sealing';
 
 export const OPEN_IMPORT = 'open import';
@@ -34,7 +34,7 @@ export class OpenImports {
   async list(workspaceId: string): Promise<{ imports: OpenImport[]; transcripts: PartlyRead[] }> {
     const found = await this.database.query<{ key: string; sealed_import: Buffer }>(
       workspaceId,
-      'SELECT key, sealed_import FROM capture.open_imports WHERE workspace_id = tenancy.tenant()',
+      `SELECT key, sealed_import FROM capture.open_imports WHERE ${MINE}`,
     );
     const all = found.map(({ key, sealed_import }) => ({
       ...this.dataKey.unsealJson<OpenImport | PartlyRead>(workspaceId, OPEN_IMPORT, sealed_import),

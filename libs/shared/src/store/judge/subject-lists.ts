@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database, type Transaction } from '../../platform/database';
+import { Database, MINE, type Transaction } from '../../platform/database';
 import { DataKey } from '../../platform/sealing';
 import type { SegmentIndex } from '../segments';
 import { type SubjectList, subjectListOf, grownFrom, sortedSubjectListOf, startsWith } from './subject-list';
@@ -24,8 +24,8 @@ export interface Unsaved {
 const STAMPS = `
   SELECT ${SERVER} AS server,
          (SELECT string_agg(session_key || ' ' || xmin::text, ',') FROM capture.sessions
-          WHERE workspace_id = tenancy.tenant()) AS facts,
-         (SELECT count(*) || ' ' || max(id) FROM capture.message_lists WHERE workspace_id = tenancy.tenant()) AS messages`;
+          WHERE ${MINE}) AS facts,
+         (SELECT count(*) || ' ' || max(id) FROM capture.message_lists WHERE ${MINE}) AS messages`;
 
 interface Stamps {
   server: string;

@@ -1,6 +1,6 @@
-import { type NewSegment, rowsStream, type SegmentId } from '../tables';
+import { type NewSegment, rowsStream } from '../tables';
 import { openHead, readStored, SEGMENT_KEY } from '../tables/segment-heads';
-import { segmentName } from '../damage';
+import { type SegmentId, segmentName } from '../damage';
 import { byteaArray, MINE, type Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { eachLine, openBody, sealIndex, type SegmentIndex } from '../segments';

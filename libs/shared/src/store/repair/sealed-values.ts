@@ -1,5 +1,6 @@
 import type { DamagedPart } from '../../contracts/api';
 import { SEALED_COLUMNS } from '../../tenancy/keyring';
+import { MINE } from '../../platform/database';
 
 /** A table with values that are sealed under the data key. */
 export interface SealedTable {
@@ -13,7 +14,7 @@ export interface SealedTable {
 
 const RUN_OF_EPISODE = `(
   SELECT session_key FROM capture.agentenv_run_details AS run
-  WHERE workspace_id = tenancy.tenant() AND run.id = agentenv_episode_details.run_id)`;
+  WHERE ${MINE} AND run.id = agentenv_episode_details.run_id)`;
 
 /** Do not reorder: a check's cursor holds a position in this list. */
 export const SEALED_TABLES: SealedTable[] = [

@@ -36,7 +36,7 @@ export interface StoredMessages {
 
 export const MESSAGE_LISTS = `
   SELECT id, session_key, ${readable('hashes')} AS hashes, checksum FROM capture.message_lists
-  WHERE workspace_id = tenancy.tenant()`;
+  WHERE ${MINE}`;
 
 /** A damaged list is noted, and returned empty under `UNKNOWN_HOLDER`. */
 export async function openMessages(tx: Transaction, stored: StoredMessages): Promise<MessageList> {

@@ -70,9 +70,9 @@ export async function readGroups(
   const members = new Map(groups.map((group): [string, string[]] => [group, []]));
   if (groups.length === 0) return members;
   const found = await tx.query<{ session_key: string; group_keys: string[] }>(
-    `SELECT session_key, group_keys FROM capture.sessions WHERE workspace_id = tenancy.tenant() AND group_keys && $1
+    `SELECT session_key, group_keys FROM capture.sessions WHERE ${MINE} AND group_keys && $1
      UNION ALL (SELECT session_key, $1 FROM capture.sessions
-                WHERE workspace_id = tenancy.tenant() AND version < ${ROWS_VERSION} LIMIT 1)`,
+                WHERE ${MINE} AND version < ${ROWS_VERSION} LIMIT 1)`,
     [groups],
   );
   for (const { session_key, group_keys } of found)

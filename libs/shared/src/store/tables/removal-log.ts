@@ -6,6 +6,7 @@ import { partKeyOf } from '../sessions';
 import { DataKey } from '../../platform/sealing';
 import { placesHeld, rowsByScope, RUN_SOURCE, type SegmentIndex } from '../segments';
 import type { Workspace } from '../../contracts/workspace';
+import type { SegmentId } from '../damage';
 
 const PAGE_REMOVALS = 2000;
 
@@ -20,9 +21,7 @@ const NEXT_PAGE = `
   FROM capture.removals WHERE ${MINE} AND id > $3 ORDER BY id LIMIT ${PAGE_REMOVALS}`;
 
 /** Rows that are leaving a segment. */
-export interface RowsToRemove {
-  partition: number;
-  seq: number;
+export interface RowsToRemove extends SegmentId {
   /** Left out if the index is damaged. */
   index?: SegmentIndex;
   /** Which scopes are removed. Left out when all are. */

@@ -1,6 +1,7 @@
 import { sessionKeyIn, sessionKeysFrom } from '../sessions';
 import { MINE, type Transaction } from '../../platform/database';
 import type { Workspace } from '../../contracts/workspace';
+import type { SegmentId } from '../damage';
 
 /**
  * SQL for what may be known of each segment outside the store, for a statement that joins it with a service's own
@@ -8,11 +9,6 @@ import type { Workspace } from '../../contracts/workspace';
  */
 export const SEGMENT_ENTRIES = `(
   SELECT partition, seq, session_key, rows, bytes, appended_at FROM capture.segments WHERE ${MINE})`;
-
-export interface SegmentId {
-  partition: number;
-  seq: number;
-}
 
 export function segmentIdsOf(tx: Transaction, sessionKeys: string[]): Promise<SegmentId[]> {
   const sql = `SELECT partition, seq FROM capture.segments WHERE ${MINE} AND session_key = ANY($1)`;

@@ -1,7 +1,7 @@
 import { MINE, type Transaction } from '../../platform/database';
 import type { DataKey } from '../../platform/sealing';
 import { openIndex, type SegmentIndex } from '../segments';
-import { type Damage, noteDamage, readable, segmentName, unlessDamaged } from '../damage';
+import { type Damage, noteDamage, readable, type SegmentId, segmentName, unlessDamaged } from '../damage';
 import type { Workspace } from '../../contracts/workspace';
 
 export const SEGMENT_KEY = 'segment key';
@@ -14,17 +14,15 @@ type StoredPart = (typeof PARTS)[number];
 /** Finds segments that are missing from the table, other than by erasure or expiry. */
 const ABSENT = `
   SELECT wanted AS seq, lost_rows AS "lostRows" FROM generate_series($2::bigint + 1, least($3, (
-    SELECT coalesce(max(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND stream = $4))) AS wanted
+    SELECT coalesce(max(seq), 0) FROM capture.streams WHERE ${MINE} AND stream = $4))) AS wanted
   LEFT JOIN LATERAL (
     SELECT true AS is_removed, lost_rows FROM capture.removals
-    WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = wanted AND NOT has_survivors LIMIT 1) AS removal ON true
+    WHERE ${MINE} AND partition = $1 AND seq = wanted AND NOT has_survivors LIMIT 1) AS removal ON true
   WHERE (is_removed IS NULL OR lost_rows IS NOT NULL) AND NOT EXISTS (
-    SELECT FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq = wanted OFFSET 0)`;
+    SELECT FROM capture.segments WHERE ${MINE} AND partition = $1 AND seq = wanted OFFSET 0)`;
 
 /** A segment's table row, without its body. */
-export interface HeadRow {
-  partition: number;
-  seq: number;
+export interface HeadRow extends SegmentId {
   session_key: string;
   rows: number;
   wrapped_key: Buffer;
@@ -35,9 +33,7 @@ export interface HeadRow {
 export type SegmentRow = HeadRow & { bytes: number } & Record<StoredPart, Buffer>;
 
 /** The least that is needed to open a segment's rows. */
-export interface SealedSegment {
-  partition: number;
-  seq: number;
+export interface SealedSegment extends SegmentId {
   /** The size of its lines, before compression. */
   bytes: number;
   key: Buffer;

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Database } from '../../platform/database';
+import { Database, MINE } from '../../platform/database';
 import { Problem } from '../../contracts/problems';
 import { DataKey } from '../../platform/sealing';
 import { openBody } from '../segments';
@@ -26,7 +26,7 @@ export const INDEX_PAGE_BYTES = 1024 * 1024 * 1024;
 const SEGMENTS_AFTER = `
   SELECT rows, bytes FROM unnest($1::bigint[]) WITH ORDINALITY AS start (after, place),
   LATERAL (SELECT rows, bytes FROM capture.segments
-           WHERE workspace_id = tenancy.tenant() AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
+           WHERE ${MINE} AND partition = place - 1 AND seq > after OFFSET 0) AS later`;
 
 export interface SegmentFilter {
   seqs?: number[];
@@ -60,7 +60,7 @@ export class SegmentReader {
   async heads(workspace: Workspace): Promise<number[]> {
     const streams = await this.database.query<{ stream: string; seq: number }>(
       workspace.id,
-      'SELECT stream, seq FROM capture.streams WHERE workspace_id = tenancy.tenant() AND stream = ANY($1)',
+      `SELECT stream, seq FROM capture.streams WHERE ${MINE} AND stream = ANY($1)`,
       [partitionsOf(workspace).map(rowsStream)],
     );
     return partitionsOf(workspace).map(
@@ -94,7 +94,7 @@ export class SegmentReader {
            SELECT partition, seq, session_key, rows, bytes, wrapped_key, sealed_index,
              sum(bytes) OVER (ORDER BY seq) - bytes AS before
            FROM capture.segments
-           WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 AND seq <= $3
+           WHERE ${MINE} AND partition = $1 AND seq > $2 AND seq <= $3
              AND ($5::bigint[] IS NULL OR seq = ANY($5)) AND ($6::text IS NULL OR session_key = $6)
            ORDER BY seq LIMIT ${MAX_PAGE_SEGMENTS}
          ) AS page WHERE before < $4 ORDER BY seq`,

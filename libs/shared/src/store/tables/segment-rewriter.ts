@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { byteaArray, type Transaction } from '../../platform/database';
+import { byteaArray, MINE, type Transaction } from '../../platform/database';
 import { damageTo, type HeadRow, openHead, readStored, SEGMENT_HEAD, SEGMENT_KEY } from './segment-heads';
 import { unlessDamaged } from '../damage';
 import { damagedData, DataKey } from '../../platform/sealing';
@@ -17,7 +17,7 @@ export type Replacement = [before: TableSegment, after: SealedRows | undefined];
 /** Its index is left out if it cannot be read. */
 export type ListedSegment = { partition: number; seq: number; sessionKey: string; index?: SegmentIndex };
 
-const THE_PARTITION = 'workspace_id = tenancy.tenant() AND partition = $1';
+const THE_PARTITION = `${MINE} AND partition = $1`;
 
 /** Changes stored segments, for erasure, retention and upgrades. Each keeps its sequence number and its time. */
 @Injectable()
@@ -45,7 +45,7 @@ export class SegmentRewriter {
   async list(tx: Transaction, sessionKeys: string[]): Promise<ListedSegment[]> {
     const found = await tx.query<HeadRow>(
       `SELECT ${SEGMENT_HEAD} FROM capture.segments
-       WHERE workspace_id = tenancy.tenant() AND session_key = ANY($1) ORDER BY session_key, seq`,
+       WHERE ${MINE} AND session_key = ANY($1) ORDER BY session_key, seq`,
       [sessionKeys],
     );
     const listed: ListedSegment[] = [];
@@ -60,11 +60,11 @@ export class SegmentRewriter {
   async delete(tx: Transaction, segments: ListedSegment[]): Promise<void> {
     await tx.query(
       `WITH deleted AS (
-         DELETE FROM capture.segments WHERE workspace_id = tenancy.tenant()
+         DELETE FROM capture.segments WHERE ${MINE}
            AND (partition, seq) IN (SELECT * FROM unnest($1::smallint[], $2::bigint[])) RETURNING partition, bytes
        ) UPDATE capture.usage SET bytes = greatest(usage.bytes - freed.bytes, 0)
          FROM (SELECT partition, sum(bytes) AS bytes FROM deleted GROUP BY partition) AS freed
-         WHERE workspace_id = tenancy.tenant() AND usage.partition = freed.partition`,
+         WHERE ${MINE} AND usage.partition = freed.partition`,
       [segments.map(({ partition }) => partition), segments.map(({ seq }) => seq)],
     );
   }

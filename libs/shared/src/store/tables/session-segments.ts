@@ -27,7 +27,7 @@ const BY_SESSION = `
 
 const NEXT_SEGMENT = `
   SELECT ${SEGMENT_HEAD}, ${readable('body')} AS body FROM capture.segments
-  WHERE workspace_id = tenancy.tenant() AND session_key = $1 AND seq > $2 ORDER BY seq LIMIT 1`;
+  WHERE ${MINE} AND session_key = $1 AND seq > $2 ORDER BY seq LIMIT 1`;
 
 /** `index` and `lines` are each left out if damaged. */
 export interface SessionSegment {

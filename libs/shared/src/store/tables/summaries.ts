@@ -1,6 +1,6 @@
 import { readStored, type SealedSegment } from './segment-heads';
-import type { SegmentId } from './segment-entries';
 import { byteaArray, MINE, type Transaction } from '../../platform/database';
+import type { SegmentId } from '../damage';
 
 /** The sealed usage summaries of some segments of one partition, by number, less those of segments that have changed size. */
 export async function readSummaries(

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Database } from '../../platform/database';
+import { type Database, MINE } from '../../platform/database';
 import { type LogListener, type LogSubscription, RowLog, type LogEntry } from '../../platform/row-log';
 import { partitionsOf, type Workspace } from '../../contracts/workspace';
 
@@ -83,7 +83,7 @@ export class TableLog extends RowLog {
       const entries = await this.database.query<LogEntry>(
         workspace.id,
         `SELECT partition, seq, session_key AS "sessionKey" FROM capture.segments
-         WHERE workspace_id = tenancy.tenant() AND partition = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_ENTRIES}`,
+         WHERE ${MINE} AND partition = $1 AND seq > $2 ORDER BY seq LIMIT ${PAGE_ENTRIES}`,
         [partition, cursors[partition]],
       );
       if (signal.aborted) return false;

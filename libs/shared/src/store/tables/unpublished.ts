@@ -1,4 +1,4 @@
-import type { Transaction } from '../../platform/database';
+import { MINE, type Transaction } from '../../platform/database';
 import type { LogEntry } from '../../platform/row-log';
 import { readable } from '../damage';
 import type { Workspace } from '../../contracts/workspace';
@@ -8,8 +8,8 @@ const PAGE_BYTES = 8 * 1024 * 1024;
 
 /** SQL for how many segments the log has yet to be given. */
 export const UNPUBLISHED = `
-  SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE workspace_id = tenancy.tenant() AND starts_with(stream, 'rows-'))
-    - (SELECT coalesce(sum(seq), 0) FROM capture.relay_positions WHERE workspace_id = tenancy.tenant())`;
+  SELECT (SELECT coalesce(sum(seq), 0) FROM capture.streams WHERE ${MINE} AND starts_with(stream, 'rows-'))
+    - (SELECT coalesce(sum(seq), 0) FROM capture.relay_positions WHERE ${MINE})`;
 
 /**
  * Takes segments from the partitions in turn until the page is full, and reads only their bodies. A body that is too
@@ -27,12 +27,12 @@ export async function nextUnpublished(
       FROM generate_series(0, ${BigInt(partitions - 1)}) AS wanted (number),
       LATERAL (
         SELECT coalesce(max(seq), 0) AS published FROM capture.relay_positions
-        WHERE workspace_id = tenancy.tenant() AND partition = number
+        WHERE ${MINE} AND partition = number
       ) AS start,
       LATERAL (
         SELECT partition, seq, session_key, body, seq - published AS turn,
           CASE WHEN length(body) <= ${BigInt(maxBodyBytes)} THEN length(body) ELSE 0 END AS carried
-        FROM capture.segments WHERE workspace_id = tenancy.tenant() AND partition = number AND seq > published
+        FROM capture.segments WHERE ${MINE} AND partition = number AND seq > published
         ORDER BY seq LIMIT ${PAGE_SEGMENTS}
       ) AS next
     ) AS page WHERE before < ${PAGE_BYTES} ORDER BY partition, seq`);

@@ -19,16 +19,14 @@ import {
   SegmentRewriter,
   SegmentWriter,
 } from '@weir/shared/store/tables';
-import { forgetDamageTo } from '@weir/shared/store/damage';
+import { forgetDamageTo, type SegmentId } from '@weir/shared/store/damage';
 import { Senders } from '../../store/append/senders';
 import { DamagedRemover } from '../damage/damaged-remover';
 import { scopeOfRows, sealRows } from '../../rows/drafts/draft';
 import { keepMarks, openSummary } from '../../rows/usage/summary';
 import { cutSegment } from './cut-segment';
 
-export interface Cut {
-  partition: number;
-  seq: number;
+export interface Cut extends SegmentId {
   /** Positions in the index. Left out to remove all rows, as expiry does. */
   scopes?: number[];
   isWhole?: true;

@@ -4,6 +4,7 @@ import { SINK_PLACES } from '@weir/shared/contracts/questions';
 import { Questions } from '@weir/shared/platform/questions';
 import { partitionsOf, type Workspace } from '@weir/shared/contracts/workspace';
 import { SEGMENT_ENTRIES } from '@weir/shared/store/tables';
+import type { SegmentId } from '@weir/shared/store/damage';
 import { RowRemover } from '../erasure/row-remover';
 import { auditExpiry, type Expired, sumGaps, type Sweep, type Undelivered } from './sweep';
 
@@ -17,9 +18,7 @@ const OLD_SEGMENTS = `
     SELECT FROM capture.agentenv_run_details AS run
     WHERE run.workspace_id = tenancy.tenant() AND run.session_key = segments.session_key)`;
 
-interface OldSegment {
-  partition: number;
-  seq: number;
+interface OldSegment extends SegmentId {
   rows: number;
 }
 
