@@ -86,7 +86,7 @@ export class ErasureRunner implements OnApplicationBootstrap, BeforeApplicationS
     const { next, record } = erasure.progress;
     if ('target' in next) return this.rows.advance(erasure, { next, record });
     if ('workspace' in next) return this.workspaces.advance({ next, record });
-    await this.keeper.keepAll();
+    await this.keeper.keepAll(erasure.keeperId);
     await this.cleanup.purge();
     return { next: { stage: 'done' }, record };
   }

@@ -49,12 +49,12 @@ export class SafeguardKeeper {
     this.safeguards?.write('workspaces', await this.listWorkspaces());
   }
 
-  /** Also drops what was kept of erased workspaces. */
-  async keepAll(): Promise<void> {
+  /** Every part, of one workspace or of all. Also drops what was kept of erased workspaces. */
+  async keepAll(onlyId = NO_WORKSPACE): Promise<void> {
     const { safeguards } = this;
     if (!safeguards || safeguards.isRestoring) return;
     const listed = await this.listWorkspaces();
-    const workspaces = openAmong(listed);
+    const workspaces = openAmong(listed).filter(({ id }) => onlyId === NO_WORKSPACE || id === onlyId);
     // Tombstones first: until they are kept, only the unfinished erasure records what was erased.
     await this.questions.ask(KEEP_TOMBSTONES, { workspaces });
     for (const workspace of workspaces) {
