@@ -44,6 +44,9 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   private readonly stopping = new Set<Promise<void>>();
   private readonly task = new BackgroundTask('exporter', () => this.reconcile(), SAFETY_POLL_MS);
   private readonly parts: RunnerParts;
+  /** The workspaces whose sinks were announced to have changed. */
+  private readonly announced = new Set<string>();
+  private checkedAllAt = -Infinity;
 
   constructor(
     private readonly database: Database,
@@ -80,18 +83,28 @@ export class Supervisor implements OnApplicationBootstrap, BeforeApplicationShut
   }
 
   private hear(notice: Notice): void {
-    if (notice.about === 'workspaces') return this.task.wake();
+    if (notice.about === 'workspaces') {
+      this.checkedAllAt = -Infinity;
+      return this.task.wake();
+    }
     const served = this.served.get(notice.workspaceId);
-    if (notice.about === 'rows') served?.runners.forEach((runner) => runner.rouse());
+    if (notice.about === 'rows') return served?.runners.forEach((runner) => runner.rouse());
     // The shared pool may hear of a sink before it has heard of its workspace.
-    else if (served || !this.settings.exporterWorkspaces) this.task.wake();
+    if (!served && this.settings.exporterWorkspaces) return;
+    this.announced.add(notice.workspaceId);
+    this.task.wake();
   }
 
   /** Two statements when nothing has changed, however many workspaces there are. */
   private async reconcile(): Promise<void> {
-    const workspaces = await this.assignments.served();
+    const checksAll = this.announced.size === 0 || performance.now() - this.checkedAllAt >= SAFETY_POLL_MS;
+    if (checksAll) this.checkedAllAt = performance.now();
+    const all = await this.assignments.served();
+    const ids = new Set(all.map(({ id }) => id));
+    for (const workspaceId of this.served.keys()) if (!ids.has(workspaceId)) this.letGo(workspaceId);
+    const workspaces = all.filter(({ id }) => checksAll || this.announced.has(id));
+    this.announced.clear();
     const changes = await countInEach(this.database, workspaces, CHANGES);
-    for (const workspaceId of this.served.keys()) if (!changes.has(workspaceId)) this.letGo(workspaceId);
     for (const workspace of workspaces) {
       const served = this.served.get(workspace.id) ?? { runners: new Map<string, SinkRunner>() };
       this.served.set(workspace.id, served);
