@@ -125,9 +125,10 @@ test("the laptop's local-only rows are nowhere on the server", async () => {
   expect(marksIn((await own.request('GET', '/v1/rows?includeLocalOnly=true')).text)).toEqual(written);
   expect(marksIn(await storedRows())).toEqual(marks('HELD', 'OPEN'));
 
-  // Rows are sealed there, but the paths that policy is asked about are not, which shows that the search works.
+  // Rows and questions are sealed there, but a rule's path is not, which shows that the search works.
   const kept = Buffer.concat([...(await dumpDatabase(cluster)), ...(await dumpTopics(cluster))]).toString();
-  expect(kept).toContain(laptop.path('shop'));
+  expect(kept).toContain(transcripts(laptop.home).payroll);
+  expect(kept).not.toContain(laptop.path('shop'));
   expect(kept).not.toContain('HOME_');
 });
 
