@@ -23,7 +23,7 @@ test.each([
   ['libs/shared/src/clock.ts', [], [PROMISES]],
   [UNIT, [UNIT], [UNIT]],
   ['test/vault/slow.preload.js', [], [VAULT]],
-  ['docs/guides/start.md', [], [LINKS]],
+  ['docs/guides/install.md', [], [LINKS]],
   ['package-lock.json', [], SPECS],
   ['.gitignore', [], []],
 ])('chooses the specs for a change to %s', (file, importers, chosen) => {
