@@ -10,6 +10,10 @@ const BASELINE = 'node -e 0';
 const BASELINE_RUNS = 5;
 const ELSEWHERE = {
   sync: 'see the scenarios sync, scale and watch',
+  doctor: 'see the scenario doctor',
+  'restore rebuild': 'needs a home that has lost its database',
+  'restore rows': 'needs a home that has lost rows',
+  'restore vault-key': 'needs a home that has lost that key',
   'backup prepare': 'needs a cluster, and reads no row',
   'restore prepare': 'needs a cluster, and reads no row',
 };
@@ -72,9 +76,11 @@ async function read({ time, home }: Stage, session: string, run: string): Promis
     'status', 'sessions', 'usage', 'rows --limit 10', 'run list', 'sink list', 'sink preview out', 'policy list',
     'policy review', 'receipts list', 'receipts verify', 'credential list', 'token list', 'workspace list',
     'workspace manifest default', 'retention show', 'controls', 'audit', 'erase --list', 'open --print',
+    'sessions --held', 'receipts repair',
   ];
   for (const words of asTheyStand) await time(words);
   expectCount('rows of the session', (await time<unknown[]>('rows --session', session)).length, FEW);
+  await time('policy release --session', session);
   await time('run show', run);
   await time('policy explain', home.workDirectory);
 }

@@ -9,7 +9,10 @@ import { expectCount, type Scenario } from '../scenario';
 const BASELINE = 'GET /healthz';
 const BASELINE_CALLS = 50;
 const OUTSIDE_THE_TABLE = ['/readyz', '/metrics', '/openapi.json', '/'];
-const ELSEWHERE = { proxy: 'see the scenario proxy' } satisfies Partial<Record<RouteName, string>>;
+const ELSEWHERE = {
+  proxy: 'see the scenario proxy',
+  restoreRows: 'needs a home that has lost rows',
+} satisfies Partial<Record<RouteName, string>>;
 
 type Time = <Name extends RouteName>(
   name: Name,
@@ -44,6 +47,7 @@ export const routes: Scenario = (scratch, options) =>
           await read(stage, session, run);
           await record(stage);
           await deliver(stage, `sink-${round}`);
+          await repair(stage);
           await manageAccess(stage, `access-${round}`);
         }
         await remove(stage);
@@ -74,7 +78,7 @@ async function read({ time, home }: Stage, session: string, run: string): Promis
     'listDirectories', 'listSessions', 'usage', 'importStatus', 'ingressStatus', 'showQuotas', 'listDeadLetters',
     'listRuns', 'listPolicy', 'showPolicySettings', 'listWorkspaces', 'listErasures', 'listTokens', 'whoAmI',
     'listSinks', 'listReceipts', 'listDeliveries', 'status', 'listCredentials', 'listControls', 'listAudit',
-    'showRetention', 'reviewRestore',
+    'showRetention', 'reviewRestore', 'showExportPosition', 'countHeld', 'listDamage', 'listGaps',
   ] as const;
   for (const name of withoutInput) await time(name, {});
   await time('queryRows', { session }, { variant: 'one session' });
@@ -91,6 +95,8 @@ async function read({ time, home }: Stage, session: string, run: string): Promis
   await time('previewErasure', { kind: 'session', target: session }, { variant: 'session' });
   await time('previewErasure', { kind: 'run', target: run }, { variant: 'run' });
   await time('previewWorkspaceErasure', { name: 'default' });
+  const { ticket } = await time('previewRelease', { id: session });
+  await time('releaseSession', { id: session, ticket }, { variant: 'nothing held' });
 }
 
 async function record({ time, home }: Stage): Promise<void> {
@@ -129,6 +135,15 @@ async function deliver({ time, home }: Stage, name: string): Promise<void> {
   await time('setRetention', { class: 'rows', keep: 'default' });
   await time('replayRuns', {});
   await time('replayReceipts', {});
+}
+
+/** Nothing is damaged, so these time the search for something to repair. */
+async function repair({ time }: Stage): Promise<void> {
+  await time('checkStore', {}, { variant: 'the first page' });
+  expectCount('repairs', (await time('repairStore', { paths: [] })).length, 0);
+  expectCount('rows given up', (await time('discardLost', { segments: [] })).rows, 0);
+  expectCount('objects written again', (await time('repairReceipts', {})).receipts.length, 0);
+  await time('repairSafeguards', {});
 }
 
 async function manageAccess({ time }: Stage, name: string): Promise<void> {
