@@ -11,11 +11,6 @@ export interface Transaction {
   query<Row = never>(sql: string, parameters?: unknown[]): Promise<Row[]>;
   /** For large values. */
   binaryRows(select: string): Promise<Buffer[][]>;
-  /**
-   * From here on each statement is planned once, whatever its parameters. Only for fixed statements on a few
-   * keys, which cost less to run than to plan.
-   */
-  reusePlans?: () => Promise<void>;
 }
 
 /** The workspace id for a transaction that must see no workspace's rows. */
@@ -25,6 +20,7 @@ export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
 export const MINE = 'workspace_id = tenancy.tenant()';
 
 const READ_ONLY = '25006';
+const FEW_KEYS = 16;
 
 /** One service's access: every statement runs under its role, for one workspace. */
 export class Database {
@@ -48,15 +44,10 @@ export class Database {
   ): Promise<Result> {
     const runner = this.connection.dataSource.createQueryRunner();
     const client = (): Promise<pg.Client> => runner.connect() as Promise<pg.Client>;
-    let reusesPlans = false;
     const query = async <Row>(text: string, values?: unknown[]): Promise<Row[]> =>
-      (reusesPlans
+      (this.connection.keepsPlans && hasFewKeys(values)
         ? (await (await client()).query({ name: hash('sha256', text, 'base64'), text, values })).rows
         : (await runner.query(text, values, true)).records) as Row[];
-    const reusePlans = async (): Promise<void> => {
-      await query('SET LOCAL plan_cache_mode = force_generic_plan');
-      reusesPlans = true;
-    };
     let result: Result;
     try {
       await runner.query(
@@ -65,7 +56,6 @@ export class Database {
       result = await work({
         workspaceId,
         query,
-        reusePlans: this.connection.keepsPlans ? reusePlans : undefined,
         binaryRows: async (select) => binaryRows(await client(), select),
       });
       // After a statement that failed, PostgreSQL answers COMMIT by rolling back, and with no error.
@@ -84,6 +74,11 @@ export class Database {
     }
     return result;
   }
+}
+
+/** Such a statement costs more to plan than to run. One with a long array needs a plan that is made for its length. */
+function hasFewKeys(values: unknown[] | undefined): boolean {
+  return values?.every((value) => !Array.isArray(value) || value.length <= FEW_KEYS) ?? false;
 }
 
 /** Gives a service's module a `Database` under that service's role. */

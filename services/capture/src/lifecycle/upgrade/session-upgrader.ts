@@ -70,8 +70,6 @@ export class SessionUpgrader {
     const { tx, workspace } = job;
     await this.writer.lock(tx, [partitionOf(sessionKeys[0]!, workspace)]);
     const stored = await this.writer.readFacts(tx, sessionKeys);
-    // Most sessions are small, and planning their few statements would take longer than running them.
-    await tx.reusePlans?.();
     const tokens = await tx.query<{ actor: string }>(
       'SELECT DISTINCT actor FROM tenancy.tokens WHERE workspace_id = tenancy.tenant()',
     );

@@ -22,7 +22,7 @@ import { indexOfRun, runRowsOf } from '../model/run-rows';
 import { evolve, type RunState } from '../model/state';
 import { cleanCommand } from './clean-command';
 import { PriorRows } from './prior-rows';
-import { areFewSteps, emptyState, opensRun, StateLoader, targetOf } from './state-loader';
+import { emptyState, opensRun, StateLoader, targetOf } from './state-loader';
 import { type Decided, storeChanges } from './store-changes';
 
 const GROUP_BYTES = 8 * 1024 * 1024;
@@ -122,7 +122,6 @@ export class RunRecorder {
     const housed = prepared.filter(({ home }) => home);
     const homes = housed.map(({ home }) => home!);
     return this.appender.transact(workspace, homes, async (tx, rulings, write) => {
-      if (areFewSteps(prepared.map(({ command }) => command))) await tx.reusePlans?.();
       const now = new Date().toISOString();
       const rulingOf = new Map(housed.map((entry, at) => [entry, rulings[at]!]));
       const state = await this.loader.load(

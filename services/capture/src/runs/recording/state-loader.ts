@@ -7,8 +7,6 @@ import type { RunCommand } from '../model/commands';
 import { indexOfRun } from '../model/run-rows';
 import type { Episode, Run, RunLabels, RunState } from '../model/state';
 
-const FEW_STEPS = 8;
-
 /** `LIMIT` keeps it a look-up by key, however stale the planner's statistics are. */
 export function byId(table: string, id: string, column = 'id'): string {
   return `LATERAL (SELECT * FROM capture.agentenv_${table} WHERE workspace_id = tenancy.tenant() AND ${column} = ${id} LIMIT 1)`;
@@ -58,10 +56,7 @@ export class StateLoader {
     const ids = commands.flatMap((command) => (opensRun(command) ? [] : targetOf(command))).filter(isUuid);
     if (ids.length === 0) return new Map();
     type Home = { wanted: string; id: string; sealed_labels: Buffer };
-    const homes = await this.database.transaction(workspaceId, async (tx) => {
-      if (areFewSteps(commands)) await tx.reusePlans?.();
-      return tx.query<Home>(HOMES, [[...new Set(ids)]]);
-    });
+    const homes = await this.database.query<Home>(workspaceId, HOMES, [[...new Set(ids)]]);
     return new Map(
       homes.map(({ wanted, id, sealed_labels }) => [
         wanted,
@@ -109,14 +104,6 @@ export class StateLoader {
     for (const { id, key, step } of known) state.episodes.get(id)?.executions.set(key, step);
     return state;
   }
-}
-
-/** A harness that records each step as it happens sends these by the thousand. */
-export function areFewSteps(commands: RunCommand[]): boolean {
-  const steps = commands.map((command) =>
-    command.type === 'record-steps' ? command.steps.length : Infinity,
-  );
-  return steps.reduce((sum, count) => sum + count, 0) <= FEW_STEPS;
 }
 
 export function opensRun(
