@@ -7,6 +7,7 @@ import { type LocalServices, startServices } from '../../tools/cluster/start-ser
 import { Api, Command } from './client';
 import { scratchDirectory } from './directory';
 import { Laptop } from './laptop';
+import { deleteTopics } from './topics';
 
 /** One workspace, reached as its admin. */
 export interface Tenant {
@@ -105,5 +106,8 @@ export class Cluster extends Deployment {
   async stop() {
     await this.services.stop();
     rmSync(this.dir, { recursive: true, force: true });
+    const brokers = this.services.env.WEIR_KAFKA_BROKERS;
+    if (brokers === process.env.WEIR_TEST_KAFKA_BROKERS)
+      await deleteTopics(brokers.split(','), this.kafkaPrefix);
   }
 }
