@@ -179,6 +179,8 @@ describe('the layout', () => {
       'a name that is put together',
       { [`${POLICY}/p.ts`]: 'void `FROM capture.${process.title}`;' },
     ],
+    ['clients', 'a client that is named', { [`${POLICY}/v.ts`]: "void '.codex';" }],
+    [undefined, 'a client that its own folder names', { 'libs/agents/src/codex/w.ts': "void '.codex';" }],
     [
       undefined,
       'an import downwards',

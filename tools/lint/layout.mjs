@@ -21,6 +21,14 @@ const MAY_NAME_SEGMENT_TABLES = [
   'libs/shared/src/platform/pglite/engine.ts',
 ];
 
+const CLIENT_NAME = /claude|codex|cowork/i;
+const MAY_NAME_CLIENTS = [
+  'libs/agents/src/',
+  // What 0.1.0 stored for one client, and a program whose `-p` takes no password.
+  'services/capture/src/lifecycle/upgrade/rereader.ts',
+  'services/capture/src/rows/redaction/detectors/command-arguments.ts',
+];
+
 /** @type {() => Promise<import('dependency-cruiser').ICruiseResult>} */
 async function readImports() {
   const layers = Object.entries(LAYERS).flatMap(([root, names]) =>
@@ -76,15 +84,13 @@ function folderCircles(modules) {
   return [...needs.keys()].flatMap((node) => visit(node, []));
 }
 
-/** @type {(modules: Module[]) => string[]} */
-function segmentTablesNamed(modules) {
+/** @type {(modules: Module[], name: RegExp, allowed: string[]) => string[]} */
+function namedElsewhere(modules, name, allowed) {
   return modules
-    .filter(({ source }) => !MAY_NAME_SEGMENT_TABLES.some((allowed) => source.includes(allowed)))
+    .filter(({ source }) => !allowed.some((place) => source.includes(place)))
     .flatMap(({ source }) => {
-      const [table] = SEGMENT_TABLE.exec(readFileSync(source, 'utf8')) ?? [];
-      return table
-        ? `segment-tables: ${source} names ${table}. Add a function to libs/shared/src/store.`
-        : [];
+      const [found] = name.exec(readFileSync(source, 'utf8')) ?? [];
+      return found ? `${source} names ${found}.` : [];
     });
 }
 
@@ -106,7 +112,12 @@ const faults = [
   ),
   ...foldersWithoutLayer(modules),
   ...folderCircles(modules),
-  ...segmentTablesNamed(modules),
+  ...namedElsewhere(modules, SEGMENT_TABLE, MAY_NAME_SEGMENT_TABLES).map(
+    (fault) => `segment-tables: ${fault} Add a function to libs/shared/src/store.`,
+  ),
+  ...namedElsewhere(modules, CLIENT_NAME, MAY_NAME_CLIENTS).map(
+    (fault) => `clients: ${fault} Put what it needs in the client's descriptor.`,
+  ),
 ];
 for (const fault of faults) console.error(fault);
 if (faults.length > 0) process.exitCode = 1;
