@@ -1,3 +1,5 @@
+import { claudeLines, ENTRY } from '../reading/lines.fixture';
+
 const line = (type: string, content: unknown, message = {}) => ({
   type,
   requestId: 'r',
@@ -21,4 +23,11 @@ export const STORY = [
   line('user', [{ type: 'tool_result', tool_use_id: 'c', is_error: true, content: '1 failed' }]),
   line('assistant', [{ type: 'text', text: 'One fails' }], { id: 'm', model: 'small', usage }),
   { type: 'custom-title', customTitle: 'Tests' },
+];
+
+/** For `clients.spec.ts`: session `s`, in `SHOP`, ends with a call that reads `ENTRY`, and its result. */
+export const PRIVATE_READ = [
+  claudeLines.prompt('Look', { uuid: 'u' }),
+  claudeLines.call('c', 'Read', { file_path: ENTRY }),
+  claudeLines.result('c'),
 ];

@@ -1,3 +1,5 @@
+import { codexLines, ENTRY } from '../reading/lines.fixture';
+
 const item = (type: string, more: object) => ({ type: 'response_item', payload: { type, ...more } });
 const message = (role: string, text: string) => item('message', { role, content: [{ text }] });
 const usage = {
@@ -22,4 +24,11 @@ export const STORY = [
     payload: { type: 'token_count', info: { total_token_usage: usage, last_token_usage: usage } },
   },
   { type: 'event_msg', payload: { type: 'thread_name_updated', thread_name: 'Tests' } },
+];
+
+/** For `clients.spec.ts`: session `s`, in `SHOP`, ends with a call that reads `ENTRY`, and its result. */
+export const PRIVATE_READ = [
+  codexLines.meta(),
+  codexLines.call('c', 'exec_command', { cmd: `cat ${ENTRY}` }),
+  codexLines.output('c'),
 ];
