@@ -1,6 +1,6 @@
 import { spawn } from '@lydell/node-pty';
 import { Terminal } from '@xterm/headless';
-import { type Command, eventually, WEIR } from '../support';
+import { type Command, eventually } from '../support';
 
 export const KEYS = {
   down: '\x1b[B',
@@ -20,7 +20,7 @@ const ENDED = /\r\nENDED (\d+) (\S+) END/;
 /** Starts the built command on a pseudo-terminal, with an emulator that shows what a person would see. */
 export function onTerminal(weir: Command, args: string[], { cols = 80, rows = 24, env = {} } = {}) {
   const emulator = new Terminal({ cols, rows, scrollback: 10_000, allowProposedApi: true });
-  const child = spawn('sh', ['-c', WRAPPER, 'sh', process.execPath, WEIR, ...args], {
+  const child = spawn('sh', ['-c', WRAPPER, 'sh', process.execPath, weir.program, ...args], {
     cols,
     rows,
     cwd: weir.cwd,

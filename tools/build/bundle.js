@@ -1,5 +1,5 @@
 const { readFileSync } = require('node:fs');
-const { dirname, join, sep } = require('node:path');
+const { dirname, join, relative, sep } = require('node:path');
 const swc = require('@swc/core');
 const esbuild = require('esbuild');
 const { root } = require('../run/paths');
@@ -28,7 +28,7 @@ async function bundle({ entry, outfile, server, sourceDirname, options }, stamp)
     setup(build) {
       build.onResolve({ filter: /^@weir\/server$/ }, () => ({ path: server, external: true }));
       build.onLoad({ filter: /\.(ts|js|json)$/ }, async ({ path }) => {
-        if (path.includes(`${sep}node_modules${sep}`, root.length)) return undefined;
+        if (relative(root, path).split(sep).includes('node_modules')) return undefined;
         stamp[path] = stateOf(path);
         if (path.endsWith('.json')) return undefined;
         // esbuild alone emits no decorator metadata, which NestJS injects by.
