@@ -1,4 +1,3 @@
-import { IdPlaces } from './id-places';
 import { isUserLine } from '../../rows/usage/mark';
 import type { MarkedSegment, PlacedMark } from './marked-segment';
 import { later, repliesAmong } from './same-message-id';
@@ -6,9 +5,8 @@ import { UserLines } from './user-lines';
 
 /** Each reply once, as its last record. Hidden rows are skipped, so a shown copy of one counts instead. */
 export function repliesByMessage(segments: MarkedSegment[]): PlacedMark[] {
-  const places = new IdPlaces(segments.reduce((sum, { marks }) => sum + marks.length, 0));
   // Nearly every message has one request and one session, and then only its last record need be kept.
-  const lasts: PlacedMark[] = [];
+  const lasts = new Map<number, PlacedMark>();
   const tangled = new Map<number, PlacedMark[]>();
   const advice = new Map<PlacedMark, PlacedMark[]>();
   for (const { marks, shown } of segments) {
@@ -20,21 +18,20 @@ export function repliesByMessage(segments: MarkedSegment[]): PlacedMark[] {
         continue;
       }
       record = mark;
-      const place = places.of(record.id);
-      const before = lasts[place];
-      if (!before) lasts.push(record);
-      else if (tangled.has(place)) tangled.get(place)!.push(record);
-      else if (isSameRequest(before, record)) lasts[place] = later(before, record);
-      else tangled.set(place, [before, record]);
+      const { id } = record;
+      const before = lasts.get(id);
+      if (!before) lasts.set(id, record);
+      else if (tangled.has(id)) tangled.get(id)!.push(record);
+      else if (isSameRequest(before, record)) lasts.set(id, later(before, record));
+      else tangled.set(id, [before, record]);
     }
   }
   const userLines = new UserLines(segments);
-  for (const [place, records] of tangled) {
-    const [first, ...others] = repliesAmong(records, userLines);
-    lasts[place] = first!;
-    for (const reply of others) lasts.push(reply);
-  }
-  return advice.size === 0 ? lasts : lasts.concat(lasts.flatMap((reply) => advice.get(reply) ?? []));
+  for (const id of tangled.keys()) lasts.delete(id);
+  const replies = [...lasts.values()].concat(
+    [...tangled.values()].flatMap((records) => repliesAmong(records, userLines)),
+  );
+  return advice.size === 0 ? replies : replies.concat(replies.flatMap((reply) => advice.get(reply) ?? []));
 }
 
 function isSameRequest(one: PlacedMark, other: PlacedMark): boolean {
