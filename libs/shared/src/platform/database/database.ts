@@ -5,6 +5,7 @@ import { codeOf } from '../../contracts/problems';
 import type { ServiceName } from '../../contracts/routes';
 import { binaryRows } from './binary-rows';
 import { Connection } from './connection';
+import { suitsOnePlan } from './suits-one-plan';
 
 export interface Transaction {
   readonly workspaceId: string;
@@ -20,7 +21,6 @@ export const NO_WORKSPACE = '00000000-0000-0000-0000-000000000000';
 export const MINE = 'workspace_id = tenancy.tenant()';
 
 const READ_ONLY = '25006';
-const FEW_KEYS = 16;
 
 /** One service's access: every statement runs under its role, for one workspace. */
 export class Database {
@@ -45,7 +45,7 @@ export class Database {
     const runner = this.connection.dataSource.createQueryRunner();
     const client = (): Promise<pg.Client> => runner.connect() as Promise<pg.Client>;
     const query = async <Row>(text: string, values?: unknown[]): Promise<Row[]> =>
-      (this.connection.keepsPlans && hasFewKeys(values)
+      (this.connection.keepsPlans && suitsOnePlan(text, values)
         ? (await (await client()).query({ name: hash('sha256', text, 'base64'), text, values })).rows
         : (await runner.query(text, values, true)).records) as Row[];
     let result: Result;
@@ -74,11 +74,6 @@ export class Database {
     }
     return result;
   }
-}
-
-/** Such a statement costs more to plan than to run. One with a long array needs a plan that is made for its length. */
-function hasFewKeys(values: unknown[] | undefined): boolean {
-  return values?.every((value) => !Array.isArray(value) || value.length <= FEW_KEYS) ?? false;
 }
 
 /** Gives a service's module a `Database` under that service's role. */
