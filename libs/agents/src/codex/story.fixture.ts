@@ -1,7 +1,6 @@
 import { codexLines, ENTRY } from '../reading/lines.fixture';
 
-const item = (type: string, more: object) => ({ type: 'response_item', payload: { type, ...more } });
-const message = (role: string, text: string) => item('message', { role, content: [{ text }] });
+const { item, message } = codexLines;
 const usage = {
   input_tokens: 4301,
   output_tokens: 20,
