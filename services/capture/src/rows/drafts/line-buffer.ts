@@ -1,7 +1,7 @@
 const FIRST_BYTES = 2 * 1024;
 const SMALL_BYTES = 128 * 1024;
 /** Holds a full segment, unless its last line is unusually long. */
-const SEGMENT_BYTES = 1536 * 1024;
+const LARGE_BYTES = 1536 * 1024;
 
 /** A segment's lines while they are gathered. */
 export class LineBuffer {
@@ -32,7 +32,7 @@ export class LineBuffer {
 
   private reserve(bytes: number): void {
     if (bytes <= this.memory.length) return;
-    const usual = bytes > SMALL_BYTES ? SEGMENT_BYTES : Math.min(4 * this.length, SMALL_BYTES);
+    const usual = bytes > SMALL_BYTES ? LARGE_BYTES : Math.min(4 * this.length, SMALL_BYTES);
     const larger = Buffer.allocUnsafe(Math.max(bytes, FIRST_BYTES, usual));
     this.memory.copy(larger, 0, 0, this.length);
     this.memory = larger;

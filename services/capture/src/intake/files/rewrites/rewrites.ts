@@ -26,7 +26,7 @@ const DOUBT =
 export interface RewriteState {
   workspace: Workspace;
   isRescan: boolean;
-  /** The file being read. A session that had no rows from such a file before has no retracing. */
+  /** The file being read. A session that had no rows from such a file before has no matcher. */
   reading?: { path: string; sessions: Map<string, RowMatcher | undefined>; isBehind?: true };
   /** The latest that were opened, as a session's files come one after another. */
   stored?: { name: string; rows: StoredRows; hasDamage?: boolean };
